@@ -1,0 +1,259 @@
+"""The loaded spec: frozen, with every group, default and `extends` already resolved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["signed", "unsigned", "floating", "encoded", "pointer", "indexed", "vector", "complex"]
+Algorithm = Literal["substitute", "word", "sign_split", "components"]
+Law = Literal["associative", "commutative", "idempotent"]
+Form = Literal["fetch", "store"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a piece of C++ stands in a spec, so that a compile error can lead back to it."""
+
+    file: str
+    """Relative to the folder of the spec that was asked for, so that output is the same anywhere."""
+    line: int
+    key: str
+    """The dotted path, such as `operations.add.result.integer`."""
+    bundled: bool
+
+
+@dataclass(frozen=True)
+class Code:
+    """A C++ expression on one line."""
+
+    text: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class Order:
+    name: str
+    doc: str
+    acquires: bool
+    releases: bool
+
+
+@dataclass(frozen=True)
+class Region:
+    """A scope or a space. Each lies `within` a wider one, or is outermost."""
+
+    name: str
+    doc: str
+    within: str | None
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A C++ type that stands for a spec type, where its vendor, header and condition are present."""
+
+    name: str
+    include: str | None = None
+    vendor: Literal["cuda", "hip"] | None = None
+    when: str | None = None
+
+
+@dataclass(frozen=True)
+class Type:
+    """A type of cell. One with `stored_as` and no other kind is `encoded`."""
+
+    name: str
+    doc: str
+    kind: Kind
+    bits: int
+    stored_as: str | None = None
+    computed_as: str | None = None
+    decode: Code | None = None
+    encode: Code | None = None
+    element: str | None = None
+    lanes: int = 1
+    """2 for a complex number."""
+    header: str | None = None
+    """The opt-in header that matches the spellings; the core if None."""
+    spellings: tuple[Spelling, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What an operation means on one type. On a vector it is the rule of each element."""
+
+    result: Code
+    algebra: frozenset[Law]
+    identity: Code | None
+    """An operand that leaves every old value as it is."""
+    borrowed: bool = False
+    """The type has the operation of its `stored_as`, instructions included."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """Values are `int` for a type that is computed as an integer, and `float` otherwise."""
+
+    type: str
+    old: int | float
+    operand: int | float
+    new: int | float
+    source: Source
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """Load, store, exchange or compare-exchange."""
+
+    name: str
+    doc: str
+    intrinsic: str | None
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    doc: str
+    tag: str
+    """Its name in `op::`."""
+    rules: Mapping[str, Rule]
+    """By type name, in the order of `Spec.types`. The operation exists for these types alone."""
+    operator: str | None
+    intrinsic: str | None
+    offsets_pointers: bool
+    includes: tuple[str, ...]
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    name: str
+    doc: str
+    algorithm: Algorithm
+    operations: tuple[str, ...]
+    types: tuple[str, ...]
+    """It covers each of `operations` on each of these that the operation exists for."""
+    using: tuple[str, ...]
+    """One operation for `substitute`, two for `sign_split`, none otherwise."""
+    operands: Mapping[str, Code]
+    """By type name; a vector has its element's. Empty if the operand is passed on unchanged."""
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    doc: str
+    when: str
+    follows: str | None
+
+
+@dataclass(frozen=True)
+class ScopeSpelling:
+    name: str
+    constant: str | None = None
+    since: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Where:
+    """One set of conditions, as the spec states them. An empty or absent one always holds."""
+
+    since: tuple[str, ...] = ()
+    spaces: tuple[str, ...] = ()
+    widest_scope: str | None = None
+    forms: tuple[Form, ...] = ()
+    toolkit_from: int | None = None
+    flushes_subnormals: bool = False
+    loop: bool = False
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """A row of a back end's table. It has `ptx` (cuda), `code` (hip, host) or `lse` (host)."""
+
+    name: str
+    operation: str
+    """An operation or a primitive."""
+    types: tuple[str, ...]
+    where: tuple[Where, ...]
+    """Never empty: a row without conditions has one `Where()`."""
+    ptx: str | None = None
+    code: Code | None = None
+    lse: str | None = None
+    operand_type: str | None = None
+    emits: str | None = None
+    fenced: bool = False
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str
+    doc: str
+    toolkit: int
+    """The version to assume where the compiler in use does not build for this back end; 0 for host."""
+    targets: Mapping[str, Target]
+    """Each after the one that it follows."""
+    scopes: Mapping[str, ScopeSpelling]
+    errors: Mapping[str, str]
+    """`unknown_target`, `too_wide` and, optionally, `const_load`: words that can join into a name."""
+    instructions: Mapping[str, Instruction]
+
+
+@dataclass(frozen=True)
+class Position:
+    index: Code
+    count: Code
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    doc: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    doc: str
+    scope: str
+    positions: Mapping[str, Position]
+    """By unit name."""
+
+
+@dataclass(frozen=True)
+class Interop:
+    name: str
+    doc: str
+    include: str | None
+    when: str | None
+    orders: Mapping[str, str]
+    scopes: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Macro:
+    name: str
+    doc: str
+    parameters: tuple[str, ...]
+    spellings: Mapping[str, str]
+    """By key of `Spec.compilers`, in order of precedence."""
+    otherwise: str
+
+
+@dataclass(frozen=True)
+class Spec:
+    namespace: str
+    orders: Mapping[str, Order]
+    scopes: Mapping[str, Region]
+    spaces: Mapping[str, Region]
+    types: Mapping[str, Type]
+    """Each after those that it is built on. The unsigned types are always there: they carry bits."""
+    primitives: Mapping[str, Primitive]
+    operations: Mapping[str, Operation]
+    rewrites: Mapping[str, Rewrite]
+    backends: Mapping[str, Backend]
+    """Those of `cuda`, `hip` and `host` that are kept."""
+    units: Mapping[str, Unit]
+    origins: Mapping[str, Origin]
+    interop: Mapping[str, Interop]
+    compilers: Mapping[str, str]
+    macros: Mapping[str, Macro]
