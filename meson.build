@@ -1,0 +1,29 @@
+project(
+  'atomsmith',
+  'cpp',
+  version: files('VERSION'),
+  license: 'Apache-2.0 WITH LLVM-exception',
+  meson_version: '>=1.1',
+  default_options: ['cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
+)
+
+atomsmith_dep = declare_dependency(include_directories: 'generated/include')
+meson.override_dependency('atomsmith', atomsmith_dep)
+
+if meson.is_subproject()
+  subdir_done()
+endif
+
+install_subdir('generated/include/atomsmith', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'atomsmith',
+  description: 'Atomic operations for CUDA, HIP and the host',
+  install_dir: get_option('datadir') / 'pkgconfig',
+)
+
+if get_option('examples')
+  subdir('examples')
+endif
+if get_option('benchmarks')
+  subdir('benchmarks')
+endif
