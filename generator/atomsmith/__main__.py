@@ -1,0 +1,3 @@
+from atomsmith.cli import main
+
+main(prog_name="atomsmith")

@@ -1,0 +1,152 @@
+"""Resolves each back end's targets, scopes and instructions."""
+
+from collections.abc import Mapping
+
+from atomsmith.errors import listing
+from atomsmith.loader import schema
+from atomsmith.loader.graph import dependencies_first
+from atomsmith.loader.operations import OperationTable
+from atomsmith.loader.tree import Place
+from atomsmith.loader.types import TypeTable
+from atomsmith.model import Backend, Instruction, ScopeSpelling, Target, Where
+
+_ROW_KEYS = {
+    # A row has exactly one of the first, and may have any of the second.
+    "cuda": (("ptx",), ("emits",)),
+    "hip": (("code",), ("operand_type", "emits", "fenced")),
+    "host": (("code", "lse"), ("emits",)),
+}
+BACKENDS = tuple(_ROW_KEYS)
+
+
+def resolve_backend(
+    name: str, document: schema.Document, types: TypeTable, operations: OperationTable, at: Place
+) -> Backend:
+    entry = document.backends[name]
+    if missing := [error for error in ("unknown_target", "too_wide") if error not in entry.errors]:
+        (at / "errors").report_key(f"`errors` also needs {listing(missing)}")
+    return Backend(
+        name=name,
+        doc=entry.doc,
+        toolkit=entry.toolkit,
+        targets=_targets(entry.targets, at / "targets"),
+        scopes=_scopes(name, document, at / "scopes"),
+        errors={str(error): words for error, words in entry.errors.items()},
+        instructions={
+            row: _instruction(row, name, document, types, operations, at / "instructions" / row)
+            for row in entry.instructions
+        },
+    )
+
+
+def _targets(entries: Mapping[str, schema.Target], at: Place) -> dict[str, Target]:
+    def report_cycle(cycle: list[str]) -> None:
+        newest = max((at / name / "follows" for name in cycle), key=lambda place: place.layer)
+        newest.report(f"cycle of targets that follow each other: {' -> '.join(cycle)}")
+
+    follows = {
+        name: (at / name / "follows").each_known("target", [entry.follows] if entry.follows else [], entries)
+        for name, entry in entries.items()
+    }
+    return {
+        name: Target(name, entries[name].doc, entries[name].when, entries[name].follows)
+        for name in dependencies_first(follows, report_cycle)
+    }
+
+
+def _scopes(backend: str, document: schema.Document, at: Place) -> dict[str, ScopeSpelling]:
+    entry = document.backends[backend]
+    scopes = {}
+    for name, spelling in entry.scopes.items():
+        place = at / name
+        place.refers("scope", name, document.scopes, key=True)
+        if backend == "host":
+            place.report_key("the host has no scopes: every access is atomic for the whole system")
+        elif backend == "hip" and spelling.constant is None:
+            place.report_key("a scope of `hip` needs a `name` and a `constant`")
+        elif backend == "cuda" and not spelling.name:
+            place.report("a scope of `cuda` needs its PTX qualifier, such as `gpu`")
+        since = (place / "since").each_known("target", spelling.since, entry.targets)
+        scopes[name] = ScopeSpelling(spelling.name, spelling.constant, since)
+    if (
+        backend != "host"
+        and "system" not in at.problems.broken
+        and ("system" not in scopes or scopes["system"].since)
+    ):
+        (at / "system").report_key(f"every target of `{backend}` needs the scope `system`")
+    return scopes
+
+
+def _instruction(
+    name: str,
+    backend: str,
+    document: schema.Document,
+    types: TypeTable,
+    operations: OperationTable,
+    at: Place,
+) -> Instruction:
+    entry = document.backends[backend].instructions[name]
+    spellings, optional = _ROW_KEYS[backend]
+    if sum(getattr(entry, key) is not None for key in spellings) != 1:
+        at.report_key(
+            f"an instruction of `{backend}` needs one key that spells it: {listing(spellings, 'or')}"
+        )
+    for key in ("ptx", "code", "lse", "operand_type", "emits", "fenced"):
+        if getattr(entry, key) and key not in (*spellings, *optional):
+            (at / key).report_key(f"`{key}` does not apply to an instruction of `{backend}`")
+
+    covered = types.expand(entry.types, at / "types")
+    if (at / "operation").refers("operation", entry.operation, [*document.primitives, *document.operations]):
+        for type_name in covered:
+            _check_cell(entry.operation, type_name, types, operations, at)
+    targets = document.backends[backend].targets
+    where = (_where(each, targets, document, at / "where" / index) for index, each in enumerate(entry.where))
+    return Instruction(
+        name=name,
+        operation=entry.operation,
+        types=tuple(dict.fromkeys([*(each for each in entry.types if each in covered), *covered])),
+        where=tuple(where) or (Where(),),
+        ptx=entry.ptx,
+        code=(at / "code").code(entry.code) if entry.code else None,
+        lse=entry.lse,
+        operand_type=entry.operand_type,
+        emits=entry.emits,
+        fenced=entry.fenced,
+    )
+
+
+def _check_cell(operation: str, type_name: str, types: TypeTable, table: OperationTable, at: Place) -> None:
+    type_ = types.types[type_name]
+    if operation not in table.operations:
+        if type_.kind != "unsigned":
+            (at / "types").report(f"`{operation}` works on bits: name `u{type_.bits}`, not `{type_name}`")
+        return
+    rule = table.operations[operation].rules.get(type_name)
+    listed = table.at / operation / "types"
+    if rule is None and listed.layer > (at / "types").layer:
+        listed.report(
+            f"this list replaces the inherited one, and leaves out types that `{operation}` has instructions "
+            "for; to add a type name it under `result`, and to trim use `keep`"
+        )
+    elif rule is None:
+        (at / "types").report(f"`{operation}` does not exist for `{type_name}`")
+    elif rule.borrowed:
+        (at / "types").report(f"`{type_name}` borrows `{operation}` from `{type_.stored_as}`; name that type")
+    elif table.has_newer_formula(operation, type_name, at):
+        table.report_newer_formula(operation, type_name, at)
+
+
+def _where(
+    entry: schema.Where, targets: Mapping[str, schema.Target], document: schema.Document, at: Place
+) -> Where:
+    if entry.widest_scope is not None:
+        (at / "widest_scope").refers("scope", entry.widest_scope, document.scopes)
+    return Where(
+        since=(at / "since").each_known("target", entry.since, targets),
+        spaces=(at / "spaces").each_known("space", entry.spaces, document.spaces),
+        widest_scope=entry.widest_scope,
+        forms=tuple(dict.fromkeys(entry.forms)),
+        toolkit_from=entry.toolkit_from,
+        flushes_subnormals=entry.flushes_subnormals,
+        loop=entry.loop,
+    )

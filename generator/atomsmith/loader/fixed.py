@@ -1,0 +1,69 @@
+"""What the algorithms in the templates are built on, and a spec can therefore neither drop nor add to."""
+
+from collections.abc import Collection
+
+from atomsmith.errors import listing, unknown
+from atomsmith.loader import schema
+from atomsmith.loader.backends import BACKENDS
+from atomsmith.loader.tree import Place
+from atomsmith.loader.types import BUILT_IN, WIDTHS
+
+_ORDERS = {  # Whether each acquires, and whether it releases.
+    "relaxed": (False, False),
+    "acquire": (True, False),
+    "release": (False, True),
+    "acq_rel": (True, True),
+    "seq_cst": (True, True),
+}
+_SPACES = {"generic": None, "global": None, "shared": None, "device_memory": "global"}
+_PRIMITIVES = ("load", "store", "exchange", "compare_exchange")
+_SCOPES = ("system", "device", "block", "warp", "thread")
+
+
+def check_fixed(document: schema.Document, root: Place) -> None:
+    """Removes the additions that it reports, so that they cause no further errors."""
+    required: dict[str, Collection[str]] = {
+        "orders": _ORDERS,
+        "spaces": _SPACES,
+        "primitives": _PRIMITIVES,
+        "scopes": _SCOPES,
+        "types": [f"u{bits}" for bits in WIDTHS],
+    }
+    if absent := [section for section in (*required, "backends") if section not in root.node.entries]:
+        root.problems.stop(
+            root.node.location, f"the spec has no {listing(absent, 'or')}; add `extends: default`"
+        )
+    for section, names in required.items():
+        present = {*getattr(document, section), *root.problems.broken}
+        if missing := [name for name in names if name not in present]:
+            (root / section).report_key(f"`{section}` must include {listing(missing)}")
+
+    closed = (("order", _ORDERS), ("space", _SPACES), ("primitive", _PRIMITIVES), ("backend", BACKENDS))
+    for what, allowed in closed:
+        entries = getattr(document, f"{what}s")
+        for name in [name for name in entries if name not in allowed]:
+            (root / f"{what}s" / name).report_key(
+                f"a spec cannot add {what}s: {unknown(what, name, allowed)}"
+            )
+            root.problems.broken.add(name)
+            del entries[name]
+
+    for name, order in document.orders.items():
+        for key, fixed in zip(("acquires", "releases"), _ORDERS[name], strict=True):
+            if getattr(order, key) != fixed:
+                (root / "orders" / name / key).report(f"ISO C++ fixes what `{name}` means")
+    for name, space in document.spaces.items():
+        if space.within != _SPACES[name]:
+            (root / "spaces" / name / "within").report(f"the hardware fixes where `{name}` lies")
+    for name, type_ in document.types.items():
+        if type_.kind in BUILT_IN and type_.bits in WIDTHS:
+            expected = f"{'i' if type_.kind == 'signed' else type_.kind[0]}{type_.bits}"
+            if name != expected:
+                (root / "types" / name).report_key(
+                    f"the built-in {type_.kind} type of {type_.bits} bits is named `{expected}`; "
+                    "give a type of your own `stored_as` and `cpp`"
+                )
+                root.problems.broken.add(name)
+    for name in root.problems.broken:
+        if name in document.types and document.types[name].kind in BUILT_IN:
+            del document.types[name]

@@ -1,0 +1,102 @@
+"""Refuses names that would not compile: keywords, well-known macros, and two entries that give one name."""
+
+import re
+from collections.abc import Iterable
+
+from atomsmith.loader import schema
+from atomsmith.loader.scalars import parse_name
+from atomsmith.loader.tree import Place
+
+_KEYWORDS = re.findall(
+    r"\w+",
+    """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
+    class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue
+    contract_assert decltype default delete do double dynamic_cast else enum explicit export extern false
+    float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or
+    or_eq private protected public register reinterpret_cast requires return short signed sizeof static
+    static_assert static_cast struct switch template this thread_local throw true try typedef typeid
+    typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq""",
+)
+_MACROS = ("EOF", "INFINITY", "NAN", "NULL", "assert", "errno", "linux", "stderr", "stdin", "stdout", "unix")
+_RESERVED = dict.fromkeys(_KEYWORDS, "a C++ keyword") | dict.fromkeys(
+    _MACROS, "a predefined or standard macro"
+)
+_NAMESPACES = ("std", "cuda", "hip", "detail", "main")
+_FUNCTIONS = ("fetch_update", "fetch_op", "op_fetch", "store_op")
+
+
+def parse_namespace(value: str) -> str:
+    name = parse_name(value)
+    if name in _RESERVED:
+        raise ValueError(f"`{name}` is {_RESERVED[name]}")
+    if name in _NAMESPACES:
+        raise ValueError(f"the namespace `{name}` would clash with a name that the headers rely on")
+    return name
+
+
+class _Scope:
+    """The names of one C++ namespace."""
+
+    def __init__(self, prefix: str = "", taken: Iterable[str] = ()) -> None:
+        self._prefix = prefix
+        self._owners = dict.fromkeys(taken, "the library itself")
+
+    def claim(self, names: Iterable[str], at: Place, advice: str = "choose another name") -> None:
+        report = at.report_key if isinstance(at.node.value, dict) else at.report
+        for name in names:
+            if name in _RESERVED:
+                report(f"`{name}` is {_RESERVED[name]}; {advice}")
+                return
+            if name in self._owners:
+                report(f"`{self._prefix}{name}` collides with the one from {self._owners[name]}; {advice}")
+                return
+            self._owners[name] = f"`{'.'.join(at.path)}`"
+
+
+def check_names(document: schema.Document, root: Place) -> None:
+    try:
+        parse_namespace(document.namespace)
+    except ValueError as error:
+        (root / "namespace").report(str(error))
+    _check_operations(document, root)
+
+    for section in ("scopes", "units", "origins"):
+        tags = _Scope(f"{section[:-1]}::")
+        for name in getattr(document, section):
+            tags.claim([name, f"{name}_t"], root / section / name)
+    types = _Scope()
+    for name in document.types:
+        if name != "bool":
+            types.claim([name], root / "types" / name)
+    rewrites = _Scope()
+    for name in document.rewrites:
+        rewrites.claim([name], root / "rewrites" / name)
+    targets = _Scope("target::", ["current"])
+    places = [
+        root / "backends" / b / "targets" / t for b, entry in document.backends.items() for t in entry.targets
+    ]
+    for place in sorted(places, key=lambda place: place.layer):
+        targets.claim([place.path[-1]], place)
+
+
+def _check_operations(document: schema.Document, root: Place) -> None:
+    functions, tags = _Scope(taken=_FUNCTIONS), _Scope("op::", document.primitives)
+    operators, intrinsics = _Scope("operator"), _Scope("intrinsics::")
+
+    def claim_intrinsic(name: str | None, at: Place) -> None:
+        if name:
+            intrinsics.claim([name, f"{name}_block", f"{name}_system"], at / "intrinsic")
+
+    for name, primitive in document.primitives.items():
+        claim_intrinsic(primitive.intrinsic, root / "primitives" / name)
+    for name, entry in document.operations.items():
+        at = root / "operations" / name
+        if name in document.primitives:
+            at.report_key(f"`{name}` collides with the primitive of that name; choose another name")
+            continue
+        forms = [f"fetch_{name}", f"{name}_fetch", f"store_{name}"]
+        functions.claim([*forms, *(f"atomic_{form}{end}" for form in forms for end in ("", "_explicit"))], at)
+        tags.claim([entry.tag or name], at / "tag", "give the operation another `tag`, its name in `op::`")
+        claim_intrinsic(entry.intrinsic, at)
+        if entry.operator:
+            operators.claim([entry.operator], at / "operator", "only one operation can have it")

@@ -1,0 +1,134 @@
+"""Resolves each operation into one rule for each type that it exists for."""
+
+import dataclasses
+from collections.abc import Mapping
+
+from atomsmith.loader import schema
+from atomsmith.loader.examples import resolve_example
+from atomsmith.loader.extends import OTHERWISE
+from atomsmith.loader.tree import Place
+from atomsmith.loader.types import GROUPS, TypeTable
+from atomsmith.model import Operation, Rule
+
+
+class OperationTable:
+    def __init__(self, entries: Mapping[str, schema.Operation], types: TypeTable, at: Place) -> None:
+        self.at = at
+        self._types = types
+        self.formulas: dict[tuple[str, str], Place] = {}
+        """Where the formula of each operation and type stands."""
+        self._listed = {
+            name: (types.at / name / "operations").each_known("operation", listed, entries)
+            for name in types.types
+            if (listed := types.entries[name].operations) is not None
+        }
+        self.operations = {name: self._resolve(name, entry, at / name) for name, entry in entries.items()}
+
+    def _resolve(self, name: str, entry: schema.Operation, at: Place) -> Operation:
+        for key in ("result", "algebra", "identity"):
+            self._types.check_keys(getattr(entry, key), at / key)
+        rules = self._rules(name, entry, at)
+        examples = []
+        for index, example in enumerate(entry.examples):
+            place = at / "examples" / index
+            if not (place / "type").refers("type", example.type, self._types.types):
+                continue
+            if example.type not in rules:
+                if self._is_spelt_right(entry):
+                    (place / "type").report(
+                        f"`{name}` does not exist for `{example.type}`; add it to `types`"
+                    )
+            elif place.layer >= self.formulas[name, example.type].layer:
+                examples.append(resolve_example(example, self._types, place))
+        return Operation(
+            name=name,
+            doc=entry.doc or f"Applies the formula of `{name}`.",
+            tag=entry.tag or name,
+            rules=rules,
+            operator=entry.operator,
+            intrinsic=entry.intrinsic,
+            offsets_pointers=entry.offsets_pointers,
+            includes=tuple(dict.fromkeys(entry.includes)),
+            examples=tuple(example for example in examples if example),
+        )
+
+    def _is_spelt_right(self, entry: schema.Operation) -> bool:
+        """If not, that is reported, and whatever the operation lacks may only follow from it."""
+        names = (*(entry.types or ()), *entry.result)
+        return all(name in self._types.selectors or name == OTHERWISE for name in names)
+
+    def _rules(self, name: str, entry: schema.Operation, at: Place) -> dict[str, Rule]:
+        table = self._types
+        keys = [key for key in entry.result if key in table.selectors]
+        named = {key for key in keys if key not in GROUPS}
+        selected = table.expand(keys if entry.types is None else entry.types, at / "types")
+        named.update(entry.types or ())
+
+        rules: dict[str, Rule] = {}
+        for type_name, type_ in table.types.items():
+            listed = name in self._listed.get(type_name, ())
+            base = type_.computed_as or type_.stored_as
+            if listed and base not in rules and type_name not in named:
+                (table.at / type_name / "operations").report(f"`{name}` does not exist for `{base}`")
+            elif listed and not type_.computed_as and base in rules:
+                if type_name in entry.result:
+                    (at / "result" / type_name).report_key(
+                        f"`{type_name}` borrows `{name}` from `{base}`; to give it a formula of its own, take "
+                        f"`{name}` out of its `operations`"
+                    )
+                rules[type_name] = dataclasses.replace(rules[base], borrowed=True)
+                self.formulas[name, type_name] = self.formulas[name, base]
+            elif listed or type_name in named or type_name in selected:
+                element = type_.element if type_.kind == "vector" else None
+                if element and table.types[element].kind == "encoded" and not table.groups_of(element):
+                    # No group covers such an element, so the vector has just what the element has.
+                    if element in rules and type_name not in entry.result:
+                        rules[type_name] = dataclasses.replace(rules[element], borrowed=False)
+                        self.formulas[name, type_name] = self.formulas[name, element]
+                    if type_name in rules or type_name not in named:
+                        continue
+                if rule := self._own_rule(name, type_name, entry, at):
+                    rules[type_name] = rule
+
+        if self._is_spelt_right(entry):
+            used = {self.formulas[name, type_name].path[-1] for type_name in rules}
+            for key in keys:
+                if key in GROUPS and key not in used and not any(key in table.groups_of(t) for t in rules):
+                    (at / "result" / key).report_key(
+                        f"no type of `{name}` is `{key}`; add the group to `types`"
+                    )
+            if not selected and not named and not keys:
+                at.report_key(f"`{name}` exists for no type; list some under `types`, such as `[u32, u64]`")
+        return rules
+
+    def _own_rule(self, name: str, type_name: str, entry: schema.Operation, at: Place) -> Rule | None:
+        key = self._types.key_for(type_name, entry.result)
+        if key is None:
+            if self._is_spelt_right(entry):
+                group = (type_name, *self._types.groups_of(type_name))[-1]
+                (at / "result").report_key(f"`{name}` has no `result` for `{group}`")
+            return None
+        formula = self.formulas[name, type_name] = at / "result" / key
+
+        def stated(field: str) -> str | None:
+            """What an extended spec says of its own formula need not be true of the one that replaces it."""
+            found = self._types.key_for(type_name, getattr(entry, field))
+            return found if found and (at / field / found).layer >= formula.layer else None
+
+        laws, identity = stated("algebra"), stated("identity")
+        return Rule(
+            result=formula.code(entry.result[key]),
+            algebra=frozenset(entry.algebra[laws] if laws else ()),
+            identity=(at / "identity" / identity).code(entry.identity[identity]) if identity else None,
+        )
+
+    def has_newer_formula(self, operation: str, type_name: str, row: Place) -> bool:
+        """Whether a spec that extends the one with this instruction or rewrite gave the cell its formula."""
+        formula = self.formulas.get((operation, type_name))
+        return formula is not None and formula.layer > (row / "types").layer
+
+    def report_newer_formula(self, operation: str, type_name: str, row: Place) -> None:
+        self.formulas[operation, type_name].report(
+            f"this changes `{operation}` where an inherited instruction or rewrite would go on computing the "
+            "old result; add an operation under a new name"
+        )

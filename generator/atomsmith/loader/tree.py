@@ -1,0 +1,123 @@
+"""A spec as a tree of text that remembers its positions, and the problems found in it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from atomsmith.errors import InputError, unknown
+from atomsmith.model import Code, Source
+
+MAX_PROBLEMS = 100
+
+
+@dataclass(frozen=True)
+class SpecFile:
+    path: Path
+    label: str
+    """Its name in generated files."""
+    layer: int
+    """0 for the spec that was asked for, and one less for each step along `extends`."""
+    bundled: bool
+
+
+class Location(NamedTuple):
+    file: SpecFile
+    line: int = 1
+    column: int = 1
+
+
+@dataclass
+class Node:
+    """Scalars stay text, because only the schema knows whether `0x10` is a number or C++."""
+
+    value: str | list[Node] | dict[str, Node] | None
+    location: Location
+    keys: dict[str, Location] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> dict[str, Node]:
+        return self.value if isinstance(self.value, dict) else {}
+
+    def plain(self) -> object:
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items()}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value]
+        return self.value
+
+
+class Problems:
+    """Collects mistakes, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[Location, str], None] = {}
+        self.broken: set[str] = set()
+        """Names of entries that were left out for a mistake. A mention of one is not a further mistake."""
+
+    def add(self, location: Location, message: str) -> None:
+        self._found[location, message] = None
+        if len(self._found) >= MAX_PROBLEMS:
+            raise InputError(f"{self._report()}\nstopped after {MAX_PROBLEMS} problems")
+
+    def stop(self, location: Location, message: str) -> NoReturn:
+        """Reports a mistake after which nothing more can be read."""
+        self.add(location, message)
+        raise InputError(self._report())
+
+    def raise_if_any(self) -> None:
+        if self._found:
+            raise InputError(self._report())
+
+    def _report(self) -> str:
+        found = sorted(self._found, key=lambda item: (-item[0].file.layer, item[0].line, item[0].column))
+        lines = (f"{at.file.path}:{at.line}:{at.column}: {message}" for at, message in found)
+        return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
+
+
+class Place(NamedTuple):
+    """A cursor into the tree: `place / "types" / 0`. A step that leads nowhere stays on its parent."""
+
+    node: Node
+    problems: Problems
+    key_location: Location
+    path: tuple[str, ...] = ()
+
+    def __truediv__(self, step: str | int) -> Place:
+        value = self.node.value
+        if isinstance(value, dict) and isinstance(step, str) and step in value:
+            return Place(value[step], self.problems, self.node.keys[step], (*self.path, step))
+        if isinstance(value, list) and isinstance(step, int) and step < len(value):
+            return Place(value[step], self.problems, value[step].location, (*self.path, str(step)))
+        return self
+
+    @property
+    def layer(self) -> int:
+        """Of the file that gave this value. A mapping belongs to the file that first had it."""
+        return self.node.location.file.layer
+
+    def report(self, message: str) -> None:
+        self.problems.add(self.node.location, message)
+
+    def report_key(self, message: str) -> None:
+        self.problems.add(self.key_location, message)
+
+    def refers(self, what: str, name: str, known: Collection[str], *, key: bool = False) -> bool:
+        """Whether `name`, which stands here as a value or as a key, is known. Reports it if not."""
+        if name not in known and name not in self.problems.broken:
+            (self.report_key if key else self.report)(unknown(what, name, known))
+        return name in known
+
+    def each_known(self, what: str, names: list[str], known: Collection[str]) -> tuple[str, ...]:
+        """Those of the names listed here that are known, each once. Reports the others."""
+        found = (name for index, name in enumerate(names) if (self / index).refers(what, name, known))
+        return tuple(dict.fromkeys(found))
+
+    def source(self) -> Source:
+        file, line, _ = self.node.location
+        return Source(file.label, line, ".".join(self.path), file.bundled)
+
+    def code(self, text: str) -> Code:
+        return Code(text, self.source())

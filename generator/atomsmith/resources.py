@@ -1,0 +1,11 @@
+"""The files that ship with the generator: inside the package when installed, else in the checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+
+BUNDLED_SPEC = _ROOT / "spec.yaml"
+TEMPLATES = _ROOT / "templates"
+INCLUDE = _ROOT / "generated" / "include"
+VERSION = (_ROOT / "VERSION").read_text(encoding="utf-8").strip()
