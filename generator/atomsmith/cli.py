@@ -108,3 +108,11 @@ def generate(
     click.echo(
         f"{folder}: {written} written, {len(files) - written} unchanged, {len(changes.remove)} removed"
     )
+
+
+@main.command()
+def schema() -> None:
+    """Print the JSON Schema of a spec."""
+    from atomsmith.json_schema import schema_text
+
+    click.echo(schema_text(), nl=False)

@@ -20,6 +20,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     choices = {choice.lower(): choice for choice in known}
     name = name if len(name) <= 60 else f"{name[:60]}..."
     message = f"unknown {what} `{name}`"
-    if near := get_close_matches(name.lower(), choices, n=1):
-        return f"{message}; did you mean `{choices[near[0]]}`?"
+    if near := get_close_matches(name.lower(), choices):
+        best = next((each for each in near if each.startswith(name.lower())), near[0])
+        return f"{message}; did you mean `{choices[best]}`?"
     return f"{message}; expected {listing(choices.values(), 'or')}" if 0 < len(choices) <= 40 else message

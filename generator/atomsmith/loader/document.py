@@ -12,7 +12,7 @@ from atomsmith.loader.tree import Location, Node, Problems, SpecFile
 # Each limit is for a spec together with those that it extends.
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 32
-MAX_VALUES = 20_000
+MAX_VALUES = 30_000
 MAX_EXPANDED_VALUES = 100_000
 MAX_EXPANDED_CHARACTERS = 2_000_000
 
@@ -119,7 +119,7 @@ class Parser:
         if anchor not in self._anchors:
             self._problems.stop(
                 at,
-                f"no anchor `&{anchor}` ends before this alias; if this is text that starts with `*`, {_QUOTE}",
+                f"no anchor `&{anchor}` ends before this alias; if it is text, {_QUOTE}",
             )
         node, values, characters, height = self._anchors[anchor]
         self._count(at, values, characters, depth + height)

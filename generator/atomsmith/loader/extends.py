@@ -107,9 +107,18 @@ def merge_chain(chain: list[Node], problems: Problems) -> Node:
     return merged
 
 
+def _is_pinned(path: tuple[str, ...]) -> bool:
+    """Whether inherited instructions rely on this value. Repeating it as it is does not count as a change."""
+    return len(path) > 2 and (path[:3:2] == ("operations", "result") or _is_layout(path))
+
+
+def _is_layout(path: tuple[str, ...]) -> bool:
+    return len(path) == 3 and path[0] == "types" and path[2] in _TYPE_LAYOUT
+
+
 def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> Node:
     if not isinstance(new.value, dict):
-        return old if old.plain() == new.plain() else new
+        return old if _is_pinned(path) and old.plain() == new.plain() else new
     if not isinstance(old.value, dict):
         if len(path) != 3 or path[::2] not in _BY_TYPE:
             return new
@@ -119,7 +128,7 @@ def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> N
     for key, node in new.value.items():
         before = entries.get(key)
         after = node if before is None else _merge(before, node, (*path, key), problems)
-        if len(path) == 2 and path[0] == "types" and key in _TYPE_LAYOUT and after is not before:
+        if _is_layout((*path, key)) and after is not before:
             problems.add(
                 new.keys[key],
                 f"the `{key}` of the inherited type `{path[1]}` cannot change, since formulas and "

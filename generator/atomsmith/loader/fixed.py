@@ -20,8 +20,23 @@ _PRIMITIVES = ("load", "store", "exchange", "compare_exchange")
 _SCOPES = ("system", "device", "block", "warp", "thread")
 
 
+def refuse_additions(root: Place) -> None:
+    """Removes from the tree the entries that it reports, so that they cause no further errors."""
+    closed = (("order", _ORDERS), ("space", _SPACES), ("primitive", _PRIMITIVES), ("backend", BACKENDS))
+    for what, allowed in closed:
+        at = root / f"{what}s"
+        for name in [name for name in at.node.entries if at.path and name not in allowed]:
+            (at / name).report_key(f"a spec cannot add {what}s: {unknown(what, name, allowed)}")
+            root.problems.broken.add(name)
+            del at.node.entries[name]
+
+    at = root / "operations"
+    for name in [name for name in at.node.entries if at.path and name in _PRIMITIVES]:
+        (at / name).report_key(f"`{name}` collides with the primitive of that name; choose another name")
+        del at.node.entries[name]
+
+
 def check_fixed(document: schema.Document, root: Place) -> None:
-    """Removes the additions that it reports, so that they cause no further errors."""
     required: dict[str, Collection[str]] = {
         "orders": _ORDERS,
         "spaces": _SPACES,
@@ -37,16 +52,6 @@ def check_fixed(document: schema.Document, root: Place) -> None:
         present = {*getattr(document, section), *root.problems.broken}
         if missing := [name for name in names if name not in present]:
             (root / section).report_key(f"`{section}` must include {listing(missing)}")
-
-    closed = (("order", _ORDERS), ("space", _SPACES), ("primitive", _PRIMITIVES), ("backend", BACKENDS))
-    for what, allowed in closed:
-        entries = getattr(document, f"{what}s")
-        for name in [name for name in entries if name not in allowed]:
-            (root / f"{what}s" / name).report_key(
-                f"a spec cannot add {what}s: {unknown(what, name, allowed)}"
-            )
-            root.problems.broken.add(name)
-            del entries[name]
 
     for name, order in document.orders.items():
         for key, fixed in zip(("acquires", "releases"), _ORDERS[name], strict=True):

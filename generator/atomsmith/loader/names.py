@@ -91,9 +91,6 @@ def _check_operations(document: schema.Document, root: Place) -> None:
         claim_intrinsic(primitive.intrinsic, root / "primitives" / name)
     for name, entry in document.operations.items():
         at = root / "operations" / name
-        if name in document.primitives:
-            at.report_key(f"`{name}` collides with the primitive of that name; choose another name")
-            continue
         forms = [f"fetch_{name}", f"{name}_fetch", f"store_{name}"]
         functions.claim([*forms, *(f"atomic_{form}{end}" for form in forms for end in ("", "_explicit"))], at)
         tags.claim([entry.tag or name], at / "tag", "give the operation another `tag`, its name in `op::`")

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
+from atomsmith.errors import listing
 from atomsmith.loader import schema
 from atomsmith.loader.examples import resolve_example
 from atomsmith.loader.extends import OTHERWISE
@@ -73,8 +74,8 @@ class OperationTable:
             elif listed and not type_.computed_as and base in rules:
                 if type_name in entry.result:
                     (at / "result" / type_name).report_key(
-                        f"`{type_name}` borrows `{name}` from `{base}`; to give it a formula of its own, take "
-                        f"`{name}` out of its `operations`"
+                        f"`{type_name}` borrows `{name}` from `{base}`; to give it a formula of its own, "
+                        f"take `{name}` out of its `operations`"
                     )
                 rules[type_name] = dataclasses.replace(rules[base], borrowed=True)
                 self.formulas[name, type_name] = self.formulas[name, base]
@@ -91,15 +92,24 @@ class OperationTable:
                     rules[type_name] = rule
 
         if self._is_spelt_right(entry):
-            used = {self.formulas[name, type_name].path[-1] for type_name in rules}
-            for key in keys:
-                if key in GROUPS and key not in used and not any(key in table.groups_of(t) for t in rules):
-                    (at / "result" / key).report_key(
-                        f"no type of `{name}` is `{key}`; add the group to `types`"
-                    )
-            if not selected and not named and not keys:
-                at.report_key(f"`{name}` exists for no type; list some under `types`, such as `[u32, u64]`")
+            self._check_every_formula_counts(name, entry, rules, at)
         return rules
+
+    def _check_every_formula_counts(
+        self, name: str, entry: schema.Operation, rules: Mapping[str, Rule], at: Place
+    ) -> None:
+        if not rules and not entry.types and entry.result.keys() <= {OTHERWISE}:
+            at.report_key(f"`{name}` exists for no type; list some under `types`, such as `[u32, u64]`")
+        for group in (key for key in entry.result if key in GROUPS):
+            place = at / "result" / group
+            winners = [self.formulas[name, each] for each in rules if group in self._types.groups_of(each)]
+            if any(self.formulas[name, each].path == place.path for each in rules):
+                continue
+            if not winners:
+                place.report_key(f"no type of `{name}` is `{group}`; add the group to `types`")
+            elif all(winner.layer < place.layer for winner in winners):
+                keys = listing(dict.fromkeys(winner.path[-1] for winner in winners))
+                place.report_key(f"this has no effect, since the inherited {keys} are more specific")
 
     def _own_rule(self, name: str, type_name: str, entry: schema.Operation, at: Place) -> Rule | None:
         key = self._types.key_for(type_name, entry.result)

@@ -1,6 +1,7 @@
 """Resolves the rewrites, and refuses those that their algorithm cannot serve."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from atomsmith.loader import schema
 from atomsmith.loader.graph import dependencies_first
@@ -56,7 +57,7 @@ def resolve_rewrites(
                     owners[(operation, type_name), used] = name
 
     def report_cycle(cycle: list[_Cell]) -> None:
-        names = {owners[edge] for edge in zip(cycle, cycle[1:], strict=False)}
+        names = {owners[edge] for edge in pairwise(cycle)}
         last = next(name for name in reversed(rewrites) if name in names)
         (at / last / "using").report(f"cycle of rewrites: {' -> '.join(cell[0] for cell in cycle)}")
 
@@ -82,8 +83,9 @@ def _resolve(
 
     for type_name in list(covered):
         changed = [op for op in (*operations, *known) if table.has_newer_formula(op, type_name, at)]
-        if changed and (types.at / type_name).layer > (at / "types").layer:
-            covered.remove(type_name)  # A later type, which brings formulas of its own.
+        lacks_operand = entry.operand and types.key_for(type_name, entry.operand) is None
+        if (changed or lacks_operand) and (types.at / type_name).layer > (at / "types").layer:
+            covered.remove(type_name)  # A group brought in a later type that the rewrite was not meant for.
         elif changed:
             table.report_newer_formula(changed[0], type_name, at)
     keys = {type_name: types.key_for(type_name, entry.operand) for type_name in covered}

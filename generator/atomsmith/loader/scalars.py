@@ -43,8 +43,8 @@ def parse_name(value: object) -> str:
         mended = "_".join(re.findall(r"[A-Za-z0-9]+", name))
         hint = f"; did you mean `{mended}`?" if name.isascii() and re.fullmatch(IDENTIFIER, mended) else ""
         raise ValueError(
-            f"`{value}` is not usable as a C++ identifier: start with a letter, and go on with ASCII letters, "
-            f"digits and single inner underscores{hint}"
+            f"`{value}` is not usable as a C++ identifier: start with a letter, and go on with ASCII "
+            f"letters, digits and single inner underscores{hint}"
         )
     return name
 

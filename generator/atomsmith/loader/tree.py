@@ -91,6 +91,8 @@ class Place(NamedTuple):
             return Place(value[step], self.problems, self.node.keys[step], (*self.path, step))
         if isinstance(value, list) and isinstance(step, int) and step < len(value):
             return Place(value[step], self.problems, value[step].location, (*self.path, str(step)))
+        if step == 0:  # A list of one may be written as its item.
+            return self._replace(path=(*self.path, "0"))
         return self
 
     @property
