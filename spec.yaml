@@ -50,17 +50,22 @@ types:
     computed_as: f32
     decode: half_to_float(bits)
     encode: float_to_half(value)
+    largest: 65504
     header: half
     cpp:
       - {name: __half, vendor: cuda, include: cuda_fp16.h}
       - {name: __half, vendor: hip, include: hip/hip_fp16.h}
-      - {name: _Float16, when: defined(__FLT16_MANT_DIG__) && !defined(__NVCC__)}
+      - name: _Float16 # g++ 12 announces it on AArch64 without having it.
+        when: >-
+          defined(__FLT16_MANT_DIG__) && !defined(__NVCC__) &&
+          (defined(__clang__) || defined(__x86_64__) || __GNUC__ >= 13)
   bf16:
     doc: The upper half of a float.
     stored_as: u16
     computed_as: f32
     decode: bfloat_to_float(bits)
     encode: float_to_bfloat(value)
+    largest: 3.3895314e38
     header: half
     cpp:
       - {name: __nv_bfloat16, vendor: cuda, include: cuda_bf16.h}
@@ -667,13 +672,13 @@ backends:
       load_128:
         operation: load
         types: [u128]
-        code: load_pair<order>(address)
+        code: load_pair<Call::order>(address)
         where: &plain_pair [{since: [x86_64_avx, aarch64_lse2]}]
-      store_128: {operation: store, types: [u128], code: "store_pair<order>(address, operand)", where: *plain_pair}
+      store_128: {operation: store, types: [u128], code: "store_pair<Call::order>(address, operand)", where: *plain_pair}
       compare_exchange_128:
         operation: compare_exchange
         types: [u128]
-        code: compare_exchange_pair<order>(address, expected, operand)
+        code: compare_exchange_pair<Call::order>(address, expected, operand)
         where: [{since: [x86_64, aarch64_lse]}, {since: aarch64, loop: true}]
 
       # Nothing is known about what these become, so none counts as native.
