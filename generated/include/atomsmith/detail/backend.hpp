@@ -8,6 +8,7 @@
 //   leaf<index>::run        an instruction of its table
 //   is_private, is_global   tests on a generic address; a private one is on the thread's own stack
 //   beyond_global           the space to use for a generic address that is neither
+//   tolerates_narrow_reads  whether a read whose scope leaves out the writer still gets a written value
 //   fence, compiler_fence, trap, refuse_too_wide, refuse_const_load
 //   sleep, longest_sleep    roughly so many nanoseconds
 //   lanes                   `void`, or the warp's collectives (see lanes.hpp), and then also `cycles`
@@ -42,6 +43,7 @@ struct backend {
   using lanes = void;
 
   static constexpr space_id beyond_global = space_id::shared;
+  static constexpr bool tolerates_narrow_reads = false;
   static constexpr unsigned longest_sleep = 0;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void*) { return false; }

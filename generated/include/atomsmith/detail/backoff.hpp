@@ -20,27 +20,44 @@ struct doubling_sleep {
   }
 };
 
-/// The pause of a retry loop on a GPU, where thousands of losers can flood the path to one cache line.
+/// The pause of a retry loop on a GPU.
 ///
-/// It is a random share of the time spent so far. That thins the traffic however large the crowd is, and
-/// the last winner oversleeps by no more than that share.
+/// Losers queue up at the contested cache line, and the longer the queue, the staler each guess is when its
+/// turn comes. So the time that an attempt took measures the crowd, and a random pause in proportion to it
+/// keeps the queue short whatever the crowd's size. Doubling pauses instead oversleep as the crowd thins.
 template <class Backend>
-struct retry_pause {
-  bits32 start = Backend::cycles();
+class retry_pause {
+  /// Cycles of an attempt that does not queue.
+  static constexpr bits32 round_trip = 700;
+  /// How much longer to pause than was spent in the queue.
+  static constexpr bits32 gain = 32;
+  /// The first attempts of a launch all queue at once, which overstates the crowd. So a pause is also at
+  /// most this many times the loop's age.
+  static constexpr bits32 growth = 4;
+  static constexpr bits32 longest = 1U << 20;
 
-  /// Whether it slept, in which case the value that the caller holds is stale. All of `active` agree.
+  bits32 born_ = Backend::cycles();
+  bits32 attempted_ = born_;
+  bool paused_ = false;
+
+  static ATOMSMITH_DETAIL_FN bits32 least(bits32 a, bits32 b) { return a < b ? a : b; }
+
+ public:
+  /// Whether it paused, in which case the value that the caller holds is stale. All of `active` agree.
   template <class Mask>
-  ATOMSMITH_DETAIL_FN bool operator()(Mask active) const {
-    constexpr bits32 share = 8;
-    constexpr bits32 shortest = 1024;
-    constexpr bits32 longest = 1U << 20;
+  ATOMSMITH_DETAIL_FN bool operator()(Mask active) {
     const bits32 now = Backend::cycles();
-    const bits32 spent = Backend::lanes::shuffle(active, now - start, highest_lane(active));
-    const bits32 window = spent / share < longest ? spent / share : longest;
-    if (window < shortest) return false;
-    const bits32 noise = (spent * 0x9E3779B1U) >> 24;
-    const bits32 pause = (window * noise) >> 8;
-    for (bits32 slept = 0; slept < pause; slept = Backend::cycles() - now) Backend::sleep((pause - slept) / 4);
+    const bits32 took = least(now - attempted_, longest);
+    // After a pause, an attempt is a load and then a swap.
+    const bits32 usual = paused_ ? 2 * round_trip : round_trip;
+    const bits32 window = took > usual ? least((took - usual) * gain, least(now - born_, longest) * growth) : 0;
+    const bits32 noise = (now * 0x9E3779B1U) >> 24;
+    const bits32 pause = Backend::lanes::shuffle(active, (least(window, longest) * noise) >> 8, highest_lane(active));
+    attempted_ = now;
+    paused_ = pause >= round_trip / 4;
+    if (!paused_) return false;
+    // `sleep` alone is too coarse, and would wake the whole crowd at once.
+    for (; attempted_ - now < pause; attempted_ = Backend::cycles()) Backend::sleep((pause - (attempted_ - now)) / 4);
     return true;
   }
 };

@@ -81,7 +81,7 @@ class retry {
 
   /// For lanes that are known to want different words.
   static ATOMSMITH_DETAIL_FN Bits alone(Bits* cell, Change wanted, word seen) {
-    const retry_pause<Backend> pause;
+    retry_pause<Backend> pause;
     for (auto active = lanes::active();;) {
       const bool won = swap_word<Backend, Call>(cell, seen, wanted(seen));
       active = lanes::ballot(active, !won);
@@ -102,7 +102,7 @@ class retry {
 
     // As in `combine`, the syncs extend the leader's order to its peers.
     lanes::sync(active);
-    const retry_pause<Backend> pause;
+    retry_pause<Backend> pause;
     while (true) {
       word old{};
       const word outcome = chain(active, peers, turns, mine, shuffle<lanes>(active, seen, leader), old);

@@ -42,7 +42,7 @@ enum class space_id { generic, global, shared, device_memory };
 /// What a call promises its caller. `element` is planned as `store`, and returns the old elements.
 enum class form_id { fetch, store, element };
 
-enum policy_bit : unsigned { contended_bit = 1, keep_subnormals_bit = 2 };
+enum policy_bit : unsigned { contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4 };
 
 enum class family { none, order, failure, run_time_order, scope, space, policy, form, origin, unit };
 
@@ -150,6 +150,10 @@ ATOMSMITH_DETAIL_CONSTANT contended_t contended{};
 /// Avoids the instructions that flush subnormal floats to zero.
 struct keep_subnormals_t : detail::tag<detail::family::policy, detail::keep_subnormals_bit> {};
 ATOMSMITH_DETAIL_CONSTANT keep_subnormals_t keep_subnormals{};
+/// With `contended`, lets the read that decides on a skip come from the multiprocessor's own cache. The
+/// reduction is then certain to show only once the kernel has ended, not after a fence within it.
+struct read_cached_t : detail::tag<detail::family::policy, detail::read_cached_bit> {};
+ATOMSMITH_DETAIL_CONSTANT read_cached_t read_cached{};
 }  // namespace policy
 
 /// Which function `is_native_v` and `lowering_v` are asked about. The default is `fetch_t`.

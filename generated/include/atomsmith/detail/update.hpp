@@ -62,7 +62,10 @@ inline constexpr bool may_skip = Call::contended && Call::form == form_id::store
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
   if constexpr (may_skip<Backend, Op, Type, Call>) {
-    const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
+    constexpr bool cached = (Call::policies & read_cached_bit) != 0 && Backend::tolerates_narrow_reads;
+    using reading = typename Call::template step<memory_order::relaxed>;
+    const Bits seen =
+        load_bits<Backend, typename reading::template with_scope<cached ? thread_scope_block : Call::scope>>(cell);
     if (result_of<Op, Type>(seen, operand) == seen) return seen;
   }
   constexpr bool own_loop = route_of<typename Backend::target, Op, Type, Call>().by == method::retry &&

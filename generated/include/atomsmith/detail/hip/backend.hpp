@@ -40,6 +40,8 @@ struct backend {
   using lanes = wavefront;
 
   static constexpr space_id beyond_global = space_id::shared;
+  // In LLVM's model a racing read has no defined value.
+  static constexpr bool tolerates_narrow_reads = false;
   static constexpr unsigned longest_sleep = 16'000;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(address); }

@@ -25,6 +25,7 @@ struct backend {
   using lanes = void;
 
   static constexpr space_id beyond_global = space_id::shared;
+  static constexpr bool tolerates_narrow_reads = false;
   static constexpr unsigned longest_sleep = 500'000;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void*) { return false; }
