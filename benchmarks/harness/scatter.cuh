@@ -1,0 +1,35 @@
+// A case on the GPU: several kernels apply the same updates to the same cells.
+#pragma once
+
+#include <initializer_list>
+
+#include "checks.cuh"
+#include "measure.hpp"
+#include "patterns.hpp"
+
+namespace bench {
+
+struct Kernel {
+  void (*launch)(const Arrays&);
+  /// Whether it fills `olds`. If so its history is checked, and otherwise its final values.
+  bool fetches;
+};
+
+/// A `Contender` before it has its arrays.
+struct Entry {
+  const char* name;
+  Kernel kernel;
+  double target = no_target;
+  const char* shape = "";
+};
+
+void compare(const Checks& checks, const std::string& title, const Pattern& pattern,
+             std::initializer_list<Entry> entries);
+
+/// Measures the case "`title`, `pattern`" under rule `R`. The first entry is atomsmith's.
+template <class R>
+void compare(const std::string& title, const Pattern& pattern, std::initializer_list<Entry> entries) {
+  compare(checks_for<R>(), title, pattern, entries);
+}
+
+}  // namespace bench

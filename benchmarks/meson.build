@@ -1,0 +1,69 @@
+# benchmarks/run builds and runs these. The target `benchmarks` only compiles them.
+bench_includes = include_directories('.')
+bench_measure = static_library('bench_measure', 'harness/measure.cpp', pic: true)
+
+bench_targets = [
+  executable(
+    'bench_host',
+    'suites/host.cpp',
+    dependencies: [atomsmith_dep, dependency('threads')],
+    link_with: bench_measure,
+    override_options: ['cpp_std=c++20'],
+  ),
+]
+
+if add_languages('cuda', required: get_option('cuda'), native: false)
+  # Some baselines exist only from sm_90, so a machine without a GPU builds for that.
+  bench_arch = get_option('cuda_arch') == 'auto' ? 'sm_90' : get_option('cuda_arch')
+  bench_cuda = {
+    'cuda_args': ['-arch=' + bench_arch],
+    'dependencies': atomsmith_dep,
+    'include_directories': bench_includes,
+    'override_options': ['cuda_std=c++17'],
+  }
+  bench_link_args = ['-arch=' + bench_arch, '-cudart=static']
+
+  bench_harness = static_library(
+    'bench_harness',
+    'harness/device.cu',
+    'harness/patterns.cu',
+    'harness/scatter.cu',
+    kwargs: bench_cuda,
+  )
+  bench_libcudacxx = static_library('bench_libcudacxx', 'harness/libcudacxx.cu', kwargs: bench_cuda)
+  bench_cub = static_library('bench_cub', 'harness/cub_histogram.cu', kwargs: bench_cuda)
+
+  foreach suite, baselines : {
+    'add': [bench_libcudacxx],
+    'combiner': [],
+    'contended': [bench_libcudacxx],
+    'emulated': [bench_libcudacxx],
+    'exact_sum': [],
+    'histogram': [bench_cub],
+    'native32': [],
+    'native64': [],
+    'native_float': [],
+    'span': [],
+    'sweep': [bench_libcudacxx],
+    'tuning': [],
+  }
+    bench_targets += executable(
+      'bench_' + suite,
+      'suites' / suite + '.cu',
+      link_with: baselines + [bench_harness, bench_measure],
+      link_args: bench_link_args,
+      kwargs: bench_cuda,
+    )
+  endforeach
+
+  bench_targets += shared_module(
+    'bench_pytorch',
+    'suites/pytorch.cu',
+    name_prefix: '',
+    link_with: bench_harness,
+    link_args: bench_link_args,
+    kwargs: bench_cuda,
+  )
+endif
+
+alias_target('benchmarks', bench_targets)
