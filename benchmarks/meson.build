@@ -14,7 +14,7 @@ bench_targets = [
 
 if add_languages('cuda', required: get_option('cuda'), native: false)
   # Some baselines exist only from sm_90, so a machine without a GPU builds for that.
-  bench_arch = get_option('cuda_arch') == 'auto' ? 'sm_90' : get_option('cuda_arch')
+  bench_arch = get_option('nvidia_arch') == 'auto' ? 'sm_90' : get_option('nvidia_arch')
   bench_cuda = {
     'cuda_args': ['-arch=' + bench_arch],
     'dependencies': atomsmith_dep,

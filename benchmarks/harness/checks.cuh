@@ -32,6 +32,8 @@ using Arrays = ArraysOf<void>;
 /// A rule with its type erased, so that the code which drives a case is compiled once.
 struct Checks {
   std::size_t cell_bytes;
+  /// A history would balance even if every update claimed to have changed nothing.
+  bool idempotent;
   void (*draw_operands)(const Arrays&);
   void (*reset_cells)(const Arrays&);
   /// Applies the updates one by one on the host.
@@ -122,7 +124,7 @@ struct ChecksFor {
 template <class R>
 Checks checks_for() {
   using For = detail::ChecksFor<R>;
-  return {sizeof(typename R::Value), For::draw,        For::reset,
+  return {sizeof(typename R::Value), R::idempotent,    For::draw,   For::reset,
           For::run_serially,         For::count_wrong, For::balance};
 }
 

@@ -40,6 +40,7 @@ struct Rule {
   using Value = T;
   /// How far a final value may lie from the serial one, as a fraction of it. Zero asks for equal bits.
   static constexpr double tolerance = 0;
+  static constexpr bool idempotent = false;
   ATOMSMITH_HOST_DEVICE static T initial() { return T{}; }
   ATOMSMITH_HOST_DEVICE static T operand(Draw draw) { return static_cast<T>(draw.random()); }
 };
@@ -93,7 +94,12 @@ struct Mul : Rule<double> {
 };
 
 template <class T>
-struct Or : Rule<T> {
+struct Idempotent : Rule<T> {
+  static constexpr bool idempotent = true;
+};
+
+template <class T>
+struct Or : Idempotent<T> {
   ATOMSMITH_HOST_DEVICE static T operand(Draw draw) {
     return static_cast<T>(u64{1} << draw.random() % (8 * sizeof(T)));
   }
@@ -101,7 +107,7 @@ struct Or : Rule<T> {
 };
 
 template <class T>
-struct And : Rule<T> {
+struct And : Idempotent<T> {
   ATOMSMITH_HOST_DEVICE static T initial() { return ~T{}; }
   ATOMSMITH_HOST_DEVICE static T operand(Draw draw) { return ~Or<T>::operand(draw); }
   ATOMSMITH_HOST_DEVICE static T apply(T old, T operand) { return old & operand; }
@@ -113,14 +119,14 @@ struct Xor : Rule<T> {
 };
 
 template <class T>
-struct Min : Rule<T> {
+struct Min : Idempotent<T> {
   ATOMSMITH_HOST_DEVICE static T initial() { return static_cast<T>(~u64{0} >> (65 - 8 * sizeof(T))); }
   ATOMSMITH_HOST_DEVICE static T apply(T old, T operand) { return operand < old ? operand : old; }
 };
 
 /// Random operands of both signs. A cell's record is broken often at first, and then ever more rarely.
 template <class T>
-struct Max : Rule<T> {
+struct Max : Idempotent<T> {
   ATOMSMITH_HOST_DEVICE static T initial() { return static_cast<T>(std::is_integral_v<T> ? 0 : -0x1p64); }
   ATOMSMITH_HOST_DEVICE static T operand(Draw draw) {
     return static_cast<T>(static_cast<i64>(draw.random()));
@@ -170,7 +176,8 @@ struct CompareExchange : Rule<T> {
   ATOMSMITH_HOST_DEVICE static T expected(T operand) { return operand & 3; }
   ATOMSMITH_HOST_DEVICE static T desired(T operand) { return operand >> 2 & 3; }
   ATOMSMITH_HOST_DEVICE static T apply(T old, T operand) {
-    return old == expected(operand) ? desired(operand) : old;
+    // The mask keeps an impossible old value from passing as a failed attempt.
+    return old == expected(operand) ? desired(operand) : old & 3;
   }
 };
 

@@ -16,6 +16,8 @@ const void* upload_serial_result(const Checks& checks, const Arrays& arrays, con
   return on_device;
 }
 
+bool needs_serial_result(const Checks& checks, Kernel kernel) { return !kernel.fetches || checks.idempotent; }
+
 double run_checked(const Checks& checks, const Arrays& arrays, Kernel kernel, const void* expected) {
   // Otherwise the values that the previous contender returned could pass for this one's.
   if (kernel.fetches) check(cudaMemsetAsync(arrays.olds, 0xA5, arrays.updates * checks.cell_bytes));
@@ -25,10 +27,10 @@ double run_checked(const Checks& checks, const Arrays& arrays, Kernel kernel, co
     if (tally_on_device([&](u64* balance) { checks.balance_histories(arrays, balance); }) != 0) {
       throw WrongResult("the returned and final values form no serial history");
     }
-  } else if (const u64 wrong =
-                 tally_on_device([&](u64* count) { checks.count_wrong_cells(arrays, expected, count); })) {
-    throw WrongResult(std::to_string(wrong) + " of " + std::to_string(arrays.cell_count) +
-                      " cells differ from the serial result");
+  }
+  if (needs_serial_result(checks, kernel)) {
+    const u64 wrong = tally_on_device([&](u64* count) { checks.count_wrong_cells(arrays, expected, count); });
+    if (wrong) throw WrongResult(std::to_string(wrong) + " cells differ from the serial result");
   }
   return microseconds;
 }
@@ -53,7 +55,9 @@ void compare(const Checks& checks, const std::string& title, const Pattern& patt
   const void* expected = nullptr;
   std::vector<Contender> contenders;
   for (const Entry& entry : entries) {
-    if (!entry.kernel.fetches && !expected) expected = upload_serial_result(checks, arrays, keys.on_host);
+    if (!expected && needs_serial_result(checks, entry.kernel)) {
+      expected = upload_serial_result(checks, arrays, keys.on_host);
+    }
     const auto run = [&, kernel = entry.kernel] { return run_checked(checks, arrays, kernel, expected); };
     contenders.push_back({entry.name, run, entry.target, entry.shape});
   }

@@ -11,7 +11,7 @@ namespace bench {
 
 struct Kernel {
   void (*launch)(const Arrays&);
-  /// Whether it fills `olds`. If so its history is checked, and otherwise its final values.
+  /// Whether it fills `olds`, which must then form a serial history.
   bool fetches;
 };
 

@@ -11,6 +11,7 @@ namespace bench {
 namespace as = atomsmith;
 namespace op = atomsmith::op;
 using contended = as::policy::contended_t;
+using read_cached = as::policy::read_cached_t;
 
 template <class Op, class... Options>
 struct Store {

@@ -30,11 +30,14 @@ void uniform_add(const std::string& type) {
                    {"atomicAdd", at_uniform_address<AtomicAdd, T>}});
 }
 
-template <class R>
-void store_max(const std::string& title, const Pattern& pattern) {
-  compare<R>(title, pattern,
-             {{"atomsmith", in_global<Store<op::max, contended>, float>},
-              {"libcu++", libcudacxx::store_max<float>(), 100}});
+template <class... Policies>
+void store_max(const std::string& title) {
+  const Entry ours{"atomsmith", in_global<Store<op::max, Policies...>, float>};
+  const Entry theirs{"libcu++", libcudacxx::store_max<float>(), 100};
+  for (const unsigned addresses : {1U, 256U}) {
+    compare<Max<float>>(title, random_among(addresses), {ours, theirs});
+    compare<RisingMax>(title + ", rising values", random_among(addresses, 4 * mega), {ours, theirs});
+  }
 }
 
 template <class R, template <class...> class Form, class Op>
@@ -63,10 +66,8 @@ void run_suite() {
       "f32 store_add, contended", in_shared_memory(one_address()),
       {{"atomsmith", in_shared<ContendedAdd, float>}, {"atomicAdd", in_shared<AtomicAdd, float>, 10}});
 
-  for (const unsigned addresses : {1U, 256U}) {
-    store_max<Max<float>>("f32 store_max, contended", random_among(addresses));
-    store_max<RisingMax>("f32 store_max, contended, rising values", random_among(addresses, 4 * mega));
-  }
+  store_max<contended>("f32 store_max, contended");
+  store_max<contended, read_cached>("f32 store_max, contended and read_cached");
 
   cost_of_policy<Add<u32>, Store, op::add>("u32 store_add", 5);
   cost_of_policy<Add<u32>, Fetch, op::add>("u32 fetch_add", 5);
