@@ -7,6 +7,7 @@
 #pragma once
 
 #include "detail/atomic.hpp"
+#include "detail/atomic_flag.hpp"
 #include "detail/named_functions.hpp"
 #include "detail/queries.hpp"
 #include "detail/standard_names.hpp"

@@ -101,38 +101,4 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
   detail::storage<T> storage_;
 };
 
-/// A lock-free flag, as `std::atomic_flag`. It starts clear. Members take the same options as `atomic`'s.
-class atomic_flag {
- public:
-  ATOMSMITH_DETAIL_CONSTEXPR atomic_flag() noexcept : word_(0) {}
-
-  /// Whether the flag is set.
-  template <class... Options>
-  ATOMSMITH_DETAIL_FN bool test(Options... options) const volatile noexcept { return word_.load(options...) != 0; }
-
-  /// Sets the flag, and returns whether it was set before.
-  template <class... Options>
-  ATOMSMITH_DETAIL_FN bool test_and_set(Options... options) volatile noexcept {
-    return word_.exchange(1, options...) != 0;
-  }
-
-  /// Clears the flag.
-  template <class... Options>
-  ATOMSMITH_DETAIL_FN void clear(Options... options) volatile noexcept { word_.store(0, options...); }
-
-  /// Returns once the flag differs from `old`.
-  template <class... Options>
-  ATOMSMITH_DETAIL_FN void wait(bool old, Options... options) const volatile noexcept {
-    word_.wait(old ? 1 : 0, options...);
-  }
-  /// Waiters poll, so this costs nothing.
-  ATOMSMITH_DETAIL_FN void notify_one() volatile noexcept {}
-  /// Waiters poll, so this costs nothing.
-  ATOMSMITH_DETAIL_FN void notify_all() volatile noexcept {}
-
- private:
-  // A whole word, since GPUs cannot exchange a byte.
-  atomic<unsigned> word_;
-};
-
 }  // namespace atomsmith

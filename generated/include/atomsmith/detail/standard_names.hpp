@@ -6,6 +6,7 @@
 #pragma once
 
 #include "atomic.hpp"
+#include "atomic_flag.hpp"
 
 #ifndef __CUDACC_RTC__
 #  if __has_include(<stdint.h>)
@@ -17,15 +18,15 @@
 namespace atomsmith {
 
 /// `fence`, with a run-time order and scope.
-template <class = void>
+template <class Fencing = detail::fencing>
 ATOMSMITH_DETAIL_FN void atomic_thread_fence(memory_order order, thread_scope among = thread_scope_system) noexcept {
   switch (among) {
-    case thread_scope_system: return detail::with<detail::fencing>(order, scope::system_t{})();
-    case thread_scope_device: return detail::with<detail::fencing>(order, scope::device_t{})();
-    case thread_scope_cluster: return detail::with<detail::fencing>(order, scope::cluster_t{})();
-    case thread_scope_block: return detail::with<detail::fencing>(order, scope::block_t{})();
-    case thread_scope_warp: return detail::with<detail::fencing>(order, scope::warp_t{})();
-    case thread_scope_thread: return detail::with<detail::fencing>(order, scope::thread_t{})();
+    case thread_scope_system: return detail::with<Fencing>(order, scope::system_t{})();
+    case thread_scope_device: return detail::with<Fencing>(order, scope::device_t{})();
+    case thread_scope_cluster: return detail::with<Fencing>(order, scope::cluster_t{})();
+    case thread_scope_block: return detail::with<Fencing>(order, scope::block_t{})();
+    case thread_scope_warp: return detail::with<Fencing>(order, scope::warp_t{})();
+    case thread_scope_thread: return detail::with<Fencing>(order, scope::thread_t{})();
   }
 }
 

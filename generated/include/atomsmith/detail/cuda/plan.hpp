@@ -38,10 +38,12 @@ struct plan {
     return no_route();
   }
 
-  template <class Op>
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(Op, request r) { return fallback(r); }
+  // `Request` is always `request`. As a parameter, it spares every includer the ladders that it does not use.
+  template <class Op, class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(Op, Request r) { return fallback(r); }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
     if (is(r.type, type_id::u8)) {
       return emit(lowering::native, instruction::load_8);
     }
@@ -62,7 +64,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
     if (is(r.type, type_id::u8)) {
       return emit(lowering::native, instruction::store_8);
     }
@@ -83,7 +86,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
     if (is(r.type, type_id::u32)) {
       return emit(lowering::native, instruction::exchange_32);
     }
@@ -98,7 +102,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
     if (is(r.type, type_id::u32)) {
       return emit(lowering::native, instruction::cas_32);
     }
@@ -111,7 +116,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
     if (is(r.type, type_id::i32, type_id::u32)) {
       return emit(lowering::native, instruction::add_32);
     }
@@ -170,7 +176,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
     if (is(r.type, type_id::i32, type_id::u32)) {
       return apply(lowering::rewrite, rewrite_id::add_negated);
     }
@@ -222,7 +229,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       return apply(lowering::rewrite, rewrite_id::whole_word);
     }
@@ -236,7 +244,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       return apply(lowering::rewrite, rewrite_id::whole_word);
     }
@@ -250,7 +259,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       return apply(lowering::rewrite, rewrite_id::whole_word);
     }
@@ -264,7 +274,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
     if (is(r.type, type_id::i32)) {
       return emit(lowering::native, instruction::min_i32);
     }
@@ -295,7 +306,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
     if (is(r.type, type_id::i32)) {
       return emit(lowering::native, instruction::max_i32);
     }
@@ -326,7 +338,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
     if (is(r.type, type_id::f32)) {
       return apply(lowering::rewrite, rewrite_id::integer_min);
     }
@@ -336,7 +349,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
     if (is(r.type, type_id::f32)) {
       return apply(lowering::rewrite, rewrite_id::integer_max);
     }
@@ -346,14 +360,16 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::inc_wrap, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::inc_wrap, Request r) {
     if (is(r.type, type_id::u32)) {
       return emit(lowering::native, instruction::inc_u32);
     }
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::dec_wrap, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::dec_wrap, Request r) {
     if (is(r.type, type_id::u32)) {
       return emit(lowering::native, instruction::dec_u32);
     }

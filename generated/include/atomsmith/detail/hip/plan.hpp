@@ -30,38 +30,44 @@ struct plan {
     return no_route();
   }
 
-  template <class Op>
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(Op, request r) { return fallback(r); }
+  // `Request` is always `request`. As a parameter, it spares every includer the ladders that it does not use.
+  template <class Op, class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(Op, Request r) { return fallback(r); }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
       return emit(lowering::native, instruction::load);
     }
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
       return emit(lowering::native, instruction::store);
     }
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
     if (is(r.type, type_id::u32, type_id::u64)) {
       return emit(lowering::native, instruction::exchange);
     }
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
     if (is(r.type, type_id::u32, type_id::u64)) {
       return emit(lowering::native, instruction::compare_exchange);
     }
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       return emit(lowering::native, instruction::add);
     }
@@ -171,7 +177,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       return apply(lowering::rewrite, rewrite_id::add_negated);
     }
@@ -321,7 +328,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.in(space_id::shared, space_id::device_memory)) {
         return apply(lowering::rewrite, rewrite_id::whole_word);
@@ -339,7 +347,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.in(space_id::shared, space_id::device_memory)) {
         return apply(lowering::rewrite, rewrite_id::whole_word);
@@ -357,7 +366,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.in(space_id::shared, space_id::device_memory)) {
         return apply(lowering::rewrite, rewrite_id::whole_word);
@@ -375,7 +385,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       if (r.in(space_id::shared)) return emit(lowering::native, instruction::min);
       if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
@@ -414,7 +425,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       if (r.in(space_id::shared)) return emit(lowering::native, instruction::max);
       if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
@@ -453,7 +465,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
       if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::integer_min);
       if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
@@ -469,7 +482,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
       if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::integer_max);
       if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
@@ -485,7 +499,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::inc_wrap, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::inc_wrap, Request r) {
     if (is(r.type, type_id::u32)) {
       if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::inc);
       if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
@@ -495,7 +510,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::dec_wrap, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::dec_wrap, Request r) {
     if (is(r.type, type_id::u32)) {
       if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::dec);
       if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {

@@ -27,10 +27,12 @@ struct plan {
     return no_route();
   }
 
-  template <class Op>
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(Op, request r) { return fallback(r); }
+  // `Request` is always `request`. As a parameter, it spares every includer the ladders that it does not use.
+  template <class Op, class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(Op, Request r) { return fallback(r); }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
       if (r.since(target_id::gnu)) return emit(lowering::native, instruction::load);
       if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_load);
@@ -43,7 +45,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
       if (r.since(target_id::gnu)) return emit(lowering::native, instruction::store);
       if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_store);
@@ -56,7 +59,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
         return emit(lowering::native, instruction::exchange);
@@ -67,7 +71,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
         return emit(lowering::native, instruction::compare_exchange);
@@ -84,7 +89,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return emit(lowering::native, instruction::add);
@@ -97,7 +103,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
@@ -115,7 +122,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::and_);
@@ -125,7 +133,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::or_);
@@ -135,7 +144,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::xor_);
@@ -145,7 +155,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
       if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::signed_min);
     }
@@ -164,7 +175,8 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
       if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::signed_max);
     }
@@ -183,14 +195,16 @@ struct plan {
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
       if (r.since(target_id::aarch64_lse)) return apply(lowering::rewrite, rewrite_id::integer_min);
     }
     return fallback(r);
   }
 
-  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, request r) {
+  template <class Request>
+  static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
       if (r.since(target_id::aarch64_lse)) return apply(lowering::rewrite, rewrite_id::integer_max);
     }
