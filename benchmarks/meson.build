@@ -1,5 +1,7 @@
 # benchmarks/run builds and runs these. The target `benchmarks` only compiles them.
 bench_includes = include_directories('.')
+# Otherwise Meson turns on the assertions of libstdc++, libcu++ and CUB, which would slow the baselines.
+bench_options = ['b_ndebug=true']
 bench_measure = static_library('bench_measure', 'harness/measure.cpp', pic: true)
 
 bench_targets = [
@@ -8,7 +10,7 @@ bench_targets = [
     'suites/host.cpp',
     dependencies: [atomsmith_dep, dependency('threads')],
     link_with: bench_measure,
-    override_options: ['cpp_std=c++20'],
+    override_options: bench_options + ['cpp_std=c++20'],
   ),
 ]
 
@@ -19,7 +21,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'cuda_args': ['-arch=' + bench_arch],
     'dependencies': atomsmith_dep,
     'include_directories': bench_includes,
-    'override_options': ['cuda_std=c++17'],
+    'override_options': bench_options + ['cuda_std=c++17'],
   }
   bench_link_args = ['-arch=' + bench_arch, '-cudart=static']
 
