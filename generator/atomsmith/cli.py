@@ -1,8 +1,10 @@
 """The `atomsmith` command. Each subcommand imports what it needs, to keep start-up short."""
 
 import dataclasses
+import json
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +62,7 @@ def main() -> None:
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if the output is stale.")
 @click.option("--backends", metavar="cuda,hip,host", help="Keep only these back ends.")
 @click.option("--namespace", metavar="NAME", help="Use this in place of the spec's namespace.")
+@click.option("--single-header", is_flag=True, help="Write atomic.hpp alone, with the other headers inside.")
 @click.option(
     "--depfile", type=_PATH, metavar="FILE", help="Write a Makefile rule that names each spec read."
 )
@@ -69,6 +72,7 @@ def generate(
     check: bool,
     backends: str | None,
     namespace: str | None,
+    single_header: bool,
     depfile: Path | None,
 ) -> None:
     """Write the headers, tests and docs for SPEC, by default the bundled one."""
@@ -90,8 +94,11 @@ def generate(
         spec = dataclasses.replace(spec, backends={n: b for n, b in spec.backends.items() if n in names})
 
     from atomsmith.render import render
+    from atomsmith.single_header import CORE, amalgamate
 
     files = render(spec)
+    if single_header:
+        files = amalgamate(files, spec.namespace)
     changes = output.compare(folder, files)
     if check:
         stale = {name: "differs" if (folder / name).exists() else "is missing" for name in changes.write}
@@ -101,13 +108,74 @@ def generate(
         click.echo(f"{folder} is {'stale; generate it again' if stale else 'up to date'}", err=bool(stale))
         sys.exit(STALE if stale else 0)
 
+    core = folder / "include" / spec.namespace / CORE
+    if depfile is not None:
+        output.check_depfile(depfile, core)
     output.apply(changes)
     if depfile is not None:
-        output.write_depfile(depfile, [folder / "include" / spec.namespace / "atomic.hpp"], sources)
+        output.write_depfile(depfile, core, sources)
     written = len(changes.write.keys() - {output.MANIFEST})
     click.echo(
         f"{folder}: {written} written, {len(files) - written} unchanged, {len(changes.remove)} removed"
     )
+
+
+def _call_options(command: Callable[..., None]) -> Callable[..., None]:
+    """What `explain` and `matrix` can be told about a call."""
+    options = [
+        click.option("--order", default="seq_cst", metavar="O", show_default=True, help="The memory order."),
+        click.option("--scope", default="system", metavar="S", show_default=True, help="The scope."),
+        click.option("--space", default="generic", metavar="S", show_default=True, help="The address space."),
+        click.option("--form", type=click.Choice(["fetch", "store"]), help="Ask about one form alone."),
+        click.option("--toolkit", type=int, metavar="N", help="12040 for CUDA 12.4, 21 for clang 21."),
+        click.option("--keep-subnormals", is_flag=True, help="As with policy::keep_subnormals."),
+        click.option(
+            "--spec",
+            "spec_path",
+            type=_PATH,
+            default=BUNDLED_SPEC,
+            metavar="SPEC",
+            help="A spec of your own.",
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@main.command()
+@click.argument("operation")
+@click.argument("type_name", metavar="TYPE")
+@click.option(
+    "--target", required=True, metavar="TARGET", help="sm_90, gfx942, x86_64 or another of the spec."
+)
+@_call_options
+def explain(operation: str, type_name: str, target: str, spec_path: Path, as_json: bool, **call: Any) -> None:
+    """Tell what OPERATION on TYPE becomes on a target, and what would make it faster."""
+    from atomsmith.explain import describe, explain_cell
+    from atomsmith.loader import load_spec
+    from atomsmith.plan import Plan
+    from atomsmith.question import Question
+
+    explanation = explain_cell(Plan(load_spec(spec_path)), operation, type_name, target, Question(**call))
+    click.echo(json.dumps(dataclasses.asdict(explanation), indent=2) if as_json else describe(explanation))
+
+
+@main.command()
+@click.option("--target", metavar="TARGET", help="By default, every target.")
+@_call_options
+def matrix(target: str | None, spec_path: Path, as_json: bool, **call: Any) -> None:
+    """Print the lowering of each operation on each type."""
+    from atomsmith.loader import load_spec
+    from atomsmith.matrix import as_data, as_text, grids
+    from atomsmith.plan import Plan
+    from atomsmith.question import Question
+
+    question = Question(**call)
+    plan = Plan(load_spec(spec_path))
+    found = grids(plan, list(plan.targets) if target is None else [target], question)
+    click.echo(json.dumps(as_data(found, question), indent=2) if as_json else as_text(found, question))
 
 
 @main.command()

@@ -6,6 +6,7 @@ so that a user's copy of a generated file is safe.
 
 import contextlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -42,7 +43,7 @@ def compare(folder: Path, files: Mapping[str, str]) -> Changes:
         elif not path.exists():
             write[name] = content
         elif (present := path.read_bytes()) != content:
-            if _BANNER in present[:_BANNER_REACH]:
+            if _has_banner(present):
                 write[name] = content
             else:
                 blocked[name] = "it lacks the generator's banner, so it may be yours"
@@ -76,13 +77,19 @@ def apply(changes: Changes) -> None:
             staged[name].replace(folder / name)
 
 
-def write_depfile(path: Path, targets: Iterable[Path], sources: Iterable[Path]) -> None:
+def check_depfile(path: Path, target: Path) -> None:
+    """Ninja allows no comment in a depfile, so ours is known by its rule."""
+    if path.exists() and not re.match(rb".*/%b: |\Z" % re.escape(target.name).encode(), path.read_bytes()):
+        raise InputError(f"{path}: not overwriting this: it is not a depfile of the generator's")
+
+
+def write_depfile(path: Path, target: Path, sources: Iterable[Path]) -> None:
     """A Makefile rule, as Ninja, Meson and CMake read it."""
 
     def escape(each: Path) -> str:
         return each.as_posix().replace("$", "$$").replace("#", "\\#").replace(" ", "\\ ")
 
-    rule = f"{' '.join(map(escape, targets))}: {' '.join(escape(each.resolve()) for each in sources)}\n"
+    rule = f"{escape(target)}: {' '.join(escape(each.resolve()) for each in sources)}\n"
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_STAGING, dir=path.parent) as staging:
         staged = Path(staging, path.name)
@@ -93,6 +100,11 @@ def write_depfile(path: Path, targets: Iterable[Path], sources: Iterable[Path]) 
 def _manifest(names: Iterable[str]) -> bytes:
     lines = [b"# " + _BANNER + b". A later run removes those of these files that it no longer wants."]
     return b"\n".join([*lines, *(name.encode() for name in sorted(names)), b""])
+
+
+def _has_banner(content: bytes) -> bool:
+    """Lines that an edit has put above the banner, such as conflict markers, do not hide it."""
+    return re.search(rb"(?m)^\W*" + _BANNER, content[:_BANNER_REACH]) is not None
 
 
 def _listed(folder: Path) -> list[str]:
@@ -121,7 +133,7 @@ def _is_generated(folder: Path, name: str) -> bool:
     if _obstacle(folder, name) or not (folder / name).exists():
         return False
     with (folder / name).open("rb") as stream:
-        return _BANNER in stream.read(_BANNER_REACH)
+        return _has_banner(stream.read(_BANNER_REACH))
 
 
 def _remove(folder: Path, name: str) -> None:

@@ -1,8 +1,14 @@
+import os
+import shutil
+import signal
+import subprocess
 from textwrap import dedent
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from atomsmith.cli import main
 from atomsmith.errors import InputError
 from atomsmith.loader import load_spec
 from atomsmith.resources import BUNDLED_SPEC
@@ -52,3 +58,36 @@ def problems_in(tmp_path):
 @pytest.fixture
 def problems(write_spec, problems_in):
     return lambda body: problems_in(write_spec(body))
+
+
+@pytest.fixture
+def atomsmith(tmp_path, monkeypatch):
+    """Runs the command in this process, in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
+    handler = signal.getsignal(signal.SIGTERM)
+    yield lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    signal.signal(signal.SIGTERM, handler)
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """Finds a program. Without it a test is skipped, or fails if every tool is required."""
+
+    def find(name):
+        if found := shutil.which(name):
+            return found
+        (pytest.fail if os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1" else pytest.skip)(f"{name} is missing")
+
+    return find
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a program in the test's folder, and returns what it printed."""
+
+    def run_program(*command, succeeds=True):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900, check=False)
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run_program

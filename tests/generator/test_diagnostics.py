@@ -152,6 +152,9 @@ REWRITES = [
     (rewrite("algorithm: components, operations: [mul], types: §[c32]"), "only sums and differences"),
 ]
 INSTRUCTIONS = [
+    (row("operation: mul, types: §[u32, u64], ptx: x"), "has one width"),
+    (row("operation: mul, types: §[], ptx: x"), "at least one type"),
+    (row("operation: mul, types: [u32], ptx: x, where: {spaces: §[generic]}"), "leave `spaces` out"),
     (row("operation: §mull, types: [u32], ptx: x"), "did you mean `mul`?"),
     (row("operation: or, types: §[f32], ptx: x"), "does not exist for `f32`"),
     (row("operation: load, types: §[f32], ptx: x"), "name `u32`"),
@@ -215,6 +218,9 @@ def test_a_broken_entry_is_not_reported_again_where_it_is_used(problems):
         (b"version: 1\nextends: [a, b]\n", "one path"),
         (b"version: 1\n# caf\xe9\n", "2:6: not UTF-8"),
         ("version: 1\n".encode("utf-16"), "not UTF-8"),
+        (b"```yaml\nversion: 1\n```\n", "line 1 has a Markdown fence"),
+        ("version:\xa01\nextends: default\n".encode(), "line 1 has a no-break space"),
+        (b"version: 1\nextends: default\nnamespace:\n", "3:1: a value is missing"),
         (b"%YAML 1.3\n---\nversion: 1\n", "invalid YAML"),
         (b'version: "\\UFFFFFFFF"\n', "invalid YAML"),
     ],

@@ -49,6 +49,11 @@ def test_chain_of_extends(write_spec, problems_in):
     assert "limit of 16 files" in message
 
 
+def test_entries(problems):
+    (message,) = problems("scopes:\n" + "".join(f"  s{n}: {{within: block}}\n" for n in range(40)))
+    assert message == "my.yaml:30:3: over the limit of 32 scopes"
+
+
 def test_a_flood_of_mistakes_is_cut_short(problems):
     report = problems("".join(f"key{n}: 0\n" for n in range(2000)))
     assert report[tree.MAX_PROBLEMS :] == ["stopped after 100 problems"]

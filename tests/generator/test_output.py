@@ -108,5 +108,5 @@ def test_an_interrupted_run_leaves_whole_files_that_the_next_run_knows(tmp_path,
 
 
 def test_the_depfile_escapes_what_make_would_misread(tmp_path):
-    output.write_depfile(tmp_path / "out.d", [Path("out dir/a.hpp")], [Path("/my specs/#1$.yaml")])
+    output.write_depfile(tmp_path / "out.d", Path("out dir/a.hpp"), [Path("/my specs/#1$.yaml")])
     assert (tmp_path / "out.d").read_text() == "out\\ dir/a.hpp: /my\\ specs/\\#1$$.yaml\n"

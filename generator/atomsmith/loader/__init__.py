@@ -14,7 +14,7 @@ from atomsmith import model
 from atomsmith.loader import schema, tables
 from atomsmith.loader.backends import resolve_backend
 from atomsmith.loader.extends import merge_chain, read_chain
-from atomsmith.loader.fixed import check_fixed, refuse_additions
+from atomsmith.loader.fixed import check_counts, check_fixed, refuse_additions
 from atomsmith.loader.keep import apply_keep
 from atomsmith.loader.names import check_names
 from atomsmith.loader.operations import OperationTable
@@ -34,6 +34,7 @@ def load_with_files(path: Path) -> tuple[model.Spec, list[Path]]:
     chain = read_chain(path, problems)
     tree = merge_chain(chain, problems)
     root = Place(tree, problems, tree.location)
+    check_counts(root)
     refuse_additions(root)
     spec = _resolve(check_shape(root), root)
     problems.raise_if_any()

@@ -64,7 +64,7 @@ def _scopes(backend: str, document: schema.Document, at: Place) -> dict[str, Sco
             place.report_key("the host has no scopes: every access is atomic for the whole system")
         elif backend == "hip" and spelling.constant is None:
             place.report_key("a scope of `hip` needs a `name` and a `constant`")
-        elif backend == "cuda" and not spelling.name:
+        elif backend == "cuda" and not spelling.name.isidentifier():
             place.report("a scope of `cuda` needs its PTX qualifier, such as `gpu`")
         since = (place / "since").each_known("target", spelling.since, entry.targets)
         scopes[name] = ScopeSpelling(spelling.name, spelling.constant, since)
@@ -96,6 +96,10 @@ def _instruction(
             (at / key).report_key(f"`{key}` does not apply to an instruction of `{backend}`")
 
     covered = types.expand(entry.types, at / "types")
+    if not entry.types:
+        (at / "types").report("an instruction needs at least one type")
+    if entry.ptx and len({types.types[type_name].bits for type_name in covered}) > 1:
+        (at / "types").report("one PTX instruction has one width; give each width a row of its own")
     if (at / "operation").refers("operation", entry.operation, [*document.primitives, *document.operations]):
         for type_name in covered:
             _check_cell(entry.operation, type_name, types, operations, at)
@@ -141,6 +145,8 @@ def _where(
 ) -> Where:
     if entry.widest_scope is not None:
         (at / "widest_scope").refers("scope", entry.widest_scope, document.scopes)
+    if "generic" in entry.spaces:
+        (at / "spaces").report("a generic address is global or shared; to allow both, leave `spaces` out")
     return Where(
         since=(at / "since").each_known("target", entry.since, targets),
         spaces=(at / "spaces").each_known("space", entry.spaces, document.spaces),

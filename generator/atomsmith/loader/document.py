@@ -1,5 +1,6 @@
 """Parses YAML into a tree. It works on the parser's events, so no tag can construct anything."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -62,7 +63,9 @@ class Parser:
                     self._problems.stop(self._last, f"the spec is over the limit of {MAX_VALUES:,} values")
                 yield event
         except MarkedYAMLError as error:
-            self._problems.stop(self._locate(error.problem_mark or error.context_mark), _describe(error))
+            self._problems.stop(
+                self._locate(error.problem_mark or error.context_mark), _describe(error, text)
+            )
         except ReaderError as error:
             before = text[: error.position].split("\n")
             self._problems.stop(
@@ -153,9 +156,13 @@ class Parser:
         return Node(entries, at, keys)
 
 
-def _describe(error: MarkedYAMLError) -> str:
+def _describe(error: MarkedYAMLError, text: str) -> str:
     message = f"invalid YAML: {error.problem}"
     if error.context and error.context_mark:
         message += f" {error.context} from line {error.context_mark.line + 1}"
     hint = next((hint for symptom, hint in _HINTS.items() if symptom in message), None)
+    if pasted := re.search(r"(?m)^ *(?:\w+:)?(\xa0|```)", text):
+        what = "a Markdown fence" if pasted[1] == "```" else "a no-break space in place of a space"
+        line = text.count("\n", 0, pasted.start()) + 1
+        hint = f"line {line} has {what}"
     return f"{message}; {hint}" if hint else message

@@ -101,7 +101,7 @@ def merge_chain(chain: list[Node], problems: Problems) -> Node:
         sections = {
             key: node
             for key, node in root.entries.items()
-            if node.value is not None and key not in ("version", "extends")
+            if (node.value is not None or key == "namespace") and key not in ("version", "extends")
         }
         merged = _merge(merged, Node(sections, root.location, root.keys), (), problems)
     return merged

@@ -19,6 +19,19 @@ _SPACES = {"generic": None, "global": None, "shared": None, "device_memory": "gl
 _PRIMITIVES = ("load", "store", "exchange", "compare_exchange")
 _SCOPES = ("system", "device", "block", "warp", "thread")
 
+MAX_ENTRIES = {"operations": 1000, "types": 128, "rewrites": 100, "scopes": 32}
+"""The plan grows with the product of these, so the size of the file does not bound it."""
+MAX_TARGETS = 60
+"""For one back end. The preprocessor holds a target's forebears as the bits of one integer."""
+
+
+def check_counts(root: Place) -> None:
+    limits = [(root / section, section, limit) for section, limit in MAX_ENTRIES.items()]
+    limits += [(root / "backends" / backend / "targets", "targets", MAX_TARGETS) for backend in BACKENDS]
+    for at, what, limit in limits:
+        if at.path[-1:] == (what,) and len(at.node.entries) > limit:
+            root.problems.stop(list(at.node.keys.values())[limit], f"over the limit of {limit} {what}")
+
 
 def refuse_additions(root: Place) -> None:
     """Removes from the tree the entries that it reports, so that they cause no further errors."""

@@ -21,7 +21,14 @@ _MACROS = ("EOF", "INFINITY", "NAN", "NULL", "assert", "errno", "linux", "stderr
 _RESERVED = dict.fromkeys(_KEYWORDS, "a C++ keyword") | dict.fromkeys(
     _MACROS, "a predefined or standard macro"
 )
-_NAMESPACES = ("std", "cuda", "hip", "detail", "main")
+_NAMESPACES = re.findall(
+    r"\w+",
+    """std cuda hip host main detail types op order scope space policy form target origin unit concepts
+    interop intrinsics""",
+)
+_TYPE_MEMBERS = ("T", "bits", "value", "storage", "stored", "decode", "encode", "type_id", "stored_as")
+_SUFFIXED = ("and", "or", "xor", "bool")
+"""Keywords that the bundled spec uses for internal names, which the templates give a suffix."""
 _FUNCTIONS = ("fetch_update", "fetch_op", "op_fetch", "store_op")
 
 
@@ -64,14 +71,18 @@ def check_names(document: schema.Document, root: Place) -> None:
         tags = _Scope(f"{section[:-1]}::")
         for name in getattr(document, section):
             tags.claim([name, f"{name}_t"], root / section / name)
-    types = _Scope()
-    for name in document.types:
-        if name != "bool":
-            types.claim([name], root / "types" / name)
-    rewrites = _Scope()
-    for name in document.rewrites:
-        rewrites.claim([name], root / "rewrites" / name)
-    targets = _Scope("target::", ["current"])
+    internal: list[tuple[Place, _Scope, Iterable[str]]] = [
+        (root / "types", _Scope(taken=_TYPE_MEMBERS), document.types),
+        (root / "rewrites", _Scope(), document.rewrites),
+    ]
+    internal += [
+        (root / "backends" / b / "instructions", _Scope(), e.instructions)
+        for b, e in document.backends.items()
+    ]
+    for at, scope, names in internal:
+        for name in names:
+            scope.claim([f"{name}_" if name in _SUFFIXED else name], at / name)
+    targets = _Scope("target::", ["current", "none", "detail"])
     places = [
         root / "backends" / b / "targets" / t for b, entry in document.backends.items() for t in entry.targets
     ]

@@ -139,8 +139,8 @@ class TypeTable:
         owners: dict[object, str] = {}
         for name, type_ in self.types.items():
             claims: list[object] = [(s.name.removeprefix("::"), s.vendor) for s in type_.spellings]
-            if not claims and type_.kind != "indexed":
-                claims = [(type_.kind, type_.bits, type_.element)]
+            if type_.kind not in ("encoded", "indexed"):
+                claims.append((type_.kind, type_.bits, type_.element))
             for claim in claims:
                 if owners.setdefault(claim, name) != name:
                     (self.at / name).report_key(f"`{name}` stands for the same C++ type as `{owners[claim]}`")

@@ -1,0 +1,4 @@
+version: 1
+extends: default
+namespace: counters
+keep: {operations: [sub], types: [i32], backends: [cuda, host]}

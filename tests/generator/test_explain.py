@@ -1,0 +1,129 @@
+"""`explain` and `matrix`. Expectations come from the vendors' manuals, not from the plan."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from atomsmith.conditions import Request
+from atomsmith.explain import describe, explain_cell
+from atomsmith.matrix import grids
+from atomsmith.plan import FASTEST_FIRST, Plan
+from atomsmith.question import Question
+
+
+@pytest.fixture(scope="module")
+def plan(bundled):
+    return Plan(bundled)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "lines"),
+    [
+        ("add i32 --target sm_70", ["fetch_add: native, atom.add.u32", "store_add: native, red.add.u32"]),
+        (
+            "add f32 --target sm_90",
+            ["fetch_add in global memory: native", "fetch_add in shared memory: cas_loop"],
+        ),
+        ("add f32 --target sm_90 --space global --keep-subnormals", ["needs no policy::keep_subnormals"]),
+        ("add f32 --target gfx90a --space global", ["cas_loop", "needs space::device_memory"]),
+        ("max f32 --target sm_90", ["rewrite, atom.max.s32 and atom.min.u32", "`integer_max`"]),
+        ("fetch_add f16x2 --target sm_90 --space global", ["(red.add.noftz.f16x2) needs the store_* form"]),
+        ("exchange u128 --target sm_80", ["unavailable", "lock_table", "needs sm_90 or later"]),
+        ("exchange u128 --target sm_90 --toolkit 12000", ["unavailable", "needs toolkit 12040 or later"]),
+        ("mul u8 --target sm_90", ["cas_loop, atom.cas.b32", "on the aligned word", "nothing faster"]),
+        ("bit_or u32 --target x86_64", ["fetch_or: cas_loop", "store_or: native"]),
+        ("load f32 --target sm_80 --scope cluster", ["ld.b32", "handled as u32", "uses scope::device"]),
+    ],
+)
+def test_explain(atomsmith, arguments, lines):
+    result = atomsmith("explain", *arguments.split())
+    assert result.exit_code == 0
+    for line in lines:
+        assert line in result.stdout
+
+
+def test_explain_as_json_for_a_users_spec(atomsmith, write_spec):
+    spec = write_spec("operations: {f: {result: {u64: old}}}")
+    data = json.loads(atomsmith("explain", "f", "u64", "--target", "sm_90", "--spec", spec, "--json").stdout)
+    assert data["lowering"] == "cas_loop"
+    assert [(case["functions"], case["instructions"]) for case in data["cases"]] == [
+        (["fetch_f", "store_f"], ["atom.cas.b64"])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("explain maxx f32 --target sm_90", "did you mean `max`?"),
+        ("explain max f33 --target sm_90", "did you mean `f32`?"),
+        ("explain max f32 --target sm90", "did you mean `sm_90`?"),
+        ("explain max f32 --target sm_90 --order aquire", "did you mean `acquire`?"),
+        ("explain or f32 --target sm_90", "does not exist for `f32`"),
+        ("explain load f32 --target sm_90 --order release", "cannot have the order"),
+        ("explain store_add f32 --target sm_90 --order acquire", "cannot have the order"),
+        ("matrix --target gfx94", "did you mean `gfx942`?"),
+        ("matrix --scope blok", "did you mean `block`?"),
+    ],
+)
+def test_a_bad_question(atomsmith, arguments, words):
+    result = atomsmith(*arguments.split())
+    assert result.exit_code == 2
+    assert words in result.stderr
+
+
+def test_matrix(atomsmith):
+    lines = atomsmith("matrix", "--target", "sm_80", "--space", "global").stdout.splitlines()
+    header, add = lines[1], next(line for line in lines if line.startswith("add "))
+    marks = {
+        name: add[header.index(f" {name} ") + 1 :].split(" ")[0]
+        for name in ("u8", "f64", "u128", "f16x2", "bool")
+    }
+    assert marks == {"u8": "c", "f64": "N", "u128": "-", "f16x2": "c/N", "bool": ""}
+
+
+def test_matrix_as_json_covers_every_target(atomsmith, plan):
+    targets = json.loads(atomsmith("matrix", "--json").stdout)["targets"]
+    assert targets.keys() == plan.targets.keys()
+    assert targets["x86_64"]["xor"]["u32"] == {"fetch": "cas_loop", "store": "native"}
+
+
+def draw_call(data, plan):
+    def pick(choices):
+        return data.draw(st.sampled_from(list(choices)))
+
+    question = Question(
+        scope=pick(plan.spec.scopes),
+        space=pick(plan.spec.spaces),
+        form=pick(["fetch", "store"]),
+        toolkit=pick([None, 19, 12000]),
+        keep_subnormals=pick([False, True]),
+    )
+    return *pick(plan.cells()), pick(plan.targets), question
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_explain_and_matrix_agree_and_give_a_reason(plan, data):
+    operation, type_name, target, question = draw_call(data, plan)
+    explanation = explain_cell(plan, operation, type_name, target, question)
+    (grid,) = grids(plan, [target], question)
+    assert grid.rows[operation][type_name] == (explanation.lowering,)
+    assert explanation.lowering == max((case.lowering for case in explanation.cases), key=FASTEST_FIRST.index)
+    for case in explanation.cases:
+        assert bool(case.instructions) == (case.lowering != "unavailable")
+        assert case.lowering == "native" or case.unlocks or "nothing faster" in case.how
+    assert len(describe(explanation).splitlines()) <= 14
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_a_stronger_promise_is_never_slower(plan, data):
+    operation, type_name, target, question = draw_call(data, plan)
+
+    def slowness(request):
+        return FASTEST_FIRST.index(plan.resolve(operation, type_name, request).rung.lowering)
+
+    weakest = Request(target, toolkit=question.toolkit, keep_subnormals=True)
+    assert slowness(question.request(target, question.form)) <= slowness(weakest)
