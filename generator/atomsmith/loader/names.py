@@ -82,6 +82,9 @@ def check_names(document: schema.Document, root: Place) -> None:
     for at, scope, names in internal:
         for name in names:
             scope.claim([f"{name}_" if name in _SUFFIXED else name], at / name)
+    for name in document.macros:
+        if name.startswith(("DETAIL_", "WITH_")) or name in ("FORCE_FALLBACKS", "FORCE_PORTABLE"):
+            (root / "macros" / name).report_key(f"`{name}` is reserved for the headers' own macros")
     targets = _Scope("target::", ["current", "none", "detail"])
     places = [
         root / "backends" / b / "targets" / t for b, entry in document.backends.items() for t in entry.targets
