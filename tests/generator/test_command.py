@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -109,4 +110,31 @@ def test_bad_input_exits_with_2_and_changes_nothing(atomsmith, write_spec, tmp_p
     result = atomsmith("generate", *arguments)
     assert result.exit_code == 2
     assert words in result.stderr
+    assert snapshot(tmp_path) == before
+
+
+STOP_WHILE_WRITING = """
+import os, pathlib, sys
+from atomsmith.cli import main
+
+def write_half(path, data):
+    with path.open("wb") as stream:
+        stream.write(data[: len(data) // 2])
+    os.kill(os.getpid(), int(sys.argv[1]))
+
+pathlib.Path.write_bytes = write_half
+main(["generate", "--namespace", "other"])
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
+def test_a_signal_leaves_the_earlier_output_whole(atomsmith, tmp_path, monkeypatch, number):
+    atomsmith("generate")
+    before = snapshot(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "generator"))
+    done = subprocess.run([sys.executable, "-c", STOP_WHILE_WRITING, str(number.value)], check=False)
+    assert done.returncode in (128 + number, -number)
+    assert before.items() <= snapshot(tmp_path).items()
+    if number == signal.SIGKILL:  # It allows no cleaning up, so the next run does that.
+        atomsmith("generate")
     assert snapshot(tmp_path) == before

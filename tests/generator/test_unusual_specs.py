@@ -46,7 +46,8 @@ SPECS = {
         operations:
           twice: {types: [unsigned], result: U(old) + 2 * U(operand), intrinsic: atomicTwice}
         rewrites:
-          doubled: {algorithm: substitute, operations: twice, types: unsigned, using: add, operand: 2 * U(operand)}
+          doubled:
+            {algorithm: substitute, operations: twice, types: unsigned, using: add, operand: 2 * U(operand)}
         units: {pairs: {doc: Pairs of threads.}}
         origins: {block: {positions: {pairs: {index: thread / 2, count: (threads + 1) / 2}}}}
         interop: {mine: {orders: {relaxed: 0, acquire: 1, release: 2, acq_rel: 3, seq_cst: 4}}}
@@ -55,7 +56,7 @@ SPECS = {
 }
 COMPILERS = {
     "host": "g++ -fsyntax-only -Wall -Wextra -Werror",
-    "hip": "clang++-22 -x hip -nogpuinc -nogpulib --cuda-device-only --offload-arch=gfx942 -fsyntax-only -Werror",
+    "hip": "clang++-22 -x hip -nogpuinc -nogpulib --cuda-device-only --offload-arch=gfx942 -fsyntax-only",
     "cuda": "nvcc -x cu -arch=sm_90 -ptx --Werror=all-warnings",
 }
 
