@@ -1,6 +1,7 @@
 """The `atomsmith` command. Each subcommand imports what it needs, to keep start-up short."""
 
 import dataclasses
+import gc
 import json
 import signal
 import sys
@@ -21,6 +22,8 @@ _PATH = click.Path(path_type=Path)
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Nearly all that a run allocates lives to its end, so frequent collections only cost time.
+        gc.set_threshold(100_000)
         # As an exception, a request to stop lets the writer clean up.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:

@@ -43,6 +43,7 @@ def _environment(spec: Spec) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,  # Each template runs once, so folding its constants costs more than it saves.
     )
     environment.filters.update(
         markdown.FILTERS,
