@@ -60,12 +60,12 @@ __device__ __forceinline__ void for_each_update(Keys keys, Operands operands, u3
   }
 }
 
-template <class Op, class G, class T, class Keys, class Operands>
+template <class Op, class G, size_t Size, class T, class Keys, class Operands>
 __global__ void __launch_bounds__(G::threads, G::blocks_per_multiprocessor)
     update_through_combiner(T* cells, Keys keys, Operands operands, u32 updates) {
   using Combiner = as::block_combiner<Op, T, G::slots>;
   __shared__ typename Combiner::storage table;
-  Combiner combiner(table, cells);
+  Combiner combiner(table, cells, Size);
   for_each_update<G>(keys, operands, updates, [&](auto key, T operand) { combiner.update(key, operand); });
   combiner.flush();
 }
@@ -77,17 +77,19 @@ __global__ void __launch_bounds__(G::threads, G::blocks_per_multiprocessor)
                      [&](u32 key, T operand) { Update::apply(cells + key, operand); });
 }
 
-template <class Op, class G = Grid<>, class T, class Key, class Operands>
+/// `Size` is the number of cells, for a caller that tells the combiner.
+template <class Op, class G = Grid<>, size_t Size = ~size_t{0}, class T, class Key, class Operands>
 void launch_combiner(T* cells, const Key* keys, Operands operands, u32 updates) {
-  update_through_combiner<Op, G><<<G::blocks(), G::threads>>>(cells, Quads<Key>{keys}, operands, updates);
+  update_through_combiner<Op, G, Size>
+      <<<G::blocks(), G::threads>>>(cells, Quads<Key>{keys}, operands, updates);
 }
 
 namespace detail {
 
-template <class Op, class T, class G>
+template <class Op, class T, class G, size_t Size>
 void launch_combined(const Arrays& erased) {
   const auto arrays = erased.as<T>();
-  launch_combiner<Op, G>(arrays.cells, arrays.keys, Quads<T>{arrays.operands}, arrays.updates);
+  launch_combiner<Op, G, Size>(arrays.cells, arrays.keys, Quads<T>{arrays.operands}, arrays.updates);
 }
 
 template <class Update, class T, class G>
@@ -99,8 +101,8 @@ void launch_persistent(const Arrays& erased) {
 
 }  // namespace detail
 
-template <class Op, class T, class G = Grid<>>
-constexpr Kernel through_combiner{detail::launch_combined<Op, T, G>, false};
+template <class Op, class T, class G = Grid<>, size_t Size = ~size_t{0}>
+constexpr Kernel through_combiner{detail::launch_combined<Op, T, G, Size>, false};
 
 /// The combiner's shape without the combiner.
 template <class Update, class T, class G = Grid<>>

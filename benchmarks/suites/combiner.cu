@@ -4,9 +4,11 @@
 namespace bench {
 namespace {
 
+template <size_t Size = ~size_t{0}>
 void scatter_add(const Pattern& pattern, double target) {
-  compare<Add<float>>("f32 add through block_combiner", pattern,
-                      {{"atomsmith", through_combiner<op::add, float>},
+  const std::string told = Size == ~size_t{0} ? "" : " that knows the size";
+  compare<Add<float>>("f32 add through block_combiner" + told, pattern,
+                      {{"atomsmith", through_combiner<op::add, float, Grid<>, Size>},
                        {"atomicAdd", in_global<AtomicAdd, float>, target, "one per thread"},
                        {"atomicAdd", on_persistent_grid<AtomicAdd, float>, target, "persistent grid"}});
 }
@@ -16,6 +18,7 @@ void scatter_add(const Pattern& pattern, double target) {
 void run_suite() {
   scatter_add(one_address(), 350);
   scatter_add(random_among(256), 50);
+  scatter_add<256>(random_among(256), 50);
   scatter_add(zipf_over(mega), 11);
   scatter_add(random_among(mega), 0.97);
 }

@@ -5,17 +5,20 @@
 namespace bench {
 namespace {
 
+constexpr unsigned bins = 256;
+
 void count_through_combiner(const Arrays& erased) {
   const auto arrays = erased.as<u32>();
   // CUB's time includes clearing the bins, so this one's does too.
   check(cudaMemsetAsync(arrays.cells, 0, arrays.cell_count * sizeof(u32)));
-  launch_combiner<op::add>(arrays.cells, arrays.keys, Ones{}, arrays.updates);
+  // Both are told the number of bins.
+  launch_combiner<op::add, Grid<bins>, bins>(arrays.cells, arrays.keys, Ones{}, arrays.updates);
 }
 
 }  // namespace
 
 void run_suite() {
-  compare<Count>("count through block_combiner", random_among(256),
+  compare<Count>("count through block_combiner", random_among(bins),
                  {{"atomsmith", {count_through_combiner, false}}, {"CUB", {count_with_cub, false}, 1}});
 }
 

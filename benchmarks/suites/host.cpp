@@ -16,7 +16,7 @@ namespace {
 namespace as = atomsmith;
 using Clock = std::chrono::steady_clock;
 
-constexpr u32 updates = 1U << 17;
+constexpr u32 updates = 1U << 20;
 constexpr auto relaxed = std::memory_order_relaxed;
 
 struct Crowd {

@@ -18,7 +18,9 @@ void run_suite() {
   for (const Pattern& pattern : {one_address(), random_among(256), zipf_over(mega), random_among(mega)}) {
     compare<Add<float>>("f32 add through block_combiner", pattern,
                         {{"atomsmith", through_combiner<op::add, float>},
-                         variant<1024, 512, 4, 2>(),
+                         variant<2048, 512, 4, 1>(),
+                         variant<4096, 512, 3, 2>(),
+                         variant<4096, 1024, 2, 1>(),
                          variant<4096, 512, 4, 2>(),
                          variant<2048, 256, 8, 2>(),
                          variant<2048, 512, 2, 4>(),

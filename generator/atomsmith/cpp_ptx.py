@@ -14,6 +14,8 @@ class Statement:
     """The parts of an `asm` statement, around the order, scope and space that follow the opcode."""
 
     before: str
+    spare: str
+    """The next two operand numbers, for a compiler that takes the order and scope as operands."""
     after: str
     outputs: str
     inputs: str
@@ -62,4 +64,5 @@ def statement(row: Instruction, layout: Registers, opcode: str, *, returns: bool
     else:
         after = f".{row.ptx} {', '.join([*result.values(), address, *values.values()])};"
     inputs = ['"l"(at)', *(bound for name in sources for bound in bind(name, ""))]
-    return Statement(before, after, ", ".join(bind("old", "=") if returns else []), ", ".join(inputs))
+    spare = f"%{next(numbers)}%{next(numbers)}"
+    return Statement(before, spare, after, ", ".join(bind("old", "=") if returns else []), ", ".join(inputs))

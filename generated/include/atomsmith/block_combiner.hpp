@@ -53,8 +53,10 @@ class block_combiner {
     detail::bits32 owners_[Slots];
   };
 
-  /// Clears the table. Every thread of the block must take part.
-  ATOMSMITH_DETAIL_FN block_combiner(storage& table, T* out) : table_(table), out_(out) {
+  /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it;
+  /// up to `Slots`, each key then has a slot of its own, which saves looking it up.
+  ATOMSMITH_DETAIL_FN block_combiner(storage& table, T* out, size_type size = ~size_type{0})
+      : table_(table), out_(out), direct_(size <= Slots) {
     for (unsigned slot = detail::launch::thread(); slot < Slots; slot += detail::launch::threads()) clear(slot);
     detail::launch::sync_block();
   }
@@ -81,7 +83,7 @@ class block_combiner {
     detail::launch::sync_block();
     for (unsigned slot = detail::launch::thread(); slot < Slots; slot += detail::launch::threads()) {
       const bits value = table_.values_[slot];
-      const detail::bits32 page = table_.owners_[slot] - 1;
+      const detail::bits32 page = direct_ ? 0 : table_.owners_[slot] - 1;
       if (value != blank()) pass_on(size_type{page} * Slots + slot_of(page, slot), value);
       clear(slot);
     }
@@ -113,9 +115,10 @@ class block_combiner {
     if (key == no_key) return;
     if constexpr (detail::has_lanes<Backend>) {
       using lanes = typename Backend::lanes;
-      const auto active = lanes::active();
-      if (detail::looks_crowded<lanes>(active, key)) {
-        detail::combine<lanes, Op, type, inner>(active, key, held_, [&](bits total) {
+      // Shared memory sorts out the collisions of a native instruction faster than the lanes could.
+      constexpr bool native = detail::route_of<typename Backend::target, Op, type, inner>().kind == lowering::native;
+      if (!(direct_ && native) && detail::looks_crowded<lanes>(lanes::active(), key)) {
+        detail::combine<lanes, Op, type, inner>(lanes::active(), key, held_, [&](bits total) {
           absorb(key, total);
           return total;
         });
@@ -127,9 +130,9 @@ class block_combiner {
 
   ATOMSMITH_DETAIL_FN void absorb(size_type key, bits value) const {
     const auto page = static_cast<detail::bits32>(key / Slots);
-    const unsigned slot = slot_of(page, static_cast<unsigned>(key));
+    const unsigned slot = direct_ ? static_cast<unsigned>(key) : slot_of(page, static_cast<unsigned>(key));
     const bool fits = key / Slots < detail::all_ones<detail::bits32>();
-    if (!fits || !claim(slot, page + 1)) return pass_on(key, value);
+    if (!direct_ && !(fits && claim(slot, page + 1))) return pass_on(key, value);
 
     if constexpr (laws::has_identity(type::id)) {
       detail::update<detail::backend, Op, type, inner>(&table_.values_[slot], value);
@@ -148,11 +151,18 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, bits value) const {
-    detail::writable_place_of(out_ + key).template modify<Op, type, outer>(value);
+    const auto place = detail::writable_place_of(out_ + key);
+    using skipping = detail::amended_t<outer, policy::contended_t>;
+    if (!place.template on_stack<outer>() &&
+        detail::can_skip<detail::backend, Op, type, skipping>(place.template cell<true>(), value)) {
+      return;
+    }
+    place.template modify<Op, type, outer>(value);
   }
 
   storage& table_;
   T* out_;
+  bool direct_;
   size_type held_key_ = no_key;
   bits held_{};
 };

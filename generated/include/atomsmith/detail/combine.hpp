@@ -16,18 +16,24 @@ template <class Op, class Type, class Call>
 inline constexpr bool can_fold = formula<Op>::associative(Type::id) &&
                                  (Call::form == form_id::store || Type::exact || formula<Op>::idempotent(Type::id));
 
+/// The operands of this lane and of all below it, folded in lane order. The whole warp must be active.
+template <class Lanes, class Op, class Type, class Bits>
+ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total) {
+  const auto active = whole_warp<Lanes>();
+  const int self = Lanes::self();
+  ATOMSMITH_UNROLL
+  for (int distance = 1; distance < int{8 * sizeof active}; distance *= 2) {
+    const Bits lower = shuffle<Lanes>(active, total, (self - distance) & (Lanes::width() - 1));
+    if (self >= distance) total = result_of<Op, Type>(lower, total);
+  }
+  return total;
+}
+
 /// The operands of this lane and of its `peers` below it, folded in lane order.
 template <class Lanes, class Op, class Type, class Mask, class Bits>
 ATOMSMITH_DETAIL_FN Bits scan(Mask active, Mask peers, int previous, Bits total) {
+  if (peers == whole_warp<Lanes>()) return scan_warp<Lanes, Op, Type>(total);
   const int self = Lanes::self();
-  if (lane_count(peers) == Lanes::width()) {
-    ATOMSMITH_UNROLL
-    for (int distance = 1; distance < int{8 * sizeof(Mask)}; distance *= 2) {
-      const Bits lower = shuffle<Lanes>(active, total, (self - distance) & (Lanes::width() - 1));
-      if (self >= distance) total = result_of<Op, Type>(lower, total);
-    }
-    return total;
-  }
   // Each lane links to the last peer that its total leaves out, and each round doubles the links' reach.
   for (int link = previous; any<Lanes>(active, link >= 0);) {
     const int from = link >= 0 ? link : self;

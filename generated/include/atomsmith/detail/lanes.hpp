@@ -26,6 +26,14 @@ template <class Mask> ATOMSMITH_DETAIL_FN int lowest_lane(Mask lanes) { return _
 template <class Mask> ATOMSMITH_DETAIL_FN int lane_count(Mask lanes) { return __builtin_popcountll(lanes); }
 #endif
 
+/// The mask of all lanes. Pass it on as a constant where that is known to be the case: on NVIDIA GPUs a
+/// collective with a run-time mask first checks for divergence, which costs more than the collective.
+template <class Lanes>
+ATOMSMITH_DETAIL_FN typename Lanes::mask whole_warp() {
+  using mask = typename Lanes::mask;
+  return ~mask{0} >> (int{8 * sizeof(mask)} - Lanes::width());
+}
+
 template <class Lanes, class Mask>
 ATOMSMITH_DETAIL_FN bool any(Mask active, bool vote) {
   return Lanes::ballot(active, vote) != 0;
@@ -60,10 +68,12 @@ ATOMSMITH_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {
 template <class Lanes, class Mask>
 ATOMSMITH_DETAIL_FN bool looks_crowded(Mask active, bits64 key) {
   constexpr int crowd = 3;
+  const auto agree_with = [short_key = static_cast<bits32>(key)](Mask lanes, int lane) {
+    return lane_count(Lanes::ballot(lanes, Lanes::shuffle(lanes, short_key, lane) == short_key)) >= crowd;
+  };
+  if (active == whole_warp<Lanes>()) return agree_with(whole_warp<Lanes>(), Lanes::width() / 2 - 1);
   const Mask lower_half = active & ((Mask{1} << (Lanes::width() / 2)) - 1);
-  const auto short_key = static_cast<bits32>(key);
-  const bits32 sample = Lanes::shuffle(active, short_key, highest_lane(lower_half != 0 ? lower_half : active));
-  return lane_count(Lanes::ballot(active, short_key == sample)) >= crowd;
+  return agree_with(active, highest_lane(lower_half != 0 ? lower_half : active));
 }
 
 }  // namespace atomsmith::detail

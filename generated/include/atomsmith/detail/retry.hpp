@@ -55,9 +55,9 @@ class retry {
       return after_failure(cell, wanted, seen);
     } else {
       // A CPU that stands back lets the winner keep the cache line for a while.
-      for (unsigned pause = 32; !swap_word<Backend, Call>(address, seen, mine(seen));) {
+      for (unsigned pause = 500; !swap_word<Backend, Call>(address, seen, mine(seen));) {
         Backend::sleep(pause);
-        if (pause < 2048) pause *= 2;
+        if (pause < 4000) pause *= 2;
         seen = load_bits<Backend, reading>(address);
       }
       return mine.get(seen);
@@ -105,7 +105,10 @@ class retry {
     retry_pause<Backend> pause;
     while (true) {
       word old{};
-      const word outcome = chain(active, peers, turns, mine, shuffle<lanes>(active, seen, leader), old);
+      const word start = shuffle<lanes>(active, seen, leader);
+      const auto all = whole_warp<lanes>();
+      const word outcome = active == all ? chain(all, peers, turns, mine, start, old)
+                                         : chain(active, peers, turns, mine, start, old);
       const bool won = leads && swap_word<Backend, Call>(address, seen, outcome);
       lanes::sync(active);
       const bool done = (lanes::ballot(active, won) & peers) != 0;

@@ -27,7 +27,22 @@ struct word_algorithm {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
     using word = unsigned_type<bits32>;
     const field<Bits, bits32> part(cell);
-    return part.get(update<Backend, Op, word, Call>(part.word(cell), part.put(identity_of<Op, word>(), operand)));
+    bits32* const address = part.word(cell);
+    const bits32 widened = part.put(identity_of<Op, word>(), operand);
+    if constexpr (has_lanes<Backend> && Call::form == form_id::store && !Call::contended && can_fold<Op, word, Call>) {
+      // Many threads often raise one flag. A whole warp on one word is cheap to notice, and needs no loop.
+      using lanes = typename Backend::lanes;
+      const auto all = whole_warp<lanes>();
+      const size_t key = address_value(address);
+      if (lanes::active() == all && !any<lanes>(all, shuffle<lanes>(all, key, 0) != key)) {
+        const bits32 total = scan_warp<lanes, Op, word>(widened);
+        lanes::sync(all);
+        if (lanes::self() == lanes::width() - 1) update<Backend, Op, word, Call>(address, total);
+        lanes::sync(all);
+        return {};
+      }
+    }
+    return part.get(update<Backend, Op, word, Call>(address, widened));
   }
 };
 

@@ -52,22 +52,25 @@ ATOMSMITH_DETAIL_FN Bits by_space(Bits* cell, Bits operand) {
   }
 }
 
-/// Whether a write that would change nothing may be left out; docs/semantics.md has the argument.
-template <class Backend, class Op, class Type, class Call>
-inline constexpr bool may_skip = Call::contended && Call::form == form_id::store &&
-                                 Call::order == memory_order::relaxed && formula<Op>::idempotent(Type::id) &&
-                                 Type::lanes == 1 && has_instruction<Backend, op::load, typename Type::bits, Call>;
+/// Whether the write would change nothing, and may be left out; docs/semantics.md has the argument.
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_FN bool can_skip([[maybe_unused]] Bits* cell, [[maybe_unused]] Bits operand) {
+  if constexpr (Call::contended && Call::form == form_id::store && Call::order == memory_order::relaxed &&
+                formula<Op>::idempotent(Type::id) && Type::lanes == 1 &&
+                has_instruction<Backend, op::load, Bits, Call>) {
+    constexpr bool cached = (Call::policies & read_cached_bit) != 0 && Backend::tolerates_narrow_reads;
+    using reading = typename Call::template with_scope<cached ? thread_scope_block : Call::scope>;
+    const Bits seen = load_bits<Backend, typename reading::template step<memory_order::relaxed>>(cell);
+    return result_of<Op, Type>(seen, operand) == seen;
+  } else {
+    return false;
+  }
+}
 
 /// Applies `Op` to a cell that is not on the stack. The old value comes back unless the form is `store`.
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
-  if constexpr (may_skip<Backend, Op, Type, Call>) {
-    constexpr bool cached = (Call::policies & read_cached_bit) != 0 && Backend::tolerates_narrow_reads;
-    using reading = typename Call::template step<memory_order::relaxed>;
-    const Bits seen =
-        load_bits<Backend, typename reading::template with_scope<cached ? thread_scope_block : Call::scope>>(cell);
-    if (result_of<Op, Type>(seen, operand) == seen) return seen;
-  }
+  if (can_skip<Backend, Op, Type, Call>(cell, operand)) return {};
   constexpr bool own_loop = route_of<typename Backend::target, Op, Type, Call>().by == method::retry &&
                             (Call::space != space_id::generic ||
                              route_in<typename Backend::target, Op, Type, Call>(space_id::global).by == method::retry);

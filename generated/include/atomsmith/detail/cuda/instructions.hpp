@@ -19,7 +19,7 @@ struct leaf<instruction::load_8> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits8 run(bits8* address) {
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ("ld", ".u8 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".u8 %0, [%1];"
         : "=h"(old[0]) : "l"(at))
     return bit_cast<bits8>(old);
   }
@@ -32,7 +32,7 @@ struct leaf<instruction::load_16> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits16 run(bits16* address) {
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ("ld", ".b16 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".b16 %0, [%1];"
         : "=h"(old[0]) : "l"(at))
     return bit_cast<bits16>(old);
   }
@@ -45,7 +45,7 @@ struct leaf<instruction::load_32> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* address) {
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ("ld", ".b32 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".b32 %0, [%1];"
         : "=r"(old[0]) : "l"(at))
     return bit_cast<bits32>(old);
   }
@@ -58,7 +58,7 @@ struct leaf<instruction::load_64> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* address) {
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ("ld", ".b64 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".b64 %0, [%1];"
         : "=l"(old[0]) : "l"(at))
     return bit_cast<bits64>(old);
   }
@@ -71,8 +71,8 @@ struct leaf<instruction::load_128> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* address) {
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ(
-        "{ .reg .b128 old; ld",
+    ATOMSMITH_DETAIL_PTX(read,
+        "{ .reg .b128 old; ld", "%3%4",
         ".b128 old, [%2]; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at))
     return bit_cast<bits128>(old);
@@ -86,7 +86,7 @@ struct leaf<instruction::store_8> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits8* address, bits8 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX_WRITE("st", ".u8 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".u8 [%0], %1;"
         : : "l"(at), "h"(value[0]))
   }
 };
@@ -98,7 +98,7 @@ struct leaf<instruction::store_16> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits16* address, bits16 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX_WRITE("st", ".b16 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".b16 [%0], %1;"
         : : "l"(at), "h"(value[0]))
   }
 };
@@ -110,7 +110,7 @@ struct leaf<instruction::store_32> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits32* address, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX_WRITE("st", ".b32 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".b32 [%0], %1;"
         : : "l"(at), "r"(value[0]))
   }
 };
@@ -122,7 +122,7 @@ struct leaf<instruction::store_64> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits64* address, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX_WRITE("st", ".b64 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".b64 [%0], %1;"
         : : "l"(at), "l"(value[0]))
   }
 };
@@ -134,8 +134,8 @@ struct leaf<instruction::store_128> {
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits128* address, bits128 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX_WRITE(
-        "{ .reg .b128 value; mov.b128 value, {%1, %2}; st",
+    ATOMSMITH_DETAIL_PTX(write,
+        "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4",
         ".b128 [%0], value; }"
         : : "l"(at), "l"(value[0]), "l"(value[1]))
   }
@@ -149,7 +149,7 @@ struct leaf<instruction::exchange_32> {
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".exch.b32 %0, [%1], %2;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".exch.b32 %0, [%1], %2;"
         : "=r"(old[0]) : "l"(at), "r"(value[0]))
     return bit_cast<bits32>(old);
   }
@@ -163,7 +163,7 @@ struct leaf<instruction::exchange_64> {
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".exch.b64 %0, [%1], %2;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".exch.b64 %0, [%1], %2;"
         : "=l"(old[0]) : "l"(at), "l"(value[0]))
     return bit_cast<bits64>(old);
   }
@@ -177,8 +177,8 @@ struct leaf<instruction::exchange_128> {
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* address, bits128 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX_READ_WRITE(
-        "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom",
+    ATOMSMITH_DETAIL_PTX(read_write,
+        "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6",
         ".exch.b128 old, [%2], value; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(value[0]), "l"(value[1]))
     return bit_cast<bits128>(old);
@@ -194,7 +194,7 @@ struct leaf<instruction::cas_32> {
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".cas.b32 %0, [%1], %2, %3;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5", ".cas.b32 %0, [%1], %2, %3;"
         : "=r"(old[0]) : "l"(at), "r"(wanted[0]), "r"(value[0]))
     expected = bit_cast<bits32>(old);
     return expected == bit_cast<bits32>(wanted);
@@ -210,7 +210,7 @@ struct leaf<instruction::cas_64> {
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".cas.b64 %0, [%1], %2, %3;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5", ".cas.b64 %0, [%1], %2, %3;"
         : "=l"(old[0]) : "l"(at), "l"(wanted[0]), "l"(value[0]))
     expected = bit_cast<bits64>(old);
     return expected == bit_cast<bits64>(wanted);
@@ -226,8 +226,8 @@ struct leaf<instruction::cas_128> {
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX_READ_WRITE(
-        "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom",
+    ATOMSMITH_DETAIL_PTX(read_write,
+        "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8",
         ".cas.b128 old, [%2], wanted, value; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(wanted[0]), "l"(wanted[1]), "l"(value[0]), "l"(value[1]))
     expected = bit_cast<bits128>(old);
@@ -244,10 +244,10 @@ struct leaf<instruction::add_32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.u32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -263,10 +263,10 @@ struct leaf<instruction::add_64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.u64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -282,10 +282,10 @@ struct leaf<instruction::and_32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".and.b32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".and.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".and.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".and.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -301,10 +301,10 @@ struct leaf<instruction::and_64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".and.b64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".and.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".and.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".and.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -320,10 +320,10 @@ struct leaf<instruction::or_32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".or.b32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".or.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".or.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".or.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -339,10 +339,10 @@ struct leaf<instruction::or_64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".or.b64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".or.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".or.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".or.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -358,10 +358,10 @@ struct leaf<instruction::xor_32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".xor.b32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".xor.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".xor.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".xor.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -377,10 +377,10 @@ struct leaf<instruction::xor_64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".xor.b64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".xor.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".xor.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".xor.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -396,10 +396,10 @@ struct leaf<instruction::min_i32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".min.s32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.s32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".min.s32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.s32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -415,10 +415,10 @@ struct leaf<instruction::min_u32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".min.u32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".min.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -434,10 +434,10 @@ struct leaf<instruction::min_i64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".min.s64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.s64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".min.s64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.s64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -453,10 +453,10 @@ struct leaf<instruction::min_u64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".min.u64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".min.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -472,10 +472,10 @@ struct leaf<instruction::max_i32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".max.s32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.s32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".max.s32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.s32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -491,10 +491,10 @@ struct leaf<instruction::max_u32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".max.u32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".max.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -510,10 +510,10 @@ struct leaf<instruction::max_i64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".max.s64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.s64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".max.s64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.s64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -529,10 +529,10 @@ struct leaf<instruction::max_u64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".max.u64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".max.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -548,10 +548,10 @@ struct leaf<instruction::inc_u32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".inc.u32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".inc.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".inc.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".inc.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -567,10 +567,10 @@ struct leaf<instruction::dec_u32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".dec.u32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".dec.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".dec.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".dec.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -586,10 +586,10 @@ struct leaf<instruction::add_f32> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.f32 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.f32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.f32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.f32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -605,10 +605,10 @@ struct leaf<instruction::add_f64> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.f64 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.f64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.f64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.f64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -624,10 +624,10 @@ struct leaf<instruction::add_f16x2> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.noftz.f16x2 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.noftz.f16x2 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.noftz.f16x2 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.noftz.f16x2 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -643,10 +643,10 @@ struct leaf<instruction::add_bf16x2> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.noftz.bf16x2 [%0], %1;"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.noftz.bf16x2 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.noftz.bf16x2 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.noftz.bf16x2 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -662,10 +662,10 @@ struct leaf<instruction::add_f32x2> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.v2.f32 [%0], {%1, %2};"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%3%4", ".add.v2.f32 [%0], {%1, %2};"
           : : "l"(at), "r"(value[0]), "r"(value[1]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%5%6", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
           : "=r"(old[0]), "=r"(old[1]) : "l"(at), "r"(value[0]), "r"(value[1]))
     }
     return bit_cast<bits64>(old);
@@ -681,10 +681,10 @@ struct leaf<instruction::add_f32x4> {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX_WRITE("red", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
+      ATOMSMITH_DETAIL_PTX(write, "red", "%5%6", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
           : : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
     } else {
-      ATOMSMITH_DETAIL_PTX_READ_WRITE("atom", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%9%10", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
           : "=r"(old[0]), "=r"(old[1]), "=r"(old[2]), "=r"(old[3]) : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
     }
     return bit_cast<bits128>(old);

@@ -31,21 +31,6 @@ ATOMSMITH_DETAIL_CONSTEXPR ptx_scope scope_in_ptx(thread_scope scope) {
   else if constexpr (scope == ptx_scope::cluster) asm volatile(head ".cluster" __VA_ARGS__ : "memory"); \
   else asm volatile(head ".cta" __VA_ARGS__ : "memory");
 
-// ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`.
-// The tests fold away wherever the compiler knows the space. What is left over is another block's
-// shared memory.
-#define ATOMSMITH_DETAIL_PTX_SPACES(head, ...) \
-  if (Call::space == space_id::generic ? __isGlobal(address) != 0 : Call::space != space_id::shared) { \
-    const size_t at = __cvta_generic_to_global(address); \
-    ATOMSMITH_DETAIL_PTX_SCOPES(head, ".global" __VA_ARGS__) \
-  } else if (Call::space == space_id::shared || __isShared(address)) { \
-    const size_t at = __cvta_generic_to_shared(address); \
-    ATOMSMITH_DETAIL_PTX_SCOPES(head, ".shared" __VA_ARGS__) \
-  } else { \
-    const void* at = address; \
-    ATOMSMITH_DETAIL_PTX_SCOPES(head, __VA_ARGS__) \
-  }
-
 template <thread_scope Scope>
 ATOMSMITH_DETAIL_FN void sequential_fence() {
   constexpr ptx_scope scope = scope_in_ptx(Scope);
@@ -68,37 +53,63 @@ ATOMSMITH_DETAIL_FN void ptx_fence() {
   }
 }
 
-// `seq_cst` is `fence.sc`, and then an acquire if the instruction reads, or a relaxed one if it does not.
-#define ATOMSMITH_DETAIL_PTX_BEGIN \
+/// `seq_cst` is `fence.sc`, and then an acquire if the instruction reads, or a relaxed one if it does not.
+ATOMSMITH_DETAIL_CONSTEXPR memory_order order_in_ptx(access kind, memory_order order) {
+  if (order != memory_order::seq_cst) return fitted(kind, order);
+  return kind == access::write ? memory_order::relaxed : memory_order::acquire;
+}
+
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+
+// nvcc can splice constant text into a statement, which saves every includer a thousand branches.
+template <memory_order> struct order_text;
+template <> struct order_text<memory_order::relaxed> { static constexpr char value[] = ".relaxed"; };
+template <> struct order_text<memory_order::acquire> { static constexpr char value[] = ".acquire"; };
+template <> struct order_text<memory_order::release> { static constexpr char value[] = ".release"; };
+template <> struct order_text<memory_order::acq_rel> { static constexpr char value[] = ".acq_rel"; };
+template <ptx_scope> struct scope_text;
+template <> struct scope_text<ptx_scope::sys> { static constexpr char value[] = ".sys"; };
+template <> struct scope_text<ptx_scope::gpu> { static constexpr char value[] = ".gpu"; };
+template <> struct scope_text<ptx_scope::cluster> { static constexpr char value[] = ".cluster"; };
+template <> struct scope_text<ptx_scope::cta> { static constexpr char value[] = ".cta"; };
+
+#  define ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ...) \
+    asm volatile(opcode spare __VA_ARGS__, "C"(order_text<order>::value), "C"(scope_text<scope>::value) : "memory");
+
+#else
+
+#  define ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ...) \
+    if constexpr (order == memory_order::relaxed) { \
+      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".relaxed", __VA_ARGS__) \
+    } else if constexpr (order == memory_order::acquire) { \
+      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".acquire", __VA_ARGS__) \
+    } else if constexpr (order == memory_order::release) { \
+      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".release", __VA_ARGS__) \
+    } else { \
+      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".acq_rel", __VA_ARGS__) \
+    }
+
+#endif
+
+// One instruction of a `Call` at `address`. `spare` names the next two operand numbers, and the rest is the
+// statement from after the state space to its inputs.
+//
+// ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`. So
+// this tests the address, which folds away wherever the compiler knows the space. What is neither global nor
+// shared is another block's shared memory.
+#define ATOMSMITH_DETAIL_PTX(kind, opcode, spare, ...) \
+  constexpr memory_order order = order_in_ptx(access::kind, Call::order); \
   constexpr ptx_scope scope = scope_in_ptx(Call::scope); \
-  if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>();
-
-#define ATOMSMITH_DETAIL_PTX_READ(opcode, ...) \
-  ATOMSMITH_DETAIL_PTX_BEGIN \
-  if constexpr (Call::order == memory_order::relaxed) { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".relaxed", __VA_ARGS__) \
+  if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>(); \
+  if (Call::space == space_id::generic ? __isGlobal(address) != 0 : Call::space != space_id::shared) { \
+    const size_t at = __cvta_generic_to_global(address); \
+    ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ".global" __VA_ARGS__) \
+  } else if (Call::space == space_id::shared || __isShared(address)) { \
+    const size_t at = __cvta_generic_to_shared(address); \
+    ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ".shared" __VA_ARGS__) \
   } else { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".acquire", __VA_ARGS__) \
-  }
-
-#define ATOMSMITH_DETAIL_PTX_WRITE(opcode, ...) \
-  ATOMSMITH_DETAIL_PTX_BEGIN \
-  if constexpr (Call::order == memory_order::release) { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".release", __VA_ARGS__) \
-  } else { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".relaxed", __VA_ARGS__) \
-  }
-
-#define ATOMSMITH_DETAIL_PTX_READ_WRITE(opcode, ...) \
-  ATOMSMITH_DETAIL_PTX_BEGIN \
-  if constexpr (Call::order == memory_order::relaxed) { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".relaxed", __VA_ARGS__) \
-  } else if constexpr (Call::order == memory_order::release) { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".release", __VA_ARGS__) \
-  } else if constexpr (Call::order == memory_order::acq_rel) { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".acq_rel", __VA_ARGS__) \
-  } else { \
-    ATOMSMITH_DETAIL_PTX_SPACES(opcode ".acquire", __VA_ARGS__) \
+    const void* at = address; \
+    ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, __VA_ARGS__) \
   }
 
 }  // namespace atomsmith::detail::cuda
