@@ -117,7 +117,7 @@ class block_combiner {
       using lanes = typename Backend::lanes;
       // Shared memory sorts out the collisions of a native instruction faster than the lanes could.
       constexpr bool native = detail::route_of<typename Backend::target, Op, type, inner>().kind == lowering::native;
-      if (!(direct_ && native) && detail::looks_crowded<lanes>(lanes::active(), key)) {
+      if (!ATOMSMITH_DETAIL_LIKELY((direct_ && native) || !detail::looks_crowded<lanes>(lanes::active(), key))) {
         detail::combine<lanes, Op, type, inner>(lanes::active(), key, held_, [&](bits total) {
           absorb(key, total);
           return total;

@@ -30,10 +30,10 @@ struct element_place : direct_place<T> {
       constexpr bool in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
       if constexpr (in_global || in_shared) {
         const field<typename Type::bits, typename pair::bits> part(base::cell());
-        const bool inside = part.shift == 0 ? base::object + 1 != end : base::object != begin;
+        const bool inside = base::object != (part.shift == 0 ? end - 1 : begin);
         const bool suits = promised || (backend::is_global(base::object) ? in_global
                                                                          : in_shared && !backend::is_private(base::object));
-        if (inside && suits) {
+        if (ATOMSMITH_DETAIL_LIKELY(inside && suits)) {
           using in_place = choose_t<promised || in_shared, packed, typename packed::template with_space<space_id::global>>;
           const auto both = part.put(identity_of<Op, pair>(), operand);
           return detail::bit_cast<T>(part.get(update<backend, Op, pair, in_place>(part.word(base::cell()), both)));

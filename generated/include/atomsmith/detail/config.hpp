@@ -124,6 +124,13 @@
 #  define ATOMSMITH_DETAIL_ROLLED
 #endif
 
+// Keeps the combining code, which is long, out of the way of the path that does not need it.
+#if defined(__CUDA_ARCH__) || defined(__GNUC__)
+#  define ATOMSMITH_DETAIL_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#else
+#  define ATOMSMITH_DETAIL_LIKELY(condition) (condition)
+#endif
+
 // nvcc lets device code take a constant by reference only if the constant lives on the device.
 #if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
 #  define ATOMSMITH_DETAIL_CONSTANT [[maybe_unused]] static __device__ constexpr

@@ -71,7 +71,8 @@ ATOMSMITH_DETAIL_FN bool looks_crowded(Mask active, bits64 key) {
   const auto agree_with = [short_key = static_cast<bits32>(key)](Mask lanes, int lane) {
     return lane_count(Lanes::ballot(lanes, Lanes::shuffle(lanes, short_key, lane) == short_key)) >= crowd;
   };
-  if (active == whole_warp<Lanes>()) return agree_with(whole_warp<Lanes>(), Lanes::width() / 2 - 1);
+  const Mask all = whole_warp<Lanes>();
+  if (ATOMSMITH_DETAIL_LIKELY(active == all)) return agree_with(all, Lanes::width() / 2 - 1);
   const Mask lower_half = active & ((Mask{1} << (Lanes::width() / 2)) - 1);
   return agree_with(active, highest_lane(lower_half != 0 ? lower_half : active));
 }

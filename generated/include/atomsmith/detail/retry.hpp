@@ -51,7 +51,8 @@ class retry {
     if constexpr (has_lanes<Backend>) {
       bool crowded = false;
       if constexpr (Call::contended) crowded = looks_crowded<lanes>(lanes::active(), address_value(address));
-      if (!crowded && swap_word<Backend, Call>(address, seen, mine(seen))) return mine.get(seen);
+      const bool won = !crowded && swap_word<Backend, Call>(address, seen, mine(seen));
+      if (ATOMSMITH_DETAIL_LIKELY(won)) return mine.get(seen);
       return after_failure(cell, wanted, seen);
     } else {
       // A CPU that stands back lets the winner keep the cache line for a while.

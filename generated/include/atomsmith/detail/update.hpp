@@ -81,7 +81,7 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
       return by_space<Backend, Op, Type, typename Call::uncontended>(cell, total);
     };
     const auto active = lanes::active();
-    if (!looks_crowded<lanes>(active, address_value(cell))) return publish(operand);
+    if (ATOMSMITH_DETAIL_LIKELY(!looks_crowded<lanes>(active, address_value(cell)))) return publish(operand);
     return combine<lanes, Op, Type, Call>(active, address_value(cell), operand, publish);
   } else {
     return by_space<Backend, Op, Type, Call>(cell, operand);

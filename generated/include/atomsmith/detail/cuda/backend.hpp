@@ -39,8 +39,8 @@ struct backend {
   static constexpr bool tolerates_narrow_reads = true;
   static constexpr unsigned longest_sleep = 16'000;
 
-  static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __isLocal(address); }
-  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return __isGlobal(address); }
+  static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __isLocal(testable(address)); }
+  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 

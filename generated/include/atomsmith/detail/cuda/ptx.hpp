@@ -13,6 +13,17 @@
 
 namespace atomsmith::detail::cuda {
 
+/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
+/// pointer that was last derived as a byte member. An offset that only ptxas knows to be zero prevents that,
+/// and still lets the test fold.
+ATOMSMITH_DETAIL_FN const void* testable(const void* address) {
+  int zero = 0;
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+  asm("mov.u32 %0, 0;" : "=r"(zero));
+#endif
+  return static_cast<const int*>(address) + zero;
+}
+
 enum class ptx_scope { sys, gpu, cluster, cta };
 
 ATOMSMITH_DETAIL_CONSTEXPR ptx_scope scope_in_ptx(thread_scope scope) {
@@ -101,10 +112,10 @@ template <> struct scope_text<ptx_scope::cta> { static constexpr char value[] = 
   constexpr memory_order order = order_in_ptx(access::kind, Call::order); \
   constexpr ptx_scope scope = scope_in_ptx(Call::scope); \
   if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>(); \
-  if (Call::space == space_id::generic ? __isGlobal(address) != 0 : Call::space != space_id::shared) { \
+  if (Call::space == space_id::generic ? __isGlobal(testable(address)) != 0 : Call::space != space_id::shared) { \
     const size_t at = __cvta_generic_to_global(address); \
     ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ".global" __VA_ARGS__) \
-  } else if (Call::space == space_id::shared || __isShared(address)) { \
+  } else if (Call::space == space_id::shared || __isShared(testable(address))) { \
     const size_t at = __cvta_generic_to_shared(address); \
     ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ".shared" __VA_ARGS__) \
   } else { \
