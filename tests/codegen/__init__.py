@@ -1,0 +1,1 @@
+"""Checks of what compilers make of the headers. None needs a GPU."""

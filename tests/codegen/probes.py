@@ -1,0 +1,148 @@
+"""A probe is a function that makes one call, so that its assembly is the code of that call alone."""
+
+from dataclasses import dataclass
+
+from atomsmith.conditions import Request
+from atomsmith.loader import load_spec
+from atomsmith.plan import Plan
+from atomsmith.resources import BUNDLED_SPEC
+
+SPEC = load_spec(BUNDLED_SPEC)
+PLAN = Plan(SPEC)
+
+CPP_TYPES = {
+    "i8": "signed char",
+    "i16": "short",
+    "i32": "int",
+    "i64": "long long",
+    "i128": "__int128",
+    "u8": "unsigned char",
+    "u16": "unsigned short",
+    "u32": "unsigned",
+    "u64": "unsigned long long",
+    "u128": "unsigned __int128",
+    "f32": "float",
+    "f64": "double",
+    "bool": "bool",
+    "pointer": "int*",
+    "argmin": "as::value_index<float, int, as::op::min>",
+    "argmax": "as::value_index<float, int, as::op::max>",
+    "argwide": "as::value_index<double, long long>",
+}
+
+
+def cpp_type(name):
+    return CPP_TYPES.get(name, f"as::detail::raw<as::detail::types::{name}>")
+
+
+@dataclass(frozen=True)
+class Probe:
+    operation: str
+    """An operation, a primitive or `fence`."""
+    type: str
+    form: str = "fetch"
+    """`fetch`, `store`, or `new` for the form that returns the new value."""
+    order: str = "relaxed"
+    scope: str = "device"
+    space: str = "global"
+    keep_subnormals: bool = False
+    combining: bool = False
+    """Whether a retry loop keeps the code with which a GPU's lanes combine. All other code always does."""
+
+    @property
+    def name(self):
+        words = [self.operation, self.type, self.form, self.order, self.scope, self.space]
+        return "_".join(["probe", *words] + ["keep"] * self.keep_subnormals + ["combining"] * self.combining)
+
+    def rung(self, target, toolkit, space=None):
+        form = "store" if self.form == "store" else "fetch"
+        request = Request(target, form, self.scope, space or self.space, self.keep_subnormals, toolkit)
+        return PLAN.resolve(self.operation, self.type, request).rung
+
+    def shortened(self, target, toolkit):
+        """Whether it is compiled with `WITHOUT_COMBINING`."""
+        if self.combining or self.operation == "fence" or PLAN.targets[target].backend.name == "host":
+            return False
+        rung = self.rung(target, toolkit)
+        return rung.lowering in ("cas_loop", "unavailable") and not rung.instructions
+
+    @property
+    def tags(self):
+        tags = [f"as::order::{self.order}", f"as::scope::{self.scope}", f"as::space::{self.space}"]
+        return tags + ["as::policy::keep_subnormals"] * self.keep_subnormals
+
+    def query(self, target):
+        """The template arguments of `lowering_v` and `is_native_v` for this call."""
+        tag = SPEC.operations[self.operation].tag if self.operation in SPEC.operations else self.operation
+        options = [f"{tag}_t" for tag in self.tags] + ["as::form::store_t"] * (self.form == "store")
+        return ", ".join([f"as::op::{tag}", f"{self.type}_cell", f"as::target::{target}", *options])
+
+    def definition(self):
+        cell, tags = f"{self.type}_cell", ", ".join(self.tags)
+        result, operand = cell, cell
+        match self.operation:
+            case "fence":
+                result, body = "void", f"as::fence({', '.join(self.tags[:2])});"
+            case "load":
+                body = f"return as::load(p, {tags});"
+            case "store":
+                result, body = "void", f"as::store(p, v, {tags});"
+            case "exchange":
+                body = f"return as::exchange(p, v, {tags});"
+            case "compare_exchange":
+                body = f"auto seen = expected; as::compare_exchange_strong(p, seen, v, {tags}); return seen;"
+            case name:
+                function = {"fetch": f"fetch_{name}", "new": f"{name}_fetch", "store": f"store_{name}"}
+                result = "void" if self.form == "store" else cell
+                body = f"return as::{function[self.form]}(p, v, {tags});"
+                if self.type == "pointer" and SPEC.operations[name].offsets_pointers:
+                    operand = "long"
+        earlier = "" if self.order == "relaxed" else "earlier_write(); "
+        return f"PROBE {result} {self.name}({cell}* p, {operand} v, {cell} expected) {{ {earlier}{body} }}"
+
+
+PRELUDE = """\
+#include <atomsmith/atomic.hpp>
+namespace as = atomsmith;
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#  define DEVICE __attribute__((device))
+#  define PROBE extern "C" __attribute__((device, used))
+#  define KERNEL extern "C" __attribute__((global)) void
+#else
+#  define DEVICE
+#  define PROBE extern "C"
+#endif
+#ifdef __clang__
+#  pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
+
+// On AMD a release may be nothing but a wait, which is left out unless there is a write to wait for.
+// No atomic there is as wide as this one, so the two cannot be confused.
+DEVICE inline __attribute__((always_inline)) void earlier_write() {
+#ifdef __AMDGPU__
+  using wide = int __attribute__((ext_vector_type(4)));
+  *(__attribute__((address_space(1))) wide*)4096 = 0;
+#endif
+}
+""" + "".join(f"using {name}_cell = {cpp_type(name)};\n" for name in SPEC.types)
+
+# Turns the attribute off, so that an unavailable cell shows as a call and does not end the whole batch.
+KEEP_GOING = "#define error(text) cold\n"
+
+# Combining is the same code in every retry loop, and three quarters of the time that one takes to compile.
+WITHOUT_COMBINING = "template <> inline constexpr bool as::detail::has_lanes<as::detail::backend> = false;\n"
+
+
+def translation_unit(probes, target, toolkit, shortened):
+    """The probes, each with the assertion that the header's queries agree with the plan."""
+    lines = [KEEP_GOING, PRELUDE, WITHOUT_COMBINING if shortened else ""]
+    lines.append(f"static_assert(as::detail::is_same<as::target::current, as::target::{target}>);")
+    for probe in probes:
+        lines.append(probe.definition())
+        if probe.operation != "fence":
+            lowering, query = probe.rung(target, toolkit).lowering, probe.query(target)
+            native = "" if lowering == "native" else "!"
+            agree = f"as::lowering_v<{query}> == as::lowering::{lowering} && {native}as::is_native_v<{query}>"
+            lines.append(f'static_assert({agree}, "{probe.name} is planned as {lowering}");')
+    return "\n".join(lines) + "\n"

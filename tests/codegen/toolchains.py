@@ -1,0 +1,159 @@
+"""Finds the compilers, and says how each one builds for each target."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from atomsmith.resources import INCLUDE
+
+# Programs that are not on PATH, by their place under ATOMSMITH_TOOLCHAINS.
+IN_PREFIX = {
+    "nvcc-12": "cuda12/bin/nvcc",
+    "ptxas-12": "cuda12/bin/ptxas",
+    "nvdisasm": "base/bin/nvdisasm",
+    "clang++-23": "clang23/bin/clang++",
+}
+
+
+def missing(what):
+    if os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1":
+        pytest.fail(f"{what} is missing, and ATOMSMITH_REQUIRE_ALL is set")
+    pytest.skip(f"{what} is missing")
+
+
+def in_toolchains(relative):
+    """A file or folder under ATOMSMITH_TOOLCHAINS, or None."""
+    root = os.environ.get("ATOMSMITH_TOOLCHAINS")
+    return Path(root, relative) if root and Path(root, relative).exists() else None
+
+
+def find(program):
+    installed = in_toolchains(IN_PREFIX[program]) if program in IN_PREFIX else None
+    return str(installed or shutil.which(program) or missing(program))
+
+
+def cuda_home():
+    return Path(find("nvcc")).resolve().parents[1]
+
+
+def attempt(program, *arguments, stdin=None):
+    """Runs a program that may fail."""
+    command = [find(str(program)), *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=1800, check=False)
+
+
+def run(program, *arguments, stdin=None):
+    """The output of a program that must succeed."""
+    done = attempt(program, *arguments, stdin=stdin)
+    if done.returncode != 0:
+        pytest.fail(f"{' '.join(done.args)}\n{(done.stderr + done.stdout)[:6000]}", pytrace=False)
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Build:
+    """One compiler, set to print the assembly for one target of the spec."""
+
+    target: str
+    compiler: str
+    flags: tuple[str, ...]
+    isa: str
+    thorough: bool = True
+    """False for a target's second compiler, which at quick depth checks instructions but not every cell."""
+
+    @property
+    def name(self):
+        return f"{self.target}-{self.compiler.removeprefix('aarch64-linux-gnu-').replace('+', 'x')}"
+
+    @property
+    def toolkit(self):
+        """The compiler's version, as the spec's `toolkit_from` counts it."""
+        if self.isa == "ptx":
+            major, minor = (
+                run(self.cuda_tool("nvcc"), "--version").split("release ")[1].split(",")[0].split(".")
+            )
+            return 1000 * int(major) + 10 * int(minor)
+        return int(self.compiler.split("-")[-1]) if self.isa == "amdgpu" else None
+
+    def cuda_tool(self, name):
+        return f"{name}-12" if self.compiler == "nvcc-12" else name
+
+    def arguments(self, source, output):
+        toolkit = [f"--cuda-path={cuda_home()}"] if "cuda" in self.flags else []
+        return ["-std=c++17", f"-I{INCLUDE}", *toolkit, *self.flags, source, "-o", output]
+
+    def assembly(self, folder, text, *extra, stem="probes"):
+        source, output = folder / f"{stem}.cu", folder / f"{stem}.{'ptx' if self.isa == 'ptx' else 's'}"
+        source.write_text(text)
+        run(self.compiler, *extra, *self.arguments(source, output))
+        return output
+
+
+def cuda(target, compiler="nvcc"):
+    # Relocatable code keeps device functions that nothing calls.
+    flags = (f"-arch={target}", "-ptx", "-rdc=true", "-Wno-deprecated-gpu-targets")
+    return Build(target, compiler, flags, "ptx")
+
+
+def clang_cuda(target):
+    flags = ("-x", "cuda", "--cuda-device-only", "-S", "-O2", f"--offload-arch={target}")
+    return Build(target, "clang++-22", (*flags, "-Wno-unknown-cuda-version"), "ptx", thorough=False)
+
+
+def hip(target, compiler="clang++-22", processor=None):
+    flags = ("-x", "hip", "-nogpuinc", "-nogpulib", "--cuda-device-only", "-S", "-O2")
+    flags += (f"--offload-arch={processor or target}",)
+    return Build(target, compiler, flags, "amdgpu", thorough=compiler == "clang++-22")
+
+
+# Outline atomics would hide the instructions behind a call that picks them at run time.
+HOST_FLAGS = {
+    "x86_64": ("-march=x86-64",),
+    "x86_64_avx": ("-mavx",),
+    "aarch64": ("-march=armv8-a", "-mno-outline-atomics"),
+    "aarch64_lse": ("-march=armv8.1-a",),
+    "aarch64_lse2": ("-march=armv8.4-a", "-DHAVE_AARCH64_LSE2"),
+}
+
+
+def host(target, family="gcc"):
+    isa = "x86" if target.startswith("x86") else "aarch64"
+    flags = ("-x", "c++", "-S", "-O2", "-fno-stack-protector", *HOST_FLAGS[target])
+    if family == "clang":
+        triple = "x86_64-linux-gnu" if isa == "x86" else "aarch64-linux-gnu"
+        return Build(target, "clang++-22", (*flags, f"--target={triple}"), isa, thorough=False)
+    # GCC would turn a function into a jump to an identical one, or split off its unlikely half.
+    flags += ("-fno-ipa-icf", "-fno-reorder-blocks-and-partition")
+    return Build(target, "g++" if isa == "x86" else "aarch64-linux-gnu-g++", flags, isa)
+
+
+AMD_TARGETS = ("gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201")
+
+CUDA_BUILDS = [
+    cuda("sm_70", "nvcc-12"),
+    *map(cuda, ("sm_80", "sm_90", "sm_100", "sm_120")),
+    # nvcc splices orders and scopes into an instruction's text; clang and NVRTC branch over them.
+    clang_cuda("sm_90"),
+]
+HIP_BUILDS = [
+    *map(hip, AMD_TARGETS),
+    *(hip(target, "clang++-19") for target in AMD_TARGETS if target != "gfx950"),
+    hip("amdgcn", "clang++-19", processor="gfx906"),
+]
+HOST_BUILDS = [host(target, family) for target in HOST_FLAGS for family in ("gcc", "clang")]
+BUILDS = CUDA_BUILDS + HIP_BUILDS + HOST_BUILDS
+
+
+def assemble(build, ptx):
+    """Has ptxas judge the PTX, and returns the cubin."""
+    cubin = ptx.with_suffix(".cubin")
+    run(build.cuda_tool("ptxas"), "--compile-only", f"-arch={build.target}", ptx, "-o", cubin)
+    return cubin
+
+
+def disassemble(cubin):
+    return run("nvdisasm", "--print-code", cubin)
