@@ -21,6 +21,15 @@ import('pkgconfig').generate(
   install_dir: get_option('datadir') / 'pkgconfig',
 )
 
+subdir('generated/tests/toolchains')
+
+catch2_dep = dependency('catch2', 'Catch2', version: '>=3.4', required: get_option('tests'))
+if catch2_dep.found()
+  subdir('generated/tests/cells')
+  subdir('tests')
+  subdir('generated/tests/programs')
+endif
+
 if get_option('examples')
   subdir('examples')
 endif

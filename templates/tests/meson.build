@@ -1,0 +1,22 @@
+
+# Tests of the headers beside this folder: `meson setup build && meson test -C build`.
+project(
+  'generated-tests',
+  'cpp',
+  meson_version: '>=1.1',
+  default_options: ['cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
+)
+
+catch2_dep = dependency('catch2', 'Catch2', version: '>=3.4')
+subdir('toolchains')
+subdir('cells')
+
+configurations = {}
+foreach backend, toolchain : toolchains
+  if backend in spec_backends
+    configurations += {backend: {'backend': backend, 'toolchain': toolchain}}
+  endif
+endforeach
+scenario_sources = {}
+
+subdir('programs')

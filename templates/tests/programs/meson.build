@@ -1,0 +1,118 @@
+
+# Builds one program, and one Meson test, for each entry of `configurations`. An entry has:
+#   backend     host, cuda or hip
+#   toolchain   as in toolchains/meson.build
+#   arguments   for the compiler
+#   optimise    ['-O2'] unless given
+#   standard    c++17 unless given
+#   types       the types whose cells it tests; all unless given
+#   scenarios   keys of `scenario_sources`; all unless given
+#   sources     further sources, by name
+#   variants    whether it also runs every order, scope and space of every instruction
+#   run         arguments for the program
+#   emulator    for a cross compiler, the program that runs its output and a list of arguments
+suite_root = fs.parent(meson.current_source_dir())
+include_arguments = ['-I' + suite_root, '-I' + fs.parent(suite_root) / 'include']
+
+check_sources = files(
+  '../checks/atomicity.cpp',
+  '../checks/crowd.cpp',
+  '../checks/history.cpp',
+  '../checks/inputs.cpp',
+  '../checks/jobs.cpp',
+  '../checks/laws.cpp',
+  '../checks/numbers.cpp',
+  '../checks/reference.cpp',
+  '../checks/values.cpp',
+  '../harness/cases.cpp',
+)
+
+checks_library = static_library(
+  'checks',
+  check_sources,
+  '../harness/catch_main.cpp',
+  include_directories: '..',
+  dependencies: catch2_dep,
+  override_options: ['optimization=1'],
+)
+
+# A Catch2 from another prefix may need that prefix's own C++ library.
+catch2_libraries = catch2_dep.get_variable(pkgconfig: 'libdir', default_value: '')
+catch2_link = catch2_libraries == '' ? [] : ['-L' + catch2_libraries]
+threads_dep = dependency('threads')
+
+foreach name, configuration : configurations
+  backend = configuration['backend']
+  toolchain = configuration['toolchain']
+  for_tables = toolchain.get('for_tables', [])
+  emulator = configuration.get('emulator', [])
+
+  units = {'platform': [files(backend == 'host' ? '../harness/host_platform.cpp' : '../harness/gpu_platform.cpp')]}
+  foreach type : configuration.get('types', spec_types)
+    if get_option('types') == [] or type in get_option('types')
+      units += {type: [cells_source, ['-DPART_' + type] + for_tables]}
+    endif
+  endforeach
+  if configuration.get('variants', false) and get_option('types') == []
+    foreach part : variant_parts[backend]
+      units += {part: [variants_source, ['-DPART_' + part] + for_tables]}
+    endforeach
+  endif
+  foreach scenario, source : scenario_sources
+    if scenario in configuration.get('scenarios', [scenario])
+      units += {scenario: [source]}
+    endif
+  endforeach
+  foreach unit, source : configuration.get('sources', {})
+    units += {unit: [source]}
+  endforeach
+
+  common = ['-std=' + configuration.get('standard', 'c++17')] + include_arguments
+  dependency_file = ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
+  command = toolchain['compile'] + common + configuration.get('optimise', ['-O2'])
+  command += configuration.get('arguments', [])
+  objects = []
+  foreach unit, parts : units
+    objects += custom_target(
+      f'@name@-@unit@.o',
+      input: parts[0],
+      output: f'@name@-@unit@.o',
+      depfile: f'@name@-@unit@.d',
+      command: command + parts.get(1, []) + dependency_file,
+    )
+  endforeach
+
+  if emulator == []
+    program = executable(
+      'test-' + name,
+      objects,
+      link_whole: checks_library,
+      link_args: toolchain['link'] + catch2_link,
+      build_rpath: ':'.join([catch2_libraries] + toolchain.get('rpath', [])).strip(':'),
+      dependencies: [catch2_dep, threads_dep],
+    )
+    test(name, program, args: ['--reporter', 'compact'] + configuration.get('run', []), timeout: 900, is_parallel: false)
+  else
+    if not is_variable('cross_checks')
+      cross_checks = []
+      foreach source : check_sources + files('../harness/bare_main.cpp')
+        unit = fs.stem(source)
+        cross_checks += custom_target(
+          f'cross-@unit@.o',
+          input: source,
+          output: f'cross-@unit@.o',
+          depfile: f'cross-@unit@.d',
+          command: toolchain['compile'] + common + ['-O1'] + dependency_file,
+        )
+      endforeach
+    endif
+    program = custom_target(
+      'test-' + name,
+      input: objects + cross_checks,
+      output: 'test-' + name,
+      command: toolchain['compile'] + ['@INPUT@', '-pthread', '-o', '@OUTPUT@'] + toolchain['link'],
+      build_by_default: true,
+    )
+    test(name, emulator[0], args: emulator[1] + [program], timeout: 900, is_parallel: false)
+  endif
+endforeach

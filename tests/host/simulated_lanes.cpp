@@ -1,0 +1,214 @@
+// The lane algorithms on 64 and 32 simulated lanes, with the plan of an AMD GPU.
+#include <algorithm>
+#include <utility>
+
+#include "checks/history.hpp"
+#include "harness/library.hpp"
+#include "harness/report.hpp"
+#include "simulated_warp.hpp"
+
+namespace suite {
+namespace {
+
+namespace detail = as::detail;
+using Mask = SimulatedWarp::Mask;
+using Wait = SimulatedWarp::Wait;
+
+SimulatedWarp& warp() { return *SimulatedWarp::current; }
+
+struct Lanes {
+  using mask = detail::bits64;
+
+  static int width() { return warp().width(); }
+  static int self() { return warp().self(); }
+  SUITE_NO_INLINE static mask active() { return warp().active(__builtin_return_address(0)); }
+  static mask ballot(mask lanes, bool vote) { return warp().collective(Wait::ballot, lanes, vote); }
+  static std::uint32_t shuffle(mask lanes, std::uint32_t value, int from) {
+    return std::uint32_t(warp().collective(Wait::shuffle, lanes, value, from));
+  }
+  static mask match(mask lanes, detail::bits64 key) { return detail::match_by_ballot<Lanes>(lanes, key); }
+  static void sync(mask lanes) { warp().collective(Wait::sync, lanes); }
+};
+
+/// At system scope this target has only these instructions, and bytes go through their word.
+struct Backend : detail::host::backend {
+  using target = as::target::gfx90a;
+  using lanes = Lanes;
+
+  /// Advances quickly, so that retry loops also take their pauses.
+  static std::uint32_t cycles() {
+    static std::uint32_t now = 0;
+    return now += 100;
+  }
+  static void sleep(unsigned /*nanoseconds*/) { warp().yield(); }
+
+  template <int Index>
+  struct leaf {
+    using Instruction = detail::hip::instruction;
+    static constexpr auto which = Instruction(Index);
+
+    template <class Call, class Type, class Word>
+    static Word run(Word* cell) {
+      warp().yield();
+      return *cell;
+    }
+
+    template <class Call, class Type, class Word>
+    static Word run(Word* cell, Word operand) {
+      static_assert(which == Instruction::add || which == Instruction::exchange ||
+                    which == Instruction::store);
+      const Word old = run<Call, Type>(cell);
+      ++warp().updates;
+      *cell = which == Instruction::add ? Word(old + operand) : operand;
+      return old;
+    }
+
+    template <class Call, class Type, class Word>
+    static bool run(Word* cell, Word& expected, Word desired) {
+      const Word old = run<Call, Type>(cell);
+      ++warp().updates;
+      if (old == expected) *cell = desired;
+      return old == std::exchange(expected, old);
+    }
+  };
+};
+
+using Plain = detail::amended_t<detail::default_call<>, as::space::global_t>;
+using Contended = detail::amended_t<Plain, as::order::relaxed_t, as::policy::contended_t>;
+using Reducing = Contended::with_form<detail::form_id::store>;
+
+template <class Op, class Call, class T>
+T modify(T* cell, T operand) {
+  using Type = detail::planned_type<Op, T>;
+  return detail::direct_place<T, alignof(T), Backend>{cell}.template modify<Op, Type, Call>(
+      from_bits<typename Type::bits>(bits_of(operand)));
+}
+
+constexpr unsigned trials = 60, cell_count = 64;
+
+/// Full warps, partial ones, the two ends alone, and scattered lanes.
+Mask lanes_for(unsigned trial, int width, Random& random) {
+  const Mask all = ~Mask(0) >> (64 - width), top = Mask(1) << (width - 1);
+  const Mask choices[] = {all, all >> random.below(width), top | 1, all & ~(all >> width / 2),
+                          (all & random.next()) | top};
+  return choices[trial % 5];
+}
+
+/// `call(cell, operand)` must act as `apply(old, operand)` and, if `returns_old`, return what it replaced.
+template <class T, class Call, class Apply>
+void check_lanes(bool returns_old, Call call, Apply apply) {
+  for (unsigned trial = 0; trial < trials; ++trial) {
+    Random random(trial);
+    const int width = trial % 7 == 6 ? 32 : 64;
+    const unsigned spreads[] = {1, 1, 2, 5, 16, cell_count}, spread = spreads[trial / 5 % 6];
+    const bool diverges = trial >= trials / 2;
+    alignas(8) T cells[cell_count], totals[cell_count];
+    std::fill_n(cells, cell_count, T(3));
+    std::fill_n(totals, cell_count, T(3));
+    std::vector<Transition> histories[cell_count];
+
+    const auto step = [&] {
+      const unsigned cell = random.below(spread);
+      const T operand = T(2 * random.below(50) + 1) / (std::is_integral_v<T> || !returns_old ? 1 : 10);
+      const T old = call(cells + cell, operand);
+      histories[cell].push_back({bits_of(old), bits_of(T(apply(old, operand)))});
+      totals[cell] = T(apply(totals[cell], operand));
+    };
+    const std::string fault =
+        SimulatedWarp(width, diverges, trial).run(lanes_for(trial, width, random), [&](int lane) {
+          for (int steps = diverges ? 1 + lane % 3 : 1; steps > 0; --steps) step();
+        });
+
+    bool is_right = true;
+    for (unsigned cell = 0; cell < cell_count; ++cell) {
+      is_right &= returns_old ? is_serial_history(bits_of(T(3)), histories[cell], bits_of(cells[cell]))
+                              : cells[cell] == totals[cell];
+    }
+    check(fault.empty() && is_right,
+          "trial " + std::to_string(trial) + ": " + (fault.empty() ? "wrong values" : fault));
+    count("simulated warps run");
+  }
+}
+
+template <class Op, class Call, class T, class Apply>
+void check_operation(Apply apply) {
+  check_lanes<T>(Call::form == detail::form_id::fetch, modify<Op, Call, T>, apply);
+}
+
+void native_adds() {
+  check_operation<as::op::add, Contended, std::uint32_t>(std::plus<>());
+  check_operation<as::op::add, Reducing, std::uint64_t>(std::plus<>());
+}
+
+void folding_loops() {
+  check_operation<as::op::mul, Plain, std::uint64_t>(std::multiplies<>());
+  check_operation<as::op::add, Reducing, double>(std::plus<>());
+  check_operation<as::op::max, Reducing, int>([](int a, int b) { return std::max(a, b); });
+}
+
+void chaining_loops() {
+  check_operation<as::op::add, Plain, float>(std::plus<>());
+  check_operation<as::op::nand, Contended, std::uint32_t>(
+      [](std::uint32_t a, std::uint32_t b) { return ~(a & b); });
+}
+
+void bytes_by_word() {
+  check_operation<as::op::add, Contended, std::uint8_t>(std::plus<>());
+  check_operation<as::op::nand, Plain, std::uint16_t>([](int a, int b) { return ~(a & b); });
+}
+
+void users_functions() {
+  const auto apply = [](unsigned old, unsigned operand) { return old * 5 + operand; };
+  const auto call = [apply](unsigned* cell, unsigned operand) {
+    const auto function = [=](unsigned old) { return apply(old, operand); };
+    return detail::direct_place<unsigned, 4, Backend>{cell}.fetch_update<Plain>(function);
+  };
+  check_lanes<unsigned>(true, call, apply);
+}
+
+void locks() {
+  const auto call = [](unsigned* cell, unsigned operand) {
+    static detail::bits32 slots[3];
+    const auto slowly = [operand](unsigned old) {
+      warp().yield();
+      return old + operand;
+    };
+    return detail::locked_place<unsigned, Backend>{cell, &slots[std::uintptr_t(cell) % 3]}
+        .fetch_update<Plain>(slowly);
+  };
+  check_lanes<unsigned>(true, call, std::plus<>());
+}
+
+void a_crowd_becomes_one_update() {
+  unsigned count = 0;
+  double product = 1;
+  SimulatedWarp crowd(64, false, 0);
+  const std::string fault = crowd.run(~Mask(0), [&](int) {
+    modify<as::op::add, Contended>(&count, 1u);
+    modify<as::op::mul, Contended>(&product, 2.0);
+  });
+  check(fault.empty() && count == 64 && product == 0x1p64, "the totals are right " + fault);
+  check(crowd.updates == 2, "two calls took " + std::to_string(crowd.updates) + " atomic updates");
+}
+
+void the_simulator_notices_misuse() {
+  const auto fault_of = [](void (*body)(int)) { return SimulatedWarp(64, false, 0).run(0b111, body); };
+  check(fault_of([](int) { Lanes::sync(0b111); }).empty(), "a collective that all reach");
+  check(!fault_of([](int) { Lanes::sync(~Mask(0)); }).empty(), "a mask that assumes a full warp");
+  check(!fault_of([](int) { Lanes::shuffle(0b111, 0, 5); }).empty(), "a shuffle from an idle lane");
+}
+
+const Scenarios scenarios("simulated_lanes",
+                          {
+                              {"simulated lanes combine native adds", native_adds},
+                              {"simulated lanes fold in retry loops", folding_loops},
+                              {"simulated lanes chain in retry loops", chaining_loops},
+                              {"simulated lanes combine bytes by word", bytes_by_word},
+                              {"simulated lanes chain a user's function", users_functions},
+                              {"simulated lanes share locks", locks},
+                              {"a simulated crowd becomes one update", a_crowd_becomes_one_update},
+                              {"the simulator notices misused collectives", the_simulator_notices_misuse},
+                          });
+
+}  // namespace
+}  // namespace suite

@@ -1,0 +1,186 @@
+# The configurations in which the Catch2 suite is built. generated/tests/programs/meson.build explains
+# their keys, and docs/testing.md what each is for.
+
+scenario_sources = {}
+foreach name : [
+  'block_combiner',
+  'classes',
+  'exact_sum',
+  'intrinsics',
+  'litmus',
+  'pitfalls',
+  'portability',
+  'span',
+  'stack',
+  'synchronization',
+  'types',
+]
+  if get_option('scenarios') == [] or name in get_option('scenarios')
+    scenario_sources += {name: files('scenarios' / name + '.cpp')}
+  endif
+endforeach
+
+host_only = {}
+foreach name : ['self_checks', 'simulated_lanes']
+  if get_option('scenarios') == [] or name in get_option('scenarios')
+    host_only += {name: files('host' / name + '.cpp')}
+  endif
+endforeach
+
+full = get_option('depth') == 'full'
+prefixes = get_option('toolchains')
+
+# The main configuration of each back end tests everything. The others vary one thing: at the quick depth
+# on a few types that between them take every kind of lowering, and at the full depth on more.
+everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
+smallest = {'types': ['u8', 'f32'], 'scenarios': ['pitfalls']}
+few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'synchronization']}
+some = {'types': ['u8', 'i16', 'u32', 'i64', 'u128', 'f32', 'f64', 'f16', 'bf16x2', 'f32x4', 'c32', 'argmin']}
+on_host = full ? {} : few
+brief = {'run': ['--brief']}
+sanitized = ['-g1', '-fno-sanitize-recover=all']
+
+host = toolchains['host']
+known = {
+  'host': {'backend': 'host', 'toolchain': host} + everything + {'variants': true, 'sources': host_only},
+  'host-asan': {
+    'backend': 'host',
+    'toolchain': host + {'link': ['-fsanitize=address,undefined']},
+    'optimise': ['-O0'],
+    'arguments': ['-fsanitize=address,undefined'] + sanitized,
+    'standard': 'c++20',
+  } + brief + (full ? {} : some),
+  'host-tsan': {
+    'backend': 'host',
+    'toolchain': host + {'link': ['-fsanitize=thread']},
+    'optimise': ['-O1'],
+    # GCC warns at every fence that the sanitizer does not model it. No scenario relies on that.
+    'arguments': ['-fsanitize=thread', '-Wno-tsan'] + sanitized,
+  } + brief + on_host,
+  'host-fallbacks': {
+    'backend': 'host',
+    'toolchain': host,
+    'arguments': ['-DATOMSMITH_FORCE_FALLBACKS'],
+  } + on_host,
+  'host-portable': {
+    'backend': 'host',
+    'toolchain': host,
+    'arguments': ['-DATOMSMITH_FORCE_PORTABLE'],
+    'standard': 'c++20',
+  } + on_host,
+}
+
+clang = find_program('clang++-22', required: false)
+if clang.found()
+  known += {
+    'host-clang': {
+      'backend': 'host',
+      'toolchain': {'compile': [clang.full_path()] + warnings, 'link': []},
+      'arguments': host_machine.cpu_family() == 'x86_64' ? ['-mavx'] : [],
+      'standard': 'c++20',
+      'variants': full,
+    } + on_host,
+  }
+endif
+
+cross = find_program('aarch64-linux-gnu-g++', required: false)
+qemu = find_program('qemu-aarch64', required: false)
+if cross.found() and qemu.found()
+  foreach name, arguments : {
+    'aarch64': ['-march=armv8-a', '-mno-outline-atomics'],
+    'aarch64-lse': ['-march=armv8.1-a'],
+    'aarch64-lse2': ['-march=armv8.4-a', '-DHAVE_AARCH64_LSE2'],
+  }
+    known += {
+      name: {
+        'backend': 'host',
+        'toolchain': {'compile': [cross.full_path()] + warnings, 'link': ['-static']},
+        'arguments': arguments,
+        'variants': full,
+        'emulator': [qemu, ['-cpu', name == 'aarch64' ? 'cortex-a57' : 'max']],
+      } + (name == 'aarch64-lse2' ? few : on_host),
+    }
+  endforeach
+endif
+
+if 'cuda' in toolchains
+  cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
+  known += {
+    'cuda': cuda + everything,
+    'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? few : smallest),
+    'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
+      'types': full ? ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'] : ['f32'],
+      'scenarios': full ? ['pitfalls', 'exact_sum', 'span', 'portability'] : ['pitfalls'],
+    },
+    'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full ? few : smallest),
+  }
+endif
+
+# nvcc 12 builds for the oldest architecture, which a newer GPU runs from its PTX.
+cuda12_root = prefixes / 'cuda12'
+nvcc12 = find_program(cuda12_root / 'bin/nvcc', required: false)
+if nvcc12.found()
+  known += {
+    'cuda12': {
+      'backend': 'cuda',
+      'toolchain': {
+        'compile': [nvcc12.full_path(), '-arch=sm_70', '-Wno-deprecated-gpu-targets'] + nvcc_arguments,
+        'for_tables': nvcc_for_tables,
+        'link': ['-L' + cuda12_root / 'lib'] + cuda_libraries,
+      },
+    } + (full ? few : smallest),
+  }
+endif
+
+if 'cuda' in toolchains and clang.found()
+  clang_cuda = ['-x', 'cuda', '--cuda-path=' + cuda_root, '--offload-arch=' + cuda_arch, '-Wno-unknown-cuda-version']
+  known += {
+    'cuda-clang': {
+      'backend': 'cuda',
+      'toolchain': {'compile': [clang.full_path()] + clang_cuda + warnings, 'link': toolchains['cuda']['link']},
+    } + (full ? few : smallest),
+  }
+endif
+
+if 'hip' in toolchains
+  known += {'hip': {'backend': 'hip', 'toolchain': toolchains['hip']} + everything}
+  foreach arch : ['gfx90a', 'gfx1030', 'gfx1100', 'gfx1201']
+    known += {
+      'hip-' + arch: {
+        'backend': 'hip',
+        'toolchain': toolchains['hip'] + {'compile': hip_command + ['--offload-arch=' + arch]},
+      } + (full ? few : smallest),
+    }
+  endforeach
+endif
+
+if get_option('custom_compiler') != []
+  custom = {'compile': get_option('custom_compiler'), 'link': get_option('custom_link_args')}
+  known += {'custom': {'backend': get_option('custom_backend'), 'toolchain': custom}}
+endif
+
+wanted = get_option('configurations')
+if wanted == []
+  wanted = toolchains.keys()
+elif wanted == ['all']
+  wanted = known.keys()
+  foreach name, tools : {
+    'host-clang': 'clang 22',
+    'aarch64': 'aarch64-linux-gnu-g++ and qemu-aarch64',
+    'cuda': 'nvcc',
+    'cuda12': 'nvcc 12 in the folder of toolchains',
+    'cuda-clang': 'nvcc and clang 22',
+    'hip': 'a HIP compiler',
+  }
+    if name not in known
+      reason = f'@name@: it needs @tools@, which .ci/install provides'
+      assert(not get_option('require_all'), reason)
+      test(name, find_program('sh'), args: ['-c', f'echo "skipped: @reason@"; exit 77'])
+    endif
+  endforeach
+endif
+configurations = {}
+foreach name : wanted
+  assert(name in known, f'there is no configuration @name@ here; there are: ' + ', '.join(known.keys()))
+  configurations += {name: known[name]}
+endforeach

@@ -1,0 +1,304 @@
+// Litmus tests of ordering. Each runs ordered, where its weak outcome is forbidden, and relaxed as a
+// control. If the control never shows that outcome either, the test has shown nothing and says so.
+#include <cstdint>
+
+#include "harness/random.hpp"
+#include "scenario.hpp"
+
+namespace suite {
+namespace {
+
+using Word = unsigned;
+
+template <class Load, class Store, class Update, class Fence>
+struct Orders {
+  using load = Load;
+  using store = Store;
+  using update = Update;
+  using fence = Fence;
+};
+
+using Relaxed = as::order::relaxed_t;
+using SeqCst = as::order::seq_cst_t;
+using Unordered = Orders<Relaxed, Relaxed, Relaxed, Relaxed>;
+using Paired = Orders<as::order::acquire_t, as::order::release_t, as::order::release_t, as::order::acq_rel_t>;
+using Total = Orders<SeqCst, SeqCst, SeqCst, SeqCst>;
+
+/// The accesses of one instance, whose two locations start at zero.
+template <class O, class Scope>
+struct Access {
+  Word *x, *y;
+
+  static SUITE_DEVICE Word read(Word* at) { return as::load(at, typename O::load{}, Scope{}); }
+  static SUITE_DEVICE Word peek(Word* at) { return as::load(at, Relaxed{}, Scope{}); }
+  static SUITE_DEVICE void write(Word* at) { as::store(at, 1, typename O::store{}, Scope{}); }
+  static SUITE_DEVICE void poke(Word* at) { as::store(at, 1, Relaxed{}, Scope{}); }
+  static SUITE_DEVICE void fence() { as::fence(typename O::fence{}, Scope{}); }
+  static SUITE_DEVICE void bump(Word* at) { as::store_add(at, 1, Relaxed{}, Scope{}); }
+  /// Goes through a retry loop, and through combining where there is any.
+  static SUITE_DEVICE void update(Word* at) {
+    as::store_add_sat(at, 1, typename O::update{}, Scope{}, as::policy::contended);
+  }
+};
+
+// In each test `play` says whether a role saw its part of the weak outcome.
+
+struct MessagePassing {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return a.poke(a.x), a.write(a.y), true;
+    const Word flag = a.read(a.y), data = a.peek(a.x);
+    return flag == 1 && data == 0;
+  }
+};
+
+struct MessageByUpdate {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return a.poke(a.x), a.update(a.y), true;
+    return MessagePassing::play(role, a);
+  }
+};
+
+struct MessageByFences {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return a.poke(a.x), a.fence(), a.poke(a.y), true;
+    const Word flag = a.peek(a.y);
+    a.fence();
+    const Word data = a.peek(a.x);
+    return flag == 1 && data == 0;
+  }
+};
+
+struct StoreBuffering {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    a.write(role == 0 ? a.x : a.y);
+    return a.read(role == 0 ? a.y : a.x) == 0;
+  }
+};
+
+struct StoreBufferingByFences {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    a.poke(role == 0 ? a.x : a.y);
+    a.fence();
+    return a.peek(role == 0 ? a.y : a.x) == 0;
+  }
+};
+
+struct LoadBuffering {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    const Word seen = a.read(role == 0 ? a.x : a.y);
+    a.write(role == 0 ? a.y : a.x);
+    return seen == 1;
+  }
+};
+
+struct IndependentReads {
+  static constexpr unsigned roles = 4;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    Word *first = role % 2 == 0 ? a.x : a.y, *second = role % 2 == 0 ? a.y : a.x;
+    if (role < 2) return a.write(first), true;
+    const Word early = a.read(first), late = a.read(second);
+    return early == 1 && late == 0;
+  }
+};
+
+/// A 2 can only come from a relaxed update that continues the release's sequence.
+struct ReleaseSequence {
+  static constexpr unsigned roles = 3;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return MessagePassing::play(role, a);
+    if (role == 1) return a.bump(a.y), true;
+    const Word flag = a.read(a.y), data = a.peek(a.x);
+    return flag == 2 && data == 0;
+  }
+};
+
+/// Where an instance's roles run, and so the narrowest scope that has to order them.
+struct AcrossWarps {
+  using Scope = as::scope::block_t;
+};
+struct WithinCluster {
+  using Scope = as::scope::cluster_t;
+};
+struct AcrossBlocks {
+  using Scope = as::scope::device_t;
+};
+struct AcrossCores {
+  using Scope = as::scope::system_t;
+};
+
+constexpr unsigned batch = SUITE_GPU ? 1u << 22 : 1u << 15;
+
+struct Arena {
+  Word* locations;
+  /// For each role, a byte for each instance.
+  unsigned char* sightings;
+  unsigned* arrivals;
+  unsigned seed;
+
+  /// Scatters the instances, so that neighbouring lanes do not move as one and `x` and `y` lie far apart.
+  template <class Test, class A>
+  SUITE_DEVICE void play(unsigned role, unsigned instance) const {
+    const A access{locations + instance * 0x9E3779B1u % batch,
+                   locations + batch + instance * 0x85EBCA6Bu % batch};
+    sightings[role * batch + instance] = Test::play(role, access);
+  }
+};
+
+#if SUITE_GPU
+
+constexpr unsigned team_size = 128, teams = 128;
+constexpr std::uint64_t instances = 100'000'000, brief_instances = batch;
+
+/// A team is `team_size` threads for each role. Its warps meet before each round, as far as a short spin
+/// allows, and then wait a random moment so that the roles overlap in every way.
+template <class Test, class A, bool in_one_block>
+__global__ void __launch_bounds__(512) litmus_kernel(Arena arena) {
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned role = thread / team_size % Test::roles, team = thread / team_size / Test::roles;
+  const unsigned member = team * team_size + thread % team_size;
+  unsigned* const arrivals = arena.arrivals + member / warpSize * 32;
+  Random random(arena.seed * 65536 + thread / warpSize);
+  for (unsigned round = 0; round < batch / (teams * team_size); ++round) {
+    if (in_one_block) {
+      sync_block();
+    } else {
+      if (thread % warpSize == 0) atomicAdd(arrivals, 1);
+      const volatile unsigned* const watched = arrivals;
+      for (int spin = 0; spin < 64 && *watched < (round + 1) * Test::roles; ++spin) continue;
+    }
+    const long long delay = random.below(2u << random.below(11)), start = clock64();
+    while (clock64() - start < delay) continue;
+    arena.play<Test, A>(role, round * teams * team_size + member);
+  }
+}
+
+template <class Test, class A, class Placement>
+void run_batch(Arena arena) {
+  if constexpr (std::is_same_v<Placement, AcrossWarps>) {
+    litmus_kernel<Test, A, true><<<teams, team_size * Test::roles>>>(arena);
+  } else if constexpr (std::is_same_v<Placement, AcrossBlocks>) {
+    litmus_kernel<Test, A, false><<<teams * Test::roles, team_size>>>(arena);
+  } else {
+#if !defined(__HIP__)
+    cudaLaunchAttribute cluster{};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {Test::roles, 1, 1};
+    const cudaLaunchConfig_t config{teams * Test::roles, team_size, 0, nullptr, &cluster, 1};
+    cudaLaunchKernelEx(&config, litmus_kernel<Test, A, false>, arena);
+#endif
+  }
+  finish();
+}
+
+#else
+
+constexpr std::uint64_t instances = 16 * std::uint64_t(batch), brief_instances = batch;
+
+template <class Test, class A, class Placement>
+void run_batch(Arena arena) {
+  launch({1, Test::roles}, [arena](Thread self) {
+    for (unsigned instance = 0; instance < batch; ++instance) {
+      if (instance % 16 == 0) keep_pace();
+      arena.play<Test, A>(self.id, instance);
+    }
+  });
+}
+
+#endif
+
+/// Counts the instances in which every role saw its part.
+unsigned count_weak(const unsigned char* sightings, unsigned roles) {
+  const Grid grid = SUITE_GPU ? Grid(8, 512) : Grid(1, 1);
+  const Buffer<unsigned> counts(std::size_t(grid.blocks) * grid.threads);
+  launch(
+      grid,
+      [] SUITE_DEVICE(Thread self, const unsigned char* seen, unsigned players, unsigned* out) {
+        unsigned weak = 0;
+        for (unsigned instance = self.id; instance < batch; instance += self.total) {
+          unsigned all = 1;
+          for (unsigned role = 0; role < players; ++role) all &= seen[role * batch + instance];
+          weak += all;
+        }
+        out[self.id] = weak;
+      },
+      sightings, roles, counts.data());
+  unsigned weak = 0;
+  for (const unsigned part : counts.read()) weak += part;
+  return weak;
+}
+
+struct Tally {
+  std::uint64_t runs = 0, weak = 0;
+};
+
+Tally tally(void (*run)(Arena), unsigned roles) {
+  const std::size_t words = 3 * std::size_t(batch);
+  const Buffer<Word> memory(words);
+  const Buffer<unsigned char> sightings(std::size_t(roles) * batch);
+  Tally result;
+  for (unsigned seed = 0; result.runs < (is_brief() ? brief_instances : instances); ++seed) {
+    zero_bytes(memory.data(), words * sizeof(Word));
+    run({memory.data(), sightings.data(), memory.data() + words - batch, seed});
+    result.weak += count_weak(sightings.data(), roles);
+    result.runs += batch;
+  }
+  return result;
+}
+
+template <class Test, class Ordered, class Placement>
+void litmus() {
+  if (std::is_same_v<Placement, WithinCluster> && !platform().has_clusters) skip("this GPU has no clusters");
+  using Scope = typename Placement::Scope;
+  const Tally ordered = tally(run_batch<Test, Access<Ordered, Scope>, Placement>, Test::roles);
+  const Tally control = tally(run_batch<Test, Access<Unordered, Scope>, Placement>, Test::roles);
+  count("ordered litmus instances", ordered.runs);
+  const std::string summary = "of " + std::to_string(ordered.runs) + " instances, weak when ordered " +
+                              std::to_string(ordered.weak) + ", when relaxed " + std::to_string(control.weak);
+  check(ordered.weak == 0, summary);
+  if (control.weak == 0) skip("not observable here: " + summary);
+  note(summary);
+}
+
+template <class Placement>
+void add_litmus_tests(const std::string& where) {
+  add_case("litmus", "message passing " + where, litmus<MessagePassing, Paired, Placement>);
+  add_case("litmus", "message passing by a retry loop " + where, litmus<MessageByUpdate, Paired, Placement>);
+  add_case("litmus", "message passing by fences " + where, litmus<MessageByFences, Paired, Placement>);
+  add_case("litmus", "store buffering " + where, litmus<StoreBuffering, Total, Placement>);
+  add_case("litmus", "store buffering by fences " + where, litmus<StoreBufferingByFences, Total, Placement>);
+  add_case("litmus", "load buffering " + where, litmus<LoadBuffering, Paired, Placement>);
+  add_case("litmus", "IRIW " + where, litmus<IndependentReads, Total, Placement>);
+  add_case("litmus", "a release sequence " + where, litmus<ReleaseSequence, Paired, Placement>);
+}
+
+bool add_all() {
+#if SUITE_GPU
+  add_litmus_tests<AcrossWarps>("across warps");
+  add_litmus_tests<AcrossBlocks>("across blocks");
+#if !defined(__HIP__)
+  add_litmus_tests<WithinCluster>("within a cluster");
+#endif
+#else
+  add_litmus_tests<AcrossCores>("across cores");
+#endif
+  return true;
+}
+
+[[maybe_unused]] const bool added = add_all();
+
+}  // namespace
+}  // namespace suite

@@ -1,0 +1,171 @@
+// Buffers, launches and assertions that read the same for the host, CUDA and HIP.
+#pragma once
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "harness/library.hpp"
+#include "harness/platform.hpp"
+#include "harness/report.hpp"
+
+namespace suite {
+
+/// Whether this compiler pass has 16-byte atomics.
+inline constexpr bool has_wide_atomics =
+    as::lowering_v<as::op::compare_exchange, Bits, as::target::current> != as::lowering::unavailable;
+
+/// Keeps a parameter out of template deduction.
+template <class T>
+using Same = typename std::enable_if<true, T>::type;
+
+inline void check_bits(Bits got, Bits wanted, const std::string& what, Place place) {
+  using Word = unsigned long long;
+  char text[96];
+  std::snprintf(text, sizeof text, "got 0x%llx'%016llx, wanted 0x%llx'%016llx", Word(got >> 64), Word(got),
+                Word(wanted >> 64), Word(wanted));
+  check(got == wanted, what.empty() ? text : what + ": " + text, place);
+}
+
+/// Compares bits, so that the sign of a zero counts.
+template <class T>
+void expect(const T& got, const Same<T>& wanted, const std::string& what = {}, Place place = Place::here()) {
+  check_bits(bits_of(got), bits_of(wanted), what, place);
+}
+
+/// Reports the first element that differs.
+template <class T>
+void expect_all(const std::vector<T>& got, const std::vector<T>& wanted, const std::string& what = {},
+                Place place = Place::here()) {
+  std::size_t i = 0;
+  while (i + 1 < wanted.size() && bits_of(got.at(i)) == bits_of(wanted[i])) ++i;
+  expect(got.at(i), wanted[i], what + " element " + std::to_string(i), place);
+}
+
+/// An array in the memory of the platform under test.
+template <class T>
+class Buffer {
+ public:
+  /// All of its bytes are zero.
+  explicit Buffer(std::size_t size, bool pinned = false)
+      : size_(size), pinned_(pinned), data_(static_cast<T*>(allocate(size * sizeof(T), pinned))) {}
+  explicit Buffer(const std::vector<T>& items) : Buffer(items.size()) {
+    copy_bytes(data_, items.data(), size_ * sizeof(T));
+  }
+  Buffer(std::initializer_list<T> items) : Buffer(std::vector<T>(items)) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { release(data_, pinned_); }
+
+  T* data() const { return data_; }
+
+  std::vector<T> read() const {
+    std::vector<T> items(size_);
+    copy_bytes(items.data(), data_, size_ * sizeof(T));
+    return items;
+  }
+
+  T operator[](std::size_t index) const {
+    T item;
+    copy_bytes(&item, data_ + index, sizeof(T));
+    return item;
+  }
+
+ private:
+  std::size_t size_;
+  bool pinned_;
+  T* data_;
+};
+
+/// One thread's assertions. Each thread has its own, so keeping it takes no atomics.
+struct Log {
+  static constexpr unsigned kept = 4;
+
+  struct Failure {
+    Bits got, wanted;
+    int line;
+  };
+
+  unsigned assertions, failed;
+  Failure failures[kept];
+
+  SUITE_DEVICE SUITE_NO_INLINE void record(Bits got, Bits wanted, int line) {
+    ++assertions;
+    if (got != wanted && failed < kept) failures[failed++] = {got, wanted, line};
+  }
+};
+
+/// What a launched function knows of itself.
+struct Thread {
+  /// Among all the threads of the launch.
+  unsigned id;
+  unsigned total;
+  Log* log;
+
+  template <class T>
+  SUITE_DEVICE void expect(const T& got, const Same<T>& wanted, int line = __builtin_LINE()) const {
+    log->record(bits_of(got), bits_of(wanted), line);
+  }
+
+  SUITE_DEVICE void check(bool holds, int line = __builtin_LINE()) const { log->record(holds, true, line); }
+};
+
+struct Grid {
+  unsigned blocks, threads;
+  Place place;
+
+  Grid(unsigned blocks, unsigned threads, Place place = Place::here())
+      : blocks(blocks), threads(threads), place(place) {}
+};
+
+inline void report(const std::vector<Log>& logs, Place launch) {
+  for (std::size_t id = 0; id < logs.size(); ++id) {
+    for (unsigned i = 0; i < logs[id].failed; ++i) {
+      const Log::Failure& failure = logs[id].failures[i];
+      check_bits(failure.got, failure.wanted, "thread " + std::to_string(id), {launch.file, failure.line});
+    }
+    if (logs[id].failed > 0) return;
+  }
+  std::uint64_t assertions = 0;
+  for (const Log& log : logs) assertions += log.assertions;
+  if (assertions > 0) check(true, std::to_string(assertions) + " assertions in threads", launch);
+}
+
+#if SUITE_GPU
+template <class Function, class... Arguments>
+__global__ void __launch_bounds__(512) scenario_kernel(Function function, Log* logs, Arguments... arguments) {
+  const unsigned id = blockIdx.x * blockDim.x + threadIdx.x;
+  function(Thread{id, gridDim.x * blockDim.x, logs + id}, arguments...);
+}
+#endif
+
+/// Runs `function(thread, arguments...)` in every thread, and waits. On the host, 128 run at a time.
+template <class Function, class... Arguments>
+void launch(Grid grid, Function function, Arguments... arguments) {
+  const unsigned total = grid.blocks * grid.threads;
+  const Buffer<Log> logs(total);
+#if SUITE_GPU
+  scenario_kernel<<<grid.blocks, grid.threads>>>(function, logs.data(), arguments...);
+#else
+  const unsigned workers = std::min(total, 128u);
+  const auto work = [&](unsigned worker) {
+    for (unsigned id = worker; id < total; id += workers)
+      function(Thread{id, total, logs.data() + id}, arguments...);
+  };
+  using Work = decltype(work);
+  run_on_threads(
+      workers, [](const void* context, unsigned worker) { (*static_cast<Work*>(context))(worker); }, &work);
+#endif
+  finish();
+  report(logs.read(), grid.place);
+}
+
+inline void require_wide_atomics() {
+  const Buffer<int> available(1);
+  launch({1, 1}, [] SUITE_DEVICE(Thread, int* out) { *out = has_wide_atomics; }, available.data());
+  if (available[0] == 0) skip("this target has no 16-byte atomics");
+}
+
+}  // namespace suite
