@@ -84,6 +84,8 @@ NAMES = [
     ("backends: {cuda: {targets: {§gfx942: {when: X}}}}", "`target::gfx942` collides"),
 ]
 REFERENCES = [
+    (operation("types: [§double], result: old"), "did you mean `f64`?"),
+    (operation("types: [§int64_t], result: old"), "did you mean `i64`?"),
     (operation("types: [§uint32], result: old"), "unknown type `uint32`; did you mean `u32`?"),
     (operation("types: [u32], result: {§integr: old}"), "did you mean `integer`?"),
     (operation("types: [u32, f32], §result: {integer: old}"), "no `result` for `floating`"),

@@ -114,6 +114,13 @@ def test_a_computed_type_joins_its_group_unless_it_lists_operations(load, bundle
     assert limited.operations["add"].rules["e"] == bundled.operations["add"].rules["f32"]
 
 
+def test_a_type_computed_as_an_integer_has_only_the_laws_that_name_it(load):
+    spec = load((SMALL_FLOAT % "").replace("f32", "i32") + "operations: {max: {algebra: {e: [idempotent]}}}")
+    add, maximum = (spec.operations[name].rules["e"] for name in ("add", "max"))
+    assert (add.algebra, add.identity) == (frozenset(), None)
+    assert maximum.algebra == {"idempotent"}
+
+
 def test_a_new_type_with_its_own_formula_leaves_an_inherited_rewrite(load):
     assert "e" in load(SMALL_FLOAT % "").rewrites["add_negated"].types
     spec = load(SMALL_FLOAT % "" + "operations: {sub: {result: {e: old}}}")

@@ -123,6 +123,8 @@ class OperationTable:
         def stated(field: str) -> str | None:
             """What an extended spec says of its own formula need not be true of the one that replaces it."""
             found = self._types.key_for(type_name, getattr(entry, field))
+            if found != type_name and self._is_reencoded_integer(type_name):
+                return None
             return found if found and (at / field / found).layer >= formula.layer else None
 
         laws, identity = stated("algebra"), stated("identity")
@@ -131,6 +133,12 @@ class OperationTable:
             algebra=frozenset(entry.algebra[laws] if laws else ()),
             identity=(at / "identity" / identity).code(entry.identity[identity]) if identity else None,
         )
+
+    def _is_reencoded_integer(self, type_name: str) -> bool:
+        """Its `encode` may saturate or round, which breaks laws that must hold exactly for integers."""
+        types = self._types.types
+        computed_as = types[types[type_name].element or type_name].computed_as
+        return computed_as is not None and types[computed_as].kind != "floating"
 
     def has_newer_formula(self, operation: str, type_name: str, row: Place) -> bool:
         """Whether a spec that extends the one with this instruction or rewrite gave the cell its formula."""
