@@ -598,7 +598,10 @@ backends:
         operand_type: packed<_Float16>
         emits: pk_add_f16
         fenced: true
-        where: &packed_in_shared [{since: [gfx942, gfx1201], spaces: [shared], forms: [store]}]
+        where: &packed_in_shared
+          - {since: gfx942, spaces: [shared], forms: [store]}
+          # clang 19 puts fences around this instruction on gfx12.
+          - {since: gfx1201, spaces: [shared], forms: [store], toolkit_from: 21}
       shared_add_bf16x2:
         operation: add
         types: [bf16x2]

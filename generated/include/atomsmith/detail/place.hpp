@@ -75,7 +75,7 @@ struct direct_place {
     } else {
       swapped = swap_masked<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired), value_mask<bits, T>());
     }
-    if (!swapped) write(address_of(expected), detail::bit_cast<T>(seen));
+    if (!swapped) report(expected, detail::bit_cast<T>(seen));
     return swapped;
   }
 
@@ -99,11 +99,17 @@ struct direct_place {
     return detail::bit_cast<T>(update<Backend, Op, Type, Call>(cell<apart>(), operand));
   }
 
+  /// Assigns where it can: `write` takes the address, which keeps a small class on a GPU's stack.
+  static ATOMSMITH_DETAIL_FN void report(T& expected, const T& seen) {
+    if constexpr (__is_trivially_assignable(T&, const T&)) expected = seen;
+    else write(address_of(expected), seen);
+  }
+
   static ATOMSMITH_DETAIL_FN bool compare_exchange_plain(T* address, T& expected, const T& desired) {
     const T old = read(address);
     const bool same = same_value(old, expected);
     if (same) write(address, desired);
-    else write(address_of(expected), old);
+    else report(expected, old);
     return same;
   }
 

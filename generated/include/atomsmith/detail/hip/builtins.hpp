@@ -42,6 +42,18 @@ ATOMSMITH_DETAIL_CONSTEXPR builtin_scope scope_in_llvm(thread_scope scope) {
   return scope_in_llvm(parent(scope));
 }
 
+/// A release must wait for its `buffer_wbl2`. Before clang 23 that wait is dropped unless some other access
+/// is still in flight (LLVM pull request 178316).
+ATOMSMITH_DETAIL_CONSTEXPR bool loses_write_back_wait([[maybe_unused]] thread_scope scope) {
+#if __clang_major__ < 23 && defined(__gfx90a__)
+  return scope == thread_scope_system;
+#elif __clang_major__ < 23 && (defined(__gfx942__) || defined(__gfx950__))
+  return !descends(scope, thread_scope_block);
+#else
+  return false;
+#endif
+}
+
 template <memory_order Order, thread_scope Scope>
 ATOMSMITH_DETAIL_FN void builtin_fence() {
   if constexpr (Order != memory_order::relaxed) {
@@ -49,8 +61,32 @@ ATOMSMITH_DETAIL_FN void builtin_fence() {
     constexpr choose_t<Order == memory_order::seq_cst, int, int> order = builtin_order(Order);
     constexpr const char* scope_name = scope_in_llvm(Scope).name;
     __builtin_amdgcn_fence(order, scope_name);
+    constexpr int vmcnt_zero = 0x0F70;
+    if constexpr (releases(Order) && loses_write_back_wait(Scope)) __builtin_amdgcn_s_waitcnt(vmcnt_zero);
   }
 }
+
+/// Leaves a call's order to its builtin where that works, and otherwise puts fences around a relaxed one.
+/// The guide gives both the same instructions, and `seq_cst` those of `acq_rel` for all but a load.
+template <class Call, access Kind, bool AlwaysRelaxed>
+struct ordering {
+  static constexpr bool release = releases(Call::order) && Kind != access::read;
+  static constexpr bool acquire = acquires(Call::order) && Kind != access::write;
+  // Only one block can see shared memory.
+  static constexpr thread_scope scope =
+      Call::space == space_id::shared && descends(thread_scope_block, Call::scope) ? thread_scope_block : Call::scope;
+  // Below `seq_cst`, clang 19 orders only the accesses to the atomic's own kind of memory (`one-as`).
+  static constexpr bool one_space = __clang_major__ < 21 && Call::order != memory_order::seq_cst;
+  static constexpr bool by_fences = AlwaysRelaxed || one_space || (release && loses_write_back_wait(scope));
+  static constexpr memory_order own = by_fences ? memory_order::relaxed : Call::order;
+
+  static ATOMSMITH_DETAIL_FN void before() {
+    if constexpr (by_fences && release) builtin_fence<memory_order::release, scope>();
+  }
+  static ATOMSMITH_DETAIL_FN void after() {
+    if constexpr (by_fences && acquire) builtin_fence<memory_order::acquire, scope>();
+  }
+};
 
 template <class Element> using packed = Element __attribute__((ext_vector_type(2)));
 

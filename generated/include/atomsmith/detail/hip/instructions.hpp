@@ -16,10 +16,13 @@ struct leaf<instruction::load> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
+    using ordered = ordering<Call, access::read, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     const T old = __scoped_atomic_load_n(address, order, scope);
+    ordered::after();
     return to_bits(old);
   }
 };
@@ -30,10 +33,13 @@ struct leaf<instruction::store> {
   static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     __scoped_atomic_store_n(address, operand, order, scope);
+    ordered::after();
   }
 };
 
@@ -43,11 +49,14 @@ struct leaf<instruction::exchange> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_exchange_n(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -59,12 +68,15 @@ struct leaf<instruction::compare_exchange> {
   static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
-    constexpr int failure = builtin_order(fitted(access::read, Call::order));
+    constexpr int order = builtin_order(ordered::own);
+    constexpr int failure = builtin_order(fitted(access::read, ordered::own));
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const bool swapped = __scoped_atomic_compare_exchange_n(address, &expected, operand, false, order, failure, scope);
+      ordered::after();
       return swapped;
     }
   }
@@ -76,11 +88,14 @@ struct leaf<instruction::add> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_add(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -92,11 +107,14 @@ struct leaf<instruction::and_> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_and(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -108,11 +126,14 @@ struct leaf<instruction::or_> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_or(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -124,11 +145,14 @@ struct leaf<instruction::xor_> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_xor(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -140,11 +164,14 @@ struct leaf<instruction::inc> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr const char* scope_name = scope_in_llvm(Call::scope).name;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_atomic_inc32(address, operand, order, scope_name);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -156,11 +183,14 @@ struct leaf<instruction::dec> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr const char* scope_name = scope_in_llvm(Call::scope).name;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_atomic_dec32(address, operand, order, scope_name);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -172,11 +202,14 @@ struct leaf<instruction::min> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_min(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -188,11 +221,14 @@ struct leaf<instruction::max> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_max(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -204,11 +240,14 @@ struct leaf<instruction::add_f32> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_add(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -221,11 +260,14 @@ struct leaf<instruction::add_f64> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
-    constexpr int order = builtin_order(Call::order);
+    constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(Call::scope).constant;
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_add(address, operand, order, scope);
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -239,11 +281,12 @@ struct leaf<instruction::global_add_f32> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, true>;
     const auto address = in_space<Call::space, T>(cell);
-    builtin_fence<fitted(access::write, Call::order), Call::scope>();
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f32(address, operand);
-      builtin_fence<fitted(access::read, Call::order), Call::scope>();
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -257,11 +300,12 @@ struct leaf<instruction::global_add_f64> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, true>;
     const auto address = in_space<Call::space, T>(cell);
-    builtin_fence<fitted(access::write, Call::order), Call::scope>();
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f64(address, operand);
-      builtin_fence<fitted(access::read, Call::order), Call::scope>();
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -275,11 +319,12 @@ struct leaf<instruction::global_add_f16x2> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<_Float16>;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, true>;
     const auto address = in_space<Call::space, T>(cell);
-    builtin_fence<fitted(access::write, Call::order), Call::scope>();
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_v2f16(address, operand);
-      builtin_fence<fitted(access::read, Call::order), Call::scope>();
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -293,11 +338,12 @@ struct leaf<instruction::global_add_bf16x2> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<short>;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, true>;
     const auto address = in_space<Call::space, T>(cell);
-    builtin_fence<fitted(access::write, Call::order), Call::scope>();
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_v2bf16(address, operand);
-      builtin_fence<fitted(access::read, Call::order), Call::scope>();
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -311,11 +357,12 @@ struct leaf<instruction::shared_add_f16x2> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<_Float16>;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, true>;
     const auto address = in_space<Call::space, T>(cell);
-    builtin_fence<fitted(access::write, Call::order), Call::scope>();
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_ds_atomic_fadd_v2f16(address, operand);
-      builtin_fence<fitted(access::read, Call::order), Call::scope>();
+      ordered::after();
       return to_bits(old);
     }
   }
@@ -329,11 +376,12 @@ struct leaf<instruction::shared_add_bf16x2> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<short>;
     const T operand = from_bits<T>(bits);
+    using ordered = ordering<Call, access::read_write, true>;
     const auto address = in_space<Call::space, T>(cell);
-    builtin_fence<fitted(access::write, Call::order), Call::scope>();
+    ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_ds_atomic_fadd_v2bf16(address, operand);
-      builtin_fence<fitted(access::read, Call::order), Call::scope>();
+      ordered::after();
       return to_bits(old);
     }
   }

@@ -119,7 +119,10 @@ struct plan {
       if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
         return emit(lowering::native, instruction::global_add_f16x2);
       }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.in(space_id::shared) && r.reduction) {
+      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
+        return emit(lowering::native, instruction::shared_add_f16x2);
+      }
+      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
         return emit(lowering::native, instruction::shared_add_f16x2);
       }
     }
@@ -130,7 +133,10 @@ struct plan {
       if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
         return emit(lowering::native, instruction::global_add_bf16x2);
       }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.in(space_id::shared) && r.reduction) {
+      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
+        return emit(lowering::native, instruction::shared_add_bf16x2);
+      }
+      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
         return emit(lowering::native, instruction::shared_add_bf16x2);
       }
     }
@@ -230,7 +236,10 @@ struct plan {
       if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.in(space_id::shared) && r.reduction) {
+      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
+        return apply(lowering::rewrite, rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
     }
@@ -241,7 +250,10 @@ struct plan {
       if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.in(space_id::shared) && r.reduction) {
+      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
+        return apply(lowering::rewrite, rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
     }
