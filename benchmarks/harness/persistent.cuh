@@ -9,7 +9,7 @@
 namespace bench {
 
 /// The `tuning` suite times other values against these defaults.
-template <unsigned Slots = 2048, unsigned Threads = 512, unsigned BlocksPerMultiprocessor = 4,
+template <unsigned Slots = 4096, unsigned Threads = 512, unsigned BlocksPerMultiprocessor = 3,
           unsigned QuadsInFlight = 2>
 struct Grid {
   static constexpr unsigned slots = Slots;

@@ -12,7 +12,7 @@ void count_through_combiner(const Arrays& erased) {
   // CUB's time includes clearing the bins, so this one's does too.
   check(cudaMemsetAsync(arrays.cells, 0, arrays.cell_count * sizeof(u32)));
   // Both are told the number of bins.
-  launch_combiner<op::add, Grid<bins>, bins>(arrays.cells, arrays.keys, Ones{}, arrays.updates);
+  launch_combiner<op::add, Grid<bins, 512, 4>, bins>(arrays.cells, arrays.keys, Ones{}, arrays.updates);
 }
 
 }  // namespace

@@ -19,11 +19,11 @@ void run_suite() {
     compare<Add<float>>("f32 add through block_combiner", pattern,
                         {{"atomsmith", through_combiner<op::add, float>},
                          variant<2048, 512, 4, 1>(),
-                         variant<4096, 512, 3, 2>(),
+                         variant<2048, 512, 4, 2>(),
                          variant<4096, 1024, 2, 1>(),
                          variant<4096, 512, 4, 2>(),
                          variant<2048, 256, 8, 2>(),
-                         variant<2048, 512, 2, 4>(),
+                         variant<4096, 512, 4, 1>(),
                          variant<2048, 1024, 2, 1>(),
                          variant<4096, 1024, 2, 2>(),
                          variant<4096, 1024, 1, 4>()});

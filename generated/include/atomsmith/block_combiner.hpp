@@ -49,7 +49,7 @@ class block_combiner {
   class storage {
     friend block_combiner;
     bits values_[Slots];
-    /// Zero, or one more than the owner's `key / Slots`.
+    /// Zero, or `2 * (key / Slots + 1)`, plus one if this is the key's second choice.
     detail::bits32 owners_[Slots];
   };
 
@@ -67,13 +67,15 @@ class block_combiner {
 
   /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
   ATOMSMITH_DETAIL_FN void update(size_type key, T value) {
+    const detail::reconvergence<detail::backend> lanes{};
     if (key == held_key_) {
       held_ = detail::result_of<Op, type>(held_, detail::to_bits(value));
-      return;
+    } else {
+      release_held();
+      held_key_ = key;
+      held_ = detail::to_bits(value);
     }
-    release_held();
-    held_key_ = key;
-    held_ = detail::to_bits(value);
+    lanes.rejoin();
   }
 
   /// Sends everything to `out` and empties the table. Every thread of the block must take part.
@@ -83,8 +85,7 @@ class block_combiner {
     detail::launch::sync_block();
     for (unsigned slot = detail::launch::thread(); slot < Slots; slot += detail::launch::threads()) {
       const bits value = table_.values_[slot];
-      const detail::bits32 page = direct_ ? 0 : table_.owners_[slot] - 1;
-      if (value != blank()) pass_on(size_type{page} * Slots + slot_of(page, slot), value);
+      if (value != blank()) pass_on(key_in(slot), value);
       clear(slot);
     }
     detail::launch::sync_block();
@@ -129,10 +130,8 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void absorb(size_type key, bits value) const {
-    const auto page = static_cast<detail::bits32>(key / Slots);
-    const unsigned slot = direct_ ? static_cast<unsigned>(key) : slot_of(page, static_cast<unsigned>(key));
-    const bool fits = key / Slots < detail::all_ones<detail::bits32>();
-    if (!direct_ && !(fits && claim(slot, page + 1))) return pass_on(key, value);
+    auto slot = static_cast<unsigned>(key);
+    if (!direct_ && !find_slot(key, slot)) return pass_on(key, value);
 
     if constexpr (laws::has_identity(type::id)) {
       detail::update<detail::backend, Op, type, inner>(&table_.values_[slot], value);
@@ -142,6 +141,24 @@ class block_combiner {
       // A result that looks blank would be lost, so it goes on, and leaves the slot rightly empty.
       if (fold(old) == blank()) pass_on(key, blank());
     }
+  }
+
+  /// A key may take its own slot or its neighbour. With one choice, two hot keys that share a slot would send
+  /// half of their updates to global memory in every block.
+  ATOMSMITH_DETAIL_FN bool find_slot(size_type key, unsigned& slot) const {
+    if (key / Slots >= detail::all_ones<detail::bits32>() / 2) return false;
+    const auto page = static_cast<detail::bits32>(key / Slots);
+    slot = slot_of(page, static_cast<unsigned>(key));
+    if (claim(slot, 2 * page + 2)) return true;
+    slot = (slot ^ 1) % Slots;
+    return claim(slot, 2 * page + 3);
+  }
+
+  ATOMSMITH_DETAIL_FN size_type key_in(unsigned slot) const {
+    if (direct_) return slot;
+    const detail::bits32 owner = table_.owners_[slot];
+    const detail::bits32 page = owner / 2 - 1;
+    return size_type{page} * Slots + slot_of(page, slot ^ (owner % 2));
   }
 
   ATOMSMITH_DETAIL_FN bool claim(unsigned slot, detail::bits32 name) const {

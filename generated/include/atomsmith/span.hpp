@@ -16,8 +16,8 @@ template <class T>
 struct element_place : direct_place<T> {
   using base = direct_place<T>;
 
-  T* begin;
-  T* end;
+  size_t index;
+  size_t size;
 
   template <class Op, class Type, class Call>
   ATOMSMITH_DETAIL_FN T modify(typename Type::bits operand) const {
@@ -30,7 +30,8 @@ struct element_place : direct_place<T> {
       constexpr bool in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
       if constexpr (in_global || in_shared) {
         const field<typename Type::bits, typename pair::bits> part(base::cell());
-        const bool inside = base::object != (part.shift == 0 ? end - 1 : begin);
+        // Before the first element, the neighbour's index wraps to a large one.
+        const bool inside = (part.shift == 0 ? index + 1 : index - 1) < size;
         const bool suits = promised || (backend::is_global(base::object) ? in_global
                                                                          : in_shared && !backend::is_private(base::object));
         if (ATOMSMITH_DETAIL_LIKELY(inside && suits)) {
@@ -134,6 +135,7 @@ struct reducing_run {
                                        detail::bit_cast<whole>(operands));
     }
     at.object += Lanes;
+    at.index += Lanes;
     values += Lanes;
   }
 };
@@ -210,8 +212,7 @@ class atomic_span {
 
  private:
   ATOMSMITH_DETAIL_FN detail::element_place<value_type> place(size_type index) const {
-    value_type* const begin = detail::place_of(data_).object;
-    return {{begin + index}, begin, begin + size_};
+    return {detail::place_of(data_ + index), index, size_};
   }
 
   T* data_ = nullptr;

@@ -39,6 +39,22 @@ ATOMSMITH_DETAIL_FN bool any(Mask active, bool vote) {
   return Lanes::ballot(active, vote) != 0;
 }
 
+/// Brings a whole warp back together. After a loop that may spin, NVIDIA GPUs otherwise let its parts drift,
+/// and the caller's remaining work runs once for each part.
+template <class Backend, class Lanes = typename Backend::lanes>
+struct reconvergence {
+  bool whole = Lanes::active() == whole_warp<Lanes>();
+
+  ATOMSMITH_DETAIL_FN void rejoin() const {
+    if (whole) Lanes::sync(whole_warp<Lanes>());
+  }
+};
+
+template <class Backend>
+struct reconvergence<Backend, void> {
+  ATOMSMITH_DETAIL_FN void rejoin() const {}
+};
+
 /// The `value` of lane `from`.
 template <class Lanes, class Mask, class T>
 ATOMSMITH_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
