@@ -15,7 +15,7 @@ class Statement:
 
     before: str
     spare: str
-    """The next two operand numbers, for a compiler that takes the order and scope as operands."""
+    """The next three operand numbers, for a compiler that takes order, scope and space as operands."""
     after: str
     outputs: str
     inputs: str
@@ -64,5 +64,5 @@ def statement(row: Instruction, layout: Registers, opcode: str, *, returns: bool
     else:
         after = f".{row.ptx} {', '.join([*result.values(), address, *values.values()])};"
     inputs = ['"l"(at)', *(bound for name in sources for bound in bind(name, ""))]
-    spare = f"%{next(numbers)}%{next(numbers)}"
+    spare = "".join(f"%{next(numbers)}" for _ in range(3))
     return Statement(before, spare, after, ", ".join(bind("old", "=") if returns else []), ", ".join(inputs))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TypeVar
 
 from atomsmith.conditions import Condition, Conditions, Forest
@@ -31,9 +32,9 @@ def _gather(names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, list[s
 
 @dataclass(frozen=True)
 class Step:
-    """A line of a printed ladder: `if (test) return route;`, with no test if it always applies."""
+    """A line of a printed ladder: `if (any of the tests) return route;`. With none, it always applies."""
 
-    test: str
+    tests: tuple[str, ...]
     route: str
 
 
@@ -115,7 +116,11 @@ class Tables:
         return [(names, steps) for steps, names in gathered.items() if steps]
 
     def steps(self, plan: BackendPlan, rungs: Iterable[Rung]) -> tuple[Step, ...]:
-        return tuple(Step(_test(plan.conditions, rung.condition), _route(rung)) for rung in rungs)
+        steps = []
+        for route, run in groupby(rungs, _route):
+            tests = tuple(_test(plan.conditions, rung.condition) for rung in run)
+            steps.append(Step(tests if all(tests) else (), route))
+        return tuple(steps)
 
     def first_targets(self, plan: BackendPlan, row: Instruction) -> list[str]:
         """The targets from which on a row can apply; none if all can use it."""

@@ -5,6 +5,10 @@
 // What this compiler pass builds for.
 #pragma once
 
+#if !defined(ATOMSMITH_HOST_DEVICE) && !defined(ATOMSMITH_FORCE_INLINE) && !defined(ATOMSMITH_FORCE_INLINE_GPU)
+#  define ATOMSMITH_DETAIL_OWN_ATTRIBUTES
+#endif
+
 #include "../macros.hpp"
 
 #if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
@@ -111,12 +115,18 @@
 #endif
 
 // The layers between a call and its instruction must vanish, but a host debug build can step through them.
-#ifdef __OPTIMIZE__
-#  define ATOMSMITH_DETAIL_FN ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE
+#if defined(__NVCC__) && defined(__GNUC__) && defined(ATOMSMITH_DETAIL_OWN_ATTRIBUTES)
+// Spelled out, since nvcc's nested macros would add a tenth to the time that the include takes.
+#  define ATOMSMITH_DETAIL_FN __attribute__((host, device, always_inline)) inline
+#  define ATOMSMITH_DETAIL_CONSTEXPR __attribute__((host, device)) constexpr
 #else
-#  define ATOMSMITH_DETAIL_FN ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE_GPU
+#  ifdef __OPTIMIZE__
+#    define ATOMSMITH_DETAIL_FN ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE
+#  else
+#    define ATOMSMITH_DETAIL_FN ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE_GPU
+#  endif
+#  define ATOMSMITH_DETAIL_CONSTEXPR ATOMSMITH_HOST_DEVICE constexpr
 #endif
-#define ATOMSMITH_DETAIL_CONSTEXPR ATOMSMITH_HOST_DEVICE constexpr
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #  define ATOMSMITH_DETAIL_ROLLED _Pragma("unroll 1")

@@ -42,7 +42,7 @@ struct backend {
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __isLocal(testable(address)); }
   static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
 
-  template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
+  template <int Index> using leaf = addressed<statement<static_cast<instruction>(Index)>>;
 
   template <memory_order Order, thread_scope Scope>
   static ATOMSMITH_DETAIL_FN void fence() { ptx_fence<Order, Scope>(); }

@@ -10,69 +10,69 @@
 
 namespace atomsmith::detail::cuda {
 
-template <instruction> struct leaf;
+template <instruction> struct statement;
 
 template <>
-struct leaf<instruction::load_8> {
+struct statement<instruction::load_8> {
   using registers = array<bits16, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits8 run(bits8* address) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits8 run(size_t at) {
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".u8 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".u8 %0, [%1];"
         : "=h"(old[0]) : "l"(at))
     return bit_cast<bits8>(old);
   }
 };
 
 template <>
-struct leaf<instruction::load_16> {
+struct statement<instruction::load_16> {
   using registers = array<bits16, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits16 run(bits16* address) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits16 run(size_t at) {
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".b16 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".b16 %0, [%1];"
         : "=h"(old[0]) : "l"(at))
     return bit_cast<bits16>(old);
   }
 };
 
 template <>
-struct leaf<instruction::load_32> {
+struct statement<instruction::load_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at) {
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".b32 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".b32 %0, [%1];"
         : "=r"(old[0]) : "l"(at))
     return bit_cast<bits32>(old);
   }
 };
 
 template <>
-struct leaf<instruction::load_64> {
+struct statement<instruction::load_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at) {
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3", ".b64 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".b64 %0, [%1];"
         : "=l"(old[0]) : "l"(at))
     return bit_cast<bits64>(old);
   }
 };
 
 template <>
-struct leaf<instruction::load_128> {
+struct statement<instruction::load_128> {
   using registers = array<bits64, 2>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* address) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits128 run(size_t at) {
     registers old;
     ATOMSMITH_DETAIL_PTX(read,
-        "{ .reg .b128 old; ld", "%3%4",
+        "{ .reg .b128 old; ld", "%3%4%5",
         ".b128 old, [%2]; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at))
     return bit_cast<bits128>(old);
@@ -80,105 +80,105 @@ struct leaf<instruction::load_128> {
 };
 
 template <>
-struct leaf<instruction::store_8> {
+struct statement<instruction::store_8> {
   using registers = array<bits16, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits8* address, bits8 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN void run(size_t at, bits8 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".u8 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".u8 [%0], %1;"
         : : "l"(at), "h"(value[0]))
   }
 };
 
 template <>
-struct leaf<instruction::store_16> {
+struct statement<instruction::store_16> {
   using registers = array<bits16, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits16* address, bits16 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN void run(size_t at, bits16 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".b16 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".b16 [%0], %1;"
         : : "l"(at), "h"(value[0]))
   }
 };
 
 template <>
-struct leaf<instruction::store_32> {
+struct statement<instruction::store_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN void run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".b32 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".b32 [%0], %1;"
         : : "l"(at), "r"(value[0]))
   }
 };
 
 template <>
-struct leaf<instruction::store_64> {
+struct statement<instruction::store_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN void run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3", ".b64 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".b64 [%0], %1;"
         : : "l"(at), "l"(value[0]))
   }
 };
 
 template <>
-struct leaf<instruction::store_128> {
+struct statement<instruction::store_128> {
   using registers = array<bits64, 2>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits128* address, bits128 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN void run(size_t at, bits128 operand) {
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX(write,
-        "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4",
+        "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
         ".b128 [%0], value; }"
         : : "l"(at), "l"(value[0]), "l"(value[1]))
   }
 };
 
 template <>
-struct leaf<instruction::exchange_32> {
+struct statement<instruction::exchange_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".exch.b32 %0, [%1], %2;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".exch.b32 %0, [%1], %2;"
         : "=r"(old[0]) : "l"(at), "r"(value[0]))
     return bit_cast<bits32>(old);
   }
 };
 
 template <>
-struct leaf<instruction::exchange_64> {
+struct statement<instruction::exchange_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".exch.b64 %0, [%1], %2;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".exch.b64 %0, [%1], %2;"
         : "=l"(old[0]) : "l"(at), "l"(value[0]))
     return bit_cast<bits64>(old);
   }
 };
 
 template <>
-struct leaf<instruction::exchange_128> {
+struct statement<instruction::exchange_128> {
   using registers = array<bits64, 2>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* address, bits128 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     ATOMSMITH_DETAIL_PTX(read_write,
-        "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6",
+        "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6%7",
         ".exch.b128 old, [%2], value; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(value[0]), "l"(value[1]))
     return bit_cast<bits128>(old);
@@ -186,15 +186,15 @@ struct leaf<instruction::exchange_128> {
 };
 
 template <>
-struct leaf<instruction::cas_32> {
+struct statement<instruction::cas_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bool run(bits32* address, bits32& expected, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bool run(size_t at, bits32& expected, bits32 operand) {
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5", ".cas.b32 %0, [%1], %2, %3;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5%6", ".cas.b32 %0, [%1], %2, %3;"
         : "=r"(old[0]) : "l"(at), "r"(wanted[0]), "r"(value[0]))
     expected = bit_cast<bits32>(old);
     return expected == bit_cast<bits32>(wanted);
@@ -202,15 +202,15 @@ struct leaf<instruction::cas_32> {
 };
 
 template <>
-struct leaf<instruction::cas_64> {
+struct statement<instruction::cas_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bool run(bits64* address, bits64& expected, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bool run(size_t at, bits64& expected, bits64 operand) {
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5", ".cas.b64 %0, [%1], %2, %3;"
+    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5%6", ".cas.b64 %0, [%1], %2, %3;"
         : "=l"(old[0]) : "l"(at), "l"(wanted[0]), "l"(value[0]))
     expected = bit_cast<bits64>(old);
     return expected == bit_cast<bits64>(wanted);
@@ -218,16 +218,16 @@ struct leaf<instruction::cas_64> {
 };
 
 template <>
-struct leaf<instruction::cas_128> {
+struct statement<instruction::cas_128> {
   using registers = array<bits64, 2>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bool run(bits128* address, bits128& expected, bits128 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bool run(size_t at, bits128& expected, bits128 operand) {
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
     ATOMSMITH_DETAIL_PTX(read_write,
-        "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8",
+        "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8%9",
         ".cas.b128 old, [%2], wanted, value; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(wanted[0]), "l"(wanted[1]), "l"(value[0]), "l"(value[1]))
     expected = bit_cast<bits128>(old);
@@ -236,18 +236,18 @@ struct leaf<instruction::cas_128> {
 };
 
 template <>
-struct leaf<instruction::add_32> {
+struct statement<instruction::add_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.u32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -255,18 +255,18 @@ struct leaf<instruction::add_32> {
 };
 
 template <>
-struct leaf<instruction::add_64> {
+struct statement<instruction::add_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.u64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -274,18 +274,18 @@ struct leaf<instruction::add_64> {
 };
 
 template <>
-struct leaf<instruction::and_32> {
+struct statement<instruction::and_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".and.b32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".and.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".and.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".and.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -293,18 +293,18 @@ struct leaf<instruction::and_32> {
 };
 
 template <>
-struct leaf<instruction::and_64> {
+struct statement<instruction::and_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".and.b64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".and.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".and.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".and.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -312,18 +312,18 @@ struct leaf<instruction::and_64> {
 };
 
 template <>
-struct leaf<instruction::or_32> {
+struct statement<instruction::or_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".or.b32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".or.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".or.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".or.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -331,18 +331,18 @@ struct leaf<instruction::or_32> {
 };
 
 template <>
-struct leaf<instruction::or_64> {
+struct statement<instruction::or_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".or.b64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".or.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".or.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".or.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -350,18 +350,18 @@ struct leaf<instruction::or_64> {
 };
 
 template <>
-struct leaf<instruction::xor_32> {
+struct statement<instruction::xor_32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".xor.b32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".xor.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".xor.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".xor.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -369,18 +369,18 @@ struct leaf<instruction::xor_32> {
 };
 
 template <>
-struct leaf<instruction::xor_64> {
+struct statement<instruction::xor_64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".xor.b64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".xor.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".xor.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".xor.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -388,18 +388,18 @@ struct leaf<instruction::xor_64> {
 };
 
 template <>
-struct leaf<instruction::min_i32> {
+struct statement<instruction::min_i32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.s32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.s32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.s32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.s32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -407,18 +407,18 @@ struct leaf<instruction::min_i32> {
 };
 
 template <>
-struct leaf<instruction::min_u32> {
+struct statement<instruction::min_u32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.u32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -426,18 +426,18 @@ struct leaf<instruction::min_u32> {
 };
 
 template <>
-struct leaf<instruction::min_i64> {
+struct statement<instruction::min_i64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.s64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.s64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.s64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.s64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -445,18 +445,18 @@ struct leaf<instruction::min_i64> {
 };
 
 template <>
-struct leaf<instruction::min_u64> {
+struct statement<instruction::min_u64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".min.u64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".min.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -464,18 +464,18 @@ struct leaf<instruction::min_u64> {
 };
 
 template <>
-struct leaf<instruction::max_i32> {
+struct statement<instruction::max_i32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.s32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.s32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.s32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.s32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -483,18 +483,18 @@ struct leaf<instruction::max_i32> {
 };
 
 template <>
-struct leaf<instruction::max_u32> {
+struct statement<instruction::max_u32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.u32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -502,18 +502,18 @@ struct leaf<instruction::max_u32> {
 };
 
 template <>
-struct leaf<instruction::max_i64> {
+struct statement<instruction::max_i64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.s64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.s64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.s64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.s64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -521,18 +521,18 @@ struct leaf<instruction::max_i64> {
 };
 
 template <>
-struct leaf<instruction::max_u64> {
+struct statement<instruction::max_u64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".max.u64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".max.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -540,18 +540,18 @@ struct leaf<instruction::max_u64> {
 };
 
 template <>
-struct leaf<instruction::inc_u32> {
+struct statement<instruction::inc_u32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".inc.u32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".inc.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".inc.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".inc.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -559,18 +559,18 @@ struct leaf<instruction::inc_u32> {
 };
 
 template <>
-struct leaf<instruction::dec_u32> {
+struct statement<instruction::dec_u32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".dec.u32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".dec.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".dec.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".dec.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -578,18 +578,18 @@ struct leaf<instruction::dec_u32> {
 };
 
 template <>
-struct leaf<instruction::add_f32> {
+struct statement<instruction::add_f32> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.f32 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.f32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.f32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.f32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -597,18 +597,18 @@ struct leaf<instruction::add_f32> {
 };
 
 template <>
-struct leaf<instruction::add_f64> {
+struct statement<instruction::add_f64> {
   using registers = array<bits64, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.f64 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.f64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.f64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.f64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
     return bit_cast<bits64>(old);
@@ -616,18 +616,18 @@ struct leaf<instruction::add_f64> {
 };
 
 template <>
-struct leaf<instruction::add_f16x2> {
+struct statement<instruction::add_f16x2> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.noftz.f16x2 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.noftz.f16x2 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.noftz.f16x2 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.noftz.f16x2 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -635,18 +635,18 @@ struct leaf<instruction::add_f16x2> {
 };
 
 template <>
-struct leaf<instruction::add_bf16x2> {
+struct statement<instruction::add_bf16x2> {
   using registers = array<bits32, 1>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* address, bits32 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3", ".add.noftz.bf16x2 [%0], %1;"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.noftz.bf16x2 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4", ".add.noftz.bf16x2 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.noftz.bf16x2 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
     return bit_cast<bits32>(old);
@@ -654,18 +654,18 @@ struct leaf<instruction::add_bf16x2> {
 };
 
 template <>
-struct leaf<instruction::add_f32x2> {
+struct statement<instruction::add_f32x2> {
   using registers = array<bits32, 2>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* address, bits64 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%3%4", ".add.v2.f32 [%0], {%1, %2};"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
           : : "l"(at), "r"(value[0]), "r"(value[1]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%5%6", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
           : "=r"(old[0]), "=r"(old[1]) : "l"(at), "r"(value[0]), "r"(value[1]))
     }
     return bit_cast<bits64>(old);
@@ -673,18 +673,18 @@ struct leaf<instruction::add_f32x2> {
 };
 
 template <>
-struct leaf<instruction::add_f32x4> {
+struct statement<instruction::add_f32x4> {
   using registers = array<bits32, 4>;
 
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* address, bits128 operand) {
+  template <class Q>
+  static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (Call::form == form_id::store) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%5%6", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
+    if constexpr (!Q::returns) {
+      ATOMSMITH_DETAIL_PTX(write, "red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
           : : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%9%10", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
           : "=r"(old[0]), "=r"(old[1]), "=r"(old[2]), "=r"(old[3]) : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
     }
     return bit_cast<bits128>(old);

@@ -148,8 +148,10 @@ struct plan {
       if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::by_component);
+      }
     }
     if (is(r.type, type_id::f32x4)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
@@ -158,20 +160,26 @@ struct plan {
       if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::by_component);
+      }
     }
     if (is(r.type, type_id::f64x2, type_id::c64)) {
       if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::by_component);
+      }
     }
     if (is(r.type, type_id::c32)) {
       if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::by_component);
+      }
     }
     return fallback(r);
   }
@@ -200,31 +208,37 @@ struct plan {
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
-      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
+      if ((r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) ||
+          (r.in(space_id::global) && r.reduction && !r.keep_subnormals)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::add_negated);
       }
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f64x2)) {
       if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::add_negated);
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::add_negated);
+      }
     }
     if (is(r.type, type_id::c32)) {
       if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::by_component);
+      }
     }
     if (is(r.type, type_id::c64)) {
       if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction) ||
+          r.reduction) {
+        return apply(lowering::cas_loop, rewrite_id::by_component);
+      }
     }
     return fallback(r);
   }

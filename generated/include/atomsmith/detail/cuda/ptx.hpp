@@ -4,8 +4,8 @@
 
 // Spells one PTX instruction with the order, scope and state space of a call.
 //
-// An `asm` statement takes only a string literal, so these macros branch over the qualifiers at compile
-// time. The orders follow NVIDIA's "PTX Writer's Guide to Interoperability", under "Atomics ABI".
+// An `asm` statement takes only a string literal, so macros branch over the qualifiers at compile time.
+// The orders follow NVIDIA's "PTX Writer's Guide to Interoperability", under "Atomics ABI".
 #pragma once
 
 #include "../options.hpp"
@@ -70,57 +70,81 @@ ATOMSMITH_DETAIL_CONSTEXPR memory_order order_in_ptx(access kind, memory_order o
   return kind == access::write ? memory_order::relaxed : memory_order::acquire;
 }
 
+/// The qualifiers of one instruction. `Space` is `global`, `shared` or `generic`.
+template <class Call, space_id Space>
+struct qualifiers {
+  static constexpr space_id space = Space;
+  static constexpr ptx_scope scope = scope_in_ptx(Call::scope);
+  static constexpr bool returns = Call::form != form_id::store;
+  template <access Kind> static constexpr memory_order order = order_in_ptx(Kind, Call::order);
+};
+
+// ATOMSMITH_DETAIL_PTX is one instruction with the qualifiers `Q`. `spare` names the next three operand
+// numbers, and the rest is the statement from after the state space to its inputs.
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
 
-// nvcc can splice constant text into a statement, which saves every includer a thousand branches.
-template <memory_order> struct order_text;
-template <> struct order_text<memory_order::relaxed> { static constexpr char value[] = ".relaxed"; };
-template <> struct order_text<memory_order::acquire> { static constexpr char value[] = ".acquire"; };
-template <> struct order_text<memory_order::release> { static constexpr char value[] = ".release"; };
-template <> struct order_text<memory_order::acq_rel> { static constexpr char value[] = ".acq_rel"; };
-template <ptx_scope> struct scope_text;
-template <> struct scope_text<ptx_scope::sys> { static constexpr char value[] = ".sys"; };
-template <> struct scope_text<ptx_scope::gpu> { static constexpr char value[] = ".gpu"; };
-template <> struct scope_text<ptx_scope::cluster> { static constexpr char value[] = ".cluster"; };
-template <> struct scope_text<ptx_scope::cta> { static constexpr char value[] = ".cta"; };
+// nvcc can splice constant text into a statement, which saves every includer thousands of branches.
+template <auto> struct text;
+template <> struct text<memory_order::relaxed> { static constexpr char value[] = ".relaxed"; };
+template <> struct text<memory_order::acquire> { static constexpr char value[] = ".acquire"; };
+template <> struct text<memory_order::release> { static constexpr char value[] = ".release"; };
+template <> struct text<memory_order::acq_rel> { static constexpr char value[] = ".acq_rel"; };
+template <> struct text<ptx_scope::sys> { static constexpr char value[] = ".sys"; };
+template <> struct text<ptx_scope::gpu> { static constexpr char value[] = ".gpu"; };
+template <> struct text<ptx_scope::cluster> { static constexpr char value[] = ".cluster"; };
+template <> struct text<ptx_scope::cta> { static constexpr char value[] = ".cta"; };
+template <> struct text<space_id::global> { static constexpr char value[] = ".global"; };
+template <> struct text<space_id::shared> { static constexpr char value[] = ".shared"; };
+template <> struct text<space_id::generic> { static constexpr char value[] = ""; };
 
-#  define ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ...) \
-    asm volatile(opcode spare __VA_ARGS__, "C"(order_text<order>::value), "C"(scope_text<scope>::value) : "memory");
+#  define ATOMSMITH_DETAIL_PTX(kind, opcode, spare, ...) \
+    asm volatile(opcode spare __VA_ARGS__, "C"(text<Q::template order<access::kind>>::value), \
+                 "C"(text<Q::scope>::value), "C"(text<Q::space>::value) : "memory");
 
 #else
 
-#  define ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ...) \
-    if constexpr (order == memory_order::relaxed) { \
-      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".relaxed", __VA_ARGS__) \
-    } else if constexpr (order == memory_order::acquire) { \
-      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".acquire", __VA_ARGS__) \
-    } else if constexpr (order == memory_order::release) { \
-      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".release", __VA_ARGS__) \
+#  define ATOMSMITH_DETAIL_PTX_SPACES(head, ...) \
+    if constexpr (Q::space == space_id::global) { \
+      ATOMSMITH_DETAIL_PTX_SCOPES(head, ".global" __VA_ARGS__) \
+    } else if constexpr (Q::space == space_id::shared) { \
+      ATOMSMITH_DETAIL_PTX_SCOPES(head, ".shared" __VA_ARGS__) \
     } else { \
-      ATOMSMITH_DETAIL_PTX_SCOPES(opcode ".acq_rel", __VA_ARGS__) \
+      ATOMSMITH_DETAIL_PTX_SCOPES(head, __VA_ARGS__) \
+    }
+
+#  define ATOMSMITH_DETAIL_PTX(kind, opcode, spare, ...) \
+    constexpr ptx_scope scope = Q::scope; \
+    constexpr memory_order order = Q::template order<access::kind>; \
+    if constexpr (order == memory_order::relaxed) { \
+      ATOMSMITH_DETAIL_PTX_SPACES(opcode ".relaxed", __VA_ARGS__) \
+    } else if constexpr (order == memory_order::acquire) { \
+      ATOMSMITH_DETAIL_PTX_SPACES(opcode ".acquire", __VA_ARGS__) \
+    } else if constexpr (order == memory_order::release) { \
+      ATOMSMITH_DETAIL_PTX_SPACES(opcode ".release", __VA_ARGS__) \
+    } else { \
+      ATOMSMITH_DETAIL_PTX_SPACES(opcode ".acq_rel", __VA_ARGS__) \
     }
 
 #endif
 
-// One instruction of a `Call` at `address`. `spare` names the next two operand numbers, and the rest is the
-// statement from after the state space to its inputs.
-//
-// ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`. So
-// this tests the address, which folds away wherever the compiler knows the space. What is neither global nor
-// shared is another block's shared memory.
-#define ATOMSMITH_DETAIL_PTX(kind, opcode, spare, ...) \
-  constexpr memory_order order = order_in_ptx(access::kind, Call::order); \
-  constexpr ptx_scope scope = scope_in_ptx(Call::scope); \
-  if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>(); \
-  if (Call::space == space_id::generic ? __isGlobal(testable(address)) != 0 : Call::space != space_id::shared) { \
-    const size_t at = __cvta_generic_to_global(address); \
-    ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ".global" __VA_ARGS__) \
-  } else if (Call::space == space_id::shared || __isShared(testable(address))) { \
-    const size_t at = __cvta_generic_to_shared(address); \
-    ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, ".shared" __VA_ARGS__) \
-  } else { \
-    const void* at = address; \
-    ATOMSMITH_DETAIL_PTX_ORDERS(opcode, spare, __VA_ARGS__) \
+/// Gives a `Statement` its fence and the address in its own state space.
+///
+/// ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`. So
+/// this tests the address, which folds away wherever the compiler knows the space. What is neither global
+/// nor shared is another block's shared memory.
+template <class Statement>
+struct addressed {
+  template <class Call, class, class... Operands>
+  static ATOMSMITH_DETAIL_FN auto run(void* address, Operands&&... operands) {
+    if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>();
+    if (Call::space == space_id::generic ? __isGlobal(testable(address)) != 0 : Call::space != space_id::shared) {
+      return Statement::template run<qualifiers<Call, space_id::global>>(__cvta_generic_to_global(address), operands...);
+    }
+    if (Call::space == space_id::shared || __isShared(testable(address))) {
+      return Statement::template run<qualifiers<Call, space_id::shared>>(__cvta_generic_to_shared(address), operands...);
+    }
+    return Statement::template run<qualifiers<Call, space_id::generic>>(address_value(address), operands...);
   }
+};
 
 }  // namespace atomsmith::detail::cuda

@@ -72,20 +72,12 @@ struct plan {
       return emit(lowering::native, instruction::add);
     }
     if (is(r.type, type_id::f32)) {
-      if (r.in(space_id::shared)) return emit(lowering::native, instruction::add_f32);
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device)) {
-        return emit(lowering::native, instruction::add_f32);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory)) {
-        return emit(lowering::native, instruction::add_f32);
-      }
-      if (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) {
-        return emit(lowering::native, instruction::add_f32);
-      }
-      if (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return emit(lowering::native, instruction::add_f32);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals) {
+      if (r.in(space_id::shared) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
+          (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals)) {
         return emit(lowering::native, instruction::add_f32);
       }
       if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals) {
@@ -93,16 +85,10 @@ struct plan {
       }
     }
     if (is(r.type, type_id::f64)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::shared)) {
-        return emit(lowering::native, instruction::add_f64);
-      }
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device)) {
-        return emit(lowering::native, instruction::add_f64);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory)) {
-        return emit(lowering::native, instruction::add_f64);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::shared)) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
         return emit(lowering::native, instruction::add_f64);
       }
       if (r.since(target_id::gfx90a) && r.in(space_id::device_memory)) {
@@ -110,72 +96,44 @@ struct plan {
       }
     }
     if (is(r.type, type_id::f16x2)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction)) {
         return emit(lowering::native, instruction::global_add_f16x2);
       }
-      if (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) {
-        return emit(lowering::native, instruction::global_add_f16x2);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return emit(lowering::native, instruction::global_add_f16x2);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
-        return emit(lowering::native, instruction::shared_add_f16x2);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
+      if ((r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
         return emit(lowering::native, instruction::shared_add_f16x2);
       }
     }
     if (is(r.type, type_id::bf16x2)) {
-      if (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) {
+      if ((r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction)) {
         return emit(lowering::native, instruction::global_add_bf16x2);
       }
-      if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return emit(lowering::native, instruction::global_add_bf16x2);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
-        return emit(lowering::native, instruction::shared_add_bf16x2);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
+      if ((r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
         return emit(lowering::native, instruction::shared_add_bf16x2);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::c32)) {
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals) {
+      if ((r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
     }
     if (is(r.type, type_id::f64x2, type_id::c64)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
@@ -189,150 +147,82 @@ struct plan {
       return apply(lowering::rewrite, rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f32)) {
-      if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::add_negated);
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals) {
+      if (r.in(space_id::shared) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
+          (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f64)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::shared)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory)) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::shared)) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory))) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f16x2)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::bf16x2)) {
-      if (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction) {
+      if ((r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::rewrite, rewrite_id::add_negated);
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals) {
+      if ((r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f64x2)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
     }
     if (is(r.type, type_id::c32)) {
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals) {
+      if ((r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
     }
     if (is(r.type, type_id::c64)) {
-      if (r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction) {
+      if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
@@ -343,16 +233,14 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
-      if (r.in(space_id::shared, space_id::device_memory)) {
-        return apply(lowering::rewrite, rewrite_id::whole_word);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::whole_word);
       }
     }
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::and_);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::and_);
       }
     }
@@ -362,16 +250,14 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
-      if (r.in(space_id::shared, space_id::device_memory)) {
-        return apply(lowering::rewrite, rewrite_id::whole_word);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::whole_word);
       }
     }
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::or_);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::or_);
       }
     }
@@ -381,16 +267,14 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
-      if (r.in(space_id::shared, space_id::device_memory)) {
-        return apply(lowering::rewrite, rewrite_id::whole_word);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::whole_word);
       }
     }
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::xor_);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::xor_);
       }
     }
@@ -400,36 +284,26 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      if (r.in(space_id::shared)) return emit(lowering::native, instruction::min);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
-        return emit(lowering::native, instruction::min);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21) return emit(lowering::native, instruction::min);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::min);
       }
     }
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::integer_min);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
-        return apply(lowering::rewrite, rewrite_id::integer_min);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::integer_min);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::integer_min);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction) {
+      if ((r.in(space_id::shared) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
@@ -440,36 +314,26 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      if (r.in(space_id::shared)) return emit(lowering::native, instruction::max);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
-        return emit(lowering::native, instruction::max);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21) return emit(lowering::native, instruction::max);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::max);
       }
     }
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::integer_max);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
-        return apply(lowering::rewrite, rewrite_id::integer_max);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::integer_max);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::integer_max);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.in(space_id::shared) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction) {
+      if ((r.in(space_id::shared) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction)) {
         return apply(lowering::rewrite, rewrite_id::by_component);
       }
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
@@ -480,14 +344,10 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::integer_min);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
-        return apply(lowering::rewrite, rewrite_id::integer_min);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::integer_min);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::integer_min);
       }
     }
@@ -497,14 +357,10 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.in(space_id::shared)) return apply(lowering::rewrite, rewrite_id::integer_max);
-      if (r.in(space_id::device_memory) && r.within(thread_scope_device)) {
-        return apply(lowering::rewrite, rewrite_id::integer_max);
-      }
-      if (r.in(space_id::device_memory) && r.toolkit >= 21) {
-        return apply(lowering::rewrite, rewrite_id::integer_max);
-      }
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return apply(lowering::rewrite, rewrite_id::integer_max);
       }
     }
@@ -514,8 +370,8 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::inc_wrap, Request r) {
     if (is(r.type, type_id::u32)) {
-      if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::inc);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::inc);
       }
     }
@@ -525,8 +381,8 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::dec_wrap, Request r) {
     if (is(r.type, type_id::u32)) {
-      if (r.in(space_id::shared, space_id::device_memory)) return emit(lowering::native, instruction::dec);
-      if (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device)) {
+      if (r.in(space_id::shared, space_id::device_memory) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
         return emit(lowering::native, instruction::dec);
       }
     }

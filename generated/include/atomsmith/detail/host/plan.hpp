@@ -110,8 +110,10 @@ struct plan {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
         return apply(lowering::rewrite, rewrite_id::add_negated);
       }
-      if (r.since(target_id::gnu)) return apply(lowering::cas_loop, rewrite_id::add_negated);
-      if (r.since(target_id::portable)) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if (r.since(target_id::gnu) ||
+          r.since(target_id::portable)) {
+        return apply(lowering::cas_loop, rewrite_id::add_negated);
+      }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
       if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
@@ -126,8 +128,10 @@ struct plan {
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::and_);
-      if (r.since(target_id::x86_64) && r.reduction) return emit(lowering::native, instruction::and_);
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return emit(lowering::native, instruction::and_);
+      }
       if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::and_);
     }
     return fallback(r);
@@ -137,8 +141,10 @@ struct plan {
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::or_);
-      if (r.since(target_id::x86_64) && r.reduction) return emit(lowering::native, instruction::or_);
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return emit(lowering::native, instruction::or_);
+      }
       if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::or_);
     }
     return fallback(r);
@@ -148,8 +154,10 @@ struct plan {
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::xor_);
-      if (r.since(target_id::x86_64) && r.reduction) return emit(lowering::native, instruction::xor_);
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return emit(lowering::native, instruction::xor_);
+      }
       if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::xor_);
     }
     return fallback(r);
