@@ -1,0 +1,3 @@
+version: 1
+extends: modular.yaml
+namespace: mylib
