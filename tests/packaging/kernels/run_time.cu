@@ -1,0 +1,67 @@
+// Uses every header that device code can, with no include but atomsmith's own.
+#include <atomsmith/atomic.hpp>
+#ifndef SINGLE_HEADER
+#include <atomsmith/block_combiner.hpp>
+#include <atomsmith/complex.hpp>
+#include <atomsmith/exact_sum.hpp>
+#include <atomsmith/half.hpp>
+#include <atomsmith/index.hpp>
+#include <atomsmith/interop.hpp>
+#include <atomsmith/intrinsics.hpp>
+#include <atomsmith/macros.hpp>
+#include <atomsmith/span.hpp>
+#endif
+
+namespace as = atomsmith;
+
+struct triple {
+  double x, y, z;
+};
+
+struct alignas(8) complex_number {
+  using value_type = float;
+  float parts[2];
+  __device__ float real() const { return parts[0]; }
+  __device__ float imag() const { return parts[1]; }
+};
+
+struct cells {
+  float values[8];
+  double product;
+  unsigned char byte;
+  complex_number wave;
+  triple wide;
+  as::lock_table<> locks;
+  as::atomic<long> counter;
+  as::atomic_flag flag;
+  as::value_index<float, int> least;
+  as::exact_sum<float> sum;
+};
+
+extern "C" __global__ void everything(cells* out, float value) {
+  const auto i = as::index_in(as::origin::grid, as::unit::threads);
+  as::fetch_max(&out->values[0], value, as::order::relaxed, as::scope::device);
+  as::store_mul(&out->product, value, as::order::relaxed, as::policy::contended);
+  as::fetch_update(&out->byte, [](unsigned char old) { return static_cast<unsigned char>(old * 3); });
+  as::store_add(&out->wave, complex_number{{value, value}});
+  as::store_min(&out->least, {value, static_cast<int>(i)});
+  as::atomic_ref<triple>(out->wide, out->locks).store({1, 2, 3});
+  as::intrinsics::atomicMin(&out->values[1], value);
+  as::atomic_span<float>(out->values, 8)[i % 8].store_add(value);
+  out->counter.fetch_add(1, as::memory_order_release);
+  out->flag.wait(true);
+  out->sum.add(value);
+
+  using combiner = as::block_combiner<as::op::add, float, 64>;
+  __shared__ combiner::storage table;
+  combiner sums(table, out->values);
+  sums.update(i % 8, value);
+  sums.flush();
+}
+
+#ifdef WITH_HALF
+extern "C" __global__ void halves(__half* out, const __half* values) {
+  as::atomic_span<__half>(out, 8)[threadIdx.x].store_add(values[0]);
+  as::fetch_max(out, values[1]);
+}
+#endif
