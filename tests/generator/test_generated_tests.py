@@ -1,0 +1,84 @@
+"""A user builds the generated tests. They pass the worked examples, and catch each false claim in a spec."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from ruamel.yaml import YAML
+
+EXAMPLES = Path(__file__).parents[2] / "examples/extending"
+FALSE_CLAIMS = {
+    "false_associative": {"result": "old - operand", "algebra": ["associative"]},
+    "false_commutative": {"result": "2 * old + operand", "algebra": ["commutative"]},
+    "false_idempotent": {"result": "old + operand", "algebra": ["idempotent"]},
+    "false_identity": {"result": "old + operand", "identity": 1},
+    "false_example": {
+        "result": "old + operand",
+        "examples": [{"type": "u32", "old": 1, "operand": 1, "new": 3}],
+    },
+    "false_instruction": {"result": "old + operand"},
+}
+WRONG_ROW = {
+    "operation": "false_instruction",
+    "types": ["u32"],
+    "code": "__atomic_fetch_or(address, operand, order)",
+}
+EXPECTED_FAILURES = {
+    *(f"laws of false_{law} on u32" for law in ("associative", "commutative", "idempotent", "identity")),
+    "examples of false_example on u32",
+    "values of false_instruction on u32",
+}
+EXPECTED_PASSES = {
+    *(f"{check} of add_mod on u32" for check in ("examples", "atomicity", "laws")),
+    "examples of log_add_exp on f64",
+    "laws of mul on q16",
+    "atomicity of add on e5m2",
+}
+
+
+def combined_spec():
+    """One spec, since each build of the tests is slow."""
+    yaml = YAML(typ="safe")
+    operations = {name: claim | {"types": ["u32"]} for name, claim in FALSE_CLAIMS.items()}
+    operations |= yaml.load(EXAMPLES / "operation/spec.yaml")["operations"]
+    spec = {
+        "version": 1,
+        "extends": str(EXAMPLES / "types/spec.yaml"),
+        "operations": operations,
+        "backends": {"host": {"instructions": {"wrong": WRONG_ROW}}},
+        "keep": {"operations": [*operations, "add", "mul", "max"], "backends": ["host"]},
+    }
+    return json.dumps(spec).replace("-Infinity", "-.inf")
+
+
+@pytest.fixture
+def catch2(tool, monkeypatch):
+    if toolchains := os.environ.get("ATOMSMITH_TOOLCHAINS"):
+        monkeypatch.setenv("PKG_CONFIG_PATH", f"{toolchains}/base/share/pkgconfig", prepend=os.pathsep)
+    if subprocess.run([tool("pkg-config"), "--atleast-version=3.4", "catch2"], check=False).returncode != 0:
+        tool("Catch2 3")
+
+
+def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    (tmp_path / "my.yaml").write_text(combined_spec())
+    result = atomsmith("generate", "my.yaml", "-o", "out")
+    assert result.exit_code == 0, result.output
+    options = [
+        "-Dcuda=disabled",
+        "-Dhip=disabled",
+        "-Dtypes=u32,f64,q16,e5m2",
+        f"-Dcpp_args=-I{EXAMPLES / 'types'}",
+    ]
+    run(tool("meson"), "setup", "build", "out/tests", *options)
+    run("meson", "compile", "-C", "build", "-j1")
+    run("build/programs/test-host", "--reporter", "xml", "--out", "report.xml", succeeds=False)
+
+    cases = ElementTree.parse(tmp_path / "report.xml").iter("TestCase")
+    results = {case.get("name"): case.find("OverallResult").get("success") for case in cases}
+    assert {name for name, success in results.items() if success != "true"} == EXPECTED_FAILURES
+    assert results.keys() >= EXPECTED_PASSES
