@@ -30,7 +30,7 @@ struct Lanes {
   static void sync(mask lanes) { warp().collective(Wait::sync, lanes); }
 };
 
-/// At system scope this target has only these instructions, and bytes go through their word.
+/// It has the few instructions that these tests reach, and bytes go through their word.
 struct Backend : detail::host::backend {
   using target = as::target::gfx90a;
   using lanes = Lanes;
@@ -55,11 +55,16 @@ struct Backend : detail::host::backend {
 
     template <class Call, class Type, class Word>
     static Word run(Word* cell, Word operand) {
-      static_assert(which == Instruction::add || which == Instruction::exchange ||
-                    which == Instruction::store);
       const Word old = run<Call, Type>(cell);
       ++warp().updates;
-      *cell = which == Instruction::add ? Word(old + operand) : operand;
+      if constexpr (which == Instruction::add) {
+        *cell += operand;
+      } else if constexpr (which == Instruction::xor_) {
+        *cell ^= operand;
+      } else {
+        static_assert(which == Instruction::exchange || which == Instruction::store);
+        *cell = operand;
+      }
       return old;
     }
 
@@ -157,6 +162,12 @@ void bytes_by_word() {
   check_operation<as::op::nand, Plain, std::uint16_t>([](int a, int b) { return ~(a & b); });
 }
 
+void bitwise_bytes() {
+  using OnDevice = detail::amended_t<Plain, as::space::device_memory_t, as::form::store_t>;
+  check_operation<as::op::bit_xor, OnDevice, std::uint8_t>(std::bit_xor<>());
+  check_operation<as::op::bit_xor, OnDevice, std::uint16_t>(std::bit_xor<>());
+}
+
 void users_functions() {
   const auto apply = [](unsigned old, unsigned operand) { return old * 5 + operand; };
   const auto call = [apply](unsigned* cell, unsigned operand) {
@@ -198,17 +209,18 @@ void the_simulator_notices_misuse() {
   check(!fault_of([](int) { Lanes::shuffle(0b111, 0, 5); }).empty(), "a shuffle from an idle lane");
 }
 
-const Scenarios scenarios("simulated_lanes",
-                          {
-                              {"simulated lanes combine native adds", native_adds},
-                              {"simulated lanes fold in retry loops", folding_loops},
-                              {"simulated lanes chain in retry loops", chaining_loops},
-                              {"simulated lanes combine bytes by word", bytes_by_word},
-                              {"simulated lanes chain a user's function", users_functions},
-                              {"simulated lanes share locks", locks},
-                              {"a simulated crowd becomes one update", a_crowd_becomes_one_update},
-                              {"the simulator notices misused collectives", the_simulator_notices_misuse},
-                          });
+const Scenario scenarios[] = {
+    {"simulated lanes combine native adds", native_adds},
+    {"simulated lanes fold in retry loops", folding_loops},
+    {"simulated lanes chain in retry loops", chaining_loops},
+    {"simulated lanes combine bytes by word", bytes_by_word},
+    {"simulated lanes fold bitwise operations on a word", bitwise_bytes},
+    {"simulated lanes chain a user's function", users_functions},
+    {"simulated lanes share locks", locks},
+    {"a simulated crowd becomes one update", a_crowd_becomes_one_update},
+    {"the simulator notices misused collectives", the_simulator_notices_misuse},
+};
+const Scenarios registered("simulated_lanes", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -12,7 +12,7 @@ namespace {
 constexpr unsigned key_range = 1 << 16, updates = 20'011;
 
 std::vector<std::vector<unsigned>> key_patterns() {
-  std::vector<std::vector<unsigned>> patterns(6);
+  std::vector<std::vector<unsigned>> patterns(8);
   Random random(7);
   for (unsigned i = 0; i < updates; ++i) {
     patterns[0].push_back(0);
@@ -20,32 +20,29 @@ std::vector<std::vector<unsigned>> key_patterns() {
     patterns[2].push_back(random.below(key_range));
     patterns[3].push_back(unsigned(std::pow(key_range, random.fraction())) - 1);
     patterns[4].push_back(random.below(32) * 2048 + 2047);
+    // The largest range that gives each key its own slot, and one more.
+    patterns[6].push_back(i % 2048);
+    patterns[7].push_back(i % 2049);
     // The pattern changes halfway, after the table has settled on the first.
     patterns[5].push_back(i < updates / 2 ? random.below(key_range) : i / 64);
   }
   return patterns;
 }
 
-/// On the host each thread is a block of its own.
 template <class Combiner, class T>
-void scatter(Grid grid, T* out, const unsigned* keys, const T* values) {
-  launch(
-      grid,
-      [] SUITE_DEVICE(Thread self, T * cells, const unsigned* key, const T* value) {
-#if SUITE_GPU
-        __shared__
-#endif
-        typename Combiner::storage table;
-        Combiner combiner(table, cells);
-        // Flushing after each part shows that the table is empty again, and still works.
-        for (unsigned part = 0; part < 2; ++part) {
-          const unsigned first = part * (updates / 5), end = part == 0 ? updates / 5 : updates;
-          for (unsigned i = first + self.id; i < end; i += self.total) combiner.update(key[i], value[i]);
-          combiner.flush();
-        }
-        combiner.flush();
-      },
-      out, keys, values);
+void scatter(Grid grid, T* out, std::size_t size, const unsigned* keys, const T* values) {
+  launch(grid, out, size, keys, values,
+         [] SUITE_DEVICE(Thread self, T* cells, std::size_t bound, const unsigned* key, const T* value) {
+           SUITE_SHARED typename Combiner::storage table;
+           Combiner combiner(table, cells, bound);
+           // Flushing after each part shows that the table is empty again, and still works.
+           for (unsigned part = 0; part < 2; ++part) {
+             const unsigned first = part * (updates / 5), end = part == 0 ? updates / 5 : updates;
+             for (unsigned i = first + self.id; i < end; i += self.total) combiner.update(key[i], value[i]);
+             combiner.flush();
+           }
+           combiner.flush();
+         });
 }
 
 template <class Combiner, class T, class Draw, class Apply>
@@ -60,10 +57,14 @@ void check_combiner(T initial, Draw draw, Apply apply) {
     }
     const Buffer<unsigned> key_buffer(keys);
     const Buffer<T> value_buffer(values);
+    const std::size_t tightest = *std::max_element(keys.begin(), keys.end()) + 1;
     for (const Grid grid : {Grid(1, 3), SUITE_GPU ? Grid(3, 251) : Grid(1, 1)}) {
-      const Buffer<T> cells(std::vector<T>(key_range, initial));
-      scatter<Combiner>(grid, cells.data(), key_buffer.data(), value_buffer.data());
-      expect_all(cells.read(), wanted, "pattern " + std::to_string(pattern) + ":");
+      for (const std::size_t size : {tightest, ~std::size_t(0)}) {
+        const Buffer<T> cells(std::vector<T>(key_range, initial));
+        scatter<Combiner>(grid, cells.data(), size, key_buffer.data(), value_buffer.data());
+        expect_all(cells.read(), wanted,
+                   "pattern " + std::to_string(pattern) + ", size " + std::to_string(size) + ":");
+      }
     }
     ++pattern;
   }
@@ -113,33 +114,25 @@ void arg_minima() {
 void keys_beyond_32_bits() {
   const Buffer<unsigned> cells(4);
   for (const std::size_t base : {(std::size_t(1) << 32) - 2, std::size_t(5) << 32}) {
-    launch(
-        {2, 50},
-        [] SUITE_DEVICE(Thread self, std::uintptr_t out, std::size_t first) {
-          using Combiner = as::block_combiner<as::op::add, unsigned, 64>;
-#if SUITE_GPU
-          __shared__
-#endif
-          Combiner::storage table;
-          Combiner combiner(table, reinterpret_cast<unsigned*>(out));
-          combiner.update(first + self.id % 4, 1);
-          combiner.flush();
-        },
-        reinterpret_cast<std::uintptr_t>(cells.data()) - base * sizeof(unsigned), base);
+    launch({2, 50}, reinterpret_cast<std::uintptr_t>(cells.data()) - base * sizeof(unsigned), base,
+           [] SUITE_DEVICE(Thread self, std::uintptr_t out, std::size_t first) {
+             using Combiner = as::block_combiner<as::op::add, unsigned, 64>;
+             SUITE_SHARED Combiner::storage table;
+             Combiner combiner(table, reinterpret_cast<unsigned*>(out));
+             combiner.update(first + self.id % 4, 1);
+             combiner.flush();
+           });
   }
   expect_all(cells.read(), {50, 50, 50, 50});
 }
 
-const Scenarios scenarios("block_combiner", {
-                                                {"combined float sums", float_sums<2048>},
-                                                {"combined float sums in a tiny table", float_sums<4>},
-                                                {"combined counts", integer_sums<unsigned>},
-                                                {"combined byte sums", integer_sums<std::uint8_t>},
-                                                {"combined float maxima", float_maxima},
-                                                {"combined products", products},
-                                                {"combined arg-minima", arg_minima},
-                                                {"combined keys beyond 32 bits", keys_beyond_32_bits},
-                                            });
+const Scenario scenarios[] = {
+    {"combined float sums", float_sums<2048>},   {"combined float sums in a tiny table", float_sums<4>},
+    {"combined counts", integer_sums<unsigned>}, {"combined byte sums", integer_sums<std::uint8_t>},
+    {"combined float maxima", float_maxima},     {"combined products", products},
+    {"combined arg-minima", arg_minima},         {"combined keys beyond 32 bits", keys_beyond_32_bits},
+};
+const Scenarios registered("block_combiner", scenarios);
 
 }  // namespace
 }  // namespace suite

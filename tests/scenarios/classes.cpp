@@ -72,28 +72,22 @@ SUITE_DEVICE void exercise_operators(Thread self, Cell& cell) {
 template <class Atomic>
 void atomic_members() {
   const Buffer<std::remove_volatile_t<Atomic>> cells(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, Atomic * cell) {
-        exercise_members(self, *cell);
-        exercise_operators(self, *cell);
-      },
-      static_cast<Atomic*>(cells.data()));
+  launch({1, 1}, static_cast<Atomic*>(cells.data()), [] SUITE_DEVICE(Thread self, Atomic * cell) {
+    exercise_members(self, *cell);
+    exercise_operators(self, *cell);
+  });
 }
 
 template <class Reference>
 void reference_members() {
   const Buffer<int> cells(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, int* cell) {
-        const Reference reference(*cell);
-        const Reference copy = reference;
-        self.check(copy.address() == cell);
-        exercise_members(self, reference);
-        exercise_operators(self, copy);
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* cell) {
+    const Reference reference(*cell);
+    const Reference copy = reference;
+    self.check(copy.address() == cell);
+    exercise_members(self, reference);
+    exercise_operators(self, copy);
+  });
   expect(cells[0], 0x1A);
 }
 
@@ -114,20 +108,17 @@ void construction() {
 
 void qualified_objects() {
   const Buffer<int> cells{41};
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, int* cell) {
-        const int* read_only = cell;
-        volatile int* changing = cell;
-        self.expect(as::load(read_only, as::order::acquire), 41);
-        self.expect(as::add_fetch(changing, 1), 42);
-        self.expect(as::atomic_ref<const int>(*read_only).load(), 42);
-        self.expect(as::atomic_ref<const volatile int>(*changing).load(), 42);
-        as::store(changing, 43);
-        as::wait(read_only, 42);
-        self.expect(as::exchange(changing, 0), 43);
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* cell) {
+    const int* read_only = cell;
+    volatile int* changing = cell;
+    self.expect(as::load(read_only, as::order::acquire), 41);
+    self.expect(as::add_fetch(changing, 1), 42);
+    self.expect(as::atomic_ref<const int>(*read_only).load(), 42);
+    self.expect(as::atomic_ref<const volatile int>(*changing).load(), 42);
+    as::store(changing, 43);
+    as::wait(read_only, 42);
+    self.expect(as::exchange(changing, 0), 43);
+  });
 }
 
 // The orders arrive as kernel arguments, so the choice is really made at run time.
@@ -141,25 +132,23 @@ void run_time_orders() {
                                       as::memory_order_acq_rel, as::memory_order_seq_cst};
   const Buffer<int> cells(1);
   for (unsigned i = 0; i < 24; ++i) {
-    launch(
-        {1, 1},
-        [] SUITE_DEVICE(Thread self, int* cell, as::memory_order load, as::memory_order store,
-                        as::memory_order update) {
-          const as::atomic_ref<int, as::thread_scope_device> reference(*cell);
-          reference.store(1, store);
-          reference.store_add(2, store);
-          self.expect(reference.load(load), 3);
-          self.expect(reference.fetch_add(1, update), 3);
-          self.expect(as::exchange(cell, 5, update, as::scope::block), 4);
-          int expected = 0;
-          self.check(!reference.compare_exchange_strong(expected, 6, update, load));
-          self.check(reference.compare_exchange_strong(expected, 6, update));
-          as::atomic_thread_fence(update);
-          as::atomic_thread_fence(update, as::thread_scope_block);
-          as::atomic_signal_fence(update);
-          self.expect(reference.load(), 6);
-        },
-        cells.data(), loads[i / 6], stores[i % 3], updates[i % 6]);
+    launch({1, 1}, cells.data(), loads[i / 6], stores[i % 3], updates[i % 6],
+           [] SUITE_DEVICE(Thread self, int* cell, as::memory_order load, as::memory_order store,
+                           as::memory_order update) {
+             const as::atomic_ref<int, as::thread_scope_device> reference(*cell);
+             reference.store(1, store);
+             reference.store_add(2, store);
+             self.expect(reference.load(load), 3);
+             self.expect(reference.fetch_add(1, update), 3);
+             self.expect(as::exchange(cell, 5, update, as::scope::block), 4);
+             int expected = 0;
+             self.check(!reference.compare_exchange_strong(expected, 6, update, load));
+             self.check(reference.compare_exchange_strong(expected, 6, update));
+             as::atomic_thread_fence(update);
+             as::atomic_thread_fence(update, as::thread_scope_block);
+             as::atomic_signal_fence(update);
+             self.expect(reference.load(), 6);
+           });
   }
 }
 
@@ -178,125 +167,111 @@ SUITE_DEVICE void compare_with(Thread self, int* cell, Success success, Failure 
 
 void tags_in_any_order() {
   const Buffer<int> cells(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, int* cell) {
-        add_with(self, cell, as::order::relaxed, as::scope::thread);
-        add_with(self, cell, as::scope::warp, as::order::acquire);
-        add_with(self, cell, as::space::global, as::scope::block, as::order::release);
-        add_with(self, cell, as::policy::contended, as::order::acq_rel, as::scope::cluster);
-        add_with(self, cell, as::policy::keep_subnormals, as::space::device_memory, as::policy::contended);
-        compare_with(self, cell, as::order::relaxed, as::order::acquire);
-        compare_with(self, cell, as::order::release, as::order::relaxed);
-        compare_with(self, cell, as::order::acq_rel, as::order::seq_cst);
-        as::fence(as::order::release, as::scope::block);
-        as::fence(as::scope::cluster, as::order::acquire);
-        as::fence(as::order::relaxed);
-        as::fence();
-        as::store_op<as::op::add>(cell, 2);
-        self.expect(as::fetch_op<as::op::bit_xor>(cell, 1), 10);
-        self.expect(as::op_fetch<as::op::sub>(cell, 1, as::order::relaxed), 10);
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* cell) {
+    add_with(self, cell, as::order::relaxed, as::scope::thread);
+    add_with(self, cell, as::scope::warp, as::order::acquire);
+    add_with(self, cell, as::space::global, as::scope::block, as::order::release);
+    add_with(self, cell, as::policy::contended, as::order::acq_rel, as::scope::cluster);
+    add_with(self, cell, as::policy::keep_subnormals, as::space::device_memory, as::policy::contended);
+    compare_with(self, cell, as::order::relaxed, as::order::acquire);
+    compare_with(self, cell, as::order::release, as::order::relaxed);
+    compare_with(self, cell, as::order::acq_rel, as::order::seq_cst);
+    as::fence(as::order::release, as::scope::block);
+    as::fence(as::scope::cluster, as::order::acquire);
+    as::fence(as::order::relaxed);
+    as::fence();
+    as::store_op<as::op::add>(cell, 2);
+    self.expect(as::fetch_op<as::op::bit_xor>(cell, 1), 10);
+    self.expect(as::op_fetch<as::op::sub>(cell, 1, as::order::relaxed), 10);
+  });
 }
 
 void pointers_and_floats() {
   const Buffer<double> array(8);
   const Buffer<as::atomic<double*>> pointers(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, as::atomic<double*> * cursor, double* first) {
-        *cursor = first;
-        self.expect((*cursor)++, first);
-        self.expect(*cursor += 4, first + 5);
-        self.expect(cursor->fetch_sub(-2), first + 5);
-        self.expect(--*cursor, first + 6);
-        self.expect(cursor->min_fetch(first + 2), first + 2);
-        const as::atomic_ref<double> number(*first);
-        self.expect(number += 1.5, 1.5);
-        self.expect(number *= 4, 6);
-        self.expect(number -= 1, 5);
-        self.expect(number /= 2, 2.5);
-      },
-      pointers.data(), array.data());
+  launch({1, 1}, pointers.data(), array.data(),
+         [] SUITE_DEVICE(Thread self, as::atomic<double*> * cursor, double* first) {
+           *cursor = first;
+           self.expect((*cursor)++, first);
+           self.expect(*cursor += 4, first + 5);
+           self.expect(cursor->fetch_sub(-2), first + 5);
+           self.expect(--*cursor, first + 6);
+           self.expect(cursor->min_fetch(first + 2), first + 2);
+           const as::atomic_ref<double> number(*first);
+           self.expect(number += 1.5, 1.5);
+           self.expect(number *= 4, 6);
+           self.expect(number -= 1, 5);
+           self.expect(number /= 2, 2.5);
+         });
 }
 
 void c_style_functions() {
   const Buffer<as::atomic<int>> cells(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, as::atomic<int> * cell) {
-        constexpr auto relaxed = as::memory_order_relaxed;
-        as::atomic_init(cell, 1);
-        self.check(as::atomic_is_lock_free(cell));
-        self.expect(as::atomic_load(cell), 1);
-        as::atomic_store(cell, 2);
-        self.expect(as::atomic_load_explicit(cell, relaxed), 2);
-        as::atomic_store_explicit(cell, 3, relaxed);
-        self.expect(as::atomic_exchange(cell, 4), 3);
-        self.expect(as::atomic_exchange_explicit(cell, 5, relaxed), 4);
-        int expected = 0;
-        self.check(!as::atomic_compare_exchange_strong(cell, &expected, 6));
-        self.check(as::atomic_compare_exchange_strong_explicit(cell, &expected, 6, relaxed, relaxed));
-        while (!as::atomic_compare_exchange_weak(cell, &expected, 7)) continue;
-        self.expect(expected, 6);
-        while (!as::atomic_compare_exchange_weak_explicit(cell, &expected, 8, relaxed, relaxed)) continue;
-        self.expect(as::atomic_fetch_add(cell, 4), 8);
-        self.expect(as::atomic_fetch_add_explicit(cell, 4, relaxed), 12);
-        self.expect(as::atomic_fetch_sub(cell, 1), 16);
-        self.expect(as::atomic_fetch_and(cell, 6), 15);
-        self.expect(as::atomic_fetch_or_explicit(cell, 3, relaxed), 6);
-        self.expect(as::atomic_fetch_xor(cell, 2), 7);
-        self.expect(as::atomic_fetch_max(cell, 9), 5);
-        self.expect(as::atomic_fetch_min_explicit(cell, 8, relaxed), 9);
-        as::atomic_store_add(cell, 3);
-        as::atomic_store_sub_explicit(cell, 1, relaxed);
-        as::atomic_wait(cell, 0);
-        as::atomic_wait_explicit(cell, 0, relaxed);
-        as::atomic_notify_one(cell);
-        as::atomic_notify_all(cell);
-        self.expect(cell->load(), 10);
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<int> * cell) {
+    constexpr auto relaxed = as::memory_order_relaxed;
+    as::atomic_init(cell, 1);
+    self.check(as::atomic_is_lock_free(cell));
+    self.expect(as::atomic_load(cell), 1);
+    as::atomic_store(cell, 2);
+    self.expect(as::atomic_load_explicit(cell, relaxed), 2);
+    as::atomic_store_explicit(cell, 3, relaxed);
+    self.expect(as::atomic_exchange(cell, 4), 3);
+    self.expect(as::atomic_exchange_explicit(cell, 5, relaxed), 4);
+    int expected = 0;
+    self.check(!as::atomic_compare_exchange_strong(cell, &expected, 6));
+    self.check(as::atomic_compare_exchange_strong_explicit(cell, &expected, 6, relaxed, relaxed));
+    while (!as::atomic_compare_exchange_weak(cell, &expected, 7)) continue;
+    self.expect(expected, 6);
+    while (!as::atomic_compare_exchange_weak_explicit(cell, &expected, 8, relaxed, relaxed)) continue;
+    self.expect(as::atomic_fetch_add(cell, 4), 8);
+    self.expect(as::atomic_fetch_add_explicit(cell, 4, relaxed), 12);
+    self.expect(as::atomic_fetch_sub(cell, 1), 16);
+    self.expect(as::atomic_fetch_and(cell, 6), 15);
+    self.expect(as::atomic_fetch_or_explicit(cell, 3, relaxed), 6);
+    self.expect(as::atomic_fetch_xor(cell, 2), 7);
+    self.expect(as::atomic_fetch_max(cell, 9), 5);
+    self.expect(as::atomic_fetch_min_explicit(cell, 8, relaxed), 9);
+    as::atomic_store_add(cell, 3);
+    as::atomic_store_sub_explicit(cell, 1, relaxed);
+    as::atomic_wait(cell, 0);
+    as::atomic_wait_explicit(cell, 0, relaxed);
+    as::atomic_notify_one(cell);
+    as::atomic_notify_all(cell);
+    self.expect(cell->load(), 10);
+  });
 }
 
 void flag_members() {
   const Buffer<as::atomic_flag> flags(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, as::atomic_flag * flag) {
-        const as::atomic_flag fresh{};
-        self.check(!fresh.test());
-        self.check(!flag->test_and_set());
-        self.check(flag->test(as::memory_order_acquire));
-        self.check(flag->test_and_set(as::order::acquire, as::scope::device));
-        flag->wait(false);
-        flag->clear(as::memory_order_release);
-        flag->notify_all();
-        self.check(!as::atomic_flag_test(flag));
-        self.check(!as::atomic_flag_test_and_set(flag));
-        self.check(as::atomic_flag_test_explicit(flag, as::memory_order_relaxed));
-        as::atomic_flag_wait(flag, false);
-        as::atomic_flag_clear(flag);
-        as::atomic_flag_wait_explicit(flag, true, as::memory_order_acquire);
-        self.check(!as::atomic_flag_test_and_set_explicit(flag, as::memory_order_acq_rel));
-        as::atomic_flag_clear_explicit(flag, as::memory_order_release);
-        as::atomic_flag_notify_one(flag);
-        as::atomic_flag_notify_all(flag);
-        self.check(!flag->test());
-      },
-      flags.data());
+  launch({1, 1}, flags.data(), [] SUITE_DEVICE(Thread self, as::atomic_flag * flag) {
+    const as::atomic_flag fresh{};
+    self.check(!fresh.test());
+    self.check(!flag->test_and_set());
+    self.check(flag->test(as::memory_order_acquire));
+    self.check(flag->test_and_set(as::order::acquire, as::scope::device));
+    flag->wait(false);
+    flag->clear(as::memory_order_release);
+    flag->notify_all();
+    self.check(!as::atomic_flag_test(flag));
+    self.check(!as::atomic_flag_test_and_set(flag));
+    self.check(as::atomic_flag_test_explicit(flag, as::memory_order_relaxed));
+    as::atomic_flag_wait(flag, false);
+    as::atomic_flag_clear(flag);
+    as::atomic_flag_wait_explicit(flag, true, as::memory_order_acquire);
+    self.check(!as::atomic_flag_test_and_set_explicit(flag, as::memory_order_acq_rel));
+    as::atomic_flag_clear_explicit(flag, as::memory_order_release);
+    as::atomic_flag_notify_one(flag);
+    as::atomic_flag_notify_all(flag);
+    self.check(!flag->test());
+  });
 }
 
 void one_thread_sets_a_flag() {
   const Buffer<as::atomic_flag> flags(1);
   const Buffer<int> winners(1);
-  launch(
-      {2, 64},
-      [] SUITE_DEVICE(Thread, as::atomic_flag * flag, int* count) {
-        if (!flag->test_and_set()) as::store_add(count, 1);
-      },
-      flags.data(), winners.data());
+  launch({2, 64}, flags.data(), winners.data(), [] SUITE_DEVICE(Thread, as::atomic_flag * flag, int* count) {
+    if (!flag->test_and_set()) as::store_add(count, 1);
+  });
   expect(winners[0], 1);
 }
 
@@ -321,27 +296,26 @@ void atomic_in_shared_memory() {
 
 using Relaxed = as::order::relaxed_t;
 
-const Scenarios scenarios(
-    "classes", {
-                   {"members of atomic", atomic_members<as::atomic<int>>},
-                   {"members of a volatile atomic with defaults",
-                    atomic_members<volatile as::atomic<int, as::thread_scope_block, Relaxed>>},
-                   {"members of atomic_ref", reference_members<as::atomic_ref<int>>},
-                   {"members of a volatile atomic_ref with defaults",
-                    reference_members<
-                        as::atomic_ref<volatile int, as::thread_scope_device, Relaxed, as::space::global_t>>},
-                   {"construction", construction},
-                   {"const and volatile objects", qualified_objects},
-                   {"orders given at run time", run_time_orders},
-                   {"tags in any order and by reference", tags_in_any_order},
-                   {"operators on pointers and floats", pointers_and_floats},
-                   {"the C-style functions", c_style_functions},
-                   {"members of atomic_flag", flag_members},
-                   {"one thread sets a flag", one_thread_sets_a_flag},
+const Scenario scenarios[] = {
+    {"members of atomic", atomic_members<as::atomic<int>>},
+    {"members of a volatile atomic with defaults",
+     atomic_members<volatile as::atomic<int, as::thread_scope_block, Relaxed>>},
+    {"members of atomic_ref", reference_members<as::atomic_ref<int>>},
+    {"members of a volatile atomic_ref with defaults",
+     reference_members<as::atomic_ref<volatile int, as::thread_scope_device, Relaxed, as::space::global_t>>},
+    {"construction", construction},
+    {"const and volatile objects", qualified_objects},
+    {"orders given at run time", run_time_orders},
+    {"tags in any order and by reference", tags_in_any_order},
+    {"operators on pointers and floats", pointers_and_floats},
+    {"the C-style functions", c_style_functions},
+    {"members of atomic_flag", flag_members},
+    {"one thread sets a flag", one_thread_sets_a_flag},
 #if SUITE_GPU
-                   {"an atomic in shared memory", atomic_in_shared_memory},
+    {"an atomic in shared memory", atomic_in_shared_memory},
 #endif
-               });
+};
+const Scenarios registered("classes", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -59,19 +59,15 @@ std::vector<T> sums_of(const std::vector<std::vector<T>>& lists, Grid grid) {
   const Buffer<T> term_buffer(terms), results(lists.size());
   const Buffer<unsigned> owner_buffer(owners);
   const Buffer<as::exact_sum<T>> sums(lists.size());
-  launch(
-      grid,
-      [] SUITE_DEVICE(Thread self, as::exact_sum<T> * sum, const T* term, const unsigned* owner,
-                      std::size_t count) {
-        for (std::size_t i = self.id; i < count; i += self.total) sum[owner[i]].add(term[i], Options{}...);
-      },
-      sums.data(), term_buffer.data(), owner_buffer.data(), terms.size());
-  launch(
-      {1, 2},
-      [] SUITE_DEVICE(Thread self, const as::exact_sum<T>* sum, T* result, std::size_t count) {
-        for (std::size_t i = self.id; i < count; i += self.total) result[i] = sum[i].value();
-      },
-      sums.data(), results.data(), lists.size());
+  launch(grid, sums.data(), term_buffer.data(), owner_buffer.data(), terms.size(),
+         [] SUITE_DEVICE(Thread self, as::exact_sum<T> * sum, const T* term, const unsigned* owner,
+                         std::size_t count) {
+           for (std::size_t i = self.id; i < count; i += self.total) sum[owner[i]].add(term[i], Options{}...);
+         });
+  launch({1, 2}, sums.data(), results.data(), lists.size(),
+         [] SUITE_DEVICE(Thread self, const as::exact_sum<T>* sum, T* result, std::size_t count) {
+           for (std::size_t i = self.id; i < count; i += self.total) result[i] = sum[i].value();
+         });
 
   std::vector<T> on_host;
   for (const as::exact_sum<T>& sum : sums.read()) on_host.push_back(sum.value());
@@ -170,17 +166,14 @@ template <class T>
 void merging_and_clearing() {
   static_assert(std::is_trivially_default_constructible_v<as::exact_sum<T>>);
   const Buffer<as::exact_sum<T>> totals(1);
-  launch(
-      {2, 50},
-      [] SUITE_DEVICE(Thread self, as::exact_sum<T> * total) {
-        as::exact_sum<T> own{};
-        own.add(INFINITY);
-        own.clear();
-        own.add(self.id % 2 == 0 ? T(0x1p80) : T(-0x1p80));
-        own.add(T(self.id), as::policy::contended);
-        total->add(own);
-      },
-      totals.data());
+  launch({2, 50}, totals.data(), [] SUITE_DEVICE(Thread self, as::exact_sum<T> * total) {
+    as::exact_sum<T> own{};
+    own.add(INFINITY);
+    own.clear();
+    own.add(self.id % 2 == 0 ? T(0x1p80) : T(-0x1p80));
+    own.add(T(self.id), as::policy::contended);
+    total->add(own);
+  });
   expect(totals[0].value(), 4950);
 }
 
@@ -199,22 +192,22 @@ void in_shared_memory() {
 }
 #endif
 
-const Scenarios scenarios("exact_sum",
-                          {
-                              {"floats cancel in any order", cancellation_in_any_order<float>},
-                              {"doubles cancel in any order", cancellation_in_any_order<double>},
-                              {"rounding and limits of a float sum", rounding_and_limits<float>},
-                              {"rounding and limits of a double sum", rounding_and_limits<double>},
-                              {"random floats", random_terms<float>},
-                              {"random doubles", random_terms<double>},
-                              {"many equal floats", many_equal_terms<float>},
-                              {"many equal doubles", many_equal_terms<double>},
-                              {"merging and clearing float sums", merging_and_clearing<float>},
-                              {"merging and clearing double sums", merging_and_clearing<double>},
+const Scenario scenarios[] = {
+    {"floats cancel in any order", cancellation_in_any_order<float>},
+    {"doubles cancel in any order", cancellation_in_any_order<double>},
+    {"rounding and limits of a float sum", rounding_and_limits<float>},
+    {"rounding and limits of a double sum", rounding_and_limits<double>},
+    {"random floats", random_terms<float>},
+    {"random doubles", random_terms<double>},
+    {"many equal floats", many_equal_terms<float>},
+    {"many equal doubles", many_equal_terms<double>},
+    {"merging and clearing float sums", merging_and_clearing<float>},
+    {"merging and clearing double sums", merging_and_clearing<double>},
 #if SUITE_GPU
-                              {"an exact sum in shared memory", in_shared_memory},
+    {"an exact sum in shared memory", in_shared_memory},
 #endif
-                          });
+};
+const Scenarios registered("exact_sum", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -26,19 +26,16 @@ SUITE_DEVICE void exercise_arithmetic(Thread self, T* cell) {
 template <class T>
 void every_name() {
   const Buffer<T> cells(1);
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, T * cell) {
-        exercise_arithmetic(self, cell);
-        if constexpr (std::is_integral_v<T>) {
-          self.expect(ours::atomicAnd(cell, 6), 12);
-          self.expect(ours::atomicOr(cell, 5), 4);
-          self.expect(ours::atomicXor(cell, 3), 5);
-          self.expect(ours::atomicInc(cell, 6), 6);
-          self.expect(ours::atomicDec(cell, 12), 0);
-        }
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+    exercise_arithmetic(self, cell);
+    if constexpr (std::is_integral_v<T>) {
+      self.expect(ours::atomicAnd(cell, 6), 12);
+      self.expect(ours::atomicOr(cell, 5), 4);
+      self.expect(ours::atomicXor(cell, 3), 5);
+      self.expect(ours::atomicInc(cell, 6), 6);
+      self.expect(ours::atomicDec(cell, 12), 0);
+    }
+  });
   expect(cells[0], 12);
 }
 
@@ -46,71 +43,62 @@ void every_name() {
 // Both see the same operands on cells of their own, so every returned value has to match.
 void the_same_answers_as_the_vendor() {
   const Buffer<unsigned> cells(2 * 64);
-  launch(
-      {1, 64},
-      [] SUITE_DEVICE(Thread self, unsigned* all) {
-        unsigned *a = all + 2 * self.id, *b = a + 1;
-        for (unsigned i = 0; i < 50; ++i) {
-          const unsigned x = (self.id * 7 + i * 13) % 11 - 2;
-          self.expect(ours::atomicAdd(a, x), ::atomicAdd(b, x));
-          self.expect(ours::atomicInc(a, i % 9), ::atomicInc(b, i % 9));
-          self.expect(ours::atomicXor(a, x), ::atomicXor(b, x));
-          self.expect(ours::atomicMin(a, x + 4), ::atomicMin(b, x + 4));
-          self.expect(ours::atomicDec(a, i % 7), ::atomicDec(b, i % 7));
-          self.expect(ours::atomicCAS(a, i % 3, x), ::atomicCAS(b, i % 3, x));
-          self.expect(ours::atomicSub(a, x), ::atomicSub(b, x));
-          self.expect(ours::atomicMax(a, i % 5), ::atomicMax(b, i % 5));
-        }
-      },
-      cells.data());
+  launch({1, 64}, cells.data(), [] SUITE_DEVICE(Thread self, unsigned* all) {
+    unsigned *a = all + 2 * self.id, *b = a + 1;
+    for (unsigned i = 0; i < 50; ++i) {
+      const unsigned x = (self.id * 7 + i * 13) % 11 - 2;
+      self.expect(ours::atomicAdd(a, x), ::atomicAdd(b, x));
+      self.expect(ours::atomicInc(a, i % 9), ::atomicInc(b, i % 9));
+      self.expect(ours::atomicXor(a, x), ::atomicXor(b, x));
+      self.expect(ours::atomicMin(a, x + 4), ::atomicMin(b, x + 4));
+      self.expect(ours::atomicDec(a, i % 7), ::atomicDec(b, i % 7));
+      self.expect(ours::atomicCAS(a, i % 3, x), ::atomicCAS(b, i % 3, x));
+      self.expect(ours::atomicSub(a, x), ::atomicSub(b, x));
+      self.expect(ours::atomicMax(a, i % 5), ::atomicMax(b, i % 5));
+    }
+  });
 }
 
 template <class T>
 void sharing_a_cell_with_the_vendor() {
   const Buffer<T> cells(1);
-  launch(
-      {8, 128},
-      [] SUITE_DEVICE(Thread self, T * cell) {
-        if (self.id % 3 == 0) ::atomicAdd(cell, T(1));
-        ours::atomicAdd(cell, T(2));
-      },
-      cells.data());
+  launch({8, 128}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+    if (self.id % 3 == 0) ::atomicAdd(cell, T(1));
+    ours::atomicAdd(cell, T(2));
+  });
   expect(cells[0], 342 + 2048);
 }
 
 void halves() {
   const Buffer<__half> cells(2);
-  launch(
-      {1, 32},
-      [] SUITE_DEVICE(Thread, __half * cell) {
-        const auto one = from_bits<__half>(0x3C00);
-        ours::atomicAdd(cell, one);
+  launch({1, 32}, cells.data(), [] SUITE_DEVICE(Thread, __half * cell) {
+    const auto one = from_bits<__half>(0x3C00);
+    ours::atomicAdd(cell, one);
 #if defined(__HIP__)
-        ours::atomicAdd(cell, one);
+    ours::atomicAdd(cell, one);
 #else
         ::atomicAdd(cell, one);
 #endif
-      },
-      cells.data());
+  });
   expect(bits_of(cells[0]), 0x5400);
   expect(bits_of(cells[1]), 0);
 }
 #endif
 
-const Scenarios scenarios(
-    "intrinsics", {
-                      {"CUDA's names on unsigned", every_name<unsigned>},
-                      {"CUDA's names on long", every_name<long>},
-                      {"CUDA's names on int8_t", every_name<std::int8_t>},
-                      {"CUDA's names on float", every_name<float>},
-                      {"CUDA's names on double", every_name<double>},
+const Scenario scenarios[] = {
+    {"CUDA's names on unsigned", every_name<unsigned>},
+    {"CUDA's names on long", every_name<long>},
+    {"CUDA's names on int8_t", every_name<std::int8_t>},
+    {"CUDA's names on float", every_name<float>},
+    {"CUDA's names on double", every_name<double>},
 #if SUITE_GPU
-                      {"the same answers as the vendor's intrinsics", the_same_answers_as_the_vendor},
-                      {"an int shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<int>},
-                      {"a float shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<float>},
-                      {"a half shared with the vendor's atomicAdd", halves},
+    {"the same answers as the vendor's intrinsics", the_same_answers_as_the_vendor},
+    {"an int shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<int>},
+    {"a float shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<float>},
+    {"a half shared with the vendor's atomicAdd", halves},
 #endif
-                  });
+};
+const Scenarios registered("intrinsics", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -224,18 +224,16 @@ void run_batch(Arena arena) {
 unsigned count_weak(const unsigned char* sightings, unsigned roles) {
   const Grid grid = SUITE_GPU ? Grid(8, 512) : Grid(1, 1);
   const Buffer<unsigned> counts(std::size_t(grid.blocks) * grid.threads);
-  launch(
-      grid,
-      [] SUITE_DEVICE(Thread self, const unsigned char* seen, unsigned players, unsigned* out) {
-        unsigned weak = 0;
-        for (unsigned instance = self.id; instance < batch; instance += self.total) {
-          unsigned all = 1;
-          for (unsigned role = 0; role < players; ++role) all &= seen[role * batch + instance];
-          weak += all;
-        }
-        out[self.id] = weak;
-      },
-      sightings, roles, counts.data());
+  launch(grid, sightings, roles, counts.data(),
+         [] SUITE_DEVICE(Thread self, const unsigned char* seen, unsigned players, unsigned* out) {
+           unsigned weak = 0;
+           for (unsigned instance = self.id; instance < batch; instance += self.total) {
+             unsigned all = 1;
+             for (unsigned role = 0; role < players; ++role) all &= seen[role * batch + instance];
+             weak += all;
+           }
+           out[self.id] = weak;
+         });
   unsigned weak = 0;
   for (const unsigned part : counts.read()) weak += part;
   return weak;

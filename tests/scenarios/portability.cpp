@@ -156,14 +156,11 @@ static_assert(as::interop::to_nvcc(as::scope::warp_t{}) == __NV_THREAD_SCOPE_BLO
 
 void sharing_a_cell_with_libcudacxx() {
   const Buffer<int> cells(1);
-  launch(
-      {4, 64},
-      [] SUITE_DEVICE(Thread, int* cell) {
-        using Theirs = cuda::atomic_ref<int, as::interop::to_libcudacxx(as::scope::device_t{})>;
-        Theirs(*cell).fetch_add(1, as::interop::to_libcudacxx(as::order::relaxed));
-        as::store_add(cell, 2, as::order::relaxed, as::scope::device);
-      },
-      cells.data());
+  launch({4, 64}, cells.data(), [] SUITE_DEVICE(Thread, int* cell) {
+    using Theirs = cuda::atomic_ref<int, as::interop::to_libcudacxx(as::scope::device_t{})>;
+    Theirs(*cell).fetch_add(1, as::interop::to_libcudacxx(as::order::relaxed));
+    as::store_add(cell, 2, as::order::relaxed, as::scope::device);
+  });
   expect(cells[0], 3 * 256);
 }
 #endif
@@ -205,17 +202,18 @@ void macros_in_use() {
   expect(call(HostOnly{}), 7);
 }
 
-const Scenarios scenarios("portability", {
-                                             {"the host counts as one thread", the_host_is_one_thread},
+const Scenario scenarios[] = {
+    {"the host counts as one thread", the_host_is_one_thread},
 #if SUITE_GPU
-                                             {"positions in a launch", positions_in_a_launch},
+    {"positions in a launch", positions_in_a_launch},
 #endif
-                                             {"orders map to other libraries", orders_map_to_other_libraries},
+    {"orders map to other libraries", orders_map_to_other_libraries},
 #if defined(__NVCC__)
-                                             {"a cell shared with libcu++", sharing_a_cell_with_libcudacxx},
+    {"a cell shared with libcu++", sharing_a_cell_with_libcudacxx},
 #endif
-                                             {"the macros in use", macros_in_use},
-                                         });
+    {"the macros in use", macros_in_use},
+};
+const Scenarios registered("portability", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -141,9 +142,8 @@ __global__ void __launch_bounds__(512) scenario_kernel(Function function, Log* l
 }
 #endif
 
-/// Runs `function(thread, arguments...)` in every thread, and waits. On the host, 128 run at a time.
 template <class Function, class... Arguments>
-void launch(Grid grid, Function function, Arguments... arguments) {
+void run_in_threads(Grid grid, Function function, Arguments... arguments) {
   const unsigned total = grid.blocks * grid.threads;
   const Buffer<Log> logs(total);
 #if SUITE_GPU
@@ -162,9 +162,21 @@ void launch(Grid grid, Function function, Arguments... arguments) {
   report(logs.read(), grid.place);
 }
 
+template <class Items, std::size_t... I>
+void run_last_item(Grid grid, const Items& items, std::index_sequence<I...>) {
+  run_in_threads(grid, std::get<sizeof...(I)>(items), std::get<I>(items)...);
+}
+
+/// `launch(grid, arguments..., function)` runs `function(thread, arguments...)` in every thread, and waits.
+/// On the host, 128 threads run at a time.
+template <class... Items>
+void launch(Grid grid, const Items&... items) {
+  run_last_item(grid, std::tie(items...), std::make_index_sequence<sizeof...(Items) - 1>());
+}
+
 inline void require_wide_atomics() {
   const Buffer<int> available(1);
-  launch({1, 1}, [] SUITE_DEVICE(Thread, int* out) { *out = has_wide_atomics; }, available.data());
+  launch({1, 1}, available.data(), [] SUITE_DEVICE(Thread, int* out) { *out = has_wide_atomics; });
   if (available[0] == 0) skip("this target has no 16-byte atomics");
 }
 

@@ -50,28 +50,22 @@ void check_within_bounds(unsigned added, Update update) {
 
 template <class T, class... Options>
 void add_by_element(T* data, unsigned size) {
-  launch(
-      {1, 5},
-      [] SUITE_DEVICE(Thread, T * first, unsigned count) {
-        const as::atomic_span<T, as::thread_scope_device> span(first, count);
-        for (unsigned i = 0; i < count; ++i) span[i].store_add(whole<T>(2), Options{}...);
-      },
-      data, size);
+  launch({1, 5}, data, size, [] SUITE_DEVICE(Thread, T* first, unsigned count) {
+    const as::atomic_span<T, as::thread_scope_device> span(first, count);
+    for (unsigned i = 0; i < count; ++i) span[i].store_add(whole<T>(2), Options{}...);
+  });
 }
 
 template <class T>
 void add_by_run(T* data, unsigned size) {
-  launch(
-      {1, 5},
-      [] SUITE_DEVICE(Thread self, T * first, unsigned count) {
-        const as::atomic_span<T, as::thread_scope_device> span(first, count);
-        T values[capacity];
-        for (T& value : values) value = whole<T>(2);
-        const unsigned split = self.id < count ? self.id : count;
-        span.store_add(0, values, split, as::order::relaxed);
-        span.store_add(split, values + 1, count - split, as::order::release);
-      },
-      data, size);
+  launch({1, 5}, data, size, [] SUITE_DEVICE(Thread self, T* first, unsigned count) {
+    const as::atomic_span<T, as::thread_scope_device> span(first, count);
+    T values[capacity];
+    for (T& value : values) value = whole<T>(2);
+    const unsigned split = self.id < count ? self.id : count;
+    span.store_add(0, values, split, as::order::relaxed);
+    span.store_add(split, values + 1, count - split, as::order::release);
+  });
 }
 
 template <class T>
@@ -93,12 +87,9 @@ void runs_keep_their_order() {
     wanted[3 + i] = whole<T>(4 * (i + 1));
   }
   const Buffer<T> cells(capacity), operands(values);
-  launch(
-      {2, 2},
-      [] SUITE_DEVICE(Thread, T * data, const T* operand) {
-        as::atomic_span<T>(data, capacity).store_add(3, operand, 19);
-      },
-      cells.data(), operands.data());
+  launch({2, 2}, cells.data(), operands.data(), [] SUITE_DEVICE(Thread, T* data, const T* operand) {
+    as::atomic_span<T>(data, capacity).store_add(3, operand, 19);
+  });
   expect_all(cells.read(), wanted);
 }
 
@@ -108,14 +99,11 @@ void a_neighbour_inside_keeps_its_value() {
   for (const unsigned bits : {0x8000u, 0x0000u, 0x0001u, 0x8001u, 0x7BFFu}) {
     const T other = from_bits<T>(bits);
     const Buffer<T> cells{whole<T>(0), other, other, whole<T>(0)};
-    launch(
-        {1, 40},
-        [] SUITE_DEVICE(Thread self, T * data) {
-          const as::atomic_span<T, as::thread_scope_device> span(data, 4);
-          span[self.id % 2 * 3].store_add(whole<T>(3), as::order::relaxed);
-          span[self.id % 2 * 3].store_sub(whole<T>(1), as::order::relaxed);
-        },
-        cells.data());
+    launch({1, 40}, cells.data(), [] SUITE_DEVICE(Thread self, T* data) {
+      const as::atomic_span<T, as::thread_scope_device> span(data, 4);
+      span[self.id % 2 * 3].store_add(whole<T>(3), as::order::relaxed);
+      span[self.id % 2 * 3].store_sub(whole<T>(1), as::order::relaxed);
+    });
     expect_all(cells.read(), {whole<T>(40), other, other, whole<T>(40)});
   }
 }
@@ -149,40 +137,36 @@ void outside_global_memory() {
 
 void members() {
   const Buffer<int> cells{0, 1, 2, 3, 4};
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, int* data) {
-        const as::atomic_span<int> span(data, 5);
-        const auto middle = span.subspan(1, 3);
-        self.check(span.size() == 5 && span.data() == data);
-        self.check(middle.size() == 3 && middle.data() == data + 1);
-        self.expect(middle[0].fetch_max(9), 1);
-        self.expect(middle[1] += 5, 7);
-        self.expect(middle[2].exchange(8), 3);
-        span[4] = span[3].load() + 2;
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* data) {
+    const as::atomic_span<int> span(data, 5);
+    const auto middle = span.subspan(1, 3);
+    self.check(span.size() == 5 && span.data() == data);
+    self.check(middle.size() == 3 && middle.data() == data + 1);
+    self.expect(middle[0].fetch_max(9), 1);
+    self.expect(middle[1] += 5, 7);
+    self.expect(middle[2].exchange(8), 3);
+    span[4] = span[3].load() + 2;
+  });
   expect_all(cells.read(), {0, 9, 7, 8, 10});
 }
 
-const Scenarios scenarios("span",
-                          {
-                              {"members of atomic_span", members},
-                              {"f16 adds stay within a span", elements_stay_within_bounds<Half>},
-                              {"bf16 adds stay within a span", elements_stay_within_bounds<Bfloat>},
-                              {"runs of f16 stay within a span", runs_stay_within_bounds<Half>},
-                              {"runs of bf16 stay within a span", runs_stay_within_bounds<Bfloat>},
-                              {"runs of floats stay within a span", runs_stay_within_bounds<float>},
-                              {"runs of doubles stay within a span", runs_stay_within_bounds<double>},
-                              {"runs of ints stay within a span", runs_stay_within_bounds<int>},
-                              {"a run of f16 keeps its order", runs_keep_their_order<Half>},
-                              {"a run of floats keeps its order", runs_keep_their_order<float>},
-                              {"an f16 neighbour keeps its value", a_neighbour_inside_keeps_its_value<Half>},
-                              {"a bf16 neighbour keeps its value",
-                               a_neighbour_inside_keeps_its_value<Bfloat>},
-                              {"a span of f16 outside global memory", outside_global_memory<Half>},
-                              {"a span of floats outside global memory", outside_global_memory<float>},
-                          });
+const Scenario scenarios[] = {
+    {"members of atomic_span", members},
+    {"f16 adds stay within a span", elements_stay_within_bounds<Half>},
+    {"bf16 adds stay within a span", elements_stay_within_bounds<Bfloat>},
+    {"runs of f16 stay within a span", runs_stay_within_bounds<Half>},
+    {"runs of bf16 stay within a span", runs_stay_within_bounds<Bfloat>},
+    {"runs of floats stay within a span", runs_stay_within_bounds<float>},
+    {"runs of doubles stay within a span", runs_stay_within_bounds<double>},
+    {"runs of ints stay within a span", runs_stay_within_bounds<int>},
+    {"a run of f16 keeps its order", runs_keep_their_order<Half>},
+    {"a run of floats keeps its order", runs_keep_their_order<float>},
+    {"an f16 neighbour keeps its value", a_neighbour_inside_keeps_its_value<Half>},
+    {"a bf16 neighbour keeps its value", a_neighbour_inside_keeps_its_value<Bfloat>},
+    {"a span of f16 outside global memory", outside_global_memory<Half>},
+    {"a span of floats outside global memory", outside_global_memory<float>},
+};
+const Scenarios registered("span", scenarios);
 
 }  // namespace
 }  // namespace suite

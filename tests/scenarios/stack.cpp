@@ -41,16 +41,17 @@ void every_operation() {
   });
 }
 
-const Scenarios scenarios("stack", {
-                                       {"every operation on a local i8", every_operation<std::int8_t>},
-                                       {"every operation on a local u8", every_operation<std::uint8_t>},
-                                       {"every operation on a local i16", every_operation<std::int16_t>},
-                                       {"every operation on a local u16", every_operation<std::uint16_t>},
-                                       {"every operation on a local i32", every_operation<std::int32_t>},
-                                       {"every operation on a local u32", every_operation<std::uint32_t>},
-                                       {"every operation on a local i64", every_operation<std::int64_t>},
-                                       {"every operation on a local u64", every_operation<std::uint64_t>},
-                                   });
+const Scenario scenarios[] = {
+    {"every operation on a local i8", every_operation<std::int8_t>},
+    {"every operation on a local u8", every_operation<std::uint8_t>},
+    {"every operation on a local i16", every_operation<std::int16_t>},
+    {"every operation on a local u16", every_operation<std::uint16_t>},
+    {"every operation on a local i32", every_operation<std::int32_t>},
+    {"every operation on a local u32", every_operation<std::uint32_t>},
+    {"every operation on a local i64", every_operation<std::int64_t>},
+    {"every operation on a local u64", every_operation<std::uint64_t>},
+};
+const Scenarios registered("stack", scenarios);
 
 }  // namespace
 }  // namespace suite

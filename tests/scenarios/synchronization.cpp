@@ -25,21 +25,15 @@ SUITE_DEVICE void advance(Thread self, Cell&& cell) {
 
 void lock_in_a_diverged_warp() {
   const Buffer<as::atomic<Record>> cells(1);
-  launch(
-      {1, 8},
-      [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
-        for (int pass = 0; pass < 10; ++pass) {
-          if (pass > 0 || self.id != 1) advance(self, *cell);
-        }
-      },
-      cells.data());
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
-        self.expect(cell->load().fields[0], 79);
-        self.expect(cell->load().fields[3], 4 * 79);
-      },
-      cells.data());
+  launch({1, 8}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+    for (int pass = 0; pass < 10; ++pass) {
+      if (pass > 0 || self.id != 1) advance(self, *cell);
+    }
+  });
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+    self.expect(cell->load().fields[0], 79);
+    self.expect(cell->load().fields[3], 4 * 79);
+  });
 }
 
 SUITE_DEVICE void exercise_primitives(Thread self, as::atomic<Record>& cell) {
@@ -57,13 +51,20 @@ SUITE_DEVICE void exercise_primitives(Thread self, as::atomic<Record>& cell) {
 // Odd threads use the stack, so the compiler cannot tell where the lock is.
 void locked_primitives() {
   const Buffer<as::atomic<Record>> cells(4);
-  launch(
-      {1, 4},
-      [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
-        as::atomic<Record> local{};
-        exercise_primitives(self, self.id % 2 == 0 ? cell[self.id] : local);
-      },
-      cells.data());
+  launch({1, 4}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+    as::atomic<Record> local{};
+    exercise_primitives(self, self.id % 2 == 0 ? cell[self.id] : local);
+  });
+}
+
+// This shape once crashed nvcc.
+void locked_atomics_from_an_array_of_pointers() {
+  const Buffer<as::atomic<Record>> cells(1);
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+    as::atomic<Record> local{};
+    as::atomic<Record>* both[] = {cell, &local};
+    for (as::atomic<Record>* each : both) exercise_primitives(self, *each);
+  });
 }
 
 // There are fewer slots than records, so records share locks. The table starts with any contents.
@@ -74,12 +75,10 @@ void lock_table_guards_references() {
     const Buffer<unsigned char> table(
         std::vector<unsigned char>(sizeof(Table), static_cast<unsigned char>(garbage)));
     const Buffer<Record> records(7);
-    launch(
-        {4, 70},
-        [] SUITE_DEVICE(Thread self, Record * record, Table * locks) {
-          advance(self, as::atomic_ref<Record>(record[self.id % 7], *locks));
-        },
-        records.data(), reinterpret_cast<Table*>(table.data()));
+    launch({4, 70}, records.data(), reinterpret_cast<Table*>(table.data()),
+           [] SUITE_DEVICE(Thread self, Record * record, Table * locks) {
+             advance(self, as::atomic_ref<Record>(record[self.id % 7], *locks));
+           });
     for (const Record& record : records.read()) {
       expect(record.fields[0], 40);
       expect(record.fields[3], 160);
@@ -92,15 +91,13 @@ void lock_table_serves_wide_integers() {
   const Buffer<as::lock_table<>> table(1);
   const Buffer<Bits> cells{~std::uint64_t(0) - 9, 0};
   const Buffer<int> narrow(1);
-  launch(
-      {2, 64},
-      [] SUITE_DEVICE(Thread self, Bits * cell, int* count, as::lock_table<>* locks) {
-        as::atomic_ref<Bits>(cell[0], *locks).fetch_add(1);
-        as::atomic_ref<Bits>(cell[1], *locks).store_max(Bits(self.id) << 64);
-        // A table is ignored for a word, so references with and without one may be mixed.
-        ++(self.id % 2 == 0 ? as::atomic_ref<int>(*count, *locks) : as::atomic_ref<int>(*count));
-      },
-      cells.data(), narrow.data(), table.data());
+  launch({2, 64}, cells.data(), narrow.data(), table.data(),
+         [] SUITE_DEVICE(Thread self, Bits * cell, int* count, as::lock_table<>* locks) {
+           as::atomic_ref<Bits>(cell[0], *locks).fetch_add(1);
+           as::atomic_ref<Bits>(cell[1], *locks).store_max(Bits(self.id) << 64);
+           // A table is ignored for a word, so references with and without one may be mixed.
+           ++(self.id % 2 == 0 ? as::atomic_ref<int>(*count, *locks) : as::atomic_ref<int>(*count));
+         });
   expect(cells[0], (Bits(1) << 64) + 118);
   expect(cells[1], Bits(127) << 64);
   expect(narrow[0], 128);
@@ -110,38 +107,33 @@ template <class T>
 void wait_and_notify() {
   const Buffer<T> flags(4);
   const Buffer<int> message(1);
-  launch(
-      {1, 128},
-      [] SUITE_DEVICE(Thread self, T * flag, int* payload) {
-        if (self.id == 0) {
-          as::wait(flag, T(0), as::order::acquire);
-          self.expect(*payload, 42);
-        } else if (self.id == 64) {
-          // A change to a neighbour must not end the wait.
-          for (int i = 0; i < 200; ++i) as::fetch_add(flag + 1, T(1));
-          *payload = 42;
-          as::store(flag, T(1), as::order::release);
-          as::notify_one(flag);
-        }
-      },
-      flags.data(), message.data());
+  launch({1, 128}, flags.data(), message.data(), [] SUITE_DEVICE(Thread self, T* flag, int* payload) {
+    if (self.id == 0) {
+      as::wait(flag, T(0), as::order::acquire);
+      self.expect(*payload, 42);
+    } else if (self.id == 64) {
+      // A change to a neighbour must not end the wait.
+      for (int i = 0; i < 200; ++i) as::fetch_add(flag + 1, T(1));
+      *payload = 42;
+      as::store(flag, T(1), as::order::release);
+      as::notify_one(flag);
+    }
+  });
 }
 
 void waiters_take_turns() {
   const Buffer<as::atomic<unsigned>> turns(1);
   const Buffer<unsigned> history(1);
-  launch(
-      {1, 128},
-      [] SUITE_DEVICE(Thread self, as::atomic<unsigned> * turn, unsigned* plain) {
-        if (self.id % 64 != 0) return;
-        for (unsigned mine = self.id / 64; mine < 100; mine += 2) {
-          if (mine > 0) turn->wait(mine - 1);
-          self.expect((*plain)++, mine);
-          ++*turn;
-          turn->notify_all();
-        }
-      },
-      turns.data(), history.data());
+  launch({1, 128}, turns.data(), history.data(),
+         [] SUITE_DEVICE(Thread self, as::atomic<unsigned> * turn, unsigned* plain) {
+           if (self.id % 64 != 0) return;
+           for (unsigned mine = self.id / 64; mine < 100; mine += 2) {
+             if (mine > 0) turn->wait(mine - 1);
+             self.expect((*plain)++, mine);
+             ++*turn;
+             turn->notify_all();
+           }
+         });
   expect(history[0], 100);
 }
 
@@ -173,15 +165,13 @@ void last_arrival_sees_all(T initial, T operand, T last) {
   constexpr unsigned threads = 96;
   const Buffer<T> cells{initial, initial, initial, initial};
   const Buffer<unsigned> slots(threads), seen(1);
-  launch(
-      {3, threads / 3},
-      [] SUITE_DEVICE(Thread self, T * cell, T step, T goal, unsigned* slot, unsigned* sum) {
-        slot[self.id] = 1;
-        if (as::op_fetch<Op>(cell, step, as::order::acq_rel, as::scope::device, Policies{}...) != goal)
-          return;
-        for (unsigned i = 0; i < self.total; ++i) *sum += slot[i];
-      },
-      cells.data(), operand, last, slots.data(), seen.data());
+  launch({3, threads / 3}, cells.data(), operand, last, slots.data(), seen.data(),
+         [] SUITE_DEVICE(Thread self, T* cell, T step, T goal, unsigned* slot, unsigned* sum) {
+           slot[self.id] = 1;
+           if (as::op_fetch<Op>(cell, step, as::order::acq_rel, as::scope::device, Policies{}...) != goal)
+             return;
+           for (unsigned i = 0; i < self.total; ++i) *sum += slot[i];
+         });
   expect(seen[0], threads);
 }
 
@@ -200,9 +190,8 @@ void wide_store_publishes_plain_data() {
   const Buffer<T> flags(1);
   const Buffer<int> message(1);
   launch(
-      {1, 128},
-      [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] T * flag,
-                      [[maybe_unused]] int* payload) {
+      {1, 128}, flags.data(), message.data(),
+      [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] T* flag, [[maybe_unused]] int* payload) {
         if constexpr (sizeof(T) != 16 || has_wide_atomics) {
           if (self.id == 0) {
             as::wait(flag, 0, as::order::acquire);
@@ -212,27 +201,27 @@ void wide_store_publishes_plain_data() {
             as::store(flag, T(1) << 64, as::order::release);
           }
         }
-      },
-      flags.data(), message.data());
+      });
 }
 
-const Scenarios scenarios("synchronization",
-                          {
-                              {"a lock does not hang a diverged warp", lock_in_a_diverged_warp},
-                              {"the primitives of a locked atomic", locked_primitives},
-                              {"a lock table of one slot", lock_table_guards_references<1>},
-                              {"a lock table of four slots", lock_table_guards_references<4>},
-                              {"a lock table serves 128-bit integers", lock_table_serves_wide_integers},
-                              {"wait and notify on a word", wait_and_notify<int>},
-                              {"wait and notify on a byte", wait_and_notify<std::uint8_t>},
-                              {"wait and notify on a double", wait_and_notify<double>},
-                              {"two waiters take turns", waiters_take_turns},
+const Scenario scenarios[] = {
+    {"a lock does not hang a diverged warp", lock_in_a_diverged_warp},
+    {"the primitives of a locked atomic", locked_primitives},
+    {"locked atomics from an array of pointers", locked_atomics_from_an_array_of_pointers},
+    {"a lock table of one slot", lock_table_guards_references<1>},
+    {"a lock table of four slots", lock_table_guards_references<4>},
+    {"a lock table serves 128-bit integers", lock_table_serves_wide_integers},
+    {"wait and notify on a word", wait_and_notify<int>},
+    {"wait and notify on a byte", wait_and_notify<std::uint8_t>},
+    {"wait and notify on a double", wait_and_notify<double>},
+    {"two waiters take turns", waiters_take_turns},
 #if SUITE_GPU
-                              {"the CPU and the GPU wait for each other", waiting_between_cpu_and_gpu},
+    {"the CPU and the GPU wait for each other", waiting_between_cpu_and_gpu},
 #endif
-                              {"updates publish plain data", updates_publish_plain_data},
-                              {"a 16-byte store publishes plain data", wide_store_publishes_plain_data<Bits>},
-                          });
+    {"updates publish plain data", updates_publish_plain_data},
+    {"a 16-byte store publishes plain data", wide_store_publishes_plain_data<Bits>},
+};
+const Scenarios registered("synchronization", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -16,15 +16,12 @@ namespace {
 template <class T>
 void integer_spelling() {
   const Buffer<T> cells{T(7), T(100), T(7), T(7)};
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, T * cell) {
-        self.expect(as::fetch_add(cell + 1, T(3)), T(100));
-        // Only a signed type finds this smaller.
-        self.expect(as::min_fetch(cell + 1, T(-1)), std::is_signed_v<T> ? T(-1) : T(103));
-        as::store(cell + 1, T(1));
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+    self.expect(as::fetch_add(cell + 1, T(3)), T(100));
+    // Only a signed type finds this smaller.
+    self.expect(as::min_fetch(cell + 1, T(-1)), std::is_signed_v<T> ? T(-1) : T(103));
+    as::store(cell + 1, T(1));
+  });
   expect_all(cells.read(), {T(7), T(1), T(7), T(7)});
 }
 
@@ -45,15 +42,12 @@ enum class Stage : std::int16_t { failed = -1, idle, running, done };
 
 void enumerations() {
   const Buffer<Stage> cells{Stage::idle, Stage::done};
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE(Thread self, Stage * cell) {
-        self.expect(as::exchange(cell, Stage::running), Stage::idle);
-        Stage expected = Stage::running;
-        self.check(as::compare_exchange_strong(cell, expected, Stage::done));
-        self.expect(as::fetch_min(cell, Stage::failed), Stage::done);
-      },
-      cells.data());
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, Stage * cell) {
+    self.expect(as::exchange(cell, Stage::running), Stage::idle);
+    Stage expected = Stage::running;
+    self.check(as::compare_exchange_strong(cell, expected, Stage::done));
+    self.expect(as::fetch_min(cell, Stage::failed), Stage::done);
+  });
   expect_all(cells.read(), {Stage::failed, Stage::done});
 }
 
@@ -68,29 +62,23 @@ void struct_of_size() {
   using T = Bytes<Size>;
   if (Size > 8 && Size <= 16) require_wide_atomics();
   const Buffer<as::atomic<T>> cells(1);
-  launch(
-      {2, 50},
-      [] SUITE_DEVICE(Thread, [[maybe_unused]] as::atomic<T> * cell) {
-        if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
-          T old = cell->load(), next;
-          do {
-            for (unsigned i = 0; i < Size; ++i)
-              next.bytes[i] = static_cast<unsigned char>(old.bytes[i] + i + 1);
-          } while (!cell->compare_exchange_weak(old, next));
-        }
-      },
-      cells.data());
-  launch(
-      {1, 1},
-      [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] as::atomic<T> * cell) {
-        if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
-          const T last = cell->exchange(T{});
-          for (unsigned i = 0; i < Size; ++i)
-            self.expect(last.bytes[i], static_cast<unsigned char>(100 * (i + 1)));
-          self.expect(cell->load().bytes[Size - 1], 0);
-        }
-      },
-      cells.data());
+  launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread, [[maybe_unused]] as::atomic<T> * cell) {
+    if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
+      T old = cell->load(), next;
+      do {
+        for (unsigned i = 0; i < Size; ++i) next.bytes[i] = static_cast<unsigned char>(old.bytes[i] + i + 1);
+      } while (!cell->compare_exchange_weak(old, next));
+    }
+  });
+  launch({1, 1}, cells.data(),
+         [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] as::atomic<T> * cell) {
+           if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
+             const T last = cell->exchange(T{});
+             for (unsigned i = 0; i < Size; ++i)
+               self.expect(last.bytes[i], static_cast<unsigned char>(100 * (i + 1)));
+             self.expect(cell->load().bytes[Size - 1], 0);
+           }
+         });
 }
 
 struct alignas(16) Halves {
@@ -101,19 +89,16 @@ template <class T>
 void wide_values_do_not_tear() {
   require_wide_atomics();
   const Buffer<T> cells{T{0, ~std::uint64_t(0)}};
-  launch(
-      {4, 2},
-      [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] T * cell) {
-        if constexpr (sizeof(T) != 16 || has_wide_atomics) {
-          for (std::uint64_t i = 1; i <= 5000; ++i) {
-            const T next{i * self.total + self.id, ~(i * self.total + self.id)};
-            if (self.id % 4 == 0) as::store(cell, next, as::order::relaxed);
-            const T seen = self.id % 4 == 2 ? as::exchange(cell, next) : as::load(cell, as::order::relaxed);
-            self.expect(seen.high, ~seen.low);
-          }
-        }
-      },
-      cells.data());
+  launch({4, 2}, cells.data(), [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] T* cell) {
+    if constexpr (sizeof(T) != 16 || has_wide_atomics) {
+      for (std::uint64_t i = 1; i <= 5000; ++i) {
+        const T next{i * self.total + self.id, ~(i * self.total + self.id)};
+        if (self.id % 4 == 0) as::store(cell, next, as::order::relaxed);
+        const T seen = self.id % 4 == 2 ? as::exchange(cell, next) : as::load(cell, as::order::relaxed);
+        self.expect(seen.high, ~seen.low);
+      }
+    }
+  });
 }
 
 // Elsewhere this is refused at compile time, which the compile-fail tests check.
@@ -140,18 +125,15 @@ void padding_is_ignored() {
 template <class T>
 void vendor_type(Bits one, Bits sixty_four, Bits hundred) {
   const Buffer<T> cells(4);
-  launch(
-      {1, 64},
-      [] SUITE_DEVICE(Thread, T * cell, Bits unit, Bits large) {
-        as::store_add(cell, from_bits<T>(unit), as::order::relaxed, as::scope::device);
-        if constexpr (sizeof(T) < 16 || has_wide_atomics) {
-          as::atomic_ref<T>(cell[1]).fetch_add(from_bits<T>(unit));
-        } else {
-          as::store_add(cell + 1, from_bits<T>(unit));
-        }
-        as::store_max(cell + 2, from_bits<T>(large));
-      },
-      cells.data(), one, hundred);
+  launch({1, 64}, cells.data(), one, hundred, [] SUITE_DEVICE(Thread, T* cell, Bits unit, Bits large) {
+    as::store_add(cell, from_bits<T>(unit), as::order::relaxed, as::scope::device);
+    if constexpr (sizeof(T) < 16 || has_wide_atomics) {
+      as::atomic_ref<T>(cell[1]).fetch_add(from_bits<T>(unit));
+    } else {
+      as::store_add(cell + 1, from_bits<T>(unit));
+    }
+    as::store_max(cell + 2, from_bits<T>(large));
+  });
   expect(bits_of(cells[0]), sixty_four);
   expect(bits_of(cells[1]), sixty_four);
   expect(bits_of(cells[2]), hundred);
@@ -201,27 +183,22 @@ void complex_sums() {
   using Complex = std::complex<Real>;
   const Buffer<Real> parts{9, 0, 0, 9};
   const Buffer<Complex> operands{Complex(1, -2), Complex(0.5, 0)};
-  launch(
-      {1, 64},
-      [] SUITE_DEVICE(Thread, Real * part, const Complex* operand) {
-        auto* cell = reinterpret_cast<Complex*>(part + 1);
-        as::store_add(cell, operand[0]);
-        as::store_sub(cell, operand[1], as::order::relaxed, as::policy::contended);
-      },
-      parts.data(), operands.data());
+  launch({1, 64}, parts.data(), operands.data(),
+         [] SUITE_DEVICE(Thread, Real * part, const Complex* operand) {
+           auto* cell = reinterpret_cast<Complex*>(part + 1);
+           as::store_add(cell, operand[0]);
+           as::store_sub(cell, operand[1], as::order::relaxed, as::policy::contended);
+         });
   expect_all(parts.read(), {9, 32, -128, 9});
 }
 
 void complex_products() {
   using Complex = std::complex<float>;
   const Buffer<Complex> numbers{Complex(3, 4), Complex(0, 1), Complex(2, 0)};
-  launch(
-      {1, 33},
-      [] SUITE_DEVICE(Thread self, Complex * number) {
-        as::store_mul(number, number[1]);
-        if (self.id == 0) as::store_div(number, number[2]);
-      },
-      numbers.data());
+  launch({1, 33}, numbers.data(), [] SUITE_DEVICE(Thread self, Complex * number) {
+    as::store_mul(number, number[1]);
+    if (self.id == 0) as::store_div(number, number[2]);
+  });
   expect(numbers[0], Complex(-2, 1.5));
 }
 
@@ -236,47 +213,44 @@ void value_with_index() {
   using Pair = as::value_index<Value, Index>;
   if (sizeof(Pair) > 8) require_wide_atomics();
   const Buffer<Pair> cells{Pair(100, 0), Pair(0, 0)};
-  launch(
-      {2, 100},
-      [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] Pair * cell) {
-        if constexpr (sizeof(Pair) <= 8 || has_wide_atomics) {
-          const Pair own(Value((self.id + 5) % 17 + 1), Index(self.id));
-          as::store_min(cell, own, as::order::relaxed, as::policy::contended);
-          as::fetch_max(cell + 1, own);
-        }
-      },
-      cells.data());
+  launch({2, 100}, cells.data(), [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] Pair * cell) {
+    if constexpr (sizeof(Pair) <= 8 || has_wide_atomics) {
+      const Pair own(Value((self.id + 5) % 17 + 1), Index(self.id));
+      as::store_min(cell, own, as::order::relaxed, as::policy::contended);
+      as::fetch_max(cell + 1, own);
+    }
+  });
   expect(cells[0].value(), 1);
   expect(cells[0].index(), 12);
   expect(cells[1].value(), 17);
   expect(cells[1].index(), 11);
 }
 
-const Scenarios scenarios("types",
-                          {
-                              {"every spelling of an integer", integer_spellings},
-                              {"enumerations", enumerations},
-                              {"a struct of 3 bytes", struct_of_size<3>},
-                              {"a struct of 6 bytes", struct_of_size<6>},
-                              {"a struct of 12 bytes", struct_of_size<12>},
-                              {"a struct of 17 bytes", struct_of_size<17>},
-                              {"16-byte values do not tear", wide_values_do_not_tear<Halves>},
+const Scenario scenarios[] = {
+    {"every spelling of an integer", integer_spellings},
+    {"enumerations", enumerations},
+    {"a struct of 3 bytes", struct_of_size<3>},
+    {"a struct of 6 bytes", struct_of_size<6>},
+    {"a struct of 12 bytes", struct_of_size<12>},
+    {"a struct of 17 bytes", struct_of_size<17>},
+    {"16-byte values do not tear", wide_values_do_not_tear<Halves>},
 #if defined(SUITE_CLEARS_PADDING)
-                              {"compare-exchange ignores padding", padding_is_ignored},
+    {"compare-exchange ignores padding", padding_is_ignored},
 #endif
-                              {"vector types", vector_types},
-                              {"half-precision types", half_types},
-                              {"sums of complex floats", complex_sums<float>},
-                              {"sums of complex doubles", complex_sums<double>},
-                              {"products of complex floats", complex_products},
+    {"vector types", vector_types},
+    {"half-precision types", half_types},
+    {"sums of complex floats", complex_sums<float>},
+    {"sums of complex doubles", complex_sums<double>},
+    {"products of complex floats", complex_products},
 #if defined(__CUDACC__) && !defined(__HIP__)
-                              {"cuFloatComplex", vendor_complex},
+    {"cuFloatComplex", vendor_complex},
 #endif
-                              {"value_index of int and unsigned", value_with_index<int, unsigned>},
-                              {"value_index of unsigned and int", value_with_index<unsigned, int>},
-                              {"value_index of float and size_t", value_with_index<float, std::size_t>},
-                              {"value_index of long long and int", value_with_index<long long, int>},
-                          });
+    {"value_index of int and unsigned", value_with_index<int, unsigned>},
+    {"value_index of unsigned and int", value_with_index<unsigned, int>},
+    {"value_index of float and size_t", value_with_index<float, std::size_t>},
+    {"value_index of long long and int", value_with_index<long long, int>},
+};
+const Scenarios registered("types", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -12,10 +12,13 @@
 /// Marks code that runs on the platform under test.
 #define SUITE_DEVICE __device__
 #define SUITE_HOST_DEVICE __host__ __device__
+/// On the host each thread is a block of its own.
+#define SUITE_SHARED __shared__
 #else
 #define SUITE_GPU 0
 #define SUITE_DEVICE
 #define SUITE_HOST_DEVICE
+#define SUITE_SHARED
 #endif
 
 namespace suite {

@@ -12,11 +12,12 @@ constexpr unsigned gpu_blocks = 12, gpu_threads = 251, gpu_rounds = 2;
 unsigned pick_cell(unsigned group, unsigned thread, Random& random) {
   const unsigned first = group * Crowd::cells_per_group;
   const bool sits_out = random.below(3) == 0;
-  switch (group % 5) {
+  switch (group % 6) {
     case 0: return first + group % 4;
     case 1: return sits_out ? Crowd::idle : first + group % 4;
     case 2: return sits_out ? Crowd::idle : first + random.below(4);
     case 3: return first + random.below(Crowd::cells_per_group);
+    case 4: return first + random.below(group / 6 % 2 == 0 ? 2 : 4);
     default: return first + thread / 5 % Crowd::cells_per_group;
   }
 }

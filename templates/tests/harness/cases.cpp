@@ -26,10 +26,6 @@ std::vector<Case>& scenario_cases() {
 
 }  // namespace
 
-Scenarios::Scenarios(const char* tag, std::initializer_list<Scenario> scenarios) {
-  for (const Scenario& scenario : scenarios) add_case(tag, scenario.name, scenario.run);
-}
-
 void add_case(const char* tag, const std::string& name, void (*run)()) {
   scenario_cases().push_back({tag, name, run});
 }

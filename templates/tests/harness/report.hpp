@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 
 namespace suite {
@@ -39,7 +38,10 @@ struct Scenario {
 
 /// Registers hand-written cases under a Catch2 tag.
 struct Scenarios {
-  Scenarios(const char* tag, std::initializer_list<Scenario> scenarios);
+  template <std::size_t N>
+  Scenarios(const char* tag, const Scenario (&scenarios)[N]) {
+    for (const Scenario& scenario : scenarios) add_case(tag, scenario.name, scenario.run);
+  }
 };
 
 }  // namespace suite
