@@ -154,6 +154,36 @@ if 'hip' in toolchains
   endforeach
 endif
 
+# The HIP back end without an AMD GPU; codegen/stand_ins/hip_back_end.hpp explains how.
+stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_back_end.hpp', '-DSUITE_HIP_TABLE']
+hip_table = {'table': 'hip', 'variants': full}
+hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': ['pitfalls']}
+
+# Between them, these two reach every row of the table.
+foreach name, pair : {'hip-on-host': ['22', 'gfx942'], 'hip-on-host-19': ['19', 'gfx90a']}
+  compiler = find_program('clang++-' + pair[0], required: false)
+  if compiler.found()
+    known += {
+      name: {
+        'backend': 'host',
+        'toolchain': {'compile': [compiler.full_path()] + warnings, 'link': []},
+        'arguments': stand_ins + ['-D__@0@__'.format(pair[1])],
+      } + hip_table + brief + (full ? {} : hip_few),
+    }
+  endif
+endforeach
+
+clang23 = find_program(prefixes / 'clang23/bin/clang++', required: false)
+if 'cuda' in toolchains and clang23.found()
+  known += {
+    'hip-on-cuda': {
+      'backend': 'cuda',
+      'toolchain': {'compile': [clang23.full_path()] + clang_cuda + warnings, 'link': toolchains['cuda']['link']},
+      'arguments': stand_ins + ['-D__gfx942__'],
+    } + hip_table + (full ? {} : hip_few),
+  }
+endif
+
 if get_option('custom_compiler') != []
   custom = {'compile': get_option('custom_compiler'), 'link': get_option('custom_link_args')}
   known += {'custom': {'backend': get_option('custom_backend'), 'toolchain': custom}}

@@ -71,11 +71,15 @@ class Probe:
         tags = [f"as::order::{self.order}", f"as::scope::{self.scope}", f"as::space::{self.space}"]
         return tags + ["as::policy::keep_subnormals"] * self.keep_subnormals
 
-    def query(self, target):
-        """The template arguments of `lowering_v` and `is_native_v` for this call."""
+    def assertion(self, target, toolkit):
+        """Asserts that `lowering_v` and `is_native_v` agree with the plan about this call."""
         tag = SPEC.operations[self.operation].tag if self.operation in SPEC.operations else self.operation
         options = [f"{tag}_t" for tag in self.tags] + ["as::form::store_t"] * (self.form == "store")
-        return ", ".join([f"as::op::{tag}", f"{self.type}_cell", f"as::target::{target}", *options])
+        query = ", ".join([f"as::op::{tag}", f"{self.type}_cell", f"as::target::{target}", *options])
+        lowering = self.rung(target, toolkit).lowering
+        native = f"{'' if lowering == 'native' else '!'}as::is_native_v<{query}>"
+        message = f"{self.name} is planned as {lowering} on {target}"
+        return f'static_assert(as::lowering_v<{query}> == as::lowering::{lowering} && {native}, "{message}");'
 
     def definition(self):
         cell, tags = f"{self.type}_cell", ", ".join(self.tags)
@@ -141,8 +145,5 @@ def translation_unit(probes, target, toolkit, shortened):
     for probe in probes:
         lines.append(probe.definition())
         if probe.operation != "fence":
-            lowering, query = probe.rung(target, toolkit).lowering, probe.query(target)
-            native = "" if lowering == "native" else "!"
-            agree = f"as::lowering_v<{query}> == as::lowering::{lowering} && {native}as::is_native_v<{query}>"
-            lines.append(f'static_assert({agree}, "{probe.name} is planned as {lowering}");')
+            lines.append(probe.assertion(target, toolkit))
     return "\n".join(lines) + "\n"

@@ -8,10 +8,10 @@
 namespace suite {
 namespace {
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#if defined(__CUDACC__) && !defined(__HIP__) && !defined(SUITE_HIP_TABLE)
 using AnyScope = OneOf<as::scope::system_t, as::scope::device_t, as::scope::cluster_t, as::scope::block_t>;
 using AnySpace = OneOf<as::space::generic_t, as::space::global_t, as::space::shared_t>;
-#elif defined(__HIP__)
+#elif defined(__HIP__) || defined(SUITE_HIP_TABLE)
 using AnyScope = OneOf<as::scope::system_t, as::scope::device_t, as::scope::block_t, as::scope::warp_t, as::scope::thread_t>;
 using AnySpace = OneOf<as::space::generic_t, as::space::global_t, as::space::shared_t, as::space::device_memory_t>;
 #else

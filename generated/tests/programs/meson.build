@@ -11,6 +11,7 @@
 #   scenarios   keys of `scenario_sources`; all unless given
 #   sources     further sources, by name
 #   variants    whether it also runs every order, scope and space of every instruction
+#   table       whose instructions those are, if not the back end's own
 #   run         arguments for the program
 #   emulator    for a cross compiler, the program that runs its output and a list of arguments
 suite_root = fs.parent(meson.current_source_dir())
@@ -56,7 +57,7 @@ foreach name, configuration : configurations
     endif
   endforeach
   if configuration.get('variants', false) and get_option('types') == []
-    foreach part : variant_parts[backend]
+    foreach part : variant_parts[configuration.get('table', backend)]
       units += {part: [variants_source, ['-DPART_' + part] + for_tables]}
     endforeach
   endif

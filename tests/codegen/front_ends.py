@@ -1,0 +1,48 @@
+"""The compilers as a user runs them, for the checks that need no assembly."""
+
+from .toolchains import INCLUDE, attempt
+
+STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wundef", "-Werror"]
+
+
+def command(front_end):
+    """The program and its arguments, up to the standard."""
+    match front_end:
+        case "gcc":
+            return ["g++", "-x", "c++", "-Wpedantic", *STRICT]
+        case "clang":
+            return ["clang++-22", "-x", "c++", "-Wpedantic", *STRICT]
+        case "nvcc":
+            return [
+                "nvcc",
+                "-x",
+                "cu",
+                "-arch=sm_90",
+                "--Werror=all-warnings",
+                "-Xcompiler=-Wall,-Wextra,-Werror",
+            ]
+        case "hip":
+            return [
+                "clang++-19",
+                "-x",
+                "hip",
+                "--offload-arch=gfx942",
+                "-nogpulib",
+                "--rocm-path=/usr",
+                *STRICT,
+            ]
+    raise ValueError(front_end)
+
+
+def build(front_end, folder, text, *flags, standard="c++17", stem="source"):
+    """Compiles the text to an object file beside it. Later flags override the front end's own."""
+    source = folder / f"{stem}.cpp"
+    source.write_text(text)
+    output = [] if "-fsyntax-only" in flags else ["-o", source.with_suffix(".o")]
+    mode = [] if {"-fsyntax-only", "-ptx", "-cubin", "-E"} & set(flags) else ["-c"]
+    return attempt(*command(front_end), f"-std={standard}", f"-I{INCLUDE}", *mode, *flags, source, *output)
+
+
+def assert_builds(*arguments, **options):
+    done = build(*arguments, **options)
+    assert done.returncode == 0, done.stderr[:4000]
