@@ -39,7 +39,9 @@ def registers(spec: Spec, row: Instruction) -> Registers:
     return Registers(64, 2, wide=True) if bits == 128 else Registers(max(bits, 16), 1, wide=False)
 
 
-def statement(row: Instruction, layout: Registers, opcode: str, *, returns: bool, sources: list[str]) -> Statement:
+def statement(
+    row: Instruction, layout: Registers, opcode: str, *, returns: bool, sources: list[str]
+) -> Statement:
     """`sources` names the C++ register arrays that follow the address. The result goes to `old`."""
     numbers = iter(range(100))
     constraint = _CONSTRAINTS[layout.bits]

@@ -73,7 +73,9 @@ class Tables:
 
     def by_code(self, codes: Mapping[str, Code | None]) -> list[tuple[Code, list[str]]]:
         """Each distinct expression with the types that use it. A vector goes by its element."""
-        scalars = {name: code for name, code in codes.items() if code and self.spec.types[name].kind != "vector"}
+        scalars = {
+            name: code for name, code in codes.items() if code and self.spec.types[name].kind != "vector"
+        }
         gathered = _gather(scalars, lambda name: scalars[name].text)
         return [(scalars[names[0]], names) for names in gathered.values()]
 
@@ -110,7 +112,9 @@ class Tables:
 
     def ladders(self, plan: BackendPlan, operation: str) -> list[tuple[list[str], tuple[Step, ...]]]:
         """Each distinct ladder of an operation, above the fallback, with the types that share it."""
-        exists = self.spec.types if operation in self.spec.primitives else self.spec.operations[operation].rules
+        exists = (
+            self.spec.types if operation in self.spec.primitives else self.spec.operations[operation].rules
+        )
         planned = [name for name in exists if plan.planned_type(operation, name) == name]
         gathered = _gather(planned, lambda name: self.steps(plan, plan.shortcuts(operation, name)))
         return [(names, steps) for steps, names in gathered.items() if steps]

@@ -12,8 +12,7 @@ RESUME_LINES = "#line resume"
 
 # The keywords that the bundled spec's natural names run into, and those a user's are likely to.
 _KEYWORDS = frozenset(
-    "and or xor not compl bitand bitor bool char short int long float double signed unsigned void auto "
-    "union default delete new register switch".split()
+    ["and", "or", "xor", "not", "compl", "bitand", "bitor", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "void", "auto", "union", "default", "delete", "new", "register", "switch"]
 )
 
 
@@ -28,7 +27,8 @@ def _printable(text: str) -> str:
 
 def comment(text: str, indent: int = 0) -> str:
     """A Doxygen comment. The first line is not indented, since the template has done that."""
-    lines = textwrap.wrap(_printable(text), LINE_LENGTH - indent - len("/// "), break_on_hyphens=False) or [""]
+    width = LINE_LENGTH - indent - len("/// ")
+    lines = textwrap.wrap(_printable(text), width, break_on_hyphens=False) or [""]
     # A backslash at the end of a line, or its trigraph, would pull the next line into the comment.
     closed = [re.sub(r"(\\|\?\?/)$", r"\1 .", line) for line in lines]
     return f"\n{' ' * indent}".join(f"/// {line}".rstrip() for line in closed)

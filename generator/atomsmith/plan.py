@@ -109,7 +109,9 @@ class BackendPlan:
 
     def resolve(self, operation: str, type_name: str, request: Request) -> Decision:
         if request.space == "generic":
-            both = [self.resolve(operation, type_name, replace(request, space=s)) for s in ("global", "shared")]
+            both = [
+                self.resolve(operation, type_name, replace(request, space=s)) for s in ("global", "shared")
+            ]
             return max(both, key=lambda decision: FASTEST_FIRST.index(decision.rung.lowering))
         passed_over = []
         for rung in self.ladder(operation, type_name):
@@ -165,7 +167,9 @@ class Plan:
 
     def types_of(self, operation: str) -> list[str]:
         """The types that an operation or primitive exists for."""
-        exists = self.spec.types if operation in self.spec.primitives else self.spec.operations[operation].rules
+        exists = (
+            self.spec.types if operation in self.spec.primitives else self.spec.operations[operation].rules
+        )
         return list(exists)
 
     def cells(self) -> list[tuple[str, str]]:

@@ -28,7 +28,9 @@ class _Loader(jinja2.FileSystemLoader):
         super().__init__(TEMPLATES)
         self.namespace = namespace
 
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+    def get_source(
+        self, environment: jinja2.Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool]]:
         source, path, is_current = super().get_source(environment, template)
         if PurePosixPath(template).parts[0] in HEADER_FOLDERS:
             source = source.replace("atomsmith", self.namespace).replace("ATOMSMITH", self.namespace.upper())
@@ -106,5 +108,6 @@ def render(spec: Spec) -> dict[str, str]:
             text = (TEMPLATES / name).read_text(encoding="utf-8")
         if text.strip():
             path = _output_path(template, spec.namespace)
-            files[str(path)] = cpp_text.resume_lines(_banner(template, path, spec.namespace) + text, "/".join(path.parts[1:]))
+            text = _banner(template, path, spec.namespace) + text
+            files[str(path)] = cpp_text.resume_lines(text, "/".join(path.parts[1:]))
     return files

@@ -63,10 +63,12 @@ def run_on_gpu(arguments: argparse.Namespace) -> Tally:
             runs.append(program)
         for tool in SANITIZERS:
             if program.name == main and tool in passes:
-                wrapper = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1", "--print-limit", "10"]
+                wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", "--print-limit=10"]
                 # The other cases run the same code again, or would take minutes when instrumented.
                 cases = ["--brief", "~[variants]~[litmus]~[laws]~[examples]"]
-                runs.append(replace(program, name=f"{main}-{tool}", command=wrapper + program.command + cases))
+                runs.append(
+                    replace(program, name=f"{main}-{tool}", command=wrapper + program.command + cases)
+                )
     with ThreadPoolExecutor(len(runs)) as pool:
         tally = sum(pool.map(lambda program: programs.run(program, folder), runs), tally)
     if tally.passed == 0:

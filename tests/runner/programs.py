@@ -36,7 +36,12 @@ def build(folder: Path, options: list[str], jobs: int) -> tuple[list[Program], b
 def _run_once(command: list[str], folder: Path, timeout: float) -> tuple[str, int]:
     try:
         done = subprocess.run(
-            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=timeout, check=False
+            command,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=timeout,
+            check=False,
         )
     except subprocess.TimeoutExpired as expired:
         return (expired.output or b"").decode(errors="replace") + f"\nstopped after {timeout:.0f} s\n", 1
@@ -61,6 +66,8 @@ def run(program: Program, folder: Path) -> Tally:
     path = folder / "logs" / f"{program.name}.log"
     path.parent.mkdir(exist_ok=True)
     path.write_text(log, encoding="utf-8")
-    heading = f"{program.name} ({time.monotonic() - start:.0f} s): {tally}" + (f"; see {path}" * bool(tally.failed))
+    heading = f"{program.name} ({time.monotonic() - start:.0f} s): {tally}"
+    if tally.failed:
+        heading += f"; see {path}"
     print("\n    ".join([heading, *excerpt(log, failed=tally.failed > 0)]))
     return tally

@@ -34,8 +34,12 @@ def tally_of(output: str, status: int) -> Tally:
 
 def excerpt(output: str, *, failed: bool) -> list[str]:
     """Counts, measurements and the reasons for skips; after a failure, also a spread of all other lines."""
-    routine = re.compile(r"count: |note: |cases: |test cases: |assertions: |RNG seed|All tests passed|Filters: |$")
-    lines = [re.sub(r"^\S*catch_main\.cpp:\d+: |explicitly with 1 message: ", "", x) for x in output.splitlines()]
+    routine = re.compile(
+        r"count: |note: |cases: |test cases: |assertions: |RNG seed|All tests passed|Filters: |$"
+    )
+    lines = [
+        re.sub(r"^\S*catch_main\.cpp:\d+: |explicitly with 1 message: ", "", x) for x in output.splitlines()
+    ]
     shown = [line for line in lines if line.startswith("note: ")]
     counts = [line.removeprefix("count: ") for line in lines if line.startswith("count: ")]
     if counts:
