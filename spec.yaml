@@ -54,7 +54,8 @@ types:
     header: half
     cpp:
       - {name: __half, vendor: cuda, include: cuda_fp16.h}
-      - {name: __half, vendor: hip, include: hip/hip_fp16.h}
+      - {name: __half, vendor: hip, include: hip/hip_fp16.h, when: "!defined(__HIPCC_RTC__)"}
+      - {name: __half, vendor: hip, when: defined(__HIPCC_RTC__)} # hipRTC has it built in.
       - name: _Float16 # g++ 12 announces it on AArch64 without having it.
         when: >-
           defined(__FLT16_MANT_DIG__) && !defined(__NVCC__) &&
@@ -78,7 +79,8 @@ types:
     header: half
     cpp:
       - {name: __half2, vendor: cuda, include: cuda_fp16.h}
-      - {name: __half2, vendor: hip, include: hip/hip_fp16.h}
+      - {name: __half2, vendor: hip, include: hip/hip_fp16.h, when: "!defined(__HIPCC_RTC__)"}
+      - {name: __half2, vendor: hip, when: defined(__HIPCC_RTC__)}
   bf16x2:
     kind: vector
     element: bf16
@@ -751,6 +753,7 @@ interop:
   std:
     doc: the standard library
     include: atomic
+    when: "!defined(__HIPCC_RTC__)" # It declares parts of `std` itself, which the real headers clash with.
     orders:
       relaxed: std::memory_order_relaxed
       acquire: std::memory_order_acquire
@@ -773,7 +776,7 @@ interop:
       thread: cuda::thread_scope_thread
   nvcc:
     doc: the `__nv_atomic_*` builtins of nvcc 12.8 and later
-    when: __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    when: defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
     orders:
       relaxed: __NV_ATOMIC_RELAXED
       acquire: __NV_ATOMIC_ACQUIRE

@@ -138,10 +138,11 @@ class Tables:
 
 
 def _route(rung: Rung) -> str:
+    way = "in_loop" if rung.lowering == "cas_loop" else "by"
     if rung.instruction:
-        return f"emit(lowering::{rung.lowering}, instruction::{identifier(rung.instruction.name)})"
+        return f"{way}(instruction::{identifier(rung.instruction.name)})"
     if rung.rewrite:
-        return f"apply(lowering::{rung.lowering}, rewrite_id::{identifier(rung.rewrite.name)})"
+        return f"{way}(rewrite_id::{identifier(rung.rewrite.name)})"
     return "retry_loop()" if rung.lowering == "cas_loop" else "no_route()"
 
 

@@ -4,21 +4,16 @@ import json
 import re
 import textwrap
 
-from atomsmith.model import Code
+from atomsmith.model import SUFFIXED_KEYWORDS, Code
 
 LINE_LENGTH = 110
 RESUME_LINES = "#line resume"
 """Stands for the `#line` that returns to the header; only the finished file knows its number."""
 
-# The keywords that the bundled spec's natural names run into, and those a user's are likely to.
-_KEYWORDS = frozenset(
-    ["and", "or", "xor", "not", "compl", "bitand", "bitor", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "void", "auto", "union", "default", "delete", "new", "register", "switch"]
-)
-
 
 def identifier(name: str) -> str:
     """A name for use under `detail`, where a keyword can take a suffix unseen."""
-    return f"{name}_" if name in _KEYWORDS else name
+    return f"{name}_" if name in SUFFIXED_KEYWORDS else name
 
 
 def _printable(text: str) -> str:

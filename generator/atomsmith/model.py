@@ -9,6 +9,9 @@ Algorithm = Literal["substitute", "word", "sign_split", "components"]
 Law = Literal["associative", "commutative", "idempotent"]
 Form = Literal["fetch", "store"]
 
+SUFFIXED_KEYWORDS = ("and", "or", "xor", "bool")
+"""C++ keywords that may name a type, rewrite or instruction, since the headers give them a suffix."""
+
 
 @dataclass(frozen=True)
 class Source:

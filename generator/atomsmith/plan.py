@@ -113,7 +113,7 @@ class BackendPlan:
                 self.resolve(operation, type_name, replace(request, space=s)) for s in ("global", "shared")
             ]
             return max(both, key=lambda decision: FASTEST_FIRST.index(decision.rung.lowering))
-        passed_over = []
+        passed_over: list[tuple[Rung, tuple[str, ...]]] = []
         for rung in self.ladder(operation, type_name):
             needs = self.conditions.unmet(rung.condition, request)
             if not needs:

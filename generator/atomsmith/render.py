@@ -53,9 +53,9 @@ def _environment(spec: Spec) -> jinja2.Environment:
         comment=cpp_text.comment,
         located=cpp_text.located,
         string_literal=cpp_text.string_literal,
-        words=cpp_text.words,
         joined_words=cpp_text.joined_words,
     )
+    environment.tests["mentions"] = lambda text, word: word in cpp_text.words(text)
     plan = Plan(spec)
     environment.globals.update(
         spec=spec,

@@ -31,7 +31,7 @@ class block_combiner {
   using type = detail::planned_type<Op, T>;
   using bits = typename type::bits;
   using laws = detail::formula<Op>;
-  static_assert(laws::associative(type::id) && laws::commutative(type::id),
+  static_assert(laws::template associative<type::id> && laws::template commutative<type::id>,
                 "a block_combiner needs an operation that is associative and commutative");
   static_assert(detail::is_same<detail::operand_t<Op, T>, T>, "a block_combiner cannot add offsets to pointers");
 
@@ -53,10 +53,10 @@ class block_combiner {
     detail::bits32 owners_[Slots];
   };
 
-  /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it;
-  /// up to `Slots`, each key then has a slot of its own, which saves looking it up.
+  /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it.
+  /// Up to `Slots`, each key then has slots of its own, as many as fit, so that lanes seldom meet.
   ATOMSMITH_DETAIL_FN block_combiner(storage& table, T* out, size_type size = ~size_type{0})
-      : table_(table), out_(out), direct_(size <= Slots) {
+      : table_(table), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
     for (unsigned slot = detail::launch::thread(); slot < Slots; slot += detail::launch::threads()) clear(slot);
     detail::launch::sync_block();
   }
@@ -83,10 +83,8 @@ class block_combiner {
     release_held();
     held_key_ = no_key;
     detail::launch::sync_block();
-    for (unsigned slot = detail::launch::thread(); slot < Slots; slot += detail::launch::threads()) {
-      const bits value = table_.values_[slot];
-      if (value != blank()) pass_on(key_in(slot), value);
-      clear(slot);
+    for (unsigned row = detail::launch::thread(); row < Slots / copies_; row += detail::launch::threads()) {
+      drain(row);
     }
     detail::launch::sync_block();
   }
@@ -96,8 +94,15 @@ class block_combiner {
 
   /// What an empty slot holds. Without an identity, one bit pattern is set aside to mean "nothing yet".
   static ATOMSMITH_DETAIL_FN bits blank() {
-    if constexpr (laws::has_identity(type::id)) return detail::identity_of<Op, type>();
+    if constexpr (laws::template has_identity<type::id>) return detail::identity_of<Op, type>();
     else return detail::all_ones<bits>();
+  }
+
+  /// One for each bank of shared memory is enough.
+  static ATOMSMITH_DETAIL_FN unsigned copies_for(size_type size) {
+    unsigned copies = 32;
+    while (copies > 1 && (size > Slots / copies || copies > Slots)) copies /= 2;
+    return copies;
   }
 
   /// Consecutive keys get different slots, and strided ones are scattered. It is its own inverse.
@@ -110,16 +115,34 @@ class block_combiner {
     table_.values_[slot] = blank();
   }
 
+  /// Passes on the total of one key's copies, and clears them.
+  ATOMSMITH_DETAIL_FN void drain(unsigned row) const {
+    const size_type key = direct_ ? row : key_in(row);
+    bits total{};
+    bool used = false;
+    for (unsigned copy = 0; copy < copies_; ++copy) {
+      // Neighbouring rows start at different copies, and so in different banks.
+      const unsigned slot = row * copies_ + ((row + copy) & (copies_ - 1));
+      const bits value = table_.values_[slot];
+      clear(slot);
+      if (value == blank()) continue;
+      total = used ? detail::result_of<Op, type>(total, value) : value;
+      used = true;
+    }
+    if (used) pass_on(key, total);
+  }
+
   template <class Backend = detail::backend>
   ATOMSMITH_DETAIL_FN void release_held() const {
     const size_type key = held_key_;
     if (key == no_key) return;
     if constexpr (detail::has_lanes<Backend>) {
       using lanes = typename Backend::lanes;
-      // Shared memory sorts out the collisions of a native instruction faster than the lanes could.
+      // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
       constexpr bool native = detail::route_of<typename Backend::target, Op, type, inner>().kind == lowering::native;
-      if (!ATOMSMITH_DETAIL_LIKELY((direct_ && native) || !detail::looks_crowded<lanes>(lanes::active(), key))) {
-        detail::combine<lanes, Op, type, inner>(lanes::active(), key, held_, [&](bits total) {
+      const bool harmless = (direct_ && native) || copies_ >= 8;
+      if (!ATOMSMITH_DETAIL_LIKELY(harmless || !detail::looks_crowded<lanes>(lanes::active(), key))) {
+        detail::combine<lanes, Op, type, inner>(lanes::active(), key, held_, [&](bits total) ATOMSMITH_DETAIL_INLINED {
           absorb(key, total);
           return total;
         });
@@ -130,10 +153,10 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void absorb(size_type key, bits value) const {
-    auto slot = static_cast<unsigned>(key);
+    unsigned slot = static_cast<unsigned>(key) * copies_ + (detail::launch::thread() & (copies_ - 1));
     if (!direct_ && !find_slot(key, slot)) return pass_on(key, value);
 
-    if constexpr (laws::has_identity(type::id)) {
+    if constexpr (laws::template has_identity<type::id>) {
       detail::update<detail::backend, Op, type, inner>(&table_.values_[slot], value);
     } else {
       const auto fold = [value](bits old) { return old == blank() ? value : detail::result_of<Op, type>(old, value); };
@@ -155,7 +178,6 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN size_type key_in(unsigned slot) const {
-    if (direct_) return slot;
     const detail::bits32 owner = table_.owners_[slot];
     const detail::bits32 page = owner / 2 - 1;
     return size_type{page} * Slots + slot_of(page, slot ^ (owner % 2));
@@ -164,7 +186,7 @@ class block_combiner {
   ATOMSMITH_DETAIL_FN bool claim(unsigned slot, detail::bits32 name) const {
     detail::bits32* const owner = &table_.owners_[slot];
     detail::bits32 seen = detail::load_bits<detail::backend, peeking>(owner);
-    return seen == name || (seen == 0 && (detail::swap_word<detail::backend, peeking>(owner, seen, name) || seen == name));
+    return (seen == 0 && detail::swap_word<detail::backend, peeking>(owner, seen, name)) || seen == name;
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, bits value) const {
@@ -180,6 +202,7 @@ class block_combiner {
   storage& table_;
   T* out_;
   bool direct_;
+  unsigned copies_;
   size_type held_key_ = no_key;
   bits held_{};
 };

@@ -11,7 +11,7 @@
 #if defined(ATOMSMITH_DETAIL_VENDOR_CUDA) && __has_include(<cuda_fp16.h>)
 #include <cuda_fp16.h>
 #endif
-#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && __has_include(<hip/hip_fp16.h>)
+#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && __has_include(<hip/hip_fp16.h>) && (!defined(__HIPCC_RTC__))
 #include <hip/hip_fp16.h>
 #endif
 #if defined(ATOMSMITH_DETAIL_VENDOR_CUDA) && __has_include(<cuda_bf16.h>)
@@ -26,7 +26,10 @@ namespace atomsmith::detail {
 #if defined(ATOMSMITH_DETAIL_VENDOR_CUDA) && __has_include(<cuda_fp16.h>)
 template <> struct spelled<__half> : spelled_as<__half, types::f16> {};
 #endif
-#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && __has_include(<hip/hip_fp16.h>)
+#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && __has_include(<hip/hip_fp16.h>) && (!defined(__HIPCC_RTC__))
+template <> struct spelled<__half> : spelled_as<__half, types::f16> {};
+#endif
+#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && (defined(__HIPCC_RTC__))
 template <> struct spelled<__half> : spelled_as<__half, types::f16> {};
 #endif
 #if (defined(__FLT16_MANT_DIG__) && !defined(__NVCC__) && (defined(__clang__) || defined(__x86_64__) || __GNUC__ >= 13))
@@ -41,7 +44,10 @@ template <> struct spelled<__hip_bfloat16> : spelled_as<__hip_bfloat16, types::b
 #if defined(ATOMSMITH_DETAIL_VENDOR_CUDA) && __has_include(<cuda_fp16.h>)
 template <> struct spelled<__half2> : spelled_as<__half2, types::f16x2> {};
 #endif
-#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && __has_include(<hip/hip_fp16.h>)
+#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && __has_include(<hip/hip_fp16.h>) && (!defined(__HIPCC_RTC__))
+template <> struct spelled<__half2> : spelled_as<__half2, types::f16x2> {};
+#endif
+#if defined(ATOMSMITH_DETAIL_VENDOR_HIP) && (defined(__HIPCC_RTC__))
 template <> struct spelled<__half2> : spelled_as<__half2, types::f16x2> {};
 #endif
 #if defined(ATOMSMITH_DETAIL_VENDOR_CUDA) && __has_include(<cuda_bf16.h>)

@@ -8,7 +8,7 @@
 
 #include "detail/tags.hpp"
 
-#if __has_include(<atomic>)
+#if __has_include(<atomic>) && (!defined(__HIPCC_RTC__))
 #  include <atomic>
 #endif
 
@@ -21,7 +21,7 @@ namespace atomsmith::interop {
 /// An order tag for the standard library.
 template <class Tag>
 ATOMSMITH_DETAIL_CONSTEXPR auto to_std(Tag) {
-#if __has_include(<atomic>)
+#if __has_include(<atomic>) && (!defined(__HIPCC_RTC__))
   if constexpr (detail::is_same<Tag, order::relaxed_t>) return std::memory_order_relaxed;
   else if constexpr (detail::is_same<Tag, order::acquire_t>) return std::memory_order_acquire;
   else if constexpr (detail::is_same<Tag, order::release_t>) return std::memory_order_release;
@@ -58,7 +58,7 @@ ATOMSMITH_DETAIL_CONSTEXPR auto to_libcudacxx(Tag) {
 /// next wider one.
 template <class Tag>
 ATOMSMITH_DETAIL_CONSTEXPR auto to_nvcc(Tag) {
-#if (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208)
+#if (defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208)
   if constexpr (detail::is_same<Tag, order::relaxed_t>) return __NV_ATOMIC_RELAXED;
   else if constexpr (detail::is_same<Tag, order::acquire_t>) return __NV_ATOMIC_ACQUIRE;
   else if constexpr (detail::is_same<Tag, order::release_t>) return __NV_ATOMIC_RELEASE;

@@ -22,7 +22,7 @@ struct element_place : direct_place<T> {
   template <class Op, class Type, class Call>
   ATOMSMITH_DETAIL_FN T modify(typename Type::bits operand) const {
     using pair = typename vector_type<Type, 2>::type;
-    if constexpr (has_formula<Op, pair>() && formula<Op>::has_identity(Type::id)) {
+    if constexpr (has_formula<Op, pair>() && formula<Op>::template has_identity<Type::id>) {
       // The instruction is atomic for each half, which is all that one element needs.
       using packed = choose_t<Call::form == form_id::store, Call, typename Call::template with_form<form_id::element>>;
       constexpr bool promised = Call::space != space_id::generic;
@@ -30,12 +30,14 @@ struct element_place : direct_place<T> {
       constexpr bool in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
       if constexpr (in_global || in_shared) {
         const field<typename Type::bits, typename pair::bits> part(base::cell());
-        // Before the first element, the neighbour's index wraps to a large one.
-        const bool inside = (part.shift == 0 ? index + 1 : index - 1) < size;
-        const bool suits = promised || (backend::is_global(base::object) ? in_global
-                                                                         : in_shared && !backend::is_private(base::object));
+        // Whole pairs start at element 0 or 1. Before that the difference wraps to a large one.
+        const size_t first = address_value(base::object - index) / sizeof(T) % 2;
+        const bool inside = index - first < (size - first) / 2 * 2;
+        const void* const at = base::object;
+        const bool suits = promised || (backend::is_global(at) ? in_global : in_shared && !backend::is_private(at));
         if (ATOMSMITH_DETAIL_LIKELY(inside && suits)) {
-          using in_place = choose_t<promised || in_shared, packed, typename packed::template with_space<space_id::global>>;
+          using as_global = typename packed::template with_space<space_id::global>;
+          using in_place = choose_t<promised || in_shared, packed, as_global>;
           const auto both = part.put(identity_of<Op, pair>(), operand);
           return detail::bit_cast<T>(part.get(update<backend, Op, pair, in_place>(part.word(base::cell()), both)));
         }

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from atomsmith.loader import schema
 from atomsmith.loader.scalars import parse_name
 from atomsmith.loader.tree import Place
+from atomsmith.model import SUFFIXED_KEYWORDS
 
 _KEYWORDS = re.findall(
     r"\w+",
@@ -27,8 +28,6 @@ _NAMESPACES = re.findall(
     interop intrinsics""",
 )
 _TYPE_MEMBERS = ("T", "bits", "value", "storage", "stored", "decode", "encode", "type_id", "stored_as")
-_SUFFIXED = ("and", "or", "xor", "bool")
-"""Keywords that the bundled spec uses for internal names, which the templates give a suffix."""
 _FUNCTIONS = ("fetch_update", "fetch_op", "op_fetch", "store_op")
 
 
@@ -81,7 +80,7 @@ def check_names(document: schema.Document, root: Place) -> None:
     ]
     for at, scope, names in internal:
         for name in names:
-            scope.claim([f"{name}_" if name in _SUFFIXED else name], at / name)
+            scope.claim([f"{name}_" if name in SUFFIXED_KEYWORDS else name], at / name)
     for name in document.macros:
         if name.startswith(("DETAIL_", "WITH_")) or name in ("FORCE_FALLBACKS", "FORCE_PORTABLE"):
             (root / "macros" / name).report_key(f"`{name}` is reserved for the headers' own macros")

@@ -146,8 +146,11 @@ bool has_option(const CallInfo& call, const std::string& option) {
 std::vector<Memory> memories_for(const CallInfo& call) {
   if (!platform().is_gpu || has_option(call, "space::device_memory")) return {Memory::global};
   if (has_option(call, "space::shared")) return {Memory::shared};
-  if (has_option(call, "space::global")) return {Memory::global, Memory::pinned};
-  return {Memory::global, Memory::shared, Memory::stack, Memory::pinned};
+  std::vector<Memory> memories{Memory::global};
+  if (!has_option(call, "space::global")) memories.insert(memories.end(), {Memory::shared, Memory::stack});
+  // memcheck refuses system-wide updates of pinned memory where the bus cannot make them atomic with a CPU's.
+  if (!is_brief() || has_option(call, "scope::device")) memories.push_back(Memory::pinned);
+  return memories;
 }
 
 std::string describe(const Table& table, std::uint16_t call, Memory memory) {

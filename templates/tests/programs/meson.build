@@ -91,6 +91,7 @@ foreach name, configuration : configurations
       link_args: toolchain['link'] + catch2_link,
       build_rpath: ':'.join([catch2_libraries] + toolchain.get('rpath', [])).strip(':'),
       dependencies: [catch2_dep, threads_dep],
+      build_by_default: false,
     )
     test(name, program, args: ['--reporter', 'compact'] + configuration.get('run', []), timeout: 900, is_parallel: false)
   else
@@ -112,7 +113,6 @@ foreach name, configuration : configurations
       input: objects + cross_checks,
       output: 'test-' + name,
       command: toolchain['compile'] + ['@INPUT@', '-pthread', '-o', '@OUTPUT@'] + toolchain['link'],
-      build_by_default: true,
     )
     test(name, emulator[0], args: emulator[1] + [program], timeout: 900, is_parallel: false)
   endif

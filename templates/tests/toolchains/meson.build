@@ -18,17 +18,24 @@ toolchains = {
   'host': {'compile': meson.get_compiler('cpp').cmd_array() + get_option('cpp_args') + warnings, 'link': []},
 }
 
-cuda_arch = get_option('nvidia_arch')
-if cuda_arch == 'auto'
-  cuda_arch = 'sm_90'
-  nvidia_smi = find_program('nvidia-smi', required: false)
-  if nvidia_smi.found()
-    answer = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
-    if answer.returncode() == 0
-      cuda_arch = 'sm_' + answer.stdout().split()[0].replace('.', '')
-    endif
+# The architecture of this machine's GPU, by back end.
+gpus = {}
+nvidia_smi = find_program('nvidia-smi', required: false)
+if nvidia_smi.found()
+  answer = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+  if answer.returncode() == 0
+    gpus += {'cuda': 'sm_' + answer.stdout().split()[0].replace('.', '')}
   endif
 endif
+amdgpu_arch = find_program('amdgpu-arch', '/opt/rocm/llvm/bin/amdgpu-arch', required: false)
+if amdgpu_arch.found()
+  answer = run_command(amdgpu_arch, check: false)
+  if answer.returncode() == 0 and answer.stdout().startswith('gfx')
+    gpus += {'hip': answer.stdout().split()[0]}
+  endif
+endif
+cuda_arch = get_option('nvidia_arch') == 'auto' ? gpus.get('cuda', 'sm_90') : get_option('nvidia_arch')
+hip_arch = get_option('amd_arch') == 'auto' ? gpus.get('hip', 'gfx942') : get_option('amd_arch')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if nvcc.found()
@@ -42,18 +49,6 @@ if nvcc.found()
   }
 endif
 
-hip_arch = get_option('amd_arch')
-if hip_arch == 'auto'
-  hip_arch = 'gfx942'
-  amdgpu_arch = find_program('amdgpu-arch', '/opt/rocm/llvm/bin/amdgpu-arch', required: false)
-  if amdgpu_arch.found()
-    answer = run_command(amdgpu_arch, check: false)
-    if answer.returncode() == 0 and answer.stdout().startswith('gfx')
-      hip_arch = answer.stdout().split()[0]
-    endif
-  endif
-endif
-
 hip_compiler = get_option('amd_compiler')
 hipcc = find_program(hip_compiler[0], required: get_option('hip'))
 if hipcc.found()
@@ -65,7 +60,8 @@ if hipcc.found()
   toolchains += {
     'hip': {
       'compile': hip_command + ['--offload-arch=' + hip_arch],
-      'link': ['-L' + hip_runtime, '-lamdhip64'],
+      # The runtime may bring a newer C++ library than the linker sees.
+      'link': ['-L' + hip_runtime, '-lamdhip64', '-Wl,--allow-shlib-undefined'],
       'rpath': [hip_runtime],
     },
   }

@@ -80,8 +80,11 @@ struct fencing {
   static ATOMSMITH_DETAIL_FN void run() { backend::fence<Call::order, Call::scope>(); }
 };
 
-template <class Op, class T>
-using operand_t = choose_t<is_pointer<plain_t<T>> && formula<Op>::offsets_pointers, ptrdiff_t, plain_t<T>>;
+// Classes, because every signature that names an alias pays for its whole definition at each include.
+template <class T> struct difference : choose<is_pointer<plain_t<T>>, ptrdiff_t, plain_t<T>> {};
+template <class Op, class T> struct operand_of : choose_t<formula<Op>::offsets_pointers, difference<T>, plain<T>> {};
+template <class T> using difference_t = typename difference<T>::type;
+template <class Op, class T> using operand_t = typename operand_of<Op, T>::type;
 
 enum class returns { old_value, new_value, nothing };
 

@@ -13,8 +13,9 @@ namespace atomsmith::detail {
 /// Whether operands may be regrouped. A caller who sees the old value must get that of a serial order,
 /// bit for bit, so rounding rules it out; an idempotent operation only selects, and does not round.
 template <class Op, class Type, class Call>
-inline constexpr bool can_fold = formula<Op>::associative(Type::id) &&
-                                 (Call::form == form_id::store || Type::exact || formula<Op>::idempotent(Type::id));
+inline constexpr bool can_fold =
+    formula<Op>::template associative<Type::id> &&
+    (Call::form == form_id::store || Type::exact || formula<Op>::template idempotent<Type::id>);
 
 /// The operands of this lane and of all below it, folded in lane order. The whole warp must be active.
 template <class Lanes, class Op, class Type, class Bits>

@@ -128,6 +128,13 @@
 #  define ATOMSMITH_DETAIL_CONSTEXPR ATOMSMITH_HOST_DEVICE constexpr
 #endif
 
+// clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
+#if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
+#  define ATOMSMITH_DETAIL_INLINED __attribute__((always_inline))
+#else
+#  define ATOMSMITH_DETAIL_INLINED
+#endif
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #  define ATOMSMITH_DETAIL_ROLLED _Pragma("unroll 1")
 #else

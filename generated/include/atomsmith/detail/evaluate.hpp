@@ -13,12 +13,12 @@ namespace atomsmith::detail {
 template <class Op, class Type>
 ATOMSMITH_DETAIL_CONSTEXPR bool has_formula() {
   if constexpr (is_same<Type, void>) return false;
-  else return formula<Op>::exists(Type::id);
+  else return formula<Op>::template exists<Type::id>;
 }
 
 template <class Op, class Type>
 ATOMSMITH_DETAIL_CONSTEXPR auto find_planned_type() {
-  if constexpr (formula<Op>::borrowed(Type::id)) return find_planned_type<Op, typename Type::stored>();
+  if constexpr (formula<Op>::template borrowed<Type::id>) return find_planned_type<Op, typename Type::stored>();
   else return Type{};
 }
 

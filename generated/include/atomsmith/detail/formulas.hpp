@@ -12,13 +12,13 @@ namespace atomsmith::detail {
 
 struct no_formula {
   static constexpr bool offsets_pointers = false;
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id) { return false; }
+  template <type_id> static constexpr bool exists = false;
   /// Whether the type takes the operation, instructions included, from the type that it is stored as.
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id) { return false; }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id) { return false; }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id) { return false; }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id) { return false; }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id) { return false; }
+  template <type_id> static constexpr bool borrowed = false;
+  template <type_id> static constexpr bool associative = false;
+  template <type_id> static constexpr bool commutative = false;
+  template <type_id> static constexpr bool idempotent = false;
+  template <type_id> static constexpr bool has_identity = false;
 };
 
 template <class Op> struct formula : no_formula {};
@@ -32,22 +32,18 @@ struct formula<op::exchange> : no_formula {
 template <>
 struct formula<op::add> : no_formula {
   static constexpr bool offsets_pointers = true;
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, group::vector, group::complex, group::floating, type_id::pointer);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) { return is(type, type_id::pointer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) {
-    return is(type, group::integer, group::vector, group::complex, group::floating);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) {
-    return is(type, group::integer, group::vector, group::complex, group::floating);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) {
-    return is(type, group::integer, group::vector, group::floating);
-  }
+  template <type_id Type> static constexpr bool exists =
+      is(Type, group::integer, group::vector, group::complex, group::floating, type_id::pointer);
+  template <type_id Type> static constexpr bool borrowed = is(Type, type_id::pointer);
+  template <type_id Type> static constexpr bool associative =
+      is(Type, group::integer, group::vector, group::complex, group::floating);
+  template <type_id Type> static constexpr bool commutative =
+      is(Type, group::integer, group::vector, group::complex, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, group::integer, group::vector, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) + U(operand));
@@ -60,7 +56,6 @@ struct formula<op::add> : no_formula {
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(0);
     } else {
@@ -72,16 +67,14 @@ struct formula<op::add> : no_formula {
 template <>
 struct formula<op::sub> : no_formula {
   static constexpr bool offsets_pointers = true;
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, group::vector, group::complex, group::floating, type_id::pointer);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) { return is(type, type_id::pointer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) {
-    return is(type, group::integer, group::vector, group::floating);
-  }
+  template <type_id Type> static constexpr bool exists =
+      is(Type, group::integer, group::vector, group::complex, group::floating, type_id::pointer);
+  template <type_id Type> static constexpr bool borrowed = is(Type, type_id::pointer);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, group::integer, group::vector, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) - U(operand));
@@ -94,7 +87,6 @@ struct formula<op::sub> : no_formula {
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(0);
     } else {
@@ -105,21 +97,16 @@ struct formula<op::sub> : no_formula {
 
 template <>
 struct formula<op::mul> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, group::complex, group::floating);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) {
-    return is(type, group::integer, group::complex, group::floating);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) {
-    return is(type, group::integer, group::complex, group::floating);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) {
-    return is(type, group::integer, group::floating);
-  }
+  template <type_id Type> static constexpr bool exists =
+      is(Type, group::integer, group::complex, group::floating);
+  template <type_id Type> static constexpr bool associative =
+      is(Type, group::integer, group::complex, group::floating);
+  template <type_id Type> static constexpr bool commutative =
+      is(Type, group::integer, group::complex, group::floating);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::integer, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) * U(operand));
@@ -132,7 +119,6 @@ struct formula<op::mul> : no_formula {
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(1);
     } else {
@@ -143,12 +129,11 @@ struct formula<op::mul> : no_formula {
 
 template <>
 struct formula<op::div> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, group::complex, group::floating);
-  }
+  template <type_id Type> static constexpr bool exists =
+      is(Type, group::integer, group::complex, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand == 0 ? old : operand == -1 ? T(U(0) - U(old)) : old / operand);
@@ -162,11 +147,10 @@ struct formula<op::div> : no_formula {
 
 template <>
 struct formula<op::mod> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand == 0 ? old : operand == -1 ? 0 : old % operand);
     } else {
@@ -177,104 +161,92 @@ struct formula<op::mod> : no_formula {
 
 template <>
 struct formula<op::bit_and> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, type_id::bool_);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) { return is(type, type_id::bool_); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer, type_id::bool_);
+  template <type_id Type> static constexpr bool borrowed = is(Type, type_id::bool_);
+  template <type_id Type> static constexpr bool associative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool idempotent = is(Type, group::integer);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(old & operand);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
+    using U = wrapping_t<T>;
     return static_cast<T>(~U(0));
   }
 };
 
 template <>
 struct formula<op::bit_or> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, type_id::bool_);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) { return is(type, type_id::bool_); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer, type_id::bool_);
+  template <type_id Type> static constexpr bool borrowed = is(Type, type_id::bool_);
+  template <type_id Type> static constexpr bool associative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool idempotent = is(Type, group::integer);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(old | operand);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(0);
   }
 };
 
 template <>
 struct formula<op::bit_xor> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, type_id::bool_);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) { return is(type, type_id::bool_); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer, type_id::bool_);
+  template <type_id Type> static constexpr bool borrowed = is(Type, type_id::bool_);
+  template <type_id Type> static constexpr bool associative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(old ^ operand);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(0);
   }
 };
 
 template <>
 struct formula<op::nand> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(~(old & operand));
   }
 };
 
 template <>
 struct formula<op::shl> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+    using U = wrapping_t<T>;
     return static_cast<T>(U(operand) < width<T> ? U(old) << int(operand) : U(0));
   }
 };
 
 template <>
 struct formula<op::shr> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+    using U = wrapping_t<T>;
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(old >> (U(operand) < width<T> ? int(operand) : int(width<T>) - 1));
     } else {
@@ -285,28 +257,21 @@ struct formula<op::shr> : no_formula {
 
 template <>
 struct formula<op::min> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, group::vector, group::indexed, group::floating, type_id::bool_, type_id::pointer);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) {
-    return is(type, type_id::bool_, type_id::pointer, type_id::argmin);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) {
-    return is(type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) {
-    return is(type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) {
-    return is(type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) {
-    return is(type, group::integer, group::vector, group::floating);
-  }
+  template <type_id Type> static constexpr bool exists =
+      is(Type, group::integer, group::vector, group::indexed, group::floating, type_id::bool_, type_id::pointer);
+  template <type_id Type> static constexpr bool borrowed =
+      is(Type, type_id::bool_, type_id::pointer, type_id::argmin);
+  template <type_id Type> static constexpr bool associative =
+      is(Type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
+  template <type_id Type> static constexpr bool commutative =
+      is(Type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
+  template <type_id Type> static constexpr bool idempotent =
+      is(Type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, group::integer, group::vector, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(operand < old ? operand : old);
     } else if constexpr (is(Type, group::floating)) {
@@ -318,7 +283,6 @@ struct formula<op::min> : no_formula {
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(highest<T>());
     } else {
@@ -329,28 +293,21 @@ struct formula<op::min> : no_formula {
 
 template <>
 struct formula<op::max> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) {
-    return is(type, group::integer, group::vector, group::indexed, group::floating, type_id::bool_, type_id::pointer);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool borrowed(type_id type) {
-    return is(type, type_id::bool_, type_id::pointer, type_id::argmax);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) {
-    return is(type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) {
-    return is(type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) {
-    return is(type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) {
-    return is(type, group::integer, group::vector, group::floating);
-  }
+  template <type_id Type> static constexpr bool exists =
+      is(Type, group::integer, group::vector, group::indexed, group::floating, type_id::bool_, type_id::pointer);
+  template <type_id Type> static constexpr bool borrowed =
+      is(Type, type_id::bool_, type_id::pointer, type_id::argmax);
+  template <type_id Type> static constexpr bool associative =
+      is(Type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
+  template <type_id Type> static constexpr bool commutative =
+      is(Type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
+  template <type_id Type> static constexpr bool idempotent =
+      is(Type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, group::integer, group::vector, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(old < operand ? operand : old);
     } else if constexpr (is(Type, group::floating)) {
@@ -362,7 +319,6 @@ struct formula<op::max> : no_formula {
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(lowest<T>());
     } else {
@@ -373,122 +329,111 @@ struct formula<op::max> : no_formula {
 
 template <>
 struct formula<op::fminimum_num> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::floating); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::floating);
+  template <type_id Type> static constexpr bool associative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(!is_nan(operand) && (is_nan(old) || below(operand, old)) ? operand : old);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(not_a_number<T>());
   }
 };
 
 template <>
 struct formula<op::fmaximum_num> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::floating); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::floating);
+  template <type_id Type> static constexpr bool associative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(!is_nan(operand) && (is_nan(old) || below(old, operand)) ? operand : old);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(not_a_number<T>());
   }
 };
 
 template <>
 struct formula<op::fminimum> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::floating); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::floating);
+  template <type_id Type> static constexpr bool associative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(!is_nan(old) && (is_nan(operand) || below(operand, old)) ? operand : old);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(infinity<T>());
   }
 };
 
 template <>
 struct formula<op::fmaximum> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool idempotent(type_id type) { return is(type, group::floating); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::floating); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::floating);
+  template <type_id Type> static constexpr bool associative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(!is_nan(old) && (is_nan(operand) || below(old, operand)) ? operand : old);
   }
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(-infinity<T>());
   }
 };
 
 template <>
 struct formula<op::inc_wrap> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+    using U = wrapping_t<T>;
     return static_cast<T>(old >= operand ? U(0) : U(old) + 1);
   }
 };
 
 template <>
 struct formula<op::dec_wrap> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+    using U = wrapping_t<T>;
     return static_cast<T>(old == 0 || old > operand ? U(operand) : U(old) - 1);
   }
 };
 
 template <>
 struct formula<op::add_sat> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool associative(type_id type) {
-    return is(type, group::unsigned_integer);
-  }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool commutative(type_id type) { return is(type, group::integer); }
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_identity(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
+  template <type_id Type> static constexpr bool associative = is(Type, group::unsigned_integer);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::integer);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand > 0 ? (old > highest<T>() - operand ? highest<T>() : old + operand) : (old < lowest<T>() - operand ? lowest<T>() : old + operand));
     } else {
@@ -498,18 +443,16 @@ struct formula<op::add_sat> : no_formula {
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T identity() {
-    using U [[maybe_unused]] = wrapping_t<T>;
     return static_cast<T>(0);
   }
 };
 
 template <>
 struct formula<op::sub_sat> : no_formula {
-  static ATOMSMITH_DETAIL_CONSTEXPR bool exists(type_id type) { return is(type, group::integer); }
+  template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result([[maybe_unused]] T old, [[maybe_unused]] T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand < 0 ? (old > highest<T>() + operand ? highest<T>() : old - operand) : (old < lowest<T>() + operand ? lowest<T>() : old - operand));
     } else {

@@ -16,7 +16,7 @@ class reference_members {
 
  public:
   using value_type = T;
-  using difference_type = choose_t<is_pointer<T>, ptrdiff_t, T>;
+  using difference_type = difference_t<T>;
 
   /// Reads the value. The order is `relaxed`, `acquire` or `seq_cst`.
   template <class... Options>

@@ -73,11 +73,12 @@ class retry {
 
   template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
   static ATOMSMITH_DETAIL_FN Bits after_failure(Bits* cell, operation_change<Op, Type> wanted, word seen) {
-    return combine<lanes, Op, Type, Call>(lanes::active(), address_value(cell), wanted.operand, [=](Bits total) {
+    const auto publish = [=](Bits total) ATOMSMITH_DETAIL_INLINED {
       // Different cells can still share a word.
       if constexpr (is_same<word, Bits>) return alone(cell, Change{total}, seen);
       else return together(cell, Change{total}, seen);
-    });
+    };
+    return combine<lanes, Op, Type, Call>(lanes::active(), address_value(cell), wanted.operand, publish);
   }
 
   /// For lanes that are known to want different words.
@@ -124,7 +125,7 @@ class retry {
   static ATOMSMITH_DETAIL_FN word chain(Mask active, Mask peers, int turns, const change& mine, word value,
                                         word& old) {
     const int self = lanes::self();
-    const auto take_turn = [&] {
+    const auto take_turn = [&]() ATOMSMITH_DETAIL_INLINED {
       const bool due = peers != 0;
       const int turn = due ? lowest_lane(peers) : self;
       peers &= peers - 1;

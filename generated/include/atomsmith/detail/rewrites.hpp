@@ -40,7 +40,7 @@ struct rewrite<rewrite_id::integer_min> : sign_split_algorithm<op::min, op::max>
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T result(T, T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+    using U = wrapping_t<T>;
     return static_cast<T>(is_nan(operand) ? from_bits<T>(~U(0) >> 1) : operand);
   }
 };
@@ -52,7 +52,7 @@ struct rewrite<rewrite_id::integer_max> : sign_split_algorithm<op::max, op::min>
 
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T result(T, T operand) {
-    using U [[maybe_unused]] = wrapping_t<T>;
+    using U = wrapping_t<T>;
     return static_cast<T>(is_nan(operand) ? from_bits<T>(~U(0)) : operand);
   }
 };

@@ -8,7 +8,8 @@
 #include "atomic.hpp"
 #include "atomic_flag.hpp"
 
-#ifndef __CUDACC_RTC__
+// The run-time compilers declare these types themselves, in ways that clash with the header.
+#if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
 #  if __has_include(<stdint.h>)
 #    include <stdint.h>
 #    define ATOMSMITH_DETAIL_STDINT
@@ -188,168 +189,168 @@ ATOMSMITH_DETAIL_FN void atomic_flag_notify_all(volatile atomic_flag* flag) noex
 /// `object->fetch_add`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_add(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::add, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_add(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_add_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::add, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_add(operand, order);
 }
 
 /// `object->store_add`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_add(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::add, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_add(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_add_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::add, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_add(operand, order);
 }
 
 /// `object->fetch_sub`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_sub(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::sub, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_sub(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_sub_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::sub, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_sub(operand, order);
 }
 
 /// `object->store_sub`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_sub(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::sub, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_sub(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_sub_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::sub, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_sub(operand, order);
 }
 
 /// `object->fetch_and`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_and(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_and, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_and(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_and_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_and, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_and(operand, order);
 }
 
 /// `object->store_and`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_and(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_and, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_and(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_and_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_and, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_and(operand, order);
 }
 
 /// `object->fetch_or`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_or(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_or, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_or(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_or_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_or, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_or(operand, order);
 }
 
 /// `object->store_or`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_or(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_or, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_or(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_or_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_or, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_or(operand, order);
 }
 
 /// `object->fetch_xor`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_xor(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_xor, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_xor(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_xor_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_xor, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_xor(operand, order);
 }
 
 /// `object->store_xor`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_xor(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_xor, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_xor(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_xor_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::bit_xor, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_xor(operand, order);
 }
 
 /// `object->fetch_min`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_min(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::min, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_min(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_min_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::min, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_min(operand, order);
 }
 
 /// `object->store_min`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_min(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::min, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_min(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_min_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::min, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_min(operand, order);
 }
 
 /// `object->fetch_max`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_max(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::max, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_max(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN T atomic_fetch_max_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::max, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_max(operand, order);
 }
 
 /// `object->store_max`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_max(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::max, T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_max(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN void atomic_store_max_explicit(
-    volatile atomic<T, S, D...>* object, detail::operand_t<op::max, T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_max(operand, order);
 }
 

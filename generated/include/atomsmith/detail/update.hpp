@@ -56,7 +56,7 @@ ATOMSMITH_DETAIL_FN Bits by_space(Bits* cell, Bits operand) {
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN bool can_skip([[maybe_unused]] Bits* cell, [[maybe_unused]] Bits operand) {
   if constexpr (Call::contended && Call::form == form_id::store && Call::order == memory_order::relaxed &&
-                formula<Op>::idempotent(Type::id) && Type::lanes == 1 &&
+                formula<Op>::template idempotent<Type::id> && Type::lanes == 1 &&
                 has_instruction<Backend, op::load, Bits, Call>) {
     constexpr bool cached = (Call::policies & read_cached_bit) != 0 && Backend::tolerates_narrow_reads;
     using reading = typename Call::template with_scope<cached ? thread_scope_block : Call::scope>;

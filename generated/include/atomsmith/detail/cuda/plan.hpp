@@ -19,6 +19,12 @@ enum class instruction {
   add_f16x2, add_bf16x2, add_f32x2, add_f32x4,
 };
 
+ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return emit(lowering::native, row); }
+ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
+/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return emit(lowering::cas_loop, row); }
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
+
 struct plan {
   // The CUDA version whose PTX the compiler writes. An older clang writes older PTX than its toolkit takes.
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
@@ -44,141 +50,103 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
-    if (is(r.type, type_id::u8)) {
-      return emit(lowering::native, instruction::load_8);
-    }
-    if (is(r.type, type_id::u16)) {
-      return emit(lowering::native, instruction::load_16);
-    }
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::load_32);
-    }
-    if (is(r.type, type_id::u64)) {
-      return emit(lowering::native, instruction::load_64);
-    }
+    if (is(r.type, type_id::u8)) return by(instruction::load_8);
+    if (is(r.type, type_id::u16)) return by(instruction::load_16);
+    if (is(r.type, type_id::u32)) return by(instruction::load_32);
+    if (is(r.type, type_id::u64)) return by(instruction::load_64);
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::sm_90) && r.toolkit >= 12040) {
-        return emit(lowering::native, instruction::load_128);
-      }
+      if (r.since(target_id::sm_90) && r.toolkit >= 12040) return by(instruction::load_128);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
-    if (is(r.type, type_id::u8)) {
-      return emit(lowering::native, instruction::store_8);
-    }
-    if (is(r.type, type_id::u16)) {
-      return emit(lowering::native, instruction::store_16);
-    }
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::store_32);
-    }
-    if (is(r.type, type_id::u64)) {
-      return emit(lowering::native, instruction::store_64);
-    }
+    if (is(r.type, type_id::u8)) return by(instruction::store_8);
+    if (is(r.type, type_id::u16)) return by(instruction::store_16);
+    if (is(r.type, type_id::u32)) return by(instruction::store_32);
+    if (is(r.type, type_id::u64)) return by(instruction::store_64);
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::sm_90) && r.toolkit >= 12040) {
-        return emit(lowering::native, instruction::store_128);
-      }
+      if (r.since(target_id::sm_90) && r.toolkit >= 12040) return by(instruction::store_128);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::exchange_32);
-    }
-    if (is(r.type, type_id::u64)) {
-      return emit(lowering::native, instruction::exchange_64);
-    }
+    if (is(r.type, type_id::u32)) return by(instruction::exchange_32);
+    if (is(r.type, type_id::u64)) return by(instruction::exchange_64);
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::sm_90) && r.toolkit >= 12040) {
-        return emit(lowering::native, instruction::exchange_128);
-      }
+      if (r.since(target_id::sm_90) && r.toolkit >= 12040) return by(instruction::exchange_128);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::cas_32);
-    }
-    if (is(r.type, type_id::u64)) {
-      return emit(lowering::native, instruction::cas_64);
-    }
+    if (is(r.type, type_id::u32)) return by(instruction::cas_32);
+    if (is(r.type, type_id::u64)) return by(instruction::cas_64);
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::sm_90) && r.toolkit >= 12040) return emit(lowering::native, instruction::cas_128);
+      if (r.since(target_id::sm_90) && r.toolkit >= 12040) return by(instruction::cas_128);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
-    if (is(r.type, type_id::i32, type_id::u32)) {
-      return emit(lowering::native, instruction::add_32);
-    }
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::add_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::add_64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::add_64);
+      if (r.in(space_id::global)) return by(instruction::add_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::add_64);
     }
     if (is(r.type, type_id::f32)) {
-      if (r.in(space_id::global) && !r.keep_subnormals) return emit(lowering::native, instruction::add_f32);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::add_f32);
+      if (r.in(space_id::global) && !r.keep_subnormals) return by(instruction::add_f32);
+      if (r.in(space_id::shared)) return in_loop(instruction::add_f32);
     }
     if (is(r.type, type_id::f64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::add_f64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::add_f64);
+      if (r.in(space_id::global)) return by(instruction::add_f64);
+      if (r.in(space_id::shared)) return in_loop(instruction::add_f64);
     }
     if (is(r.type, type_id::f16x2)) {
-      if (r.in(space_id::global) && r.reduction) return emit(lowering::native, instruction::add_f16x2);
+      if (r.in(space_id::global) && r.reduction) return by(instruction::add_f16x2);
     }
     if (is(r.type, type_id::bf16x2)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.reduction) {
-        return emit(lowering::native, instruction::add_bf16x2);
+        return by(instruction::add_bf16x2);
       }
     }
     if (is(r.type, type_id::f32x2)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
-        return emit(lowering::native, instruction::add_f32x2);
+        return by(instruction::add_f32x2);
       }
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::by_component);
+        return in_loop(rewrite_id::by_component);
       }
     }
     if (is(r.type, type_id::f32x4)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
-        return emit(lowering::native, instruction::add_f32x4);
+        return by(instruction::add_f32x4);
       }
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::by_component);
+        return in_loop(rewrite_id::by_component);
       }
     }
     if (is(r.type, type_id::f64x2, type_id::c64)) {
-      if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::by_component);
+        return in_loop(rewrite_id::by_component);
       }
     }
     if (is(r.type, type_id::c32)) {
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::by_component);
+        return in_loop(rewrite_id::by_component);
       }
     }
     return fallback(r);
@@ -186,58 +154,52 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
-    if (is(r.type, type_id::i32, type_id::u32)) {
-      return apply(lowering::rewrite, rewrite_id::add_negated);
-    }
+    if (is(r.type, type_id::i32, type_id::u32)) return by(rewrite_id::add_negated);
     if (is(r.type, type_id::i64, type_id::u64, type_id::f64)) {
-      if (r.in(space_id::global)) return apply(lowering::rewrite, rewrite_id::add_negated);
-      if (r.in(space_id::shared)) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if (r.in(space_id::global)) return by(rewrite_id::add_negated);
+      if (r.in(space_id::shared)) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f32)) {
-      if (r.in(space_id::global) && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
-      if (r.in(space_id::shared)) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if (r.in(space_id::global) && !r.keep_subnormals) return by(rewrite_id::add_negated);
+      if (r.in(space_id::shared)) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f16x2)) {
-      if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::add_negated);
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::bf16x2)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
       if ((r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) ||
           (r.in(space_id::global) && r.reduction && !r.keep_subnormals)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::add_negated);
+        return in_loop(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f64x2)) {
-      if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::add_negated);
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::add_negated);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::add_negated);
+        return in_loop(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::c32)) {
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::by_component);
+        return in_loop(rewrite_id::by_component);
       }
     }
     if (is(r.type, type_id::c64)) {
-      if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
-        return apply(lowering::cas_loop, rewrite_id::by_component);
+        return in_loop(rewrite_id::by_component);
       }
     }
     return fallback(r);
@@ -245,148 +207,116 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
-      return apply(lowering::rewrite, rewrite_id::whole_word);
-    }
-    if (is(r.type, type_id::i32, type_id::u32)) {
-      return emit(lowering::native, instruction::and_32);
-    }
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::and_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::and_64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::and_64);
+      if (r.in(space_id::global)) return by(instruction::and_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::and_64);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
-      return apply(lowering::rewrite, rewrite_id::whole_word);
-    }
-    if (is(r.type, type_id::i32, type_id::u32)) {
-      return emit(lowering::native, instruction::or_32);
-    }
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::or_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::or_64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::or_64);
+      if (r.in(space_id::global)) return by(instruction::or_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::or_64);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
-      return apply(lowering::rewrite, rewrite_id::whole_word);
-    }
-    if (is(r.type, type_id::i32, type_id::u32)) {
-      return emit(lowering::native, instruction::xor_32);
-    }
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::xor_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::xor_64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::xor_64);
+      if (r.in(space_id::global)) return by(instruction::xor_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::xor_64);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
-    if (is(r.type, type_id::i32)) {
-      return emit(lowering::native, instruction::min_i32);
-    }
+    if (is(r.type, type_id::i32)) return by(instruction::min_i32);
     if (is(r.type, type_id::i64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::min_i64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::min_i64);
+      if (r.in(space_id::global)) return by(instruction::min_i64);
+      if (r.in(space_id::shared)) return in_loop(instruction::min_i64);
     }
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::min_u32);
-    }
+    if (is(r.type, type_id::u32)) return by(instruction::min_u32);
     if (is(r.type, type_id::u64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::min_u64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::min_u64);
+      if (r.in(space_id::global)) return by(instruction::min_u64);
+      if (r.in(space_id::shared)) return in_loop(instruction::min_u64);
     }
-    if (is(r.type, type_id::f32)) {
-      return apply(lowering::rewrite, rewrite_id::integer_min);
-    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_min);
     if (is(r.type, type_id::f64)) {
-      if (r.in(space_id::global)) return apply(lowering::rewrite, rewrite_id::integer_min);
+      if (r.in(space_id::global)) return by(rewrite_id::integer_min);
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
-      if (r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
+      if (r.reduction) return by(rewrite_id::by_component);
     }
     if (is(r.type, type_id::f64x2)) {
-      if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
-    if (is(r.type, type_id::i32)) {
-      return emit(lowering::native, instruction::max_i32);
-    }
+    if (is(r.type, type_id::i32)) return by(instruction::max_i32);
     if (is(r.type, type_id::i64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::max_i64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::max_i64);
+      if (r.in(space_id::global)) return by(instruction::max_i64);
+      if (r.in(space_id::shared)) return in_loop(instruction::max_i64);
     }
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::max_u32);
-    }
+    if (is(r.type, type_id::u32)) return by(instruction::max_u32);
     if (is(r.type, type_id::u64)) {
-      if (r.in(space_id::global)) return emit(lowering::native, instruction::max_u64);
-      if (r.in(space_id::shared)) return emit(lowering::cas_loop, instruction::max_u64);
+      if (r.in(space_id::global)) return by(instruction::max_u64);
+      if (r.in(space_id::shared)) return in_loop(instruction::max_u64);
     }
-    if (is(r.type, type_id::f32)) {
-      return apply(lowering::rewrite, rewrite_id::integer_max);
-    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
     if (is(r.type, type_id::f64)) {
-      if (r.in(space_id::global)) return apply(lowering::rewrite, rewrite_id::integer_max);
+      if (r.in(space_id::global)) return by(rewrite_id::integer_max);
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
-      if (r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
+      if (r.reduction) return by(rewrite_id::by_component);
     }
     if (is(r.type, type_id::f64x2)) {
-      if (r.in(space_id::global) && r.reduction) return apply(lowering::rewrite, rewrite_id::by_component);
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
-    if (is(r.type, type_id::f32)) {
-      return apply(lowering::rewrite, rewrite_id::integer_min);
-    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_min);
     if (is(r.type, type_id::f64)) {
-      if (r.in(space_id::global)) return apply(lowering::rewrite, rewrite_id::integer_min);
+      if (r.in(space_id::global)) return by(rewrite_id::integer_min);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
-    if (is(r.type, type_id::f32)) {
-      return apply(lowering::rewrite, rewrite_id::integer_max);
-    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
     if (is(r.type, type_id::f64)) {
-      if (r.in(space_id::global)) return apply(lowering::rewrite, rewrite_id::integer_max);
+      if (r.in(space_id::global)) return by(rewrite_id::integer_max);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::inc_wrap, Request r) {
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::inc_u32);
-    }
+    if (is(r.type, type_id::u32)) return by(instruction::inc_u32);
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::dec_wrap, Request r) {
-    if (is(r.type, type_id::u32)) {
-      return emit(lowering::native, instruction::dec_u32);
-    }
+    if (is(r.type, type_id::u32)) return by(instruction::dec_u32);
     return fallback(r);
   }
 };

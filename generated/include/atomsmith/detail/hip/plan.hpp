@@ -16,6 +16,12 @@ enum class instruction {
   shared_add_f16x2, shared_add_bf16x2,
 };
 
+ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return emit(lowering::native, row); }
+ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
+/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return emit(lowering::cas_loop, row); }
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
+
 struct plan {
 #ifdef __HIP__
   static constexpr int toolkit = __clang_major__;
@@ -36,41 +42,31 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      return emit(lowering::native, instruction::load);
-    }
+    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) return by(instruction::load);
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      return emit(lowering::native, instruction::store);
-    }
+    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) return by(instruction::store);
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
-    if (is(r.type, type_id::u32, type_id::u64)) {
-      return emit(lowering::native, instruction::exchange);
-    }
+    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::exchange);
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
-    if (is(r.type, type_id::u32, type_id::u64)) {
-      return emit(lowering::native, instruction::compare_exchange);
-    }
+    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::compare_exchange);
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      return emit(lowering::native, instruction::add);
-    }
+    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::add);
     if (is(r.type, type_id::f32)) {
       if (r.in(space_id::shared) ||
           (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
@@ -78,10 +74,10 @@ struct plan {
           (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) ||
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals)) {
-        return emit(lowering::native, instruction::add_f32);
+        return by(instruction::add_f32);
       }
       if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals) {
-        return emit(lowering::native, instruction::global_add_f32);
+        return by(instruction::global_add_f32);
       }
     }
     if (is(r.type, type_id::f64)) {
@@ -89,31 +85,29 @@ struct plan {
           (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
           (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
-        return emit(lowering::native, instruction::add_f64);
+        return by(instruction::add_f64);
       }
-      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory)) {
-        return emit(lowering::native, instruction::global_add_f64);
-      }
+      if (r.since(target_id::gfx90a) && r.in(space_id::device_memory)) return by(instruction::global_add_f64);
     }
     if (is(r.type, type_id::f16x2)) {
       if ((r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
           (r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) ||
           (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction)) {
-        return emit(lowering::native, instruction::global_add_f16x2);
+        return by(instruction::global_add_f16x2);
       }
       if ((r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
           (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
-        return emit(lowering::native, instruction::shared_add_f16x2);
+        return by(instruction::shared_add_f16x2);
       }
     }
     if (is(r.type, type_id::bf16x2)) {
       if ((r.since(target_id::gfx942) && r.in(space_id::global) && r.within(thread_scope_device) && r.reduction) ||
           (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction)) {
-        return emit(lowering::native, instruction::global_add_bf16x2);
+        return by(instruction::global_add_bf16x2);
       }
       if ((r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
           (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
-        return emit(lowering::native, instruction::shared_add_bf16x2);
+        return by(instruction::shared_add_bf16x2);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::c32)) {
@@ -124,9 +118,9 @@ struct plan {
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
+        return by(rewrite_id::by_component);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     if (is(r.type, type_id::f64x2, type_id::c64)) {
       if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
@@ -134,18 +128,16 @@ struct plan {
           (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
+        return by(rewrite_id::by_component);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
-      return apply(lowering::rewrite, rewrite_id::add_negated);
-    }
+    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(rewrite_id::add_negated);
     if (is(r.type, type_id::f32)) {
       if (r.in(space_id::shared) ||
           (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
@@ -154,7 +146,7 @@ struct plan {
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f64)) {
@@ -163,7 +155,7 @@ struct plan {
           (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory))) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f16x2)) {
@@ -172,7 +164,7 @@ struct plan {
           (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
           (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::bf16x2)) {
@@ -180,7 +172,7 @@ struct plan {
           (r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx942) && r.in(space_id::shared) && r.reduction) ||
           (r.since(target_id::gfx1201) && r.in(space_id::shared) && r.toolkit >= 21 && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
@@ -191,9 +183,9 @@ struct plan {
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if (r.reduction) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f64x2)) {
       if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
@@ -201,9 +193,9 @@ struct plan {
           (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
+        return by(rewrite_id::add_negated);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if (r.reduction) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::c32)) {
       if ((r.in(space_id::shared) && r.reduction) ||
@@ -213,9 +205,9 @@ struct plan {
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
+        return by(rewrite_id::by_component);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     if (is(r.type, type_id::c64)) {
       if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
@@ -223,9 +215,9 @@ struct plan {
           (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
+        return by(rewrite_id::by_component);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -235,13 +227,13 @@ struct plan {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::whole_word);
+        return by(rewrite_id::whole_word);
       }
     }
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::and_);
+        return by(instruction::and_);
       }
     }
     return fallback(r);
@@ -252,13 +244,13 @@ struct plan {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::whole_word);
+        return by(rewrite_id::whole_word);
       }
     }
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::or_);
+        return by(instruction::or_);
       }
     }
     return fallback(r);
@@ -269,13 +261,13 @@ struct plan {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::whole_word);
+        return by(rewrite_id::whole_word);
       }
     }
     if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::xor_);
+        return by(instruction::xor_);
       }
     }
     return fallback(r);
@@ -288,7 +280,7 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::min);
+        return by(instruction::min);
       }
     }
     if (is(r.type, type_id::f32, type_id::f64)) {
@@ -296,7 +288,7 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::integer_min);
+        return by(rewrite_id::integer_min);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
@@ -304,9 +296,9 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
+        return by(rewrite_id::by_component);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -318,7 +310,7 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::max);
+        return by(instruction::max);
       }
     }
     if (is(r.type, type_id::f32, type_id::f64)) {
@@ -326,7 +318,7 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::integer_max);
+        return by(rewrite_id::integer_max);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
@@ -334,9 +326,9 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction)) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
+        return by(rewrite_id::by_component);
       }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -348,7 +340,7 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::integer_min);
+        return by(rewrite_id::integer_min);
       }
     }
     return fallback(r);
@@ -361,7 +353,7 @@ struct plan {
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return apply(lowering::rewrite, rewrite_id::integer_max);
+        return by(rewrite_id::integer_max);
       }
     }
     return fallback(r);
@@ -372,7 +364,7 @@ struct plan {
     if (is(r.type, type_id::u32)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::inc);
+        return by(instruction::inc);
       }
     }
     return fallback(r);
@@ -383,7 +375,7 @@ struct plan {
     if (is(r.type, type_id::u32)) {
       if (r.in(space_id::shared, space_id::device_memory) ||
           (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
-        return emit(lowering::native, instruction::dec);
+        return by(instruction::dec);
       }
     }
     return fallback(r);

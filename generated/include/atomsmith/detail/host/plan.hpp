@@ -16,6 +16,12 @@ enum class instruction {
   std_compare_exchange, std_add,
 };
 
+ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return emit(lowering::native, row); }
+ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
+/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return emit(lowering::cas_loop, row); }
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
+
 struct plan {
   static constexpr int toolkit = 0;
 
@@ -34,13 +40,11 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      if (r.since(target_id::gnu)) return emit(lowering::native, instruction::load);
-      if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_load);
+      if (r.since(target_id::gnu)) return by(instruction::load);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_load);
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) {
-        return emit(lowering::native, instruction::load_128);
-      }
+      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) return by(instruction::load_128);
     }
     return fallback(r);
   }
@@ -48,13 +52,11 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      if (r.since(target_id::gnu)) return emit(lowering::native, instruction::store);
-      if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_store);
+      if (r.since(target_id::gnu)) return by(instruction::store);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_store);
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) {
-        return emit(lowering::native, instruction::store_128);
-      }
+      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) return by(instruction::store_128);
     }
     return fallback(r);
   }
@@ -62,11 +64,9 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
-        return emit(lowering::native, instruction::exchange);
-      }
-      if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::exchange);
-      if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_exchange);
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
     }
     return fallback(r);
   }
@@ -74,17 +74,13 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
-        return emit(lowering::native, instruction::compare_exchange);
-      }
-      if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::compare_exchange);
-      if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_compare_exchange);
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
-        return emit(lowering::native, instruction::compare_exchange_128);
-      }
-      if (r.since(target_id::aarch64)) return emit(lowering::cas_loop, instruction::compare_exchange_128);
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange_128);
+      if (r.since(target_id::aarch64)) return in_loop(instruction::compare_exchange_128);
     }
     return fallback(r);
   }
@@ -93,12 +89,12 @@ struct plan {
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
-      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return emit(lowering::native, instruction::add);
-      if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::add);
-      if (r.since(target_id::portable)) return emit(lowering::cas_loop, instruction::std_add);
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::gnu)) return in_loop(instruction::add);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_add);
     }
     if (is(r.type, group::complex, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -107,19 +103,17 @@ struct plan {
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
            type_id::u32, type_id::u64)) {
-      if (r.since(target_id::x86_64, target_id::aarch64_lse)) {
-        return apply(lowering::rewrite, rewrite_id::add_negated);
-      }
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(rewrite_id::add_negated);
       if (r.since(target_id::gnu) ||
           r.since(target_id::portable)) {
-        return apply(lowering::cas_loop, rewrite_id::add_negated);
+        return in_loop(rewrite_id::add_negated);
       }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::add_negated);
+      if (r.reduction) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, group::complex)) {
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -130,9 +124,9 @@ struct plan {
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
-        return emit(lowering::native, instruction::and_);
+        return by(instruction::and_);
       }
-      if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::and_);
+      if (r.since(target_id::gnu)) return in_loop(instruction::and_);
     }
     return fallback(r);
   }
@@ -143,9 +137,9 @@ struct plan {
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
-        return emit(lowering::native, instruction::or_);
+        return by(instruction::or_);
       }
-      if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::or_);
+      if (r.since(target_id::gnu)) return in_loop(instruction::or_);
     }
     return fallback(r);
   }
@@ -156,9 +150,9 @@ struct plan {
            type_id::u32, type_id::u64)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
-        return emit(lowering::native, instruction::xor_);
+        return by(instruction::xor_);
       }
-      if (r.since(target_id::gnu)) return emit(lowering::cas_loop, instruction::xor_);
+      if (r.since(target_id::gnu)) return in_loop(instruction::xor_);
     }
     return fallback(r);
   }
@@ -166,19 +160,17 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::signed_min);
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_min);
     }
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::unsigned_min);
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
     }
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return apply(lowering::rewrite, rewrite_id::integer_min);
+      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_min);
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.since(target_id::aarch64_lse) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.since(target_id::aarch64_lse) && r.reduction) return by(rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -186,19 +178,17 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::signed_max);
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_max);
     }
     if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
-      if (r.since(target_id::aarch64_lse)) return emit(lowering::native, instruction::unsigned_max);
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
     }
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return apply(lowering::rewrite, rewrite_id::integer_max);
+      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_max);
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.since(target_id::aarch64_lse) && r.reduction) {
-        return apply(lowering::rewrite, rewrite_id::by_component);
-      }
-      if (r.reduction) return apply(lowering::cas_loop, rewrite_id::by_component);
+      if (r.since(target_id::aarch64_lse) && r.reduction) return by(rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
@@ -206,7 +196,7 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return apply(lowering::rewrite, rewrite_id::integer_min);
+      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_min);
     }
     return fallback(r);
   }
@@ -214,7 +204,7 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return apply(lowering::rewrite, rewrite_id::integer_max);
+      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_max);
     }
     return fallback(r);
   }
