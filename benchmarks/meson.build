@@ -37,7 +37,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
 
   foreach suite, baselines : {
     'add': [bench_libcudacxx],
-    'combiner': [],
+    'combiner': [bench_libcudacxx],
     'contended': [bench_libcudacxx],
     'emulated': [bench_libcudacxx],
     'exact_sum': [],

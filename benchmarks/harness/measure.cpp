@@ -53,7 +53,7 @@ void print(const Contender& contender, const Record& record) {
 
 bool selected(const std::string& name) {
   if (!std::regex_search(name, filter)) return false;
-  // Lets the runner name the case if it hangs or crashes.
+  // Lets the driver name the case if it hangs or crashes.
   std::cout << "{\"started\": " << std::quoted(name) << "}" << std::endl;
   return true;
 }

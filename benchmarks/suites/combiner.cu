@@ -1,4 +1,5 @@
 // Scatter-add through `block_combiner`, beside `atomicAdd` in the better of two kernel shapes.
+#include "harness/libcudacxx.cuh"
 #include "harness/persistent.cuh"
 
 namespace bench {
@@ -21,6 +22,10 @@ void run_suite() {
   scatter_add<256>(random_among(256), 50);
   scatter_add(zipf_over(mega), 11);
   scatter_add(random_among(mega), 0.97);
+
+  compare<Max<float>>("f32 max through block_combiner that knows the size", random_among(256),
+                      {{"atomsmith", through_combiner<op::max, float, Grid<>, 256>},
+                       {"libcu++", libcudacxx::store_max<float>()}});
 }
 
 }  // namespace bench

@@ -14,7 +14,7 @@ from pathlib import Path
 NAME = "nvcc time added by the include"
 INCLUDE_PATH = Path(__file__).resolve().parents[2] / "generated" / "include"
 SOURCES = ("", "#include <atomsmith/atomic.hpp>\n", "#include <cuda/atomic>\n")
-ROUNDS = 5
+ROUNDS = 16
 
 
 def compile_time(text: str) -> float:

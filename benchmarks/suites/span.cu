@@ -20,6 +20,19 @@ void launch_halves(const Arrays& arrays) {
   add_halves<<<blocks_for(arrays.updates), block_threads>>>(arrays.as<__half>());
 }
 
+/// The floor: the packed instruction alone, which is wrong at the ends of an array.
+struct UncheckedPair {
+  __device__ static void apply(__half* cell, __half operand) {
+    const bool upper = reinterpret_cast<size_t>(cell) % sizeof(__half2) != 0;
+    const u32 bits = __half_as_ushort(operand);
+    const u32 pair = upper ? bits << 16 | 0x8000U : 0x80000000U | bits;
+    asm volatile("red.relaxed.gpu.global.add.noftz.f16x2 [%0], %1;"
+                 :
+                 : "l"(__cvta_generic_to_global(cell - upper)), "r"(pair)
+                 : "memory");
+  }
+};
+
 constexpr u32 run_length = 4;
 
 /// Each thread adds a run of operands to the cells that start at its first key.
@@ -42,9 +55,10 @@ void launch_runs(const Arrays& arrays) {
 }
 
 void halves(const Pattern& pattern, double target) {
-  compare<Add<__half>>(
-      "f16 add through atomic_span", pattern,
-      {{"atomsmith", {launch_halves, false}}, {"atomicAdd", in_global<AtomicAdd, __half>, target}});
+  compare<Add<__half>>("f16 add through atomic_span", pattern,
+                       {{"atomsmith", {launch_halves, false}},
+                        {"atomicAdd", in_global<AtomicAdd, __half>, target},
+                        {"a bare packed red", in_global<UncheckedPair, __half>}});
 }
 
 }  // namespace
