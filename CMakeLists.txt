@@ -32,7 +32,7 @@ if(ATOMSMITH_INSTALL)
   install(EXPORT atomsmith-targets NAMESPACE atomsmith:: DESTINATION "${package_folder}")
 
   set(version_file "${PROJECT_BINARY_DIR}/atomsmith-config-version.cmake")
-  write_basic_package_version_file("${version_file}" COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  write_basic_package_version_file("${version_file}" COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
   install(FILES cmake/atomsmith-config.cmake cmake/atomsmith-generate.cmake "${version_file}"
           DESTINATION "${package_folder}")
 endif()

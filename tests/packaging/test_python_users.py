@@ -64,6 +64,7 @@ def test_the_kernels_compile_with_the_flags_of_pytorch(run, tmp_path):
     assert "add.noftz.f16x2" in ptx and "add.noftz.bf16x2" in ptx
 
 
+@pytest.mark.gpu
 @pytest.mark.parametrize("debug", [(), ("-G",)], ids=["release", "debug"])
 def test_a_cupy_raw_kernel(debug, cupy):
     options = ("-std=c++17", f"-I{atomsmith.get_include()}", *debug)
@@ -73,6 +74,15 @@ def test_a_cupy_raw_kernel(debug, cupy):
     assert result.item() == 1_307_674_368_000  # 15 factorial
 
 
+@pytest.mark.gpu
+def test_the_cupy_snippet_of_the_manual(cupy):
+    page = (Path(__file__).parents[2] / "docs/install.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.partition("```python\n")[2].partition("```")[0], names)
+    assert names["result"].item() == 120
+
+
+@pytest.mark.gpu
 @pytest.mark.parametrize(("dtype", "cpp"), [("float32", "float"), ("float16", "__half")])
 def test_a_cupy_module_of_templates(dtype, cpp, cupy):
     numpy = pytest.importorskip("numpy")
@@ -90,6 +100,7 @@ def test_a_cupy_module_of_templates(dtype, cpp, cupy):
     assert out.get().tolist() == expected.tolist()
 
 
+@pytest.mark.gpu
 def test_a_pytorch_extension(torch, tmp_path):
     from torch.utils import cpp_extension
 
