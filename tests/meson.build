@@ -31,11 +31,13 @@ full = get_option('depth') == 'full'
 prefixes = get_option('toolchains')
 
 # The main configuration of each back end tests everything. The others vary one thing: at the quick depth
-# on a few types that between them take every kind of lowering, and at the full depth on more.
+# on a few types that between them take every kind of lowering, and at the full depth on more. GPU code is
+# slow to compile, so the quick depth builds little that it cannot run: tests/codegen compiles every cell.
 everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
-smallest = {'types': ['u8', 'f32'], 'scenarios': ['pitfalls']}
+smallest = {'types': ['argmin'], 'scenarios': []}
+sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'span', 'synchronization']}
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'synchronization']}
-some = {'types': ['u8', 'i16', 'u32', 'i64', 'u128', 'f32', 'f64', 'f16', 'bf16x2', 'f32x4', 'c32', 'argmin']}
+some = {'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'], 'scenarios': ['block_combiner', 'exact_sum', 'span']}
 on_host = full ? {} : few
 brief = {'run': ['--brief']}
 sanitized = ['-g1', '-fno-sanitize-recover=all']
@@ -98,7 +100,7 @@ if cross.found() and qemu.found()
         'arguments': arguments,
         'variants': full,
         'emulator': [qemu, ['-cpu', name == 'aarch64' ? 'cortex-a57' : 'max']],
-      } + (name == 'aarch64-lse2' ? few : on_host),
+      } + (name == 'aarch64-lse2' and not full ? {'types': ['c64'], 'scenarios': []} : on_host),
     }
   endforeach
 endif
@@ -106,13 +108,13 @@ endif
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
   known += {
-    'cuda': cuda + everything,
+    'cuda': cuda + everything + (full or 'cuda' in gpus ? {} : sample),
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? few : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
-      'types': full ? ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'] : ['f32'],
-      'scenarios': full ? ['pitfalls', 'exact_sum', 'span', 'portability'] : ['pitfalls'],
+      'types': ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'],
+      'scenarios': ['pitfalls', 'exact_sum', 'span', 'portability'],
     },
-    'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full ? few : smallest),
+    'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full ? {} : few),
   }
 endif
 
@@ -143,13 +145,14 @@ if 'cuda' in toolchains and clang.found()
 endif
 
 if 'hip' in toolchains
-  known += {'hip': {'backend': 'hip', 'toolchain': toolchains['hip']} + everything}
+  hip = {'backend': 'hip', 'toolchain': toolchains['hip']}
+  known += {'hip': hip + everything + (full or 'hip' in gpus ? {} : sample)}
   foreach arch : ['gfx90a', 'gfx1030', 'gfx1100', 'gfx1201']
     known += {
       'hip-' + arch: {
         'backend': 'hip',
         'toolchain': toolchains['hip'] + {'compile': hip_command + ['--offload-arch=' + arch]},
-      } + (full ? few : smallest),
+      } + few,
     }
   endforeach
 endif
@@ -157,7 +160,7 @@ endif
 # The HIP back end without an AMD GPU; codegen/stand_ins/hip_back_end.hpp explains how.
 stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_back_end.hpp', '-DSUITE_HIP_TABLE']
 hip_table = {'table': 'hip', 'variants': full}
-hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': ['pitfalls']}
+hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': []}
 
 # Between them, these two reach every row of the table.
 foreach name, pair : {'hip-on-host': ['22', 'gfx942'], 'hip-on-host-19': ['19', 'gfx90a']}
@@ -193,7 +196,13 @@ wanted = get_option('configurations')
 if wanted == []
   wanted = toolchains.keys()
 elif wanted == ['all']
-  wanted = known.keys()
+  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'hip-on-cuda']
+  wanted = []
+  foreach name : known.keys()
+    if full or not (name in only_in_full or name.startswith('hip-gfx'))
+      wanted += name
+    endif
+  endforeach
   foreach name, tools : {
     'host-clang': 'clang 22',
     'aarch64': 'aarch64-linux-gnu-g++ and qemu-aarch64',

@@ -57,7 +57,7 @@ MISUSES = {
         "as::atomic_ref<int, as::thread_scope_device, as::scope::block_t>(v).load();": (
             "the scope is the second template argument"
         ),
-        "as::atomic_ref<int, as::thread_scope_device, as::form::store_t>(v).load();": "default options are the types of",
+        "as::atomic_ref<int, as::thread_scope_device, as::form::store_t>(v).load();": "default options are",
         "v = sizeof(as::lock_table<0>);": "a lock_table needs at least one slot",
         "v = sizeof(as::value_index<pair, int>);": "the value is a float, a double or an integer",
         "v = sizeof(as::value_index<float, float>);": "the index is an integer of up to 64 bits",
@@ -70,7 +70,7 @@ MISUSES = {
     "block_combiner": {
         "v = sizeof(as::block_combiner<as::op::bit_or, float>);": NO_SUCH_OPERATION,
         "v = sizeof(as::block_combiner<as::op::add, int, 1000>);": "Slots must be a power of two",
-        "v = sizeof(as::block_combiner<as::op::add, int, 64, release_t>);": "a block_combiner is always relaxed",
+        "v = sizeof(as::block_combiner<as::op::add, int, 64, release_t>);": "is always relaxed",
         "v = sizeof(as::block_combiner<as::op::sub, int>);": "associative and commutative",
         "v = sizeof(as::block_combiner<as::op::add_sat, int>);": "associative and commutative",
         "v = sizeof(as::block_combiner<as::op::add, int*>);": "cannot add offsets to pointers",

@@ -75,7 +75,7 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
         f"-Dcpp_args=-I{EXAMPLES / 'types'}",
     ]
     run(tool("meson"), "setup", "build", "out/tests", *options)
-    run("meson", "compile", "-C", "build", "-j1")
+    run("meson", "compile", "-C", "build", "test-host")
     run("build/programs/test-host", "--reporter", "xml", "--out", "report.xml", succeeds=False)
 
     cases = ElementTree.parse(tmp_path / "report.xml").iter("TestCase")

@@ -31,7 +31,7 @@ def use_python_tools() -> None:
         if not (VENV / "bin" / "pip").exists():
             pip = [sys.executable, "-m", "pip", "--python", python]
         install = ["install", "--quiet", "--disable-pip-version-check", "--editable", f"{ROOT}[dev]"]
-        subprocess.run(pip + [*install], check=True)
+        subprocess.run([*pip, *install], check=True)
         stamp.write_bytes(wanted)
     _prepend("PATH", VENV / "bin")
 

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,15 +21,16 @@ class Program:
     timeout: int
 
 
-def build(folder: Path, options: list[str], jobs: int) -> tuple[list[Program], bool]:
+def build(folder: Path, options: list[str], jobs: int, source: Path = ROOT) -> tuple[list[Program], bool]:
     """The test programs, and whether everything was built. One error does not hold up the other programs."""
     again = ["--reconfigure", "--clearcache"] if (folder / "build.ninja").exists() else []
     setup = subprocess.run(
-        ["meson", "setup", *again, folder, ROOT, *options], capture_output=True, text=True, check=False
+        ["meson", "setup", *again, folder, source, *options], capture_output=True, text=True, check=False
     )
     if setup.returncode != 0:
         raise SystemExit(setup.stdout + setup.stderr)
-    built = subprocess.run(["ninja", "-C", folder, f"-j{jobs}", "-k0", "--quiet"], check=False)
+    targets = ["all", "meson-test-prereq"]
+    built = subprocess.run(["ninja", "-C", folder, f"-j{jobs}", "-k0", "--quiet", *targets], check=False)
     tests = json.loads((folder / "meson-info" / "intro-tests.json").read_text(encoding="utf-8"))
     return [Program(test["name"], test["cmd"], test["timeout"]) for test in tests], built.returncode == 0
 
@@ -50,7 +52,7 @@ def _run_once(command: list[str], folder: Path, timeout: float) -> tuple[str, in
     return done.stdout.decode(errors="replace"), done.returncode
 
 
-def run(program: Program, folder: Path) -> Tally:
+def run(program: Program, folder: Path, report: Callable[[str], None] = print) -> Tally:
     """Runs a program and reports on it. After a GPU fault, a new process takes the remaining cases."""
     start = time.monotonic()
     output, status = _run_once(program.command, folder, program.timeout)
@@ -69,5 +71,5 @@ def run(program: Program, folder: Path) -> Tally:
     heading = f"{program.name} ({time.monotonic() - start:.0f} s): {tally}"
     if tally.failed:
         heading += f"; see {path}"
-    print("\n    ".join([heading, *excerpt(log, failed=tally.failed > 0)]))
+    report("\n    ".join([heading, *excerpt(log, failed=tally.failed > 0)]))
     return tally

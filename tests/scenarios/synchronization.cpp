@@ -191,7 +191,7 @@ void wide_store_publishes_plain_data() {
   const Buffer<int> message(1);
   launch(
       {1, 128}, flags.data(), message.data(),
-      [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] T* flag, [[maybe_unused]] int* payload) {
+      [] SUITE_DEVICE(Thread self [[maybe_unused]], T* flag [[maybe_unused]], int* payload [[maybe_unused]]) {
         if constexpr (sizeof(T) != 16 || has_wide_atomics) {
           if (self.id == 0) {
             as::wait(flag, 0, as::order::acquire);

@@ -71,7 +71,7 @@ void struct_of_size() {
     }
   });
   launch({1, 1}, cells.data(),
-         [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] as::atomic<T> * cell) {
+         [] SUITE_DEVICE(Thread self [[maybe_unused]], as::atomic<T> * cell [[maybe_unused]]) {
            if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
              const T last = cell->exchange(T{});
              for (unsigned i = 0; i < Size; ++i)
@@ -89,7 +89,7 @@ template <class T>
 void wide_values_do_not_tear() {
   require_wide_atomics();
   const Buffer<T> cells{T{0, ~std::uint64_t(0)}};
-  launch({4, 2}, cells.data(), [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] T* cell) {
+  launch({4, 2}, cells.data(), [] SUITE_DEVICE(Thread self [[maybe_unused]], T* cell [[maybe_unused]]) {
     if constexpr (sizeof(T) != 16 || has_wide_atomics) {
       for (std::uint64_t i = 1; i <= 5000; ++i) {
         const T next{i * self.total + self.id, ~(i * self.total + self.id)};
@@ -213,7 +213,7 @@ void value_with_index() {
   using Pair = as::value_index<Value, Index>;
   if (sizeof(Pair) > 8) require_wide_atomics();
   const Buffer<Pair> cells{Pair(100, 0), Pair(0, 0)};
-  launch({2, 100}, cells.data(), [] SUITE_DEVICE([[maybe_unused]] Thread self, [[maybe_unused]] Pair * cell) {
+  launch({2, 100}, cells.data(), [] SUITE_DEVICE(Thread self [[maybe_unused]], Pair * cell [[maybe_unused]]) {
     if constexpr (sizeof(Pair) <= 8 || has_wide_atomics) {
       const Pair own(Value((self.id + 5) % 17 + 1), Index(self.id));
       as::store_min(cell, own, as::order::relaxed, as::policy::contended);
