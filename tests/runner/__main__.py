@@ -106,7 +106,7 @@ def run_everything(arguments: argparse.Namespace) -> Tally:
     return (
         tally
         if arguments.only
-        else tally + run_pytest(folder, f"-n{arguments.jobs}", "--dist=loadfile", full=arguments.full)
+        else tally + run_pytest(folder, f"-n{arguments.jobs}", "--dist=worksteal", full=arguments.full)
     )
 
 

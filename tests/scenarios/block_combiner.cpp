@@ -118,6 +118,7 @@ void keys_beyond_32_bits() {
            [] SUITE_DEVICE(Thread self, std::uintptr_t out, std::size_t first) {
              using Combiner = as::block_combiner<as::op::add, unsigned, 64>;
              SUITE_SHARED Combiner::storage table;
+             // NOLINTNEXTLINE(performance-no-int-to-ptr)
              Combiner combiner(table, reinterpret_cast<unsigned*>(out));
              combiner.update(first + self.id % 4, 1);
              combiner.flush();

@@ -32,7 +32,7 @@ void lock_in_a_diverged_warp() {
   });
   launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
     self.expect(cell->load().fields[0], 79);
-    self.expect(cell->load().fields[3], 4 * 79);
+    self.expect(cell->load().fields[3], 4 * 79UL);
   });
 }
 

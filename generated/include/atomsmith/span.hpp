@@ -107,7 +107,7 @@ struct reducing_run {
     if constexpr (!widens<T, Lanes>) {
       for (; count >= Lanes; count -= Lanes) step<Call, Lanes>(at, values);
       tail<Call, Lanes / 2>(at, values, count);
-    } else if (count >= Lanes && address_value(at.object) % (2 * Lanes * sizeof(T)) != 0) {
+    } else if (count >= Lanes && address_value(at.object) % (sizeof(T) * 2 * Lanes) != 0) {
       step<Call, Lanes>(at, values);
       head<Call, 2 * Lanes>(at, values, count - Lanes);
     } else {

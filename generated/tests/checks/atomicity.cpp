@@ -234,7 +234,7 @@ void add_atomicity_cases(const Table& table, std::vector<Case>& cases) {
   for (const OperationInfo& operation : table.operations) {
     const std::string name = operation.name;
     if (name == "load" || name == "store") continue;
-    cases.push_back({"atomicity", "atomicity of " + name + on_type,
+    cases.push_back({"atomicity", ("atomicity of " + name).append(on_type),
                      [&table, &operation] { check_operation(table, operation); }});
   }
   cases.push_back({"atomicity", "atomicity of mixed calls" + on_type, [&table] { check_mixture(table); }});

@@ -117,8 +117,8 @@ std::vector<Pair> moderate_pairs(const Type& type) {
 }
 
 std::vector<Pair> all_byte_pairs() {
-  std::vector<Pair> pairs;
-  for (unsigned i = 0; i < 256 * 256; ++i) pairs.push_back({i / 256, i % 256});
+  std::vector<Pair> pairs(std::size_t{256} * 256);
+  for (unsigned i = 0; i < pairs.size(); ++i) pairs[i] = {i / 256, i % 256};
   return pairs;
 }
 
