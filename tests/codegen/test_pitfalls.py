@@ -84,6 +84,10 @@ PROBE int failure_order(int* p, int seen) {
   as::compare_exchange_weak(p, seen, 1, RELAXED, as::space::global, as::on_failure(as::order::acquire));
   return seen;
 }
+PROBE __int128 wide_old_value(__int128* p, __int128 seen, __int128 v) {
+  as::compare_exchange_strong(p, seen, v, RELAXED, as::space::global);
+  return seen;
+}
 """
 
 HOST = """
@@ -196,6 +200,12 @@ def test_a_constant_memory_order_and_a_reference_cost_nothing(compiled, setup, p
 def test_a_load_through_const_does_not_write(compiled, setup, function, pattern):
     isa, found = compiled(setup)
     assert_only(isa, found[function], pattern)
+
+
+def test_a_wide_compare_exchange_gives_its_old_value_without_comparing(compiled):
+    _, found = compiled("sass")
+    assert found["wide_old_value"].find(r"CAS\.128")
+    assert not found["wide_old_value"].find("ISETP|SEL"), str(found["wide_old_value"])
 
 
 @pytest.mark.parametrize("setup", GFX90A_SETUPS)

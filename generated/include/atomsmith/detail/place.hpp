@@ -72,6 +72,10 @@ struct direct_place {
     bool swapped;
     if constexpr (has_no_padding_v<T> && sizeof(T) == sizeof(word_t<Backend, bits>)) {
       swapped = swap_word<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired));
+#if defined(__CUDA_ARCH__) && defined(ATOMSMITH_DETAIL_INT128)
+      // Given one comparison and not two, nvcc sees that `expected` ends up as `seen` whatever the outcome.
+      if constexpr (sizeof(T) == 16) swapped = detail::bit_cast<uint128>(seen) == detail::bit_cast<uint128>(expected);
+#endif
     } else {
       swapped = swap_masked<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired), value_mask<bits, T>());
     }

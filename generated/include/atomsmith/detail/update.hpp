@@ -77,7 +77,7 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
   // The retry loop folds operands itself.
   if constexpr (Call::contended && has_lanes<Backend> && can_fold<Op, Type, Call> && !own_loop) {
     using lanes = typename Backend::lanes;
-    const auto publish = [cell](Bits total) {
+    const auto publish = [cell](Bits total) ATOMSMITH_DETAIL_INLINED {
       return by_space<Backend, Op, Type, typename Call::uncontended>(cell, total);
     };
     const auto active = lanes::active();
