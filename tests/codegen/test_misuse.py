@@ -135,7 +135,7 @@ def errors(done):
     return [line for line in done.stderr.splitlines() if re.search(r"\berror( #\S+)? ?:|ptxas fatal", line)]
 
 
-@pytest.mark.parametrize(("front_end", "header", "statement", "message"), cases())
+@pytest.mark.parametrize(("front_end", "header", "statement", "message"), list(cases()))
 def test_the_first_error_names_the_misuse(front_end, header, statement, message, tmp_path, count):
     done = build(front_end, tmp_path, program(header, statement), *MODES[front_end])
     assert message in errors(done)[0].replace("\\'", "'"), done.stderr[:3000]
