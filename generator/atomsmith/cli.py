@@ -1,5 +1,6 @@
 """The `atomsmith` command. Each subcommand imports what it needs, to keep start-up short."""
 
+import atexit
 import dataclasses
 import gc
 import json
@@ -22,8 +23,9 @@ _PATH = click.Path(path_type=Path)
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Nearly all that a run allocates lives to its end, so frequent collections only cost time.
-        gc.set_threshold(100_000)
+        # Nearly all that a run allocates lives to its end, so collecting it, also at the exit, is a waste.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
         # As an exception, a request to stop lets the writer clean up.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:

@@ -10,7 +10,7 @@ from atomsmith.cpp_tables import Tables
 from atomsmith.doc_tables import DocTables
 from atomsmith.model import Spec
 from atomsmith.plan import Plan
-from atomsmith.resources import TEMPLATES
+from atomsmith.resources import TEMPLATES, VERSION
 
 BACKEND_FOLDERS = ("cuda", "hip", "host")
 HEADER_FOLDERS = ("common", *BACKEND_FOLDERS)
@@ -45,6 +45,8 @@ def _environment(spec: Spec) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        # Compiling the templates is a third of a run. Jinja checks each entry against its source.
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"atomsmith-{VERSION}-%s.cache"),
         optimized=False,  # Each template runs once, so folding its constants costs more than it saves.
     )
     environment.filters.update(
