@@ -163,7 +163,7 @@ void half_types() {
 #if SUITE_GPU
   vendor_type<__half>(0x3C00, 0x5400, 0x5640);
   vendor_type<__half2>(0xC0003C00, 0xD8005400, 0x3C005640);
-#elif defined(__FLT16_MANT_DIG__)
+#elif defined(__FLT16_MANT_DIG__) && (defined(__clang__) || defined(__x86_64__) || __GNUC__ >= 13)
   vendor_type<_Float16>(0x3C00, 0x5400, 0x5640);
 #else
   skip("this compiler has no half-precision type");
