@@ -114,7 +114,7 @@ if 'cuda' in toolchains
       'types': ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'],
       'scenarios': ['pitfalls', 'exact_sum', 'span', 'portability'],
     },
-    'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full ? {} : few),
+    'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full and 'cuda' in gpus ? {} : few),
   }
 endif
 

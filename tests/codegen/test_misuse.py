@@ -78,6 +78,7 @@ MISUSES = {
     "span": {
         "as::atomic_span<const int>(p, 1)[0].store(1);": CONST,
         "as::atomic_span<const int>(p, 1).store_add(0, p, 1);": CONST,
+        "as::atomic_span<int*>(&p, 1).store_add(0, &p, 1);": "cannot add offsets to pointers",
     },
     "index": {
         "as::index_in(as::origin::warp, as::unit::blocks);": "a unit that is no larger than the origin",

@@ -88,6 +88,9 @@ PROBE __int128 wide_old_value(__int128* p, __int128 seen, __int128 v) {
   as::compare_exchange_strong(p, seen, v, RELAXED, as::space::global);
   return seen;
 }
+PROBE bool wide_push(__int128* head, __int128* next, __int128 v) {
+  return as::compare_exchange_strong(head, *next, v, as::order::release, as::space::global);
+}
 """
 
 HOST = """
@@ -206,6 +209,14 @@ def test_a_wide_compare_exchange_gives_its_old_value_without_comparing(compiled)
     _, found = compiled("sass")
     assert found["wide_old_value"].find(r"CAS\.128")
     assert not found["wide_old_value"].find("ISETP|SEL"), str(found["wide_old_value"])
+
+
+@pytest.mark.parametrize("setup", NVIDIA_SETUPS)
+def test_the_expected_value_is_not_read_after_the_swap(compiled, setup):
+    """It may lie in a node that the swap has just published."""
+    _, found = compiled(setup)
+    accesses = found["wide_push"].find(r"\b(ld\.(?!param)|atom\.)")
+    assert len(accesses) > 1 and "atom." in accesses[-1], accesses
 
 
 @pytest.mark.parametrize("setup", GFX90A_SETUPS)

@@ -31,7 +31,7 @@ struct element_place : direct_place<T> {
       if constexpr (in_global || in_shared) {
         const field<typename Type::bits, typename pair::bits> part(base::cell());
         // Whole pairs start at element 0 or 1. Before that the difference wraps to a large one.
-        const size_t first = address_value(base::object - index) / sizeof(T) % 2;
+        const size_t first = detail::address_value(base::object - index) / sizeof(T) % 2;
         const bool inside = index - first < (size - first) / 2 * 2;
         const void* const at = base::object;
         const bool suits = promised || (backend::is_global(at) ? in_global : in_shared && !backend::is_private(at));
@@ -107,7 +107,7 @@ struct reducing_run {
     if constexpr (!widens<T, Lanes>) {
       for (; count >= Lanes; count -= Lanes) step<Call, Lanes>(at, values);
       tail<Call, Lanes / 2>(at, values, count);
-    } else if (count >= Lanes && address_value(at.object) % (sizeof(T) * 2 * Lanes) != 0) {
+    } else if (count >= Lanes && detail::address_value(at.object) % (sizeof(T) * 2 * Lanes) != 0) {
       step<Call, Lanes>(at, values);
       head<Call, 2 * Lanes>(at, values, count - Lanes);
     } else {
@@ -132,7 +132,7 @@ struct reducing_run {
       using whole = raw<vector<T, Lanes>>;
       array<bits_t<sizeof(T)>, Lanes> operands;
       ATOMSMITH_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane) operands[lane] = to_bits(values[lane]);
+      for (int lane = 0; lane < Lanes; ++lane) operands[lane] = detail::to_bits(values[lane]);
       reducing<Op>::template run<Call>(direct_place<whole>{static_cast<whole*>(static_cast<void*>(at.object))},
                                        detail::bit_cast<whole>(operands));
     }
@@ -181,6 +181,7 @@ class atomic_span {
   ATOMSMITH_DETAIL_FN void store_op(size_type first, const value_type* values, size_type count,
                                     Options... options) const noexcept {
     static_assert(!detail::is_const<T>, "a const object can be loaded and waited on, but not modified");
+    static_assert(detail::is_same<detail::operand_t<Op, T>, value_type>, "a run cannot add offsets to pointers");
     detail::with<detail::reducing_run<Op>, defaults>(options...)(place(first), values, count);
   }
 

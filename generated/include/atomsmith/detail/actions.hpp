@@ -20,7 +20,7 @@ ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> place_of(T* address) {
 template <class T>
 ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> writable_place_of(T* address) {
   static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
-  return place_of(address);
+  return detail::place_of(address);
 }
 
 template <class Action, class Defaults = default_call<>, class... Options>
@@ -70,7 +70,7 @@ struct waiting {
   template <class Call, class Place, class T>
   static ATOMSMITH_DETAIL_FN void run(Place place, const T& old) {
     doubling_sleep<backend> sleep;
-    while (same_value(place.template load<Call, ReadOnly>(), old)) sleep();
+    while (detail::same_value(place.template load<Call, ReadOnly>(), old)) sleep();
   }
 };
 
@@ -99,7 +99,7 @@ struct modifying {
       static_assert(never<T>,
                     "this operation does not exist for this type; half-precision and complex types need their "
                     "header, and fetch_update takes any type");
-      return read(place.object);
+      return detail::read(place.object);
     } else {
       using type = planned_type<Op, T>;
       const auto bits = to_operand<T, typename type::bits>(operand);

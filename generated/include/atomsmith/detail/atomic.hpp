@@ -10,7 +10,7 @@
 namespace atomsmith {
 namespace detail {
 
-/// Holds a `T` and keeps a trivial default constructor. Only the first form can be built at compile time.
+/// Holds a `T` and keeps a trivial default constructor.
 template <class T, bool = __is_trivially_constructible(T) && __is_trivially_copyable(T)>
 struct holder {
   T value;
@@ -21,11 +21,16 @@ struct holder {
 
 template <class T>
 struct holder<T, false> {
-  alignas(T) bits8 value[sizeof(T)];
+  using bytes = array<bits8, sizeof(T)>;
+  alignas(T) bytes value;
 
   holder() = default;
-  ATOMSMITH_DETAIL_FN explicit holder(const T& initial) {
-    ATOMSMITH_DETAIL_MEMCPY(value, static_cast<const void*>(address_of(initial)), sizeof(T));
+  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(bytes_of(initial)) {}
+
+  /// A constant, unless `T` has pointers or padding.
+  static ATOMSMITH_DETAIL_CONSTEXPR bytes bytes_of(const T& initial) {
+    if constexpr (__is_trivially_copyable(T)) return __builtin_bit_cast(bytes, initial);
+    else return detail::bit_cast<bytes>(initial);
   }
 };
 
@@ -39,7 +44,7 @@ struct alignas(sizeof(bits_t<sizeof(T)>)) storage {
   ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
 
   ATOMSMITH_DETAIL_FN direct_place<T, sizeof(bits_t<sizeof(T)>)> place() const {
-    return {static_cast<T*>(static_cast<void*>(&held))};
+    return {static_cast<T*>(static_cast<void*>(detail::address_of(held)))};
   }
 };
 
@@ -51,7 +56,9 @@ struct storage<T, true> {
   storage() = default;
   ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial), lock(0) {}
 
-  ATOMSMITH_DETAIL_FN locked_place<T> place() const { return {static_cast<T*>(static_cast<void*>(&held)), &lock}; }
+  ATOMSMITH_DETAIL_FN locked_place<T> place() const {
+    return {static_cast<T*>(static_cast<void*>(detail::address_of(held))), &lock};
+  }
 };
 
 }  // namespace detail

@@ -37,7 +37,7 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   static_assert(detail::is_copyable<value>, "an atomic object must be trivially copyable");
 
  public:
-  /// What the object's address must be a multiple of, unless the reference has a lock table.
+  /// What the object's address must be a multiple of, unless the reference takes a lock.
   static constexpr detail::size_t required_alignment = detail::is_cell_size<sizeof(T)> ? sizeof(T) : alignof(T);
   /// False for 16 bytes, where it depends on the target and on the constructor.
   static constexpr bool is_always_lock_free = detail::is_cell_size<sizeof(T)> && sizeof(T) <= 8;
@@ -59,7 +59,7 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   template <detail::size_t Slots>
   ATOMSMITH_DETAIL_FN atomic_ref(T& object, [[maybe_unused]] lock_table<Slots>& table) noexcept : place_{} {
     place_.object = const_cast<value*>(detail::address_of(object));
-    if constexpr (!is_always_lock_free) place_.lock = detail::lock_for(table, place_.object);
+    if constexpr (!is_always_lock_free) place_.lock = table.lock_for(place_.object);
   }
 
   /// Adds `const` or `volatile`.

@@ -79,14 +79,15 @@ ATOMSMITH_NO_EXEC_CHECK
 template <class T>
 ATOMSMITH_DETAIL_FN T read(const T* address) {
   uninitialised<T> copy;
-  ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(address_of(copy)), aligned<alignof(T)>(address), sizeof(T));
+  ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(copy)), detail::aligned<alignof(T)>(address), sizeof(T));
   return copy.value;
 }
 
 /// An ordinary write that may alias anything.
 template <class T>
 ATOMSMITH_DETAIL_FN void write(T* address, const T& value) {
-  ATOMSMITH_DETAIL_MEMCPY(aligned<alignof(T)>(address), aligned<alignof(T)>(address_of(value)), sizeof(T));
+  const void* const source = detail::aligned<alignof(T)>(detail::address_of(value));
+  ATOMSMITH_DETAIL_MEMCPY(detail::aligned<alignof(T)>(address), source, sizeof(T));
 }
 
 /// The leading bytes of `from` as a `To`. Bytes past the end of `from` are zero.
@@ -99,11 +100,13 @@ ATOMSMITH_DETAIL_FN To bit_cast(const From& from) {
     return static_cast<To>(from);
   } else if constexpr (sizeof(To) > sizeof(From)) {
     To to{};
-    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(&to), static_cast<const void*>(address_of(from)), sizeof(From));
+    const void* const source = detail::address_of(from);
+    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), source, sizeof(From));
     return to;
   } else {
     uninitialised<To> to;
-    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(&to), static_cast<const void*>(address_of(from)), sizeof(To));
+    const void* const source = detail::address_of(from);
+    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), source, sizeof(To));
     return to.value;
   }
 }

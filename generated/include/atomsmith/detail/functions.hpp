@@ -46,6 +46,7 @@ ATOMSMITH_DETAIL_FN bool compare_exchange_weak(T* address, detail::plain_t<T>& e
 
 /// Replaces the value with `function(old)`, and returns `old`. The function may be called several times,
 /// also with values that other lanes proposed and that are never stored. It must not wait for other threads.
+/// In device code it must be a device function, which nvcc does not check.
 template <class T, class Function, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_update(T* address, Function&& function, Options... options) {
   return detail::with<detail::updating>(options...)(detail::writable_place_of(address), function);

@@ -14,9 +14,16 @@ namespace atomsmith {
 ///
 /// Any fill, zero included, leaves it unlocked, unless a word happens to equal `detail::lock_held`.
 template <detail::size_t Slots = 256>
-struct lock_table {
+class lock_table {
   static_assert(Slots > 0, "a lock_table needs at least one slot");
-  detail::bits32 slots[Slots];
+  template <class, thread_scope, class...> friend class atomic_ref;
+
+  ATOMSMITH_DETAIL_FN detail::bits32* lock_for(const volatile void* object) {
+    const detail::bits64 mixed = (detail::address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 32;
+    return &locks_[mixed % Slots];
+  }
+
+  detail::bits32 locks_[Slots];
 };
 
 namespace detail {
@@ -24,11 +31,13 @@ namespace detail {
 /// Any other value is free, so that a lock in shared memory works without initialisation.
 inline constexpr bits32 lock_held = 0xA7C3'5EB9;
 
-template <size_t Slots>
-ATOMSMITH_DETAIL_FN bits32* lock_for(lock_table<Slots>& table, const volatile void* object) {
-  const bits64 mixed = (address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 32;
-  return &table.slots[mixed % Slots];
-}
+/// Unlocks also if the function of a `fetch_update` throws.
+template <class Place, class Call>
+struct unlock_on_exit {
+  Place lock;
+
+  ATOMSMITH_DETAIL_FN ~unlock_on_exit() { lock.template store<Call>(0); }
+};
 
 template <class Backend, class Call, class Action>
 ATOMSMITH_DETAIL_FN void with_lock(bits32* lock, Action action) {
@@ -44,8 +53,8 @@ ATOMSMITH_DETAIL_FN void with_lock(bits32* lock, Action action) {
   const auto attempt = [&] {
     if (place.template load<peeking>() == lock_held) return false;
     if (place.template exchange<taking>(bits32{lock_held}) == lock_held) return false;
+    const unlock_on_exit<decltype(place), leaving> unlock{place};
     action();
-    place.template store<leaving>(0);
     return true;
   };
   doubling_sleep<Backend> sleep;
@@ -75,12 +84,12 @@ struct locked_place {
 
   template <class Call, bool = false>
   ATOMSMITH_DETAIL_FN T load() const {
-    return locked<Call>([&] { return read(object); });
+    return locked<Call>([&] { return detail::read(object); });
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
-    with_lock<Backend, Call>(lock, [&] { write(object, value); });
+    with_lock<Backend, Call>(lock, [&] { detail::write(object, value); });
   }
 
   template <class Call>
@@ -99,8 +108,8 @@ struct locked_place {
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
     return locked<Call>([&] {
-      const T old = read(object);
-      write(object, detail::invoke(function, old));
+      const T old = detail::read(object);
+      detail::write(object, detail::invoke(function, old));
       return old;
     });
   }
@@ -114,7 +123,7 @@ struct locked_place {
   template <class Call, class Action>
   ATOMSMITH_DETAIL_FN T locked(Action action) const {
     uninitialised<T> result;
-    with_lock<Backend, Call>(lock, [&] { write(address_of(result.value), action()); });
+    with_lock<Backend, Call>(lock, [&] { detail::write(detail::address_of(result.value), action()); });
     return result.value;
   }
 };

@@ -56,7 +56,7 @@ ATOMSMITH_DETAIL_FN Carrier value_mask() {
 #ifdef ATOMSMITH_DETAIL_CLEAR_PADDING
     uninitialised<T> object;
     ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(&object), &mask, sizeof(T));
-    __builtin_clear_padding(address_of(object.value));
+    __builtin_clear_padding(detail::address_of(object.value));
     ATOMSMITH_DETAIL_MEMCPY(&mask, static_cast<void*>(&object), sizeof(T));
 #else
     static_assert(never<T>,

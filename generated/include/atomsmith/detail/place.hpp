@@ -46,7 +46,7 @@ struct direct_place {
   /// `ReadOnly` memory rules out a load that is a compare-exchange.
   template <class Call, bool ReadOnly = false>
   ATOMSMITH_DETAIL_FN T load() const {
-    if (on_stack<Call>()) return read(object);
+    if (on_stack<Call>()) return detail::read(object);
     if constexpr (ReadOnly && is_available<Backend, bits> && !has_instruction<Backend, op::load, bits, Call>) {
       Backend::refuse_const_load();
     }
@@ -56,7 +56,7 @@ struct direct_place {
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
     if constexpr (!has_instruction<Backend, op::store, bits, Call>) exchange<Call>(value);
-    else if (on_stack<Call>()) write(object, value);
+    else if (on_stack<Call>()) detail::write(object, value);
     else run_primitive<Backend, op::store, Call>(cell(), detail::bit_cast<bits>(value));
   }
 
@@ -71,10 +71,12 @@ struct direct_place {
     bits seen = detail::bit_cast<bits>(expected);
     bool swapped;
     if constexpr (has_no_padding_v<T> && sizeof(T) == sizeof(word_t<Backend, bits>)) {
+      // Once the swap has succeeded, `expected` may belong to another thread.
+      [[maybe_unused]] const bits wanted = seen;
       swapped = swap_word<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired));
 #if defined(__CUDA_ARCH__) && defined(ATOMSMITH_DETAIL_INT128)
       // Given one comparison and not two, nvcc sees that `expected` ends up as `seen` whatever the outcome.
-      if constexpr (sizeof(T) == 16) swapped = detail::bit_cast<uint128>(seen) == detail::bit_cast<uint128>(expected);
+      if constexpr (sizeof(T) == 16) swapped = detail::bit_cast<uint128>(seen) == detail::bit_cast<uint128>(wanted);
 #endif
     } else {
       swapped = swap_masked<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired), value_mask<bits, T>());
@@ -86,12 +88,12 @@ struct direct_place {
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
     if (on_stack<Call>()) {
-      const T old = read(object);
-      write(object, detail::invoke(function, old));
+      const T old = detail::read(object);
+      detail::write(object, detail::invoke(function, old));
       return old;
     }
     using change = function_change<T, bits, Function>;
-    return detail::bit_cast<T>(retry<Backend, Call, change, bits>::run(cell(), {address_of(function)}));
+    return detail::bit_cast<T>(retry<Backend, Call, change, bits>::run(cell(), {detail::address_of(function)}));
   }
 
   template <class Op, class Type, class Call>
@@ -106,21 +108,21 @@ struct direct_place {
   /// Assigns where it can: `write` takes the address, which keeps a small class on a GPU's stack.
   static ATOMSMITH_DETAIL_FN void report(T& expected, const T& seen) {
     if constexpr (__is_trivially_assignable(T&, const T&)) expected = seen;
-    else write(address_of(expected), seen);
+    else detail::write(detail::address_of(expected), seen);
   }
 
   static ATOMSMITH_DETAIL_FN bool compare_exchange_plain(T* address, T& expected, const T& desired) {
-    const T old = read(address);
-    const bool same = same_value(old, expected);
-    if (same) write(address, desired);
+    const T old = detail::read(address);
+    const bool same = detail::same_value(old, expected);
+    if (same) detail::write(address, desired);
     else report(expected, old);
     return same;
   }
 
   template <class Op, class Type>
   static ATOMSMITH_DETAIL_FN T modify_plain(T* address, bits operand) {
-    const T old = read(address);
-    write(address, detail::bit_cast<T>(result_of<Op, Type>(detail::bit_cast<bits>(old), operand)));
+    const T old = detail::read(address);
+    detail::write(address, detail::bit_cast<T>(result_of<Op, Type>(detail::bit_cast<bits>(old), operand)));
     return old;
   }
 
@@ -133,7 +135,7 @@ struct direct_place {
   template <bool AnyAlignment = false>
   ATOMSMITH_DETAIL_FN bits* cell() const {
     if constexpr (Alignment < sizeof(bits) && !AnyAlignment) {
-      if (address_value(object) % sizeof(bits) != 0) atomic_object_is_not_aligned_to_its_size<Backend>();
+      if (detail::address_value(object) % sizeof(bits) != 0) atomic_object_is_not_aligned_to_its_size<Backend>();
     }
     return static_cast<bits*>(static_cast<void*>(object));
   }

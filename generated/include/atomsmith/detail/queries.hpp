@@ -40,6 +40,7 @@ inline constexpr bool is_supported_v =
 
 /// How a call is carried out on a target. `Options` are the types of its tags, and `form::store_t` asks
 /// about `store_*`. Without a space, it is the slower of the lowerings for global and shared memory.
+/// A size that is no power of two is `locked`, as for `atomic_ref`; `atomic<T>` would widen it.
 template <class Op, class T, class Target, class... Options>
 inline constexpr lowering lowering_v = detail::find_lowering<Op, detail::plain_t<T>, Target, Options...>();
 

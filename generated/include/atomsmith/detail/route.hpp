@@ -96,7 +96,7 @@ struct route {
 };
 
 template <class Instruction>
-ATOMSMITH_DETAIL_CONSTEXPR route emit(lowering kind, Instruction instruction) {
+ATOMSMITH_DETAIL_CONSTEXPR route through(lowering kind, Instruction instruction) {
   return {kind, method::instruction, static_cast<int>(instruction)};
 }
 ATOMSMITH_DETAIL_CONSTEXPR route apply(lowering kind, rewrite_id rewrite) {

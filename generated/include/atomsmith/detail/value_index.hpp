@@ -16,9 +16,15 @@ struct ordered {
   using bits = bits_t<sizeof(T)>;
   static constexpr auto top = static_cast<bits>(bits{1} << (width<T> - 1));
 
-  static ATOMSMITH_DETAIL_FN Key key(T value) {
-    if constexpr (is_float<T>) return sort_key(value);
-    else return static_cast<bits>(to_bits(value) ^ (is_signed<T> ? top : 0));
+  // These avoid `to_bits`, which is no constant expression.
+  static ATOMSMITH_DETAIL_CONSTEXPR Key key(T value) {
+    const auto raw = __builtin_bit_cast(bits, value);
+    if constexpr (is_float<T>) return (raw & top) != 0 ? ~raw : raw | top;
+    else return static_cast<bits>(raw ^ (is_signed<T> ? top : 0));
+  }
+  static ATOMSMITH_DETAIL_CONSTEXPR bool missing([[maybe_unused]] T value) {
+    if constexpr (is_float<T>) return (__builtin_bit_cast(bits, value) & ~top) > format<T>::infinity;
+    else return false;
   }
   static ATOMSMITH_DETAIL_FN T value(Key key) {
     const auto raw = static_cast<bits>(key);
@@ -51,10 +57,11 @@ class alignas(sizeof(Value) > 4 || sizeof(Index) > 4 ? 16 : 8) value_index {
   using value_type = Value;
   using index_type = Index;
 
+  /// Trivial. Zero bits are no valid pair to start from.
   value_index() = default;
-  ATOMSMITH_DETAIL_FN value_index(Value value, Index index)
+  ATOMSMITH_DETAIL_CONSTEXPR value_index(Value value, Index index)
       : index_(for_max ? ~indices::key(index) : indices::key(index)),
-        value_(!missing(value) ? values::key(value) : for_max ? key{0} : ~key{0}) {}
+        value_(!values::missing(value) ? values::key(value) : for_max ? key{0} : ~key{0}) {}
 
   ATOMSMITH_DETAIL_FN Value value() const { return values::value(value_); }
   ATOMSMITH_DETAIL_FN Index index() const { return indices::value(for_max ? ~index_ : index_); }
@@ -71,14 +78,9 @@ class alignas(sizeof(Value) > 4 || sizeof(Index) > 4 ? 16 : 8) value_index {
   friend ATOMSMITH_DETAIL_FN bool operator!=(value_index a, value_index b) { return !(a == b); }
 
  private:
-  static ATOMSMITH_DETAIL_FN bool missing([[maybe_unused]] Value value) {
-    if constexpr (detail::is_float<Value>) return detail::is_nan(value);
-    else return false;
-  }
-
   ATOMSMITH_DETAIL_FN bool wins(value_index other, bool better) const {
     if (value_ == other.value_) return index() < other.index();
-    return missing(other.value()) || (better && !missing(value()));
+    return values::missing(other.value()) || (better && !values::missing(value()));
   }
 
   // Little-endian, so the value is the integer's upper half.
