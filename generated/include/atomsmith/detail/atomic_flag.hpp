@@ -18,25 +18,25 @@ class atomic_flag {
   /// Whether the flag is set.
   template <class... Options>
   ATOMSMITH_DETAIL_FN bool test(Options... options) const volatile noexcept {
-    return atomsmith::load(&word_, options...) != 0;
+    return ::atomsmith::load(&word_, options...) != 0;
   }
 
   /// Sets the flag, and returns whether it was set before.
   template <class... Options>
   ATOMSMITH_DETAIL_FN bool test_and_set(Options... options) volatile noexcept {
-    return atomsmith::exchange(&word_, 1U, options...) != 0;
+    return ::atomsmith::exchange(&word_, 1U, options...) != 0;
   }
 
   /// Clears the flag.
   template <class... Options>
   ATOMSMITH_DETAIL_FN void clear(Options... options) volatile noexcept {
-    atomsmith::store(&word_, 0U, options...);
+    ::atomsmith::store(&word_, 0U, options...);
   }
 
   /// Returns once the flag differs from `old`.
   template <class... Options>
   ATOMSMITH_DETAIL_FN void wait(bool old, Options... options) const volatile noexcept {
-    atomsmith::wait(&word_, old ? 1U : 0U, options...);
+    ::atomsmith::wait(&word_, old ? 1U : 0U, options...);
   }
   /// Waiters poll, so this costs nothing.
   ATOMSMITH_DETAIL_FN void notify_one() volatile noexcept {}

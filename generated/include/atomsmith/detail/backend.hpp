@@ -39,7 +39,7 @@ ATOMSMITH_DETAIL_ERROR(ATOMSMITH_DETAIL_NO_TARGET);
 
 /// Lets the headers compile for a target that they do not serve, until a call is made.
 struct backend {
-  using target = atomsmith::target::current;
+  using target = ::atomsmith::target::current;
   using lanes = void;
 
   static constexpr space_id beyond_global = space_id::shared;

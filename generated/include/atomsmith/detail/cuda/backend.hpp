@@ -30,7 +30,7 @@ struct warp {
 };
 
 struct backend {
-  using target = atomsmith::target::current;
+  using target = ::atomsmith::target::current;
   using lanes = warp;
 
   // From sm_90 such an address may belong to another block of the cluster, which `.shared` cannot reach.

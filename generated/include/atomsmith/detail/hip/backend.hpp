@@ -36,7 +36,7 @@ struct wavefront {
 };
 
 struct backend {
-  using target = atomsmith::target::current;
+  using target = ::atomsmith::target::current;
   using lanes = wavefront;
 
   static constexpr space_id beyond_global = space_id::shared;

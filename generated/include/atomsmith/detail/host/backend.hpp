@@ -21,7 +21,7 @@ ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_x86_64_or_AArch64_so
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_a_16_byte_load_writes_without_AVX_or_LSE2_so_pass_a_pointer_that_is_not_const);
 
 struct backend {
-  using target = atomsmith::target::current;
+  using target = ::atomsmith::target::current;
   using lanes = void;
 
   static constexpr space_id beyond_global = space_id::shared;
