@@ -29,6 +29,8 @@ inline std::string read_file(const std::string& path) {
     text.append(chunk, 0, std::fread(chunk.data(), 1, chunk.size(), file.get()));
     if (std::ferror(file.get()) != 0) throw bad_input(path + ": " + std::strerror(errno));
   }
+  const std::string byte_order_mark = "\xEF\xBB\xBF";
+  if (text.rfind(byte_order_mark, 0) == 0) text.erase(0, byte_order_mark.size());
   return text;
 }
 

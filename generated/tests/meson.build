@@ -13,10 +13,18 @@ catch2_dep = dependency('catch2', 'Catch2', version: '>=3.4')
 subdir('toolchains')
 subdir('cells')
 
+# The header of a user's type must be found by the GPU compilers too.
+preprocessor = []
+foreach argument : get_option('cpp_args')
+  if argument.startswith('-I') or argument.startswith('-D')
+    preprocessor += argument
+  endif
+endforeach
+
 configurations = {}
 foreach backend, toolchain : toolchains
   if backend in spec_backends
-    configurations += {backend: {'backend': backend, 'toolchain': toolchain}}
+    configurations += {backend: {'backend': backend, 'toolchain': toolchain, 'arguments': preprocessor}}
   endif
 endforeach
 scenario_sources = {}

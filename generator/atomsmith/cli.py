@@ -115,7 +115,7 @@ def generate(
 
     core = folder / "include" / spec.namespace / CORE
     if depfile is not None:
-        output.check_depfile(depfile, core)
+        output.check_depfile(depfile, core, [folder / name for name in (*files, output.MANIFEST)])
     output.apply(changes)
     if depfile is not None:
         output.write_depfile(depfile, core, sources)
@@ -132,7 +132,9 @@ def _call_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--scope", default="system", metavar="S", show_default=True, help="The scope."),
         click.option("--space", default="generic", metavar="S", show_default=True, help="The address space."),
         click.option("--form", type=click.Choice(["fetch", "store"]), help="Ask about one form alone."),
-        click.option("--toolkit", type=int, metavar="N", help="12040 for CUDA 12.4, 21 for clang 21."),
+        click.option(
+            "--toolkit", type=click.IntRange(min=0), metavar="N", help="12040 for CUDA 12.4, 21 for clang 21."
+        ),
         click.option("--keep-subnormals", is_flag=True, help="As with policy::keep_subnormals."),
         click.option(
             "--spec",

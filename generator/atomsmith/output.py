@@ -77,9 +77,11 @@ def apply(changes: Changes) -> None:
             staged[name].replace(folder / name)
 
 
-def check_depfile(path: Path, target: Path) -> None:
-    """Ninja allows no comment in a depfile, so ours is known by its rule."""
-    if path.exists() and not re.match(rb".*/%b: |\Z" % re.escape(target.name).encode(), path.read_bytes()):
+def check_depfile(path: Path, target: Path, outputs: Iterable[Path]) -> None:
+    """Ninja allows no comment in a depfile, so ours is known by being that one rule."""
+    rule = rb"(.*/%b: .*\n)?" % re.escape(target.name).encode()
+    is_output = path.resolve() in map(Path.resolve, outputs)
+    if is_output or (path.exists() and not re.fullmatch(rule, path.read_bytes())):
         raise InputError(f"{path}: not overwriting this: it is not a depfile of the generator's")
 
 

@@ -1,6 +1,7 @@
 """Prints every template, giving the output files in memory."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 import jinja2
@@ -45,10 +46,11 @@ def _environment(spec: Spec) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        # Compiling the templates is a third of a run. Jinja checks each entry against its source.
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"atomsmith-{VERSION}-%s.cache"),
         optimized=False,  # Each template runs once, so folding its constants costs more than it saves.
     )
+    # Compiling the templates is a third of a run. Jinja refuses a cache folder that is not the user's own.
+    with suppress(RuntimeError):
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(pattern=f"atomsmith-{VERSION}-%s.cache")
     environment.filters.update(
         markdown.FILTERS,
         identifier=cpp_text.identifier,

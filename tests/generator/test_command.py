@@ -82,6 +82,22 @@ def test_two_namespaces_share_no_header_and_no_macro(atomsmith, tmp_path):
     assert [name for name in macros if not name.startswith(b"TWO_")] == []
 
 
+def test_a_makefile_that_starts_like_a_depfile_is_kept(atomsmith, tmp_path):
+    text = "out/include/atomsmith/atomic.hpp: spec.yaml\n\tatomsmith generate\n"
+    (tmp_path / "Makefile").write_text(text)
+    assert atomsmith("generate", "-o", "out", "--depfile", "Makefile").exit_code == 2
+    assert (tmp_path / "Makefile").read_text() == text
+
+
+@pytest.mark.parametrize("namespace", ["atomic", "complex", "T"])
+def test_the_namespace_may_be_a_name_inside_it(atomsmith, tool, run, tmp_path, namespace):
+    atomsmith("generate", "-o", "out", "--namespace", namespace)
+    headers = sorted((tmp_path / "out/include" / namespace).glob("*.hpp"))
+    (tmp_path / "all.cpp").write_text("".join(f'#include "{header}"\n' for header in headers))
+    assert headers
+    run(tool("g++"), "-std=c++17", "-fsyntax-only", "all.cpp")
+
+
 def test_the_depfile_names_every_spec(atomsmith, write_spec, tmp_path):
     base = write_spec("namespace: mine", name="base.yaml")
     top = write_spec("", extends="base.yaml")
@@ -102,6 +118,7 @@ def test_the_depfile_names_every_spec(atomsmith, write_spec, tmp_path):
         (["-o", "my.yaml"], "my.yaml is not a folder"),
         (["-o", "my.yaml/below"], "my.yaml"),
         (["--depfile", "my.yaml"], "not overwriting"),
+        (["--depfile", "generated/include/atomsmith/atomic.hpp"], "not overwriting"),
     ],
 )
 def test_bad_input_exits_with_2_and_changes_nothing(atomsmith, write_spec, tmp_path, arguments, words):

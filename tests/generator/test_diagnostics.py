@@ -74,7 +74,7 @@ NAMES = [
     (operation(f"{PLAIN}, intrinsic: §atomicAdd"), "`intrinsics::atomicAdd` collides"),
     (operation(f"{PLAIN}, operator: §+="), "`operator+=` collides"),
     ("macros: {§DETAIL_FN: {otherwise: x}}", "reserved for the headers"),
-    ("backends: {host: {targets: {§current: {when: X}}}}", "`target::current` collides"),
+    ("backends: {host: {targets: {§current: {when: X, follows: gnu}}}}", "`target::current` collides"),
     ("types: {§float: {cpp: q, stored_as: u8}}", "`float` is a C++ keyword"),
     ("namespace: §../out", "not usable as a C++ identifier"),
     ("namespace: §class", "keyword"),
@@ -153,10 +153,26 @@ REWRITES = [
     (rewrite("algorithm: word, operations: [or], types: §[u32]"), "8- or 16-bit"),
     (rewrite("algorithm: word, operations: [nand], types: §[u8]"), "`identity`"),
     (rewrite("algorithm: word, operations: [add], types: §[u8]"), "disturb the neighbours"),
+    (
+        operation("types: [u8, u32], result: old + operand, identity: 0")
+        + "\n"
+        + rewrite("algorithm: word, operations: [f], types: §[u8]"),
+        "with only `&`",
+    ),
+    ("rewrites: {add_negated: {§operations: [mul]}}", "inherited rewrite `add_negated` cannot change"),
     (rewrite("algorithm: components, operations: [add], types: §[f32]"), "vector or a complex"),
     (rewrite("algorithm: components, operations: [mul], types: §[c32]"), "only sums and differences"),
 ]
 INSTRUCTIONS = [
+    ("backends: {host: {instructions: {add: {§operation: mul}}}}", "inherited instruction `add`"),
+    (row("operation: add, types: [f16x2], ptx: §add.v8.f16"), "do not make 8 registers"),
+    (row("operation: add, types: [u16], ptx: §add.v0.u16"), "do not make 0 registers"),
+    ("backends: {cuda: {toolkit: §-1}}", "zero or more"),
+    (
+        "backends: {cuda: {targets: {sm_87: {when: §__CUDA_ARCH__ >= 870, follows: sm_86}}}}",
+        "write `__CUDA_ARCH__ == 870`",
+    ),
+    ("backends: {host: {targets: {§riscv: {when: defined(__riscv)}}}}", "which target it `follows`"),
     (row("operation: mul, types: §[u32, u64], ptx: x"), "has one width"),
     (row("operation: mul, types: §[], ptx: x"), "at least one type"),
     (row("operation: mul, types: [u32], ptx: x, where: {spaces: §[generic]}"), "leave `spaces` out"),
@@ -197,6 +213,11 @@ def test_mistakes_of_every_stage_come_at_once_and_in_order(problems):
           update: {types: [u8], result: old}
     """)
     assert [line.split(":")[1] for line in report] == ["4", "5", "6", "7", "7", "8"]
+
+
+def test_a_wrong_law_does_not_hide_a_wrong_type(problems):
+    first, second = problems(operation("types: [uint32, u64], result: old, algebra: [comutative]"))
+    assert "unknown type `uint32`" in first and "unknown law" in second
 
 
 def test_a_broken_entry_is_not_reported_again_where_it_is_used(problems):

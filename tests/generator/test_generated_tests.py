@@ -50,7 +50,7 @@ def combined_spec():
         "extends": str(EXAMPLES / "types/spec.yaml"),
         "operations": operations,
         "backends": {"host": {"instructions": {"wrong": WRONG_ROW}}},
-        "keep": {"operations": [*operations, "add", "mul", "max"], "backends": ["host"]},
+        "keep": {"operations": [*operations, "add", "mul", "max"], "backends": ["cuda", "host"]},
     }
     return json.dumps(spec).replace("-Infinity", "-.inf")
 
@@ -69,7 +69,6 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
     result = atomsmith("generate", "my.yaml", "-o", "out")
     assert result.exit_code == 0, result.output
     options = [
-        "-Dcuda=disabled",
         "-Dhip=disabled",
         "-Dtypes=u32,f64,q16,e5m2",
         f"-Dcpp_args=-I{EXAMPLES / 'types'}",
@@ -82,3 +81,6 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
     results = {case.get("name"): case.find("OverallResult").get("success") for case in cases}
     assert {name for name, success in results.items() if success != "true"} == EXPECTED_FAILURES
     assert results.keys() >= EXPECTED_PASSES
+
+    tool("nvcc")
+    run("ninja", "-C", "build", "programs/cuda-q16.o")

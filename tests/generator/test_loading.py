@@ -103,6 +103,12 @@ def test_a_key_added_to_a_single_formula_keeps_it_for_the_other_types(load):
     assert formulas(spec, "nand")["u8"] == "~(old & operand)"
 
 
+def test_an_inherited_operation_can_be_narrowed(load):
+    spec = load("operations: {mul: {types: [u32]}}")
+    assert list(formulas(spec, "mul")) == ["u32"]
+    assert {example.type for example in spec.operations["mul"].examples} <= {"u32"}
+
+
 def test_repeating_an_inherited_formula_is_no_change(load, bundled):
     assert load("operations: {and: {result: old & operand}}").operations["and"] == bundled.operations["and"]
 

@@ -44,6 +44,7 @@ GRAPHS = {
     "integer in capitals": (GENERAL.replace("real", "integer").upper() + "2 2 1\n1 2 +7\n", "1 0, 2 7"),
     "comments and blanks": (GENERAL + "%\n% about\n\n  2\t2  1 \n%\n 1 2 3\n\n", "1 0, 2 3"),
     "one percent sign": (GENERAL[1:] + "2 2 1\n1 2 3\n", "1 0, 2 3"),
+    "byte-order mark": ("\ufeff" + GENERAL + "2 2 1\n1 2 3\n", "1 0, 2 3"),
     "no entries": (GENERAL + "2 2 0\n", "1 0, 2 inf"),
     "repeats and zero cycles": (GENERAL + "2 2 3\n1 2 3\n1 2 0\n2 1 0\n", "1 0, 2 0"),
     "edge list": ("# FromNodeId\tToNodeId\n0\t1\n1\t3\n", "0 0, 1 1, 2 inf, 3 2"),

@@ -1,5 +1,6 @@
 """Resolves each back end's targets, scopes and instructions."""
 
+import re
 from collections.abc import Mapping
 
 from atomsmith.errors import listing
@@ -25,7 +26,7 @@ def resolve_backend(
     entry = document.backends[name]
     if missing := [error for error in ("unknown_target", "too_wide") if error not in entry.errors]:
         (at / "errors").report_key(f"`errors` also needs {listing(missing)}")
-    return Backend(
+    backend = Backend(
         name=name,
         doc=entry.doc,
         toolkit=entry.toolkit,
@@ -37,6 +38,31 @@ def resolve_backend(
             for row in entry.instructions
         },
     )
+    if not at.problems:  # These would follow from a broken row or a cycle.
+        _check_targets(backend, at / "targets")
+    return backend
+
+
+def _check_targets(backend: Backend, at: Place) -> None:
+    """Each target must be able to build a retry loop, and none may hide an earlier one."""
+    swaps = [
+        where.since
+        for row in backend.instructions.values()
+        if row.operation == "compare_exchange" and "u32" in row.types
+        for where in row.where
+    ]
+    bounds: list[tuple[str, int, str]] = []
+    for name, target in backend.targets.items():
+        if not (target.follows or any(name in since or not since for since in swaps)):
+            (at / name).report_key(f"`{name}` has no compare-exchange; say which target it `follows`")
+        if bound := re.fullmatch(r"(\w+) *>= *(\d{1,18})", target.when):
+            macro, least = bound[1], int(bound[2])
+            if hidden := [other for each, value, other in bounds if each == macro and value >= least]:
+                (at / name / "when").report(
+                    f"this would take the place of {listing(hidden)}, since the last target that matches is "
+                    f"in use; write `{macro} == {least}`"
+                )
+            bounds.append((macro, least, name))
 
 
 def _targets(entries: Mapping[str, schema.Target], at: Place) -> dict[str, Target]:
@@ -100,6 +126,10 @@ def _instruction(
         (at / "types").report("an instruction needs at least one type")
     if entry.ptx and len({types.types[type_name].bits for type_name in covered}) > 1:
         (at / "types").report("one PTX instruction has one width; give each width a row of its own")
+    elif covered and (vector := re.search(r"\.v(\d{1,18})\.", f".{entry.ptx}")):
+        bits = types.types[next(iter(covered))].bits
+        if bits not in (int(vector[1]) * width for width in (16, 32, 64)):
+            (at / "ptx").report(f"{bits} bits do not make {vector[1]} registers of 16, 32 or 64 bits")
     if (at / "operation").refers("operation", entry.operation, [*document.primitives, *document.operations]):
         for type_name in covered:
             _check_cell(entry.operation, type_name, types, operations, at)

@@ -109,11 +109,19 @@ def merge_chain(chain: list[Node], problems: Problems) -> Node:
 
 def _is_pinned(path: tuple[str, ...]) -> bool:
     """Whether inherited instructions rely on this value. Repeating it as it is does not count as a change."""
-    return len(path) > 2 and (path[:3:2] == ("operations", "result") or _is_layout(path))
+    return path[:3:2] == ("operations", "result") or _fixed_part_of(path) is not None
 
 
-def _is_layout(path: tuple[str, ...]) -> bool:
-    return len(path) == 3 and path[0] == "types" and path[2] in _TYPE_LAYOUT
+def _fixed_part_of(path: tuple[str, ...]) -> str | None:
+    """The kind of entry whose other keys would be wrong if this one changed."""
+    match path:
+        case ("types", _, key) if key in _TYPE_LAYOUT:
+            return "type"
+        case ("rewrites", _, "algorithm" | "operations" | "using"):
+            return "rewrite"
+        case ("backends", _, "instructions", _, "operation"):
+            return "instruction"
+    return None
 
 
 def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> Node:
@@ -128,11 +136,11 @@ def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> N
     for key, node in new.value.items():
         before = entries.get(key)
         after = node if before is None else _merge(before, node, (*path, key), problems)
-        if _is_layout((*path, key)) and after is not before:
+        if (kind := _fixed_part_of((*path, key))) and after is not before:
             problems.add(
                 new.keys[key],
-                f"the `{key}` of the inherited type `{path[1]}` cannot change, since formulas and "
-                "instructions rely on it; add a type under a new name",
+                f"the `{key}` of the inherited {kind} `{path[-1]}` cannot change, since the rest of the "
+                "spec relies on it; add one under a new name",
             )
             continue
         entries[key] = after

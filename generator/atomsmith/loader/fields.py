@@ -61,6 +61,7 @@ Names = OneOrMore[Text]
 Snippet = Annotated[str, BeforeValidator(scalars.parse_snippet), _SCALAR]
 Expression = Annotated[str, BeforeValidator(scalars.parse_expression), _SCALAR]
 Integer = Annotated[int, BeforeValidator(scalars.parse_integer)]
+Count = Annotated[int, BeforeValidator(scalars.parse_count)]
 Number = Annotated[Decimal, PlainValidator(scalars.parse_number), _SCALAR]
 Flag = Annotated[bool, BeforeValidator(scalars.parse_flag)]
 

@@ -12,6 +12,11 @@ from atomsmith.loader.types import GROUPS, TypeTable
 from atomsmith.model import Operation, Rule
 
 
+def _is_narrowed(entry: schema.Operation, at: Place, inherited: Place) -> bool:
+    """Whether a later spec replaced the list of types, which may leave a formula or an example unused."""
+    return entry.types is not None and (at / "types").layer > inherited.layer
+
+
 class OperationTable:
     def __init__(self, entries: Mapping[str, schema.Operation], types: TypeTable, at: Place) -> None:
         self.at = at
@@ -35,7 +40,7 @@ class OperationTable:
             if not (place / "type").refers("type", example.type, self._types.types):
                 continue
             if example.type not in rules:
-                if self._is_spelt_right(entry):
+                if self._is_spelt_right(entry) and not _is_narrowed(entry, at, place):
                     (place / "type").report(
                         f"`{name}` does not exist for `{example.type}`; add it to `types`"
                     )
@@ -106,7 +111,8 @@ class OperationTable:
             if any(self.formulas[name, each].path == place.path for each in rules):
                 continue
             if not winners:
-                place.report_key(f"no type of `{name}` is `{group}`; add the group to `types`")
+                if not _is_narrowed(entry, at, place):
+                    place.report_key(f"no type of `{name}` is `{group}`; add the group to `types`")
             elif all(winner.layer < place.layer for winner in winners):
                 keys = listing(dict.fromkeys(winner.path[-1] for winner in winners))
                 place.report_key(f"this has no effect, since the inherited {keys} are more specific")

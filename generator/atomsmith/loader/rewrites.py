@@ -1,5 +1,6 @@
 """Resolves the rewrites, and refuses those that their algorithm cannot serve."""
 
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 
@@ -11,6 +12,8 @@ from atomsmith.loader.types import TypeTable
 from atomsmith.model import Algorithm, Operation, Rewrite, Type
 
 _Cell = tuple[str, str]
+
+_BITWISE = re.compile(r"(old|operand|[TU^~()\s]|&(?!&)|\|(?!\|))+")
 
 _USING: dict[Algorithm, tuple[int, str]] = {
     "substitute": (1, "one operation"),
@@ -93,7 +96,7 @@ def _resolve(
         (at / "operand").report_key(f"the rewrite `{name}` has no `operand` for `{missing[0]}`")
     return Rewrite(
         name=name,
-        doc=entry.doc or f"follows the rewrite `{name}`",
+        doc=entry.doc or "uses other instructions",
         algorithm=entry.algorithm,
         operations=operations,
         types=tuple(covered),
@@ -112,8 +115,12 @@ def _fault(rewrite: Rewrite, operation: Operation, type_: Type, operations: Mapp
             return "`word` needs an 8- or 16-bit integer"
         if rule.identity is None:
             return "`word` needs the operation's `identity`"
-        if operation.operator not in ("&=", "|=", "^=", None):
-            return "`word` needs an operation that works bit by bit, or it would disturb the neighbours"
+        on_word = operation.rules.get("u32", rule).result.text
+        if not _BITWISE.fullmatch(rule.result.text) or on_word != rule.result.text:
+            return (
+                "`word` needs an operation that works bit by bit, or it would disturb the neighbours: "
+                "one formula for this type and `u32`, with only `&`, `|`, `^` and `~`"
+            )
     if rewrite.algorithm == "sign_split" and type_.kind != "floating":
         return "`sign_split` needs `f32` or `f64`"
     if rewrite.algorithm == "components":

@@ -105,6 +105,13 @@ def parse_integer(value: object) -> int:
     return int(number)
 
 
+def parse_count(value: object) -> int:
+    number = parse_integer(value)
+    if number < 0:
+        raise ValueError(f"expected zero or more but found `{value}`")
+    return number
+
+
 def parse_flag(value: object) -> bool:
     text = parse_text(value)
     if text.lower() not in ("true", "false"):

@@ -146,7 +146,7 @@ class Where(Entry):
     spaces: f.Names = _key("The address spaces in which it works.", [])
     widest_scope: f.Text | None = _key("The widest scope at which it works.", None)
     forms: f.OneOrMore[f.Form] = _key("The forms that it can serve.", [])
-    toolkit_from: f.Integer | None = _key("The first toolkit: 12040 for CUDA 12.4, 21 for clang 21.", None)
+    toolkit_from: f.Count | None = _key("The first toolkit: 12040 for CUDA 12.4, 21 for clang 21.", None)
     flushes_subnormals: f.Flag = _key("`policy::keep_subnormals` must avoid it.", False)
     loop: f.Flag = _key("The compiler turns it into a retry loop, so it does not count as native.", False)
 
@@ -168,7 +168,7 @@ class Instruction(Entry):
 class Backend(Documented):
     """The table of `cuda`, `hip` or `host`."""
 
-    toolkit: f.Integer = _key("The toolkit to assume when the compiler is not this back end's.", 0)
+    toolkit: f.Count = _key("The toolkit to assume when the compiler is not this back end's.", 0)
     targets: dict[f.Name, Target] = _key("Its architectures.")
     scopes: dict[str, Annotated[ScopeSpelling, f.or_text("name")]] = _key("The scopes that it has.", {})
     errors: dict[f.ErrorName, f.Words] = _key("What the build error for an unavailable cell says.")

@@ -53,7 +53,10 @@ def check_shape(root: Place) -> Document:
 
 
 def _set_aside(data: Any, path: _Path, root: Place) -> None:
-    """Removes the named entry that holds a mistake."""
+    """Removes the named entry that holds a mistake, or just the key if nothing else depends on that."""
+    if path[0] == "operations" and path[2:3] in (("algebra",), ("doc",), ("includes",)):
+        data["operations"].get(path[1], {}).pop(path[2], None)
+        return
     depth = 1 if path[0] in ("namespace", "keep") else 4 if path[0] == "backends" else 2
     if len(path) < depth or (depth == 4 and path[2] not in ("targets", "scopes", "instructions")):
         root.problems.raise_if_any()

@@ -57,6 +57,9 @@ class Problems:
         self.broken: set[str] = set()
         """Names of entries that were left out for a mistake. A mention of one is not a further mistake."""
 
+    def __len__(self) -> int:
+        return len(self._found)
+
     def add(self, location: Location, message: str) -> None:
         self._found[location, message] = None
         if len(self._found) >= MAX_PROBLEMS:
