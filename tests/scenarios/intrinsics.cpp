@@ -48,10 +48,13 @@ void the_same_answers_as_the_vendor() {
     for (unsigned i = 0; i < 50; ++i) {
       const unsigned x = (self.id * 7 + i * 13) % 11 - 2;
       self.expect(ours::atomicAdd(a, x), ::atomicAdd(b, x));
-      self.expect(ours::atomicInc(a, i % 9), ::atomicInc(b, i % 9));
       self.expect(ours::atomicXor(a, x), ::atomicXor(b, x));
       self.expect(ours::atomicMin(a, x + 4), ::atomicMin(b, x + 4));
+// HIP 5 builds these two on intrinsics that LLVM has since removed.
+#if !defined(__HIP__) || HIP_VERSION_MAJOR >= 6
+      self.expect(ours::atomicInc(a, i % 9), ::atomicInc(b, i % 9));
       self.expect(ours::atomicDec(a, i % 7), ::atomicDec(b, i % 7));
+#endif
       self.expect(ours::atomicCAS(a, i % 3, x), ::atomicCAS(b, i % 3, x));
       self.expect(ours::atomicSub(a, x), ::atomicSub(b, x));
       self.expect(ours::atomicMax(a, i % 5), ::atomicMax(b, i % 5));
