@@ -62,7 +62,7 @@ void struct_of_size() {
   using T = Bytes<Size>;
   if (Size > 8 && Size <= 16) require_wide_atomics();
   const Buffer<as::atomic<T>> cells(1);
-  launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread, [[maybe_unused]] as::atomic<T> * cell) {
+  launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread, as::atomic<T> * cell [[maybe_unused]]) {
     if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
       T old = cell->load(), next;
       do {
