@@ -67,7 +67,9 @@ ATOMSMITH_DETAIL_FN bool is_nan(T value) {
 template <class T>
 ATOMSMITH_DETAIL_FN bits_t<sizeof(T)> sort_key(T value) {
   const auto bits = to_bits(value);
-  return (bits & format<T>::sign) != 0 ? ~bits : bits | format<T>::sign;
+  // A mask, since GCC makes a conditional into a branch, which mixed signs mispredict.
+  const auto all_if_negative = 0 - (bits >> (width<T> - 1));
+  return bits ^ (all_if_negative | format<T>::sign);
 }
 
 /// `a < b` for numbers, with -0 below +0.
