@@ -107,6 +107,30 @@ PROBE __int128 poll_wide(const __int128* p) { return as::load(p, RELAXED); }
 #endif
 """
 
+# In loops such as these, an optimiser forgets what it was told about a pointer's alignment.
+COPIES = """
+#include <atomsmith/span.hpp>
+template <class T> __device__ __noinline__ void five(T* data, T v) {
+  const T values[] = {v, v, v, v, v};
+  as::atomic_span<T>(data, 5).store_add(0, values, 5, RELAXED);
+}
+template <class T> __device__ __noinline__ void run(T* data, const T* values, int count) {
+  as::atomic_span<T>(data, count).store_add(0, values, count, RELAXED);
+}
+template <class T> __global__ void copies(T* p, T** anywhere, int count) {
+  T stack[8] = {};
+  five(stack, *p);
+  five(*anywhere, *p);
+  run(stack, p, count);
+  run(*anywhere, p, count);
+  *p = stack[count];
+}
+using half = as::detail::raw<as::detail::types::f16>;
+template __global__ void copies(half*, half**, int);
+template __global__ void copies(float*, float**, int);
+template __global__ void copies(double*, double**, int);
+"""
+
 # With contraction on and the instruction there, every one of these compilers fuses what it is allowed to.
 SETUPS = {
     "nvcc": (cuda("sm_90"), ptx, KERNELS + NVIDIA, ()),
@@ -286,3 +310,13 @@ def test_a_callers_arithmetic_is_not_fused_with_the_operation(compiled, setup, f
     fused = r"^(@\S+ )?(fma\.|[FD]FMA|v_(pk_)?fma|v?fn?m(add|sub)|fml[as])"
     assert found["fused_control"].find(fused), "this compiler does not fuse, so the test would prove nothing"
     assert not found[function].find(fused)
+
+
+@pytest.mark.parametrize(
+    "build", [cuda("sm_120"), clang_cuda("sm_90"), clang_cuda("sm_90", "clang++-23")], ids=lambda b: b.name
+)
+def test_floats_are_not_copied_byte_by_byte(build, tmp_path):
+    """Asked to store the low byte of a float result, ptxas converts the number to an integer."""
+    output = build.assembly(tmp_path, HEAD + COPIES).read_text()
+    assert "isspacep.local" in output
+    assert not re.findall(r"\b(?:ld|st)\.\S*[bus]8\b.*", output)

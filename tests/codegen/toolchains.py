@@ -99,9 +99,9 @@ def cuda(target, compiler="nvcc"):
     return Build(target, compiler, flags, "ptx")
 
 
-def clang_cuda(target):
+def clang_cuda(target, compiler="clang++-22"):
     flags = ("-x", "cuda", "--cuda-device-only", "-S", "-O2", f"--offload-arch={target}")
-    return Build(target, "clang++-22", (*flags, "-Wno-unknown-cuda-version"), "ptx", thorough=False)
+    return Build(target, compiler, (*flags, "-Wno-unknown-cuda-version"), "ptx", thorough=False)
 
 
 def hip(target, compiler="clang++-22", processor=None):

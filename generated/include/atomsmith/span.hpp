@@ -127,12 +127,12 @@ struct reducing_run {
   template <class Call, int Lanes, class T>
   static ATOMSMITH_DETAIL_FN void step(element_place<T>& at, const T*& values) {
     if constexpr (Lanes == 1) {
-      reducing<Op>::template run<Call>(at, *values);
+      reducing<Op>::template run<Call>(at, detail::read(values));
     } else {
       using whole = raw<vector<T, Lanes>>;
       array<bits_t<sizeof(T)>, Lanes> operands;
       ATOMSMITH_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane) operands[lane] = detail::to_bits(values[lane]);
+      for (int lane = 0; lane < Lanes; ++lane) operands[lane] = detail::to_bits(detail::read(values + lane));
       reducing<Op>::template run<Call>(direct_place<whole>{static_cast<whole*>(static_cast<void*>(at.object))},
                                        detail::bit_cast<whole>(operands));
     }

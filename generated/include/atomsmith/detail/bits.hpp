@@ -64,14 +64,18 @@ union uninitialised {
   T value;
 };
 
-// Device code copies byte by byte unless it is told the alignment.
+template <size_t Alignment> struct alignas(Alignment) aligned_bytes {};
+
+// Device code copies byte by byte unless it knows the alignment, and ptxas miscompiles that: for the low byte of
+// a float result, it stores the number converted to an integer. nvcc heeds the builtin, and clang the type.
 template <size_t Alignment>
-ATOMSMITH_DETAIL_FN void* aligned(const volatile void* address) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-  return __builtin_assume_aligned(const_cast<void*>(address), Alignment);
-#else
-  return const_cast<void*>(address);
+ATOMSMITH_DETAIL_FN aligned_bytes<Alignment>* aligned(const volatile void* address) {
+  static_assert(alignof(aligned_bytes<Alignment>) == Alignment, "clang needs the type to be instantiated");
+  void* bytes = const_cast<void*>(address);
+#ifdef __CUDA_ARCH__
+  bytes = __builtin_assume_aligned(bytes, Alignment);
 #endif
+  return static_cast<aligned_bytes<Alignment>*>(bytes);
 }
 
 /// An ordinary read that may alias anything.
@@ -86,7 +90,7 @@ ATOMSMITH_DETAIL_FN T read(const T* address) {
 /// An ordinary write that may alias anything.
 template <class T>
 ATOMSMITH_DETAIL_FN void write(T* address, const T& value) {
-  const void* const source = detail::aligned<alignof(T)>(detail::address_of(value));
+  const auto* const source = detail::aligned<alignof(T)>(detail::address_of(value));
   ATOMSMITH_DETAIL_MEMCPY(detail::aligned<alignof(T)>(address), source, sizeof(T));
 }
 
@@ -100,13 +104,11 @@ ATOMSMITH_DETAIL_FN To bit_cast(const From& from) {
     return static_cast<To>(from);
   } else if constexpr (sizeof(To) > sizeof(From)) {
     To to{};
-    const void* const source = detail::address_of(from);
-    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), source, sizeof(From));
+    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), detail::address_of(from), sizeof(From));
     return to;
   } else {
     uninitialised<To> to;
-    const void* const source = detail::address_of(from);
-    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), source, sizeof(To));
+    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), detail::address_of(from), sizeof(To));
     return to.value;
   }
 }
