@@ -59,6 +59,11 @@ STAND_IN void fence() {
   __atomic_thread_fence(Order);
 }
 
+// On AMD a `seq_cst` load waits for earlier stores, as isa/amdgpu.py requires. On x86 the store would wait.
+#define __scoped_atomic_load_n(address, order, scope)                                        \
+  (__atomic_thread_fence((order) == __ATOMIC_SEQ_CST ? __ATOMIC_SEQ_CST : __ATOMIC_RELAXED), \
+   __scoped_atomic_load_n(address, order, scope))
+
 #endif
 
 /// How many of the mask's 32 lanes, from `first` up, are below this one.

@@ -85,6 +85,8 @@ struct ordering {
   }
   static ATOMSMITH_DETAIL_FN void after() {
     if constexpr (by_fences && acquire) builtin_fence<memory_order::acquire, scope>();
+    // A later `seq_cst` load waits for this store, provided that the compiler leaves it first.
+    else if constexpr (by_fences && Call::order == memory_order::seq_cst) __atomic_signal_fence(__ATOMIC_SEQ_CST);
   }
 };
 
