@@ -86,7 +86,8 @@ if clang.found()
 endif
 
 cross = find_program('aarch64-linux-gnu-g++', required: false)
-qemu = find_program('qemu-aarch64', required: false)
+# qemu 7 lacks LSE2: it runs those programs, but tears their 16-byte loads and stores.
+qemu = find_program(prefixes / 'qemu/bin/qemu-execve-aarch64', 'qemu-aarch64', version: '>=10', required: false)
 if cross.found() and qemu.found()
   foreach name, arguments : {
     'aarch64': ['-march=armv8-a', '-mno-outline-atomics'],
@@ -160,7 +161,7 @@ endif
 # The HIP back end without an AMD GPU; codegen/stand_ins/hip_back_end.hpp explains how.
 stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_back_end.hpp', '-DSUITE_HIP_TABLE']
 hip_table = {'table': 'hip', 'variants': full}
-hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': []}
+hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': ['litmus']}
 
 # Between them, these two reach every row of the table.
 foreach name, pair : {'hip-on-host': ['22', 'gfx942'], 'hip-on-host-19': ['19', 'gfx90a']}
@@ -205,7 +206,7 @@ elif wanted == ['all']
   endforeach
   foreach name, tools : {
     'host-clang': 'clang 22',
-    'aarch64': 'aarch64-linux-gnu-g++ and qemu-aarch64',
+    'aarch64': 'aarch64-linux-gnu-g++ and qemu 10',
     'cuda': 'nvcc',
     'cuda12': 'nvcc 12 in the folder of toolchains',
     'cuda-clang': 'nvcc and clang 22',
