@@ -10,7 +10,7 @@
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
 #  define ATOMSMITH_DETAIL_MEMCPY ::memcpy
 #elif defined(__GNUC__) || defined(__clang__)
-#  define ATOMSMITH_DETAIL_MEMCPY __builtin_memcpy
+#  define ATOMSMITH_DETAIL_MEMCPY ::__builtin_memcpy
 #else
 #  include <cstring>
 #  define ATOMSMITH_DETAIL_MEMCPY ::std::memcpy
