@@ -47,7 +47,8 @@ def sequence(access, target, generic):
             names = {"relaxed": relaxed, "acquire": f"ldap?r{size}", "seq_cst": f"ldar{size}"}
             return [Line(names[access.order])]
         case "store":
-            return [Line(f"st{release}r{size}")]
+            from_float = {32: "|str s", 64: "|str d"}.get(access.bits, "") * (not release)
+            return [Line(f"st{release}r{size}{from_float}")]
     if target == "aarch64":
         size = size if access.bits == 128 else f"r{size}"
         status = size.replace(" x", " w")
