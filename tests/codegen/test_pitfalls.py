@@ -84,6 +84,9 @@ PROBE int failure_order(int* p, int seen) {
   as::compare_exchange_weak(p, seen, 1, RELAXED, as::space::global, as::on_failure(as::order::acquire));
   return seen;
 }
+#define ORDERED as::order::acq_rel, as::scope::cluster, as::space::shared
+PROBE float ordered_float(float* p, float v) { return as::fetch_add(p, v, ORDERED); }
+PROBE long ordered_long(long* p, long v) { return as::fetch_or(p, v, ORDERED); }
 PROBE __int128 wide_old_value(__int128* p, __int128 seen, __int128 v) {
   as::compare_exchange_strong(p, seen, v, RELAXED, as::space::global);
   return seen;
@@ -320,3 +323,12 @@ def test_floats_are_not_copied_byte_by_byte(build, tmp_path):
     output = build.assembly(tmp_path, HEAD + COPIES).read_text()
     assert "isspacep.local" in output
     assert not re.findall(r"\b(?:ld|st)\.\S*[bus]8\b.*", output)
+
+
+@pytest.mark.parametrize("function", re.findall(r"\w+ (ordered_\w+)\(", NVIDIA))
+def test_a_loop_that_ptxas_writes_keeps_its_order(compiled, function):
+    listing = compiled("sass")[1][function]
+    steps = [
+        re.search(r"MEMBAR|CAST|CCTL", text)[0] for text in listing.find(r"MEMBAR.*GPU|ATOMS\.CAST|CCTL")
+    ]
+    assert steps == ["MEMBAR", "CAST", "CCTL"], str(listing)

@@ -1,6 +1,7 @@
 """PTX, after the PTX ISA (`ld`, `st`, `atom`, `red`, `fence`) and NVIDIA's "Atomics ABI"."""
 
 import re
+from dataclasses import replace
 
 from ..expectation import Line
 from ..listing import Syntax
@@ -70,14 +71,25 @@ def sequence(access, target, generic):
         lines.append(Line(rf"fence\.sc\.{scope}$"))
         semantics = "relaxed" if opcode in ("st", "red") else "acquire"
 
+    after, in_global = [], semantics
+    if access.loop == "compiler" and access.space == "shared" and int(target.removeprefix("sm_")) >= 90:
+        # ptxas drops the order of such a loop. These are the manual's release and acquire patterns.
+        fence = replace(access, operation="fence")
+        if semantics in ("release", "acq_rel"):
+            lines += sequence(replace(fence, order="release"), target, generic)
+        if semantics in ("acquire", "acq_rel"):
+            after = sequence(replace(fence, order="acquire"), target, generic)
+        semantics = "relaxed"
+
     def spelled(space):
-        return rf"{opcode}\.{semantics}\.{scope}{space}\.{_operation(access)} "
+        order = in_global if space == r"\.global" else semantics
+        return rf"{opcode}\.{order}\.{scope}{space}\.{_operation(access)} "
 
     space = r"\.shared" if access.space == "shared" else r"\.global"
     lines.append(Line(spelled(space), repeats=access.loop == "library"))
     if generic:
         # Another block's shared memory is neither `.global` nor `.shared`.
         needed = access.space == "shared" and int(target.removeprefix("sm_")) >= 90
-        lines.append(Line(spelled(r"(\.global)?"), optional=True))
+        lines.append(Line(spelled(r"\.global"), optional=True))
         lines.append(Line(spelled(""), optional=not needed))
-    return lines
+    return lines + after

@@ -74,7 +74,7 @@ def sequence(access, target, generic):
         if access.order == "seq_cst":
             before.append(Line(drop))
         if access.acquires and access.returns and (access.operation, access.order) != ("fence", "seq_cst"):
-            after.append(Line(drop, optional=access.space == "shared"))
+            after.append(Line(drop))
     if access.operation == "fence":
         return before + after
 
@@ -91,4 +91,7 @@ def sequence(access, target, generic):
         lines.append(Line(rf"{PREDICATE}(ATOM|LD|ST)\.E\S*{strong}", optional=True))
         if access.loop == "compiler":
             lines.append(Line(rf"{PREDICATE}ATOM\.E\.CAST\.SPIN", optional=True))
+        if access.space == "shared" and not access.returns:
+            # A vector's later components test their own address, so they keep a branch for global memory.
+            lines.append(Line(rf"{PREDICATE}REDG\.E{_modifiers(access)}{strong}", optional=True))
     return before + lines + after

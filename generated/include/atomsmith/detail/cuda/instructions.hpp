@@ -15,6 +15,7 @@ template <instruction> struct statement;
 template <>
 struct statement<instruction::load_8> {
   using registers = array<bits16, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits8 run(size_t at) {
@@ -28,6 +29,7 @@ struct statement<instruction::load_8> {
 template <>
 struct statement<instruction::load_16> {
   using registers = array<bits16, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits16 run(size_t at) {
@@ -41,6 +43,7 @@ struct statement<instruction::load_16> {
 template <>
 struct statement<instruction::load_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at) {
@@ -54,6 +57,7 @@ struct statement<instruction::load_32> {
 template <>
 struct statement<instruction::load_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at) {
@@ -67,6 +71,7 @@ struct statement<instruction::load_64> {
 template <>
 struct statement<instruction::load_128> {
   using registers = array<bits64, 2>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits128 run(size_t at) {
@@ -82,6 +87,7 @@ struct statement<instruction::load_128> {
 template <>
 struct statement<instruction::store_8> {
   using registers = array<bits16, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits8 operand) {
@@ -94,6 +100,7 @@ struct statement<instruction::store_8> {
 template <>
 struct statement<instruction::store_16> {
   using registers = array<bits16, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits16 operand) {
@@ -106,6 +113,7 @@ struct statement<instruction::store_16> {
 template <>
 struct statement<instruction::store_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits32 operand) {
@@ -118,6 +126,7 @@ struct statement<instruction::store_32> {
 template <>
 struct statement<instruction::store_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits64 operand) {
@@ -130,6 +139,7 @@ struct statement<instruction::store_64> {
 template <>
 struct statement<instruction::store_128> {
   using registers = array<bits64, 2>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits128 operand) {
@@ -144,6 +154,7 @@ struct statement<instruction::store_128> {
 template <>
 struct statement<instruction::exchange_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -158,6 +169,7 @@ struct statement<instruction::exchange_32> {
 template <>
 struct statement<instruction::exchange_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -172,6 +184,7 @@ struct statement<instruction::exchange_64> {
 template <>
 struct statement<instruction::exchange_128> {
   using registers = array<bits64, 2>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {
@@ -188,6 +201,7 @@ struct statement<instruction::exchange_128> {
 template <>
 struct statement<instruction::cas_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bool run(size_t at, bits32& expected, bits32 operand) {
@@ -204,6 +218,7 @@ struct statement<instruction::cas_32> {
 template <>
 struct statement<instruction::cas_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bool run(size_t at, bits64& expected, bits64 operand) {
@@ -220,6 +235,7 @@ struct statement<instruction::cas_64> {
 template <>
 struct statement<instruction::cas_128> {
   using registers = array<bits64, 2>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bool run(size_t at, bits128& expected, bits128 operand) {
@@ -238,6 +254,7 @@ struct statement<instruction::cas_128> {
 template <>
 struct statement<instruction::add_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -257,6 +274,7 @@ struct statement<instruction::add_32> {
 template <>
 struct statement<instruction::add_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -276,6 +294,7 @@ struct statement<instruction::add_64> {
 template <>
 struct statement<instruction::and_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -295,6 +314,7 @@ struct statement<instruction::and_32> {
 template <>
 struct statement<instruction::and_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -314,6 +334,7 @@ struct statement<instruction::and_64> {
 template <>
 struct statement<instruction::or_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -333,6 +354,7 @@ struct statement<instruction::or_32> {
 template <>
 struct statement<instruction::or_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -352,6 +374,7 @@ struct statement<instruction::or_64> {
 template <>
 struct statement<instruction::xor_32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -371,6 +394,7 @@ struct statement<instruction::xor_32> {
 template <>
 struct statement<instruction::xor_64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -390,6 +414,7 @@ struct statement<instruction::xor_64> {
 template <>
 struct statement<instruction::min_i32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -409,6 +434,7 @@ struct statement<instruction::min_i32> {
 template <>
 struct statement<instruction::min_u32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -428,6 +454,7 @@ struct statement<instruction::min_u32> {
 template <>
 struct statement<instruction::min_i64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -447,6 +474,7 @@ struct statement<instruction::min_i64> {
 template <>
 struct statement<instruction::min_u64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -466,6 +494,7 @@ struct statement<instruction::min_u64> {
 template <>
 struct statement<instruction::max_i32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -485,6 +514,7 @@ struct statement<instruction::max_i32> {
 template <>
 struct statement<instruction::max_u32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -504,6 +534,7 @@ struct statement<instruction::max_u32> {
 template <>
 struct statement<instruction::max_i64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -523,6 +554,7 @@ struct statement<instruction::max_i64> {
 template <>
 struct statement<instruction::max_u64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -542,6 +574,7 @@ struct statement<instruction::max_u64> {
 template <>
 struct statement<instruction::inc_u32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -561,6 +594,7 @@ struct statement<instruction::inc_u32> {
 template <>
 struct statement<instruction::dec_u32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -580,6 +614,7 @@ struct statement<instruction::dec_u32> {
 template <>
 struct statement<instruction::add_f32> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -599,6 +634,7 @@ struct statement<instruction::add_f32> {
 template <>
 struct statement<instruction::add_f64> {
   using registers = array<bits64, 1>;
+  static constexpr bool may_loop = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -618,6 +654,7 @@ struct statement<instruction::add_f64> {
 template <>
 struct statement<instruction::add_f16x2> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -637,6 +674,7 @@ struct statement<instruction::add_f16x2> {
 template <>
 struct statement<instruction::add_bf16x2> {
   using registers = array<bits32, 1>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -656,6 +694,7 @@ struct statement<instruction::add_bf16x2> {
 template <>
 struct statement<instruction::add_f32x2> {
   using registers = array<bits32, 2>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -675,6 +714,7 @@ struct statement<instruction::add_f32x2> {
 template <>
 struct statement<instruction::add_f32x4> {
   using registers = array<bits32, 4>;
+  static constexpr bool may_loop = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {

@@ -71,12 +71,12 @@ ATOMSMITH_DETAIL_CONSTEXPR memory_order order_in_ptx(access kind, memory_order o
 }
 
 /// The qualifiers of one instruction. `Space` is `global`, `shared` or `generic`.
-template <class Call, space_id Space>
+template <class Call, space_id Space, memory_order Order = Call::order>
 struct qualifiers {
   static constexpr space_id space = Space;
   static constexpr ptx_scope scope = scope_in_ptx(Call::scope);
   static constexpr bool returns = Call::form != form_id::store;
-  template <access Kind> static constexpr memory_order order = order_in_ptx(Kind, Call::order);
+  template <access Kind> static constexpr memory_order order = order_in_ptx(Kind, Order);
 };
 
 // ATOMSMITH_DETAIL_PTX is one instruction with the qualifiers `Q`. `spare` names the next three operand
@@ -141,9 +141,24 @@ struct addressed {
       return Statement::template run<qualifiers<Call, space_id::global>>(__cvta_generic_to_global(address), operands...);
     }
     if (Call::space == space_id::shared || __isShared(testable(address))) {
-      return Statement::template run<qualifiers<Call, space_id::shared>>(__cvta_generic_to_shared(address), operands...);
+      return in_shared<Call, space_id::shared>(__cvta_generic_to_shared(address), operands...);
     }
-    return Statement::template run<qualifiers<Call, space_id::generic>>(address_value(address), operands...);
+    return in_shared<Call, space_id::generic>(address_value(address), operands...);
+  }
+
+  /// From sm_90, ptxas forgets the order of an instruction that it turns into a loop, so fences carry it.
+  template <class Call, space_id Space, class... Operands>
+  static ATOMSMITH_DETAIL_FN auto in_shared(size_t at, Operands&... operands) {
+    using asked = qualifiers<Call, Space>;
+    if constexpr (__CUDA_ARCH__ >= 900 && Statement::may_loop) {
+      constexpr memory_order order = order_in_ptx(asked::returns ? access::read_write : access::write, Call::order);
+      if constexpr (releases(order)) ptx_fence<memory_order::release, Call::scope>();
+      const auto old = Statement::template run<qualifiers<Call, Space, memory_order::relaxed>>(at, operands...);
+      if constexpr (acquires(order)) ptx_fence<memory_order::acquire, Call::scope>();
+      return old;
+    } else {
+      return Statement::template run<asked>(at, operands...);
+    }
   }
 };
 
