@@ -117,8 +117,8 @@ FAULTS = [
     Fault(
         "a dropped fence on AMD",
         "templates/hip/builtins.hpp.j2",
-        "if constexpr (by_fences && acquire) builtin_fence<memory_order::acquire, scope>();",
-        "",
+        "builtin_fence<memory_order::acquire, scope>();",
+        "{}",
         AMD,
     ),
     Fault("a dropped fence on x86", "templates/host/x86_64.hpp.j2", '"mfence"', '""', X86),
