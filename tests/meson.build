@@ -98,7 +98,7 @@ if cross.found() and qemu.found()
       name: {
         'backend': 'host',
         'toolchain': {'compile': [cross.full_path()] + warnings, 'link': ['-static']},
-        'arguments': arguments,
+        'arguments': arguments + ['-DSUITE_UNDER_QEMU'],
         'variants': full,
         'emulator': [qemu, ['-cpu', name == 'aarch64' ? 'cortex-a57' : 'max']],
       } + (name == 'aarch64-lse2' and not full ? {'types': ['c64'], 'scenarios': []} : on_host),

@@ -260,6 +260,10 @@ Tally tally(void (*run)(Arena), unsigned roles) {
 template <class Test, class Ordered, class Placement>
 void litmus() {
   if (std::is_same_v<Placement, WithinCluster> && !platform().has_clusters) skip("this GPU has no clusters");
+#ifdef SUITE_UNDER_QEMU
+  // `std::atomic` fails there too. tests/codegen checks that these accesses are `stlr` and `ldar`.
+  if (std::is_same_v<Test, StoreBuffering>) skip("qemu lets a load-acquire pass a store-release");
+#endif
   using Scope = typename Placement::Scope;
   const Tally ordered = tally(run_batch<Test, Access<Ordered, Scope>, Placement>, Test::roles);
   const Tally control = tally(run_batch<Test, Access<Unordered, Scope>, Placement>, Test::roles);
