@@ -28,9 +28,13 @@ def effects(function, generic):
     return [text for text in found if not re.match(plain + r"|(ld|st)\.param", text)]
 
 
+def _from_sm_90(target):
+    return int(target.removeprefix("sm_")) >= 90
+
+
 def scope_of(access, target):
     """PTX has nothing narrower than a block, and clusters came with sm_90."""
-    cluster = "cluster" if int(target.removeprefix("sm_")) >= 90 else "gpu"
+    cluster = "cluster" if _from_sm_90(target) else "gpu"
     return {"system": "sys", "device": "gpu", "cluster": cluster}.get(access.scope, "cta")
 
 
@@ -60,7 +64,7 @@ def sequence(access, target, generic):
     scope = scope_of(access, target)
     if access.operation == "fence":
         # From sm_90 a fence may be one-way.
-        one_way = f"|{access.order}" if int(target.removeprefix("sm_")) >= 90 else ""
+        one_way = f"|{access.order}" if _from_sm_90(target) else ""
         semantics = "sc" if access.order == "seq_cst" else f"(acq_rel{one_way})"
         return [] if access.order == "relaxed" else [Line(rf"fence\.{semantics}\.{scope}$")]
 
@@ -72,7 +76,7 @@ def sequence(access, target, generic):
         semantics = "relaxed" if opcode in ("st", "red") else "acquire"
 
     after, in_global = [], semantics
-    if access.loop == "compiler" and access.space == "shared" and int(target.removeprefix("sm_")) >= 90:
+    if access.loop == "compiler" and access.space == "shared" and _from_sm_90(target):
         # ptxas drops the order of such a loop. These are the manual's release and acquire patterns.
         fence = replace(access, operation="fence")
         if semantics in ("release", "acq_rel"):
@@ -89,7 +93,7 @@ def sequence(access, target, generic):
     lines.append(Line(spelled(space), repeats=access.loop == "library"))
     if generic:
         # Another block's shared memory is neither `.global` nor `.shared`.
-        needed = access.space == "shared" and int(target.removeprefix("sm_")) >= 90
+        needed = access.space == "shared" and _from_sm_90(target)
         lines.append(Line(spelled(r"\.global"), optional=True))
         lines.append(Line(spelled(""), optional=not needed))
     return lines + after
