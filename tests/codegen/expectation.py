@@ -23,6 +23,7 @@ class Access:
     loop: str | None = None
     """Who repeats it: the `library`, the `compiler`, or nobody."""
     row: Instruction | None = None
+    is_component: bool = False
 
     @property
     def bits(self):
@@ -83,7 +84,8 @@ def _accesses(call, rung, target, toolkit, probe):
             twice = not call.returns and PLAN.targets[target].backend.name != "host"
             return step(0, type="u32") * (2 if twice else 1)
         case "components":
-            return step(0, type=SPEC.types[call.type].element) * SPEC.types[call.type].lanes
+            vector = SPEC.types[call.type]
+            return step(0, type=vector.element, is_component=True) * vector.lanes
         case "sign_split":
             signed = step(0, operation=rung.rewrite.using[0], type=f"i{call.bits}", returns=True)
             unsigned = step(1, operation=rung.rewrite.using[1], type=f"u{call.bits}", returns=True)

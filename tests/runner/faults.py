@@ -40,6 +40,7 @@ SUMS = Cases("host", scenarios="exact_sum")
 AS_HIP = Cases("hip-on-host", "u8,f32")
 RACES = Cases("host-tsan", scenarios="synchronization")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
+GPU_ORDERING = Cases("cuda", scenarios="litmus")
 PTX = Assembly("test_instructions and sm_90-nvcc", "_(exchange|min)_u32_|_add_f32_")
 AMD = Assembly("test_instructions and gfx942 and not unsafe", "_exchange_u32_")
 X86 = Assembly("test_instructions and x86_64_avx-gxx", "_(store|compare_exchange)_u128_")
@@ -193,6 +194,20 @@ FAULTS = [
         '["wanted", "value"]',
         '["value", "wanted"]',
         ON_GPU,
+    ),
+    Fault(
+        "no release before a loop of ptxas",
+        "templates/cuda/ptx.hpp.j2",
+        "if constexpr (releases(order)) ptx_fence<memory_order::release, Call::scope>();",
+        "",
+        GPU_ORDERING,
+    ),
+    Fault(
+        "no acquire after a loop of ptxas",
+        "templates/cuda/ptx.hpp.j2",
+        "if constexpr (acquires(order)) ptx_fence<memory_order::acquire, Call::scope>();",
+        "",
+        GPU_ORDERING,
     ),
     Fault(
         "a packed add past a span",

@@ -2,6 +2,7 @@
 // control. If the control never shows that outcome either, the test has shown nothing and says so.
 #include <cstdint>
 
+#include "harness/cluster.hpp"
 #include "harness/random.hpp"
 #include "scenario.hpp"
 
@@ -28,9 +29,13 @@ using Total = Orders<SeqCst, SeqCst, SeqCst, SeqCst>;
 template <class O, class Scope>
 struct Access {
   Word *x, *y;
+  /// In shared memory, for the tests that ask. It starts at `round`.
+  float* counter;
+  unsigned round;
 
   static SUITE_DEVICE Word read(Word* at) { return as::load(at, typename O::load{}, Scope{}); }
   static SUITE_DEVICE Word peek(Word* at) { return as::load(at, Relaxed{}, Scope{}); }
+  static SUITE_DEVICE Word peek_cached(Word* at) { return as::load(at, Relaxed{}, as::scope::block); }
   static SUITE_DEVICE void write(Word* at) { as::store(at, 1, typename O::store{}, Scope{}); }
   static SUITE_DEVICE void poke(Word* at) { as::store(at, 1, Relaxed{}, Scope{}); }
   static SUITE_DEVICE void fence() { as::fence(typename O::fence{}, Scope{}); }
@@ -38,6 +43,10 @@ struct Access {
   /// Goes through a retry loop, and through combining where there is any.
   static SUITE_DEVICE void update(Word* at) {
     as::store_add_sat(at, 1, typename O::update{}, Scope{}, as::policy::contended);
+  }
+  SUITE_DEVICE void raise() const { as::store_add(counter, 1, typename O::update{}, Scope{}); }
+  SUITE_DEVICE bool is_raised() const {
+    return as::fetch_add(counter, 0, typename O::load{}, Scope{}) > float(round);
   }
 };
 
@@ -73,6 +82,25 @@ struct MessageByFences {
     return flag == 1 && data == 0;
   }
 };
+
+/// The flag is a float in the shared memory of role `Owner`, where ptxas turns an add into a loop.
+template <unsigned Owner>
+struct MessageBySharedLoop {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return a.poke(a.x), a.raise(), true;
+    // The first read leaves a line in the L1 cache, which the acquire must drop.
+    if (a.peek_cached(a.x) != 0) return false;
+    const bool flag = a.is_raised();
+    return flag && a.peek_cached(a.x) == 0;
+  }
+};
+
+template <class Test>
+constexpr int counter_owner = -1;
+template <unsigned Owner>
+constexpr int counter_owner<MessageBySharedLoop<Owner>> = Owner;
 
 struct StoreBuffering {
   static constexpr unsigned roles = 2;
@@ -151,9 +179,10 @@ struct Arena {
 
   /// Scatters the instances, so that neighbouring lanes do not move as one and `x` and `y` lie far apart.
   template <class Test, class A>
-  SUITE_DEVICE void play(unsigned role, unsigned instance) const {
+  SUITE_DEVICE void play(unsigned role, unsigned instance, float* counter = nullptr,
+                         unsigned round = 0) const {
     const A access{locations + instance * 0x9E3779B1u % batch,
-                   locations + batch + instance * 0x85EBCA6Bu % batch};
+                   locations + batch + instance * 0x85EBCA6Bu % batch, counter, round};
     sightings[role * batch + instance] = Test::play(role, access);
   }
 };
@@ -172,6 +201,13 @@ __global__ void __launch_bounds__(512) litmus_kernel(Arena arena) {
   const unsigned member = team * team_size + thread % team_size;
   unsigned* const arrivals = arena.arrivals + member / warpSize * 32;
   Random random(arena.seed * 65536 + thread / warpSize);
+  float* counter = nullptr;
+  if constexpr (counter_owner<Test> >= 0) {
+    __shared__ float counters[team_size];
+    counters[threadIdx.x] = 0;
+    counter = in_block(counters + threadIdx.x, counter_owner<Test>);
+    sync_cluster();
+  }
   for (unsigned round = 0; round < batch / (teams * team_size); ++round) {
     if (in_one_block) {
       sync_block();
@@ -182,8 +218,10 @@ __global__ void __launch_bounds__(512) litmus_kernel(Arena arena) {
     }
     const long long delay = random.below(2u << random.below(11)), start = clock64();
     while (clock64() - start < delay) continue;
-    arena.play<Test, A>(role, round * teams * team_size + member);
+    arena.play<Test, A>(role, round * teams * team_size + member, counter, round);
   }
+  // A block's shared memory ends with it.
+  if constexpr (counter_owner<Test> >= 0) sync_cluster();
 }
 
 template <class Test, class A, class Placement>
@@ -193,13 +231,7 @@ void run_batch(Arena arena) {
   } else if constexpr (std::is_same_v<Placement, AcrossBlocks>) {
     litmus_kernel<Test, A, false><<<teams * Test::roles, team_size>>>(arena);
   } else {
-#if !defined(__HIP__)
-    cudaLaunchAttribute cluster{};
-    cluster.id = cudaLaunchAttributeClusterDimension;
-    cluster.val.clusterDim = {Test::roles, 1, 1};
-    const cudaLaunchConfig_t config{teams * Test::roles, team_size, 0, nullptr, &cluster, 1};
-    cudaLaunchKernelEx(&config, litmus_kernel<Test, A, false>, arena);
-#endif
+    launch_in_clusters(litmus_kernel<Test, A, false>, teams * Test::roles, team_size, Test::roles, arena);
   }
   finish();
 }
@@ -259,7 +291,8 @@ Tally tally(void (*run)(Arena), unsigned roles) {
 
 template <class Test, class Ordered, class Placement>
 void litmus() {
-  if (std::is_same_v<Placement, WithinCluster> && !platform().has_clusters) skip("this GPU has no clusters");
+  if (std::is_same_v<Placement, WithinCluster> && !platform().has_clusters)
+    skip("this target has no clusters");
 #ifdef SUITE_UNDER_QEMU
   // `std::atomic` fails there too. tests/codegen checks that these accesses are `stlr` and `ldar`.
   if (std::is_same_v<Test, StoreBuffering>) skip("qemu lets a load-acquire pass a store-release");
@@ -293,6 +326,10 @@ bool add_all() {
   add_litmus_tests<AcrossBlocks>("across blocks");
 #if !defined(__HIP__)
   add_litmus_tests<WithinCluster>("within a cluster");
+  add_case("litmus", "message passing by a loop in the writer's shared memory",
+           litmus<MessageBySharedLoop<0>, Paired, WithinCluster>);
+  add_case("litmus", "message passing by a loop in the reader's shared memory",
+           litmus<MessageBySharedLoop<1>, Paired, WithinCluster>);
 #endif
 #else
   add_litmus_tests<AcrossCores>("across cores");

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cells/call_lists.hpp"
+#include "harness/cluster.hpp"
 #include "harness/platform.hpp"
 
 namespace suite {
@@ -29,27 +30,35 @@ __global__ void __launch_bounds__(256) run_kernel(Job job) {
   __shared__ Bits shared[largest_shared_slice / sizeof(Bits)];
   Bits stack[largest_stack_slice / sizeof(Bits)];
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-  const bool in_shared = job.memory == Memory::shared, on_stack = job.memory == Memory::stack;
+  const bool in_cluster = job.memory == Memory::cluster, on_stack = job.memory == Memory::stack;
+  const bool in_shared = job.memory == Memory::shared || in_cluster;
 
-  const unsigned start = in_shared ? blockIdx.x * job.slice : on_stack ? thread * job.slice : 0;
+  const unsigned held = in_cluster ? blockIdx.x ^ 1 : blockIdx.x;
+  const unsigned start = in_shared ? held * job.slice : on_stack ? thread * job.slice : 0;
   unsigned char* const home = job.arena + start;
-  void* const window = in_shared ? shared : on_stack ? stack : static_cast<void*>(home);
+  auto* const window = static_cast<unsigned char*>(in_shared  ? shared
+                                                   : on_stack ? stack
+                                                              : static_cast<void*>(home));
   const unsigned staged = in_shared || on_stack ? job.slice : 0;
   const unsigned first = in_shared ? threadIdx.x : 0, stride = in_shared ? blockDim.x : 1;
 
   copy_words(window, home, staged, first, stride);
-  sync_block();
+  in_cluster ? sync_cluster() : sync_block();
 #pragma unroll 1
   for (unsigned round = 0; round < job.rounds; ++round) {
     Step& step = job.steps[round * gridDim.x * blockDim.x + thread];
-    dispatch(typename Part::Calls{}, static_cast<unsigned char*>(window) + (step.offset - start), step);
+    void* const cell = in_cluster ? in_block(window + step.offset % job.slice, ~(step.offset / job.slice) & 1)
+                                  : window + (step.offset - start);
+    dispatch(typename Part::Calls{}, cell, step);
   }
-  sync_block();
+  in_cluster ? sync_cluster() : sync_block();
   copy_words(home, window, staged, first, stride);
 }
 
 template <class Part>
 void run_job(const Job& job) {
+  if (job.memory == Memory::cluster)
+    return launch_in_clusters(run_kernel<Part>, job.blocks, job.threads, 2, job);
   run_kernel<Part><<<job.blocks, job.threads>>>(job);
 }
 

@@ -23,7 +23,7 @@ struct Crowd {
   std::vector<unsigned> targets;
 };
 
-/// On a GPU, blocks end in a partial warp, and in global memory each group is shared by two blocks.
+/// On a GPU, blocks end in a partial warp, and each group has two blocks unless its memory is one block's.
 Crowd make_crowd(const Type& type, Memory memory);
 
 }  // namespace suite

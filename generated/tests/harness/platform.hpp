@@ -11,6 +11,7 @@ struct Platform {
   bool is_gpu;
   bool is_present;
   bool has_fast_math;
+  /// Whether both the GPU and the code as it was compiled have them.
   bool has_clusters;
   unsigned lanes;
   /// Multiprocessors, or CPU cores.

@@ -91,7 +91,8 @@ struct Step {
   Outcome outcome = Outcome::not_run;
 };
 
-enum class Memory { global, shared, stack, pinned };
+/// `cluster` is shared memory that another block owns.
+enum class Memory { global, shared, cluster, stack, pinned };
 
 constexpr unsigned largest_stack_slice = 32;
 constexpr unsigned largest_shared_slice = 4096;
@@ -99,7 +100,8 @@ constexpr unsigned largest_shared_slice = 4096;
 constexpr unsigned rounds_per_pace = 32;
 
 /// Each thread makes one step a round; `steps` holds round after round. In shared memory each block works
-/// on its own slice of the arena, and on the stack each thread does.
+/// on its own slice of the arena, and on the stack each thread does. A cluster is two blocks, which hold
+/// each other's slice and may work on both.
 struct Job {
   Memory memory;
   unsigned blocks;

@@ -166,7 +166,7 @@ class Contest {
 std::vector<Memory> contended_memories(const CallInfo& call) {
   std::vector<Memory> memories;
   for (const Memory memory : memories_for(call)) {
-    if (memory == Memory::global || memory == Memory::shared) memories.push_back(memory);
+    if (memory != Memory::stack && memory != Memory::pinned) memories.push_back(memory);
   }
   return memories;
 }
@@ -207,7 +207,7 @@ void check_mixture(const Table& table) {
       }
     }
     const std::string fault = Contest(table, memory, 0).check_returned_values(calls);
-    check(fault.empty(), (memory == Memory::shared ? "in shared memory: " : "") + fault);
+    check(fault.empty(), "mixed calls" + describe(memory) + ": " + fault);
   }
 }
 

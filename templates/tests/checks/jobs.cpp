@@ -91,7 +91,8 @@ void execute(const Table& table, Job job, Arena& arena, std::vector<Step>& steps
 void run_alone(const Table& table, Memory memory, std::vector<Trial>& trials) {
   const Type& type = table.type;
   const unsigned slot = std::max(8u, 2 * type.bytes);
-  const auto blocks = unsigned((trials.size() + threads_per_block - 1) / threads_per_block);
+  auto blocks = unsigned((trials.size() + threads_per_block - 1) / threads_per_block);
+  if (memory == Memory::cluster) blocks += blocks % 2;
   std::vector<Step> steps(std::size_t(blocks) * threads_per_block);
   Arena before = guard_bytes(steps.size() * slot);
   Random random(3);
@@ -147,21 +148,27 @@ std::vector<Memory> memories_for(const CallInfo& call) {
   if (!platform().is_gpu || has_option(call, "space::device_memory")) return {Memory::global};
   if (has_option(call, "space::shared")) return {Memory::shared};
   std::vector<Memory> memories{Memory::global};
-  if (!has_option(call, "space::global")) memories.insert(memories.end(), {Memory::shared, Memory::stack});
+  if (!has_option(call, "space::global")) {
+    memories.insert(memories.end(), {Memory::shared, Memory::stack});
+    if (platform().has_clusters) memories.push_back(Memory::cluster);
+  }
   // memcheck refuses system-wide updates of pinned memory where the bus cannot make them atomic with a CPU's.
   if (!is_brief() || has_option(call, "scope::device")) memories.push_back(Memory::pinned);
   return memories;
 }
 
+std::string describe(Memory memory) {
+  static const char* const places[] = {" in global memory", " in shared memory",
+                                       " in a cluster's shared memory", " on the stack", " in pinned memory"};
+  return platform().is_gpu ? places[int(memory)] : "";
+}
+
 std::string describe(const Table& table, std::uint16_t call, Memory memory) {
-  static const char* const places[] = {" in global memory", " in shared memory", " on the stack",
-                                       " in pinned memory"};
   std::string options;
   for (const char* option : table.calls[call].options) {
     if (option != nullptr) options += (options.empty() ? "" : ", ") + std::string(option);
   }
-  return function_name(table.calls[call]) + "(" + options + ") on " + table.type.name +
-         (platform().is_gpu ? places[int(memory)] : "");
+  return function_name(table.calls[call]) + "(" + options + ") on " + table.type.name + describe(memory);
 }
 
 }  // namespace suite

@@ -42,6 +42,9 @@ bool has_option(const CallInfo& call, const std::string& option);
 /// The kinds of memory on this platform that the call's promise allows.
 std::vector<Memory> memories_for(const CallInfo& call);
 
+/// Such as " in shared memory", or nothing on the host.
+std::string describe(Memory memory);
+
 /// Such as "store_add(relaxed, device) on f32 in shared memory".
 std::string describe(const Table& table, std::uint16_t call, Memory memory);
 

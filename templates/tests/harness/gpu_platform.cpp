@@ -20,6 +20,18 @@ void require(RUNTIME(Error_t) status) {
   if (status != RUNTIME(Success)) fault(RUNTIME(GetErrorString)(status));
 }
 
+#if !defined(__HIP__) && !defined(SUITE_HIP_TABLE)
+__global__ void empty_kernel() {}
+
+bool was_compiled_for_clusters() {
+  cudaFuncAttributes attributes;
+  require(cudaFuncGetAttributes(&attributes, empty_kernel));
+  return attributes.ptxVersion >= 90;
+}
+#else
+bool was_compiled_for_clusters() { return false; }
+#endif
+
 Platform query() {
   Platform gpu{true, false, false, false, 0, 0};
   int devices = 0;
@@ -30,12 +42,12 @@ Platform query() {
 #else
   cudaDeviceProp properties;
   require(cudaGetDeviceProperties(&properties, 0));
-  gpu.has_clusters = properties.major >= 9;
 #endif
 #if defined(SUITE_FAST_MATH)
   gpu.has_fast_math = true;
 #endif
   gpu.is_present = true;
+  gpu.has_clusters = was_compiled_for_clusters();
   gpu.lanes = properties.warpSize;
   gpu.processors = properties.multiProcessorCount;
   return gpu;

@@ -91,7 +91,7 @@ def sequence(access, target, generic):
         lines.append(Line(rf"{PREDICATE}(ATOM|LD|ST)\.E\S*{strong}", optional=True))
         if access.loop == "compiler":
             lines.append(Line(rf"{PREDICATE}ATOM\.E\.CAST\.SPIN", optional=True))
-        if access.space == "shared" and not access.returns:
+        if access.space == "shared" and access.is_component:
             # A vector's later components test their own address, so they keep a branch for global memory.
             lines.append(Line(rf"{PREDICATE}REDG\.E{_modifiers(access)}{strong}", optional=True))
     return before + lines + after

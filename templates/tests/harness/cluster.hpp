@@ -1,0 +1,38 @@
+// Clusters of blocks, which NVIDIA GPUs have from sm_90. Use these only if the platform `has_clusters`.
+#pragma once
+
+#include "harness/compiler.hpp"
+
+#if SUITE_GPU
+namespace suite {
+
+/// The same variable in the shared memory of the block with that rank in this cluster.
+template <class T>
+__device__ T* in_block(T* shared, [[maybe_unused]] unsigned rank) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm("mapa.u64 %0, %0, %1;" : "+l"(shared) : "r"(rank));
+#endif
+  return shared;
+}
+
+__device__ inline void sync_cluster() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory");
+#endif
+}
+
+template <class Argument>
+void launch_in_clusters([[maybe_unused]] void (*kernel)(Argument), [[maybe_unused]] unsigned blocks,
+                        [[maybe_unused]] unsigned threads, [[maybe_unused]] unsigned blocks_per_cluster,
+                        [[maybe_unused]] const Argument& argument) {
+#if !defined(__HIP__)
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {blocks_per_cluster, 1, 1};
+  const cudaLaunchConfig_t config{blocks, threads, 0, nullptr, &cluster, 1};
+  cudaLaunchKernelEx(&config, kernel, argument);
+#endif
+}
+
+}  // namespace suite
+#endif
