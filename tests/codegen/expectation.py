@@ -19,11 +19,11 @@ class Access:
     order: str
     scope: str
     space: str
+    """`global`, `shared`, or `cluster` for another block's shared memory."""
     returns: bool = True
     loop: str | None = None
     """Who repeats it: the `library`, the `compiler`, or nobody."""
     row: Instruction | None = None
-    is_component: bool = False
 
     @property
     def bits(self):
@@ -42,6 +42,11 @@ class Access:
         return self.order in ("release", "acq_rel", "seq_cst") and self.operation != "load"
 
     @property
+    def reaches_cluster(self):
+        """Whether ptxas keeps it atomic on another block's shared memory."""
+        return self.bits != 64 or self.operation not in ("and", "or", "xor", "min", "max")
+
+    @property
     def as_swap(self):
         """The compare-and-swap that a compiler's loop has in its place."""
         return replace(self, operation="compare_exchange", type=f"u{self.bits}", returns=True, row=None)
@@ -57,6 +62,10 @@ class Line:
 
     def matches(self, text):
         return re.match(self.pattern, text)
+
+
+def has_clusters(target):
+    return target.startswith("sm_") and int(target.removeprefix("sm_")) >= 90
 
 
 def _swap(call, target, toolkit, probe):
@@ -84,8 +93,7 @@ def _accesses(call, rung, target, toolkit, probe):
             twice = not call.returns and PLAN.targets[target].backend.name != "host"
             return step(0, type="u32") * (2 if twice else 1)
         case "components":
-            vector = SPEC.types[call.type]
-            return step(0, type=vector.element, is_component=True) * vector.lanes
+            return step(0, type=SPEC.types[call.type].element) * SPEC.types[call.type].lanes
         case "sign_split":
             signed = step(0, operation=rung.rewrite.using[0], type=f"i{call.bits}", returns=True)
             unsigned = step(1, operation=rung.rewrite.using[1], type=f"u{call.bits}", returns=True)
@@ -114,6 +122,10 @@ def accesses(probe, target, toolkit):
         found += _accesses(
             replace(call, space=space), probe_there.rung(target, toolkit), target, toolkit, probe_there
         )
+    if probe.space == "generic" and has_clusters(target):
+        for access in [each for each in found if each.space == "shared" and not each.reaches_cluster]:
+            swap = replace(access.as_swap, space="cluster", loop="library")
+            found += [replace(swap, operation="load", order="relaxed", loop=None), swap]
     return found
 
 

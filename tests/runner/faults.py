@@ -210,6 +210,13 @@ FAULTS = [
         GPU_ORDERING,
     ),
     Fault(
+        "ptxas's 64-bit maximum in a cluster",
+        "templates/cuda/instructions.hpp.j2",
+        'row.operation != "add"',
+        'row.operation not in ("add", "max")',
+        Cases("cuda", "u64"),
+    ),
+    Fault(
         "a packed add past a span",
         f"{COMMON}/span.hpp.j2",
         "first < (size - first) / 2 * 2",

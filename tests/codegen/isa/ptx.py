@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..expectation import Line
+from ..expectation import Line, has_clusters
 from ..listing import Syntax
 
 SYNTAX = Syntax(
@@ -28,13 +28,9 @@ def effects(function, generic):
     return [text for text in found if not re.match(plain + r"|(ld|st)\.param", text)]
 
 
-def _from_sm_90(target):
-    return int(target.removeprefix("sm_")) >= 90
-
-
 def scope_of(access, target):
     """PTX has nothing narrower than a block, and clusters came with sm_90."""
-    cluster = "cluster" if _from_sm_90(target) else "gpu"
+    cluster = "cluster" if has_clusters(target) else "gpu"
     return {"system": "sys", "device": "gpu", "cluster": cluster}.get(access.scope, "cta")
 
 
@@ -64,7 +60,7 @@ def sequence(access, target, generic):
     scope = scope_of(access, target)
     if access.operation == "fence":
         # From sm_90 a fence may be one-way.
-        one_way = f"|{access.order}" if _from_sm_90(target) else ""
+        one_way = f"|{access.order}" if has_clusters(target) else ""
         semantics = "sc" if access.order == "seq_cst" else f"(acq_rel{one_way})"
         return [] if access.order == "relaxed" else [Line(rf"fence\.{semantics}\.{scope}$")]
 
@@ -75,8 +71,8 @@ def sequence(access, target, generic):
         lines.append(Line(rf"fence\.sc\.{scope}$"))
         semantics = "relaxed" if opcode in ("st", "red") else "acquire"
 
-    after, in_global = [], semantics
-    if access.loop == "compiler" and access.space == "shared" and _from_sm_90(target):
+    after = []
+    if access.loop == "compiler" and access.space == "shared" and has_clusters(target):
         # ptxas drops the order of such a loop. These are the manual's release and acquire patterns.
         fence = replace(access, operation="fence")
         if semantics in ("release", "acq_rel"):
@@ -86,14 +82,15 @@ def sequence(access, target, generic):
         semantics = "relaxed"
 
     def spelled(space):
-        order = in_global if space == r"\.global" else semantics
-        return rf"{opcode}\.{order}\.{scope}{space}\.{_operation(access)} "
+        return rf"{opcode}\.{semantics}\.{scope}{space}\.{_operation(access)} "
 
-    space = r"\.shared" if access.space == "shared" else r"\.global"
+    space = {"shared": r"\.shared", "cluster": ""}.get(access.space, r"\.global")
     lines.append(Line(spelled(space), repeats=access.loop == "library"))
-    if generic:
+    if access.space == "cluster":
+        # nvcc may leave it to ptxas to see that the address was already tested.
+        lines.append(Line(spelled(r"\.shared"), optional=True))
+    elif generic and access.reaches_cluster:
         # Another block's shared memory is neither `.global` nor `.shared`.
-        needed = access.space == "shared" and _from_sm_90(target)
-        lines.append(Line(spelled(r"\.global"), optional=True))
+        needed = access.space == "shared" and has_clusters(target)
         lines.append(Line(spelled(""), optional=not needed))
     return lines + after

@@ -84,14 +84,14 @@ def sequence(access, target, generic):
     else:
         reduces = not access.returns and access.operation != "exchange"
         opcode = {"load": "LDG", "store": "STG"}.get(access.operation, "REDG" if reduces else "ATOMG")
+        if access.space == "cluster":
+            opcode = opcode.removesuffix("G")
         lines = [
             Line(rf"{PREDICATE}{opcode}\.E{_modifiers(access)}{strong}", repeats=access.loop is not None)
         ]
     if generic:
-        lines.append(Line(rf"{PREDICATE}(ATOM|LD|ST)\.E\S*{strong}", optional=True))
+        if access.reaches_cluster:
+            lines.append(Line(rf"{PREDICATE}(ATOM|LD|ST)\.E\S*{strong}", optional=True))
         if access.loop == "compiler":
             lines.append(Line(rf"{PREDICATE}ATOM\.E\.CAST\.SPIN", optional=True))
-        if access.space == "shared" and access.is_component:
-            # A vector's later components test their own address, so they keep a branch for global memory.
-            lines.append(Line(rf"{PREDICATE}REDG\.E{_modifiers(access)}{strong}", optional=True))
     return before + lines + after

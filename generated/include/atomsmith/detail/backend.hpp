@@ -7,7 +7,8 @@
 //   target                  its plan and its `target_id`
 //   leaf<index>::run        an instruction of its table
 //   is_private, is_global   tests on a generic address; a private one is on the thread's own stack
-//   beyond_global           the space to use for a generic address that is neither
+//   beyond_global           the space to use for a generic address that is neither; if that is `cluster`,
+//                           also `is_shared` and `leaf<index>::reaches_cluster`
 //   tolerates_narrow_reads  whether a read whose scope leaves out the writer still gets a written value
 //   fence, compiler_fence, trap, refuse_too_wide, refuse_const_load
 //   sleep, longest_sleep    roughly so many nanoseconds

@@ -32,6 +32,14 @@ struct word_change : field<Bits, Word> {
   ATOMSMITH_DETAIL_FN Word operator()(Word old) const { return this->put(old, change(this->get(old))); }
 };
 
+/// For a rare path beside an instruction, where a combining loop would cost every caller its registers.
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_FN Bits retry_plainly(Bits* cell, Bits seen, Bits operand) {
+  while (!swap_word<Backend, Call>(cell, seen, result_of<Op, Type>(seen, operand))) {
+  }
+  return seen;
+}
+
 template <class Backend, class Call, class Change, class Bits>
 class retry {
   using lanes = typename Backend::lanes;

@@ -63,12 +63,8 @@ struct sign_split_algorithm {
     const Bits stored = negative ? result_of<Negative, unsigned_type<Bits>>(old, operand)
                                  : result_of<NonNegative, signed_type<Bits>>(old, operand);
     if (stored != old) return old;
-    // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough. A
-    // combining one would cost every caller its registers.
-    Bits seen = old;
-    while (!swap_word<Backend, Call>(cell, seen, result_of<Op, Type>(seen, operand))) {
-    }
-    return seen;
+    // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough.
+    return retry_plainly<Backend, Op, Type, Call>(cell, old, operand);
   }
 };
 

@@ -122,6 +122,7 @@ struct planned_target {
 template <class Target, class Op, class Type, class Call>
 ATOMSMITH_DETAIL_CONSTEXPR route route_in(space_id space) {
   using plan = typename Target::plan;
+  if (space == space_id::cluster) space = space_id::shared;
   const request asked{Target::id, plan::toolkit, Type::id, sizeof(typename Type::bits), space, Call::scope,
                       Call::form != form_id::fetch, (Call::policies & keep_subnormals_bit) != 0};
   const route planned = plan::find(Op{}, asked);

@@ -37,7 +37,8 @@ enum thread_scope {
 
 namespace detail {
 
-enum class space_id { generic, global, shared, device_memory };
+/// `cluster` has no tag. It is the shared memory of this block or of another, as a test of an address found.
+enum class space_id { generic, global, shared, device_memory, cluster };
 
 /// What a call promises its caller. `element` is planned as `store`, and returns the old elements.
 enum class form_id { fetch, store, element };

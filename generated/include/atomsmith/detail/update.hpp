@@ -22,7 +22,17 @@ ATOMSMITH_DETAIL_FN Bits follow(Bits* cell, Bits operand) {
         return retry<Backend, Call, change, Bits>::run(cell, {operand});
       }
     }
-    return Backend::template leaf<way.index>::template run<typename Call::uncontended, Type>(cell, operand);
+    using leaf = typename Backend::template leaf<way.index>;
+    constexpr bool beyond = Call::space == space_id::cluster;
+    if constexpr (beyond || (Call::space == space_id::generic && Backend::beyond_global == space_id::cluster)) {
+      if constexpr (!leaf::reaches_cluster) {
+        if ((beyond || !Backend::is_global(cell)) && !Backend::is_shared(cell)) {
+          const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
+          return retry_plainly<Backend, Op, Type, Call>(cell, seen, operand);
+        }
+      }
+    }
+    return leaf::template run<typename Call::uncontended, Type>(cell, operand);
   } else if constexpr (way.by == method::rewrite) {
     using rule = rewrite<static_cast<rewrite_id>(way.index)>;
     if constexpr (rule::prepares_operand) operand = evaluate<rule, Type>(operand, operand);

@@ -34,13 +34,14 @@ struct backend {
   using lanes = warp;
 
   // From sm_90 such an address may belong to another block of the cluster, which `.shared` cannot reach.
-  static constexpr space_id beyond_global = __CUDA_ARCH__ >= 900 ? space_id::generic : space_id::shared;
+  static constexpr space_id beyond_global = __CUDA_ARCH__ >= 900 ? space_id::cluster : space_id::shared;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __isLocal(testable(address)); }
   static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
+  static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __isShared(testable(address)); }
 
   template <int Index> using leaf = addressed<statement<static_cast<instruction>(Index)>>;
 

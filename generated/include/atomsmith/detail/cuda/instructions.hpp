@@ -16,6 +16,7 @@ template <>
 struct statement<instruction::load_8> {
   using registers = array<bits16, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits8 run(size_t at) {
@@ -30,6 +31,7 @@ template <>
 struct statement<instruction::load_16> {
   using registers = array<bits16, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits16 run(size_t at) {
@@ -44,6 +46,7 @@ template <>
 struct statement<instruction::load_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at) {
@@ -58,6 +61,7 @@ template <>
 struct statement<instruction::load_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at) {
@@ -72,6 +76,7 @@ template <>
 struct statement<instruction::load_128> {
   using registers = array<bits64, 2>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits128 run(size_t at) {
@@ -88,6 +93,7 @@ template <>
 struct statement<instruction::store_8> {
   using registers = array<bits16, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits8 operand) {
@@ -101,6 +107,7 @@ template <>
 struct statement<instruction::store_16> {
   using registers = array<bits16, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits16 operand) {
@@ -114,6 +121,7 @@ template <>
 struct statement<instruction::store_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits32 operand) {
@@ -127,6 +135,7 @@ template <>
 struct statement<instruction::store_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits64 operand) {
@@ -140,6 +149,7 @@ template <>
 struct statement<instruction::store_128> {
   using registers = array<bits64, 2>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN void run(size_t at, bits128 operand) {
@@ -155,6 +165,7 @@ template <>
 struct statement<instruction::exchange_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -170,6 +181,7 @@ template <>
 struct statement<instruction::exchange_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -185,6 +197,7 @@ template <>
 struct statement<instruction::exchange_128> {
   using registers = array<bits64, 2>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {
@@ -202,6 +215,7 @@ template <>
 struct statement<instruction::cas_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bool run(size_t at, bits32& expected, bits32 operand) {
@@ -219,6 +233,7 @@ template <>
 struct statement<instruction::cas_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bool run(size_t at, bits64& expected, bits64 operand) {
@@ -236,6 +251,7 @@ template <>
 struct statement<instruction::cas_128> {
   using registers = array<bits64, 2>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bool run(size_t at, bits128& expected, bits128 operand) {
@@ -255,6 +271,7 @@ template <>
 struct statement<instruction::add_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -275,6 +292,7 @@ template <>
 struct statement<instruction::add_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -295,6 +313,7 @@ template <>
 struct statement<instruction::and_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -315,6 +334,7 @@ template <>
 struct statement<instruction::and_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -335,6 +355,7 @@ template <>
 struct statement<instruction::or_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -355,6 +376,7 @@ template <>
 struct statement<instruction::or_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -375,6 +397,7 @@ template <>
 struct statement<instruction::xor_32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -395,6 +418,7 @@ template <>
 struct statement<instruction::xor_64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -415,6 +439,7 @@ template <>
 struct statement<instruction::min_i32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -435,6 +460,7 @@ template <>
 struct statement<instruction::min_u32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -455,6 +481,7 @@ template <>
 struct statement<instruction::min_i64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -475,6 +502,7 @@ template <>
 struct statement<instruction::min_u64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -495,6 +523,7 @@ template <>
 struct statement<instruction::max_i32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -515,6 +544,7 @@ template <>
 struct statement<instruction::max_u32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -535,6 +565,7 @@ template <>
 struct statement<instruction::max_i64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -555,6 +586,7 @@ template <>
 struct statement<instruction::max_u64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = false;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -575,6 +607,7 @@ template <>
 struct statement<instruction::inc_u32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -595,6 +628,7 @@ template <>
 struct statement<instruction::dec_u32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -615,6 +649,7 @@ template <>
 struct statement<instruction::add_f32> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -635,6 +670,7 @@ template <>
 struct statement<instruction::add_f64> {
   using registers = array<bits64, 1>;
   static constexpr bool may_loop = true;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -655,6 +691,7 @@ template <>
 struct statement<instruction::add_f16x2> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -675,6 +712,7 @@ template <>
 struct statement<instruction::add_bf16x2> {
   using registers = array<bits32, 1>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
@@ -695,6 +733,7 @@ template <>
 struct statement<instruction::add_f32x2> {
   using registers = array<bits32, 2>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
@@ -715,6 +754,7 @@ template <>
 struct statement<instruction::add_f32x4> {
   using registers = array<bits32, 4>;
   static constexpr bool may_loop = false;
+  static constexpr bool reaches_cluster = true;
 
   template <class Q>
   static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {

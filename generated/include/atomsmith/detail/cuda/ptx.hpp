@@ -134,13 +134,17 @@ template <> struct text<space_id::generic> { static constexpr char value[] = "";
 /// nor shared is another block's shared memory.
 template <class Statement>
 struct addressed {
+  /// On another block's shared memory, ptxas 12.9 and 13.0 make all 64-bit arithmetic but addition a plain load
+  /// and store, which loses updates. Callers must take a retry loop there.
+  static constexpr bool reaches_cluster = Statement::reaches_cluster;
+
   template <class Call, class, class... Operands>
   static ATOMSMITH_DETAIL_FN auto run(void* address, Operands&&... operands) {
     if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>();
-    if (Call::space == space_id::generic ? __isGlobal(testable(address)) != 0 : Call::space != space_id::shared) {
+    if (Call::space == space_id::generic ? __isGlobal(testable(address)) != 0 : descends(Call::space, space_id::global)) {
       return Statement::template run<qualifiers<Call, space_id::global>>(__cvta_generic_to_global(address), operands...);
     }
-    if (Call::space == space_id::shared || __isShared(testable(address))) {
+    if (Call::space == space_id::shared || !reaches_cluster || __isShared(testable(address))) {
       return in_shared<Call, space_id::shared>(__cvta_generic_to_shared(address), operands...);
     }
     return in_shared<Call, space_id::generic>(address_value(address), operands...);
