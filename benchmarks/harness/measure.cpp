@@ -9,8 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr int fewest_repetitions = 3;
-constexpr int most_repetitions = 11;
+constexpr int enough_rounds = 11;
 constexpr double microseconds_per_contender = 25'000;
 
 std::regex filter;
@@ -31,12 +30,12 @@ void take_sample(const Contender& contender, Record& record) {
 }
 
 /// The first run is thrown away, except to decide how many more there is time for.
-Record warm_up(const Contender& contender) {
+Record warm_up(const Contender& contender, int fewest_rounds) {
   Record record;
   take_sample(contender, record);
   if (record.samples.empty()) return record;
   const double affordable = microseconds_per_contender / record.samples.front();
-  record.repetitions = static_cast<int>(std::clamp<double>(affordable, fewest_repetitions, most_repetitions));
+  record.repetitions = std::max(fewest_rounds, static_cast<int>(std::min<double>(affordable, enough_rounds)));
   record.samples.clear();
   return record;
 }
@@ -58,13 +57,14 @@ bool selected(const std::string& name) {
   return true;
 }
 
-void measure(const std::string& name, std::size_t updates, const std::vector<Contender>& contenders) {
+void measure(const std::string& name, std::size_t updates, const std::vector<Contender>& contenders,
+             int fewest_rounds) {
   const std::size_t count = contenders.size();
   std::vector<Record> records(count);
-  std::transform(contenders.begin(), contenders.end(), records.begin(), warm_up);
+  for (std::size_t i = 0; i < count; ++i) records[i] = warm_up(contenders[i], fewest_rounds);
 
   // Each round starts with another contender, so that drift and position favour nobody.
-  for (int round = 0; round < most_repetitions; ++round) {
+  for (int round = 0; round < std::max(fewest_rounds, enough_rounds); ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t i = (turn + static_cast<std::size_t>(round)) % count;
       if (round < records[i].repetitions) take_sample(contenders[i], records[i]);

@@ -31,8 +31,10 @@ struct Contender {
 /// Whether the command line's filter lets this case through. Ask before preparing its inputs.
 bool selected(const std::string& name);
 
-/// The first contender is atomsmith's, and the others are its baselines.
-void measure(const std::string& name, std::size_t updates, const std::vector<Contender>& contenders);
+/// The first contender is atomsmith's, and the others are its baselines. Quick ones run more than
+/// `fewest_rounds`.
+void measure(const std::string& name, std::size_t updates, const std::vector<Contender>& contenders,
+             int fewest_rounds = 3);
 
 /// Each suite defines this, and the harness supplies `main`.
 void run_suite();

@@ -17,6 +17,8 @@ namespace as = atomsmith;
 using Clock = std::chrono::steady_clock;
 
 constexpr u32 updates = 1U << 20;
+/// A CPU's times scatter far more than a GPU's.
+constexpr int rounds = 25;
 constexpr auto relaxed = std::memory_order_relaxed;
 
 struct Crowd {
@@ -93,7 +95,8 @@ void compare(const std::string& title, Ours ours, Theirs theirs) {
     Workload<R> workload(crowd);
     measure(name, updates,
             {{"atomsmith", [&] { return workload.run(ours); }},
-             {"std::atomic_ref", [&] { return workload.run(theirs); }, within_percent(3)}});
+             {"std::atomic_ref", [&] { return workload.run(theirs); }, within_percent(3)}},
+            rounds);
   }
 }
 
