@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr int enough_rounds = 11;
+constexpr int enough_rounds = 31;
 constexpr double microseconds_per_contender = 25'000;
 
 std::regex filter;
