@@ -45,7 +45,10 @@ struct Access {
     as::store_add_sat(at, 1, typename O::update{}, Scope{}, as::policy::contended);
   }
   SUITE_DEVICE void raise() const { as::store_add(counter, 1, typename O::update{}, Scope{}); }
-  SUITE_DEVICE bool is_raised() const {
+  SUITE_DEVICE bool load_sees_raised() const {
+    return as::load(counter, typename O::load{}, Scope{}) > float(round);
+  }
+  SUITE_DEVICE bool add_sees_raised() const {
     return as::fetch_add(counter, 0, typename O::load{}, Scope{}) > float(round);
   }
 };
@@ -83,24 +86,36 @@ struct MessageByFences {
   }
 };
 
-/// The flag is a float in the shared memory of role `Owner`, where ptxas turns an add into a loop.
-template <unsigned Owner>
-struct MessageBySharedLoop {
+// In these two, the flag is a float in one role's shared memory, where ptxas turns its add into a loop.
+
+struct ReleaseBySharedLoop {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    // The data is late by moments at most, so another store holds it up and the reader lies in wait.
+    if (role == 0) return a.poke(a.y), a.poke(a.x), a.raise(), true;
+    for (int spin = 0; spin < 32; ++spin) {
+      if (a.load_sees_raised()) return a.peek(a.x) == 0;
+    }
+    return false;
+  }
+};
+
+struct AcquireBySharedLoop {
   static constexpr unsigned roles = 2;
   template <class A>
   static SUITE_DEVICE bool play(unsigned role, A a) {
     if (role == 0) return a.poke(a.x), a.raise(), true;
     // The first read leaves a line in the L1 cache, which the acquire must drop.
-    if (a.peek_cached(a.x) != 0) return false;
-    const bool flag = a.is_raised();
-    return flag && a.peek_cached(a.x) == 0;
+    return a.peek_cached(a.x) == 0 && a.add_sees_raised() && a.peek_cached(a.x) == 0;
   }
 };
 
+/// The role whose shared memory holds the counter, if the test has one.
 template <class Test>
-constexpr int counter_owner = -1;
-template <unsigned Owner>
-constexpr int counter_owner<MessageBySharedLoop<Owner>> = Owner;
+constexpr int counter_owner = std::is_same_v<Test, ReleaseBySharedLoop>   ? 0
+                              : std::is_same_v<Test, AcquireBySharedLoop> ? 1
+                                                                          : -1;
 
 struct StoreBuffering {
   static constexpr unsigned roles = 2;
@@ -326,10 +341,10 @@ bool add_all() {
   add_litmus_tests<AcrossBlocks>("across blocks");
 #if !defined(__HIP__)
   add_litmus_tests<WithinCluster>("within a cluster");
-  add_case("litmus", "message passing by a loop in the writer's shared memory",
-           litmus<MessageBySharedLoop<0>, Paired, WithinCluster>);
-  add_case("litmus", "message passing by a loop in the reader's shared memory",
-           litmus<MessageBySharedLoop<1>, Paired, WithinCluster>);
+  add_case("litmus", "a release by a loop in shared memory",
+           litmus<ReleaseBySharedLoop, Paired, WithinCluster>);
+  add_case("litmus", "an acquire by a loop in shared memory",
+           litmus<AcquireBySharedLoop, Paired, WithinCluster>);
 #endif
 #else
   add_litmus_tests<AcrossCores>("across cores");
