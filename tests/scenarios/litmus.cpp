@@ -89,7 +89,7 @@ struct MessageByFences {
 // In these two, the flag is a float in one role's shared memory, where ptxas turns its add into a loop.
 
 struct ReleaseBySharedLoop {
-  static constexpr unsigned roles = 2;
+  [[maybe_unused]] static constexpr unsigned roles = 2;
   template <class A>
   static SUITE_DEVICE bool play(unsigned role, A a) {
     // The data is late by moments at most, so another store holds it up and the reader lies in wait.
@@ -102,7 +102,7 @@ struct ReleaseBySharedLoop {
 };
 
 struct AcquireBySharedLoop {
-  static constexpr unsigned roles = 2;
+  [[maybe_unused]] static constexpr unsigned roles = 2;
   template <class A>
   static SUITE_DEVICE bool play(unsigned role, A a) {
     if (role == 0) return a.poke(a.x), a.raise(), true;
