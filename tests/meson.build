@@ -36,6 +36,9 @@ prefixes = get_option('toolchains')
 everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
 smallest = {'types': ['argmin'], 'scenarios': []}
 sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'span', 'synchronization']}
+if get_option('types') != [] or get_option('scenarios') != []
+  sample = {}  # What is asked for by name is built.
+endif
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'synchronization']}
 some = {'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'], 'scenarios': ['block_combiner', 'exact_sum', 'span']}
 on_host = full ? {} : few
