@@ -64,7 +64,7 @@ class Line:
         return re.match(self.pattern, text)
 
 
-def has_clusters(target):
+def from_sm_90(target):
     return target.startswith("sm_") and int(target.removeprefix("sm_")) >= 90
 
 
@@ -122,7 +122,7 @@ def accesses(probe, target, toolkit):
         found += _accesses(
             replace(call, space=space), probe_there.rung(target, toolkit), target, toolkit, probe_there
         )
-    if probe.space == "generic" and has_clusters(target):
+    if probe.space == "generic" and from_sm_90(target):
         for access in [each for each in found if each.space == "shared" and not each.reaches_cluster]:
             swap = replace(access.as_swap, space="cluster", loop="library")
             found += [replace(swap, operation="load", order="relaxed", loop=None), swap]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..expectation import Line, has_clusters
+from ..expectation import Line, from_sm_90
 from ..listing import Syntax
 
 SYNTAX = Syntax(
@@ -30,7 +30,7 @@ def effects(function, generic):
 
 def scope_of(access, target):
     """PTX has nothing narrower than a block, and clusters came with sm_90."""
-    cluster = "cluster" if has_clusters(target) else "gpu"
+    cluster = "cluster" if from_sm_90(target) else "gpu"
     return {"system": "sys", "device": "gpu", "cluster": cluster}.get(access.scope, "cta")
 
 
@@ -60,7 +60,7 @@ def sequence(access, target, generic):
     scope = scope_of(access, target)
     if access.operation == "fence":
         # From sm_90 a fence may be one-way.
-        one_way = f"|{access.order}" if has_clusters(target) else ""
+        one_way = f"|{access.order}" if from_sm_90(target) else ""
         semantics = "sc" if access.order == "seq_cst" else f"(acq_rel{one_way})"
         return [] if access.order == "relaxed" else [Line(rf"fence\.{semantics}\.{scope}$")]
 
@@ -72,7 +72,7 @@ def sequence(access, target, generic):
         semantics = "relaxed" if opcode in ("st", "red") else "acquire"
 
     after = []
-    if access.loop == "compiler" and access.space == "shared" and has_clusters(target):
+    if access.loop == "compiler" and access.space == "shared" and from_sm_90(target):
         # ptxas drops the order of such a loop. These are the manual's release and acquire patterns.
         fence = replace(access, operation="fence")
         if semantics in ("release", "acq_rel"):
@@ -91,6 +91,6 @@ def sequence(access, target, generic):
         lines.append(Line(spelled(r"\.shared"), optional=True))
     elif generic and access.reaches_cluster:
         # Another block's shared memory is neither `.global` nor `.shared`.
-        needed = access.space == "shared" and has_clusters(target)
+        needed = access.space == "shared" and from_sm_90(target)
         lines.append(Line(spelled(""), optional=not needed))
     return lines + after

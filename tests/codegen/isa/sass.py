@@ -89,7 +89,7 @@ def sequence(access, target, generic):
         lines = [
             Line(rf"{PREDICATE}{opcode}\.E{_modifiers(access)}{strong}", repeats=access.loop is not None)
         ]
-    if generic:
+    if generic and access.space != "cluster":
         if access.reaches_cluster:
             lines.append(Line(rf"{PREDICATE}(ATOM|LD|ST)\.E\S*{strong}", optional=True))
         if access.loop == "compiler":
