@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr int enough_rounds = 31;
+constexpr int most_rounds = 31;
 constexpr double microseconds_per_contender = 25'000;
 
 std::regex filter;
@@ -35,7 +35,7 @@ Record warm_up(const Contender& contender, int fewest_rounds) {
   take_sample(contender, record);
   if (record.samples.empty()) return record;
   const double affordable = microseconds_per_contender / record.samples.front();
-  record.repetitions = std::max(fewest_rounds, static_cast<int>(std::min<double>(affordable, enough_rounds)));
+  record.repetitions = static_cast<int>(std::clamp<double>(affordable, fewest_rounds, most_rounds));
   record.samples.clear();
   return record;
 }
@@ -64,7 +64,7 @@ void measure(const std::string& name, std::size_t updates, const std::vector<Con
   for (std::size_t i = 0; i < count; ++i) records[i] = warm_up(contenders[i], fewest_rounds);
 
   // Each round starts with another contender, so that drift and position favour nobody.
-  for (int round = 0; round < std::max(fewest_rounds, enough_rounds); ++round) {
+  for (int round = 0; round < most_rounds; ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t i = (turn + static_cast<std::size_t>(round)) % count;
       if (round < records[i].repetitions) take_sample(contenders[i], records[i]);

@@ -32,7 +32,7 @@ struct Contender {
 bool selected(const std::string& name);
 
 /// The first contender is atomsmith's, and the others are its baselines. Quick ones run more than
-/// `fewest_rounds`.
+/// `fewest_rounds`, which may be 31 at most.
 void measure(const std::string& name, std::size_t updates, const std::vector<Contender>& contenders,
              int fewest_rounds = 3);
 
