@@ -13,8 +13,7 @@ from atomsmith.model import Spec
 from atomsmith.plan import Plan
 from atomsmith.resources import TEMPLATES, VERSION
 
-BACKEND_FOLDERS = ("cuda", "hip", "host")
-HEADER_FOLDERS = ("common", *BACKEND_FOLDERS)
+HEADER_FOLDERS = ("common", "backends")
 
 _COMMENT_STYLES = {".md": "<!-- {} -->", ".build": "# {}", ".options": "# {}", ".py": "# {}", ".txt": "# {}"}
 
@@ -75,7 +74,7 @@ def _environment(spec: Spec) -> jinja2.Environment:
 
 def _output_path(template: PurePosixPath, namespace: str) -> PurePosixPath:
     folder, *rest = PurePosixPath(str(template).removesuffix(".j2")).parts
-    if folder in BACKEND_FOLDERS:
+    if folder == "backends":
         return PurePosixPath("include", namespace, "detail", folder, *rest)
     return PurePosixPath("include", namespace, *rest) if folder == "common" else PurePosixPath(folder, *rest)
 
@@ -103,8 +102,8 @@ def render(spec: Spec) -> dict[str, str]:
     files = {}
     for name in environment.list_templates():
         template = PurePosixPath(name)
-        folder = template.parts[0]
-        if template.name.startswith("_") or (folder in BACKEND_FOLDERS and folder not in spec.backends):
+        folder, inner, *_ = template.parts
+        if template.name.startswith("_") or (folder == "backends" and inner not in spec.backends):
             continue
         if template.suffix == ".j2":
             text = environment.get_template(name).render()

@@ -63,7 +63,7 @@ def test_it_changes_nothing_but_comments_and_strings_in_cpp(outputs, tool, run, 
         return [STRING.sub('""', line) for line in lines if line.strip() and not line.startswith("@line")]
 
     harmless, hostile = outputs
-    assert "CANARY" in hostile["include/atomsmith/detail/operations.hpp"]
+    assert "CANARY" in hostile["include/atomsmith/detail/plan/operations.hpp"]
     assert without_comments(hostile) == without_comments(harmless)
 
 

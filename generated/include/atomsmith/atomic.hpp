@@ -6,9 +6,9 @@
 /// The core: free functions, `atomic`, `atomic_ref`, `atomic_flag`, `value_index` and `is_native_v`.
 #pragma once
 
-#include "detail/atomic.hpp"
-#include "detail/atomic_flag.hpp"
-#include "detail/named_functions.hpp"
-#include "detail/queries.hpp"
-#include "detail/standard_names.hpp"
-#include "detail/value_index.hpp"
+#include "detail/api/atomic.hpp"
+#include "detail/api/atomic_flag.hpp"
+#include "detail/api/named_functions.hpp"
+#include "detail/api/queries.hpp"
+#include "detail/api/standard_names.hpp"
+#include "detail/api/value_index.hpp"

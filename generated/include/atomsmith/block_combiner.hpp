@@ -7,7 +7,7 @@
 #pragma once
 
 #include "atomic.hpp"
-#include "detail/launch.hpp"
+#include "detail/backends/launch.hpp"
 
 namespace atomsmith {
 

@@ -6,8 +6,8 @@
 /// The calling thread's position, for launches of any shape and warps of any width. The host is one thread.
 #pragma once
 
-#include "detail/launch.hpp"
-#include "detail/tags.hpp"
+#include "detail/backends/launch.hpp"
+#include "detail/plan/tags.hpp"
 
 namespace atomsmith {
 

@@ -6,7 +6,7 @@
 /// Order and scope tags as other libraries and builtins spell them, at compile time.
 #pragma once
 
-#include "detail/tags.hpp"
+#include "detail/plan/tags.hpp"
 
 #if __has_include(<atomic>) && (!defined(__HIPCC_RTC__))
 #  include <atomic>

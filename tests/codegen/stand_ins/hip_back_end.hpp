@@ -13,15 +13,15 @@
 #pragma push_macro("__CUDA_ARCH__")
 #undef __CUDA_ARCH__
 #define __HIP_DEVICE_COMPILE__ 1
-#include <atomsmith/detail/config.hpp>
+#include <atomsmith/detail/base/compiler.hpp>
 #pragma pop_macro("__CUDA_ARCH__")
 #ifdef __CUDA_ARCH__
 #undef __HIP_DEVICE_COMPILE__
 #endif
 
-#include <atomsmith/detail/route.hpp>
+#include <atomsmith/detail/plan/route.hpp>
 #define __HIP__ 1
-#include <atomsmith/detail/hip/plan.hpp>
+#include <atomsmith/detail/backends/hip/plan.hpp>
 #undef __HIP__
 
 #ifndef ATOMSMITH_DETAIL_HIP
@@ -30,7 +30,7 @@
 
 #ifdef __CUDA_ARCH__
 #define backend lockstep_backend
-#include <atomsmith/detail/hip/backend.hpp>
+#include <atomsmith/detail/backends/hip/backend.hpp>
 #undef backend
 
 namespace atomsmith::detail::hip {
