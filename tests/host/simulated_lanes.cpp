@@ -1,5 +1,6 @@
 // The lane algorithms on 64 and 32 simulated lanes, with the plan of an AMD GPU.
 #include <algorithm>
+#include <atomsmith/detail/backends/portable_lanes.hpp>
 #include <utility>
 
 #include "checks/history.hpp"
@@ -16,7 +17,7 @@ using Wait = SimulatedWarp::Wait;
 
 SimulatedWarp& warp() { return *SimulatedWarp::current; }
 
-struct Lanes {
+struct Lanes : detail::builtin_bit_counts {
   using mask = detail::bits64;
 
   static int width() { return warp().width(); }

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "atomic.hpp"
-#include "detail/backends/launch.hpp"
 
 namespace atomsmith {
 

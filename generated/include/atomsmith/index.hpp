@@ -6,7 +6,7 @@
 /// The calling thread's position, for launches of any shape and warps of any width. The host is one thread.
 #pragma once
 
-#include "detail/backends/launch.hpp"
+#include "detail/backends/current.hpp"
 #include "detail/plan/tags.hpp"
 
 namespace atomsmith {

@@ -137,3 +137,23 @@ STAND_IN Pair add_bfloats(Pair* address, Pair operand) {
 #define __builtin_amdgcn_ds_atomic_fadd_v2f16 stand_in::add<unsigned>
 #define __builtin_amdgcn_global_atomic_fadd_v2bf16 stand_in::add_bfloats
 #define __builtin_amdgcn_ds_atomic_fadd_v2bf16 stand_in::add_bfloats
+
+#ifdef __CUDA_ARCH__
+#define STAND_IN_POSITION(on_gpu, on_host) on_gpu
+#define __builtin_amdgcn_s_barrier() __syncthreads()
+#else
+#define STAND_IN_POSITION(on_gpu, on_host) on_host
+#define __builtin_amdgcn_s_barrier() static_cast<void>(0)
+#endif
+#define __builtin_amdgcn_workitem_id_x() STAND_IN_POSITION(threadIdx.x, 0U)
+#define __builtin_amdgcn_workgroup_id_x() STAND_IN_POSITION(blockIdx.x, 0U)
+#define __builtin_amdgcn_workgroup_size_x() STAND_IN_POSITION(blockDim.x, 1U)
+#define __builtin_amdgcn_grid_size_x() STAND_IN_POSITION(gridDim.x* blockDim.x, 1U)
+#define __builtin_amdgcn_workitem_id_y() STAND_IN_POSITION(threadIdx.y, 0U)
+#define __builtin_amdgcn_workgroup_id_y() STAND_IN_POSITION(blockIdx.y, 0U)
+#define __builtin_amdgcn_workgroup_size_y() STAND_IN_POSITION(blockDim.y, 1U)
+#define __builtin_amdgcn_grid_size_y() STAND_IN_POSITION(gridDim.y* blockDim.y, 1U)
+#define __builtin_amdgcn_workitem_id_z() STAND_IN_POSITION(threadIdx.z, 0U)
+#define __builtin_amdgcn_workgroup_id_z() STAND_IN_POSITION(blockIdx.z, 0U)
+#define __builtin_amdgcn_workgroup_size_z() STAND_IN_POSITION(blockDim.z, 1U)
+#define __builtin_amdgcn_grid_size_z() STAND_IN_POSITION(gridDim.z* blockDim.z, 1U)

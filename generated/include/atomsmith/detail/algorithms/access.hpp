@@ -5,7 +5,7 @@
 // Load and compare-exchange on bits, at an address that is not on the stack. All else is built on these.
 #pragma once
 
-#include "../backends/backend.hpp"
+#include "../backends/current.hpp"
 
 namespace atomsmith::detail {
 

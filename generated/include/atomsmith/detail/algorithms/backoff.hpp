@@ -52,7 +52,7 @@ class retry_pause {
     const bits32 usual = paused_ ? 2 * round_trip : round_trip;
     const bits32 window = took > usual ? least((took - usual) * gain, least(now - born_, longest) * growth) : 0;
     const bits32 noise = (now * 0x9E3779B1U) >> 24;
-    const bits32 pause = Backend::lanes::shuffle(active, (least(window, longest) * noise) >> 8, highest_lane(active));
+    const bits32 pause = Backend::lanes::shuffle(active, (least(window, longest) * noise) >> 8, Backend::lanes::highest(active));
     attempted_ = now;
     paused_ = pause >= round_trip / 4;
     if (!paused_) return false;

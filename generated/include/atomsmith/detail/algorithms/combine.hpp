@@ -54,8 +54,8 @@ ATOMSMITH_DETAIL_FN Bits combine(Mask active, bits64 key, Bits operand, Publish 
   const int self = Lanes::self();
   const Mask peers = Lanes::match(active, key);
   const Mask earlier = peers & ((Mask{1} << self) - 1);
-  const int previous = earlier != 0 ? highest_lane(earlier) : -1;
-  const int last = highest_lane(peers);
+  const int previous = earlier != 0 ? Lanes::highest(earlier) : -1;
+  const int last = Lanes::highest(peers);
   const Bits total = scan<Lanes, Op, Type>(active, peers, previous, operand);
 
   Bits old{};

@@ -4,9 +4,8 @@
 
 // Work that the lanes of a warp share, for any width and any set of active lanes.
 //
-// A `Lanes` class has a `mask` type with one bit for each lane, `width()`, `self()`, `active()`, and the
-// collectives `ballot`, `shuffle`, `match` and `sync`. Every lane of a mask must reach each collective
-// together, so the loops here and in their callers turn on ballots, never on a lane's own state.
+// Every lane of a mask must reach each collective together, so the loops here and in their callers turn on
+// ballots, never on a lane's own state.
 #pragma once
 
 #include "../base/bits.hpp"
@@ -14,17 +13,6 @@
 namespace atomsmith::detail {
 
 template <class Backend> inline constexpr bool has_lanes = !is_same<typename Backend::lanes, void>;
-
-#if defined(__CUDA_ARCH__) && !defined(ATOMSMITH_DETAIL_HIP)
-ATOMSMITH_DETAIL_FN int highest_lane(bits32 lanes) { return 31 - __clz(static_cast<int>(lanes)); }
-ATOMSMITH_DETAIL_FN int lowest_lane(bits32 lanes) { return __clz(static_cast<int>(__brev(lanes))); }
-ATOMSMITH_DETAIL_FN int lane_count(bits32 lanes) { return __popc(lanes); }
-#else
-// Templates, so that a compiler without these builtins never has to look them up.
-template <class Mask> ATOMSMITH_DETAIL_FN int highest_lane(Mask lanes) { return 63 - __builtin_clzll(lanes); }
-template <class Mask> ATOMSMITH_DETAIL_FN int lowest_lane(Mask lanes) { return __builtin_ctzll(lanes); }
-template <class Mask> ATOMSMITH_DETAIL_FN int lane_count(Mask lanes) { return __builtin_popcountll(lanes); }
-#endif
 
 /// The mask of all lanes. Pass it on as a constant where that is known to be the case: on NVIDIA GPUs a
 /// collective with a run-time mask first checks for divergence, which costs more than the collective.
@@ -65,19 +53,6 @@ ATOMSMITH_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
   return detail::bit_cast<T>(words);
 }
 
-/// The lanes whose key equals this lane's, for a target with no instruction for it.
-template <class Lanes, class Mask>
-ATOMSMITH_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {
-  Mask peers = 0;
-  for (Mask left = active; left != 0;) {
-    const bool same = shuffle<Lanes>(active, key, lowest_lane(left)) == key;
-    const Mask found = Lanes::ballot(active, same);
-    if (same) peers = found;
-    left &= ~found;
-  }
-  return peers;
-}
-
 /// A cheap guess at whether enough lanes share keys to repay `match`, whose cost grows with the number of
 /// distinct keys. It counts the lanes that agree with one in the middle, which finds runs, short cycles
 /// and a few hot keys alike. All lanes get the same answer.
@@ -85,12 +60,12 @@ template <class Lanes, class Mask>
 ATOMSMITH_DETAIL_FN bool looks_crowded(Mask active, bits64 key) {
   constexpr int crowd = 3;
   const auto agree_with = [short_key = static_cast<bits32>(key)](Mask lanes, int lane) {
-    return lane_count(Lanes::ballot(lanes, Lanes::shuffle(lanes, short_key, lane) == short_key)) >= crowd;
+    return Lanes::count(Lanes::ballot(lanes, Lanes::shuffle(lanes, short_key, lane) == short_key)) >= crowd;
   };
   const Mask all = whole_warp<Lanes>();
   if (ATOMSMITH_DETAIL_LIKELY(active == all)) return agree_with(all, Lanes::width() / 2 - 1);
   const Mask lower_half = active & ((Mask{1} << (Lanes::width() / 2)) - 1);
-  return agree_with(active, highest_lane(lower_half != 0 ? lower_half : active));
+  return agree_with(active, Lanes::highest(lower_half != 0 ? lower_half : active));
 }
 
 }  // namespace atomsmith::detail

@@ -7,12 +7,6 @@
 
 #include "../plan/type_of.hpp"
 
-#if defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__) && !defined(__clang__)
-#  if __has_builtin(__builtin_clear_padding)
-#    define ATOMSMITH_DETAIL_CLEAR_PADDING
-#  endif
-#endif
-
 namespace atomsmith {
 namespace detail {
 

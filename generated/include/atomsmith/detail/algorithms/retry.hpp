@@ -105,10 +105,10 @@ class retry {
     word* const address = mine.word(cell);
     auto active = lanes::active();
     const auto peers = lanes::match(active, address_value(address));
-    const int leader = lowest_lane(peers);
+    const int leader = lanes::lowest(peers);
     const bool leads = leader == lanes::self();
     int turns = 1;
-    while (any<lanes>(active, lane_count(peers) > turns)) turns *= 2;
+    while (any<lanes>(active, lanes::count(peers) > turns)) turns *= 2;
 
     // As in `combine`, the syncs extend the leader's order to its peers.
     lanes::sync(active);
@@ -135,7 +135,7 @@ class retry {
     const int self = lanes::self();
     const auto take_turn = [&]() ATOMSMITH_DETAIL_INLINED {
       const bool due = peers != 0;
-      const int turn = due ? lowest_lane(peers) : self;
+      const int turn = due ? lanes::lowest(peers) : self;
       peers &= peers - 1;
       if (due && turn == self) old = value;
       if constexpr (Change::is_users) {

@@ -24,7 +24,7 @@ ATOMSMITH_DETAIL_FN Bits follow(Bits* cell, Bits operand) {
     }
     using leaf = typename Backend::template leaf<way.index>;
     constexpr bool beyond = Call::space == space_id::cluster;
-    if constexpr (beyond || (Call::space == space_id::generic && Backend::beyond_global == space_id::cluster)) {
+    if constexpr (beyond || (Call::space == space_id::generic && Backend::has_clusters)) {
       if constexpr (!leaf::reaches_cluster) {
         if ((beyond || !Backend::is_global(cell)) && !Backend::is_shared(cell)) {
           const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
@@ -56,7 +56,7 @@ ATOMSMITH_DETAIL_FN Bits by_space(Bits* cell, Bits operand) {
     return follow<Backend, Op, Type, Call, space_id::global>(cell, operand);
   } else {
     using in_global = typename Call::template with_space<space_id::global>;
-    using in_shared = typename Call::template with_space<Backend::beyond_global>;
+    using in_shared = typename Call::template with_space<Backend::has_clusters ? space_id::cluster : space_id::shared>;
     if (Backend::is_global(cell)) return follow<Backend, Op, Type, in_global, space_id::global>(cell, operand);
     return follow<Backend, Op, Type, in_shared, space_id::shared>(cell, operand);
   }

@@ -8,12 +8,8 @@
 #include "atomic.hpp"
 #include "atomic_flag.hpp"
 
-// The run-time compilers declare these types themselves, in ways that clash with the header.
-#if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
-#  if __has_include(<stdint.h>)
-#    include <stdint.h>
-#    define ATOMSMITH_DETAIL_STDINT
-#  endif
+#ifdef ATOMSMITH_DETAIL_STDINT
+#  include <stdint.h>
 #endif
 
 namespace atomsmith {

@@ -7,15 +7,6 @@
 
 #include "meta.hpp"
 
-#if defined(__NVCC__) || defined(__CUDACC_RTC__)
-#  define ATOMSMITH_DETAIL_MEMCPY ::memcpy
-#elif defined(__GNUC__) || defined(__clang__)
-#  define ATOMSMITH_DETAIL_MEMCPY ::__builtin_memcpy
-#else
-#  include <cstring>
-#  define ATOMSMITH_DETAIL_MEMCPY ::std::memcpy
-#endif
-
 namespace atomsmith::detail {
 
 using bits8 = unsigned char;
@@ -71,11 +62,8 @@ template <size_t Alignment> struct alignas(Alignment) aligned_bytes {};
 template <size_t Alignment>
 ATOMSMITH_DETAIL_FN aligned_bytes<Alignment>* aligned(const volatile void* address) {
   static_assert(alignof(aligned_bytes<Alignment>) == Alignment, "clang needs the type to be instantiated");
-  void* bytes = const_cast<void*>(address);
-#ifdef __CUDA_ARCH__
-  bytes = __builtin_assume_aligned(bytes, Alignment);
-#endif
-  return static_cast<aligned_bytes<Alignment>*>(bytes);
+  void* const bytes = const_cast<void*>(address);
+  return static_cast<aligned_bytes<Alignment>*>(ATOMSMITH_DETAIL_ASSUME_ALIGNED(bytes, Alignment));
 }
 
 /// An ordinary read that may alias anything.

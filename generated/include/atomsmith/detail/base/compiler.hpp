@@ -73,3 +73,31 @@
 #if defined(__SIZEOF_INT128__) && (!defined(__CUDACC_RTC__) || defined(__CUDACC_RTC_INT128__))
 #  define ATOMSMITH_DETAIL_INT128
 #endif
+
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  define ATOMSMITH_DETAIL_MEMCPY ::memcpy
+#elif defined(__GNUC__) || defined(__clang__)
+#  define ATOMSMITH_DETAIL_MEMCPY ::__builtin_memcpy
+#else
+#  include <cstring>
+#  define ATOMSMITH_DETAIL_MEMCPY ::std::memcpy
+#endif
+
+#ifdef __CUDA_ARCH__
+#  define ATOMSMITH_DETAIL_ASSUME_ALIGNED(address, alignment) __builtin_assume_aligned(address, alignment)
+#else
+#  define ATOMSMITH_DETAIL_ASSUME_ALIGNED(address, alignment) (address)
+#endif
+
+#if defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__) && !defined(__clang__)
+#  if __has_builtin(__builtin_clear_padding)
+#    define ATOMSMITH_DETAIL_CLEAR_PADDING
+#  endif
+#endif
+
+// The run-time compilers declare the types of <stdint.h> themselves, in ways that clash with the header.
+#if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
+#  if __has_include(<stdint.h>)
+#    define ATOMSMITH_DETAIL_STDINT
+#  endif
+#endif

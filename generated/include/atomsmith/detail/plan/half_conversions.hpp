@@ -21,53 +21,8 @@ ATOMSMITH_DETAIL_FN bits16 float_to_bfloat(float value) {
   return static_cast<bits16>(is_nan(value) ? 0x7FFF : shift_rounding(to_bits(value), 16));
 }
 
-#if defined(__CUDA_ARCH__)
-
-ATOMSMITH_DETAIL_FN float half_to_float(bits16 bits) {
-  float value;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-  return value;
-}
-
-ATOMSMITH_DETAIL_FN bits16 float_to_half(float value) {
-  bits16 bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-  return bits;
-}
-
-#elif defined(__HIP_DEVICE_COMPILE__)
-
-ATOMSMITH_DETAIL_FN float half_to_float(bits16 bits) { return from_bits<_Float16>(bits); }
-
-// Without `opaque`, a division would be narrowed to a 16-bit one, which is not correctly rounded.
-ATOMSMITH_DETAIL_FN bits16 float_to_half(float value) { return to_bits(static_cast<_Float16>(opaque(value))); }
-
-#else
-
-ATOMSMITH_DETAIL_FN float half_to_float(bits16 bits) {
-  const bits32 sign = (bits & 0x8000U) << 16;
-  const bits32 magnitude = bits & 0x7FFFU;
-  if (magnitude < 0x0400) return from_bits<float>(sign | to_bits(static_cast<float>(magnitude) * 0x1p-24F));
-  const bits32 rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
-  return from_bits<float>(sign | ((magnitude << 13) + (rebias << 23)));
-}
-
-ATOMSMITH_DETAIL_FN bits16 float_to_half(float value) {
-  if (is_nan(value)) return 0x7FFF;
-  const bits32 sign = (to_bits(value) >> 16) & 0x8000U;
-  const bits32 magnitude = to_bits(value) & ~format<float>::sign;
-  const bits32 exponent = magnitude >> 23;
-  bits32 rounded = 0;
-  if (exponent >= 127 + 16) {
-    rounded = 0x7C00;
-  } else if (exponent >= 127 - 14) {
-    rounded = shift_rounding(magnitude - ((127 - 15) << 23), 13);
-  } else if (exponent >= 127 - 25) {
-    rounded = shift_rounding((magnitude & format<float>::fraction) | (1U << 23), 126 - exponent);
-  }
-  return static_cast<bits16>(sign | rounded);
-}
-
-#endif
+// Most GPUs have instructions for these, so backends/current.hpp defines them.
+ATOMSMITH_DETAIL_FN float half_to_float(bits16 bits);
+ATOMSMITH_DETAIL_FN bits16 float_to_half(float value);
 
 }  // namespace atomsmith::detail

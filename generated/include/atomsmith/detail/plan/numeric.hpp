@@ -79,31 +79,13 @@ ATOMSMITH_DETAIL_FN bool below(T a, T b) {
 }
 
 // Once inlined, `old + operand` would fuse with a multiplication in the caller, and give another result
-// than the hardware's atomic add. So `sum` and `product` round exactly once, whatever surrounds them.
-#if defined(__CUDA_ARCH__) && !defined(ATOMSMITH_DETAIL_HIP)
-ATOMSMITH_DETAIL_FN float sum(float a, float b) { return __fadd_rn(a, b); }
-ATOMSMITH_DETAIL_FN double sum(double a, double b) { return __dadd_rn(a, b); }
-ATOMSMITH_DETAIL_FN float product(float a, float b) { return __fmul_rn(a, b); }
-ATOMSMITH_DETAIL_FN double product(double a, double b) { return __dmul_rn(a, b); }
-#else
-/// The same value, with its origin hidden from the optimiser.
-template <class T>
-ATOMSMITH_DETAIL_FN T opaque(T value) {
-#  if defined(__AMDGPU__) && defined(__HIP_DEVICE_COMPILE__)
-  __asm__("" : "+v"(value));
-#  elif defined(__GNUC__) && defined(__x86_64__) && !defined(__CUDA_ARCH__)
-  __asm__("" : "+x"(value));
-#  elif defined(__GNUC__) && defined(__aarch64__) && !defined(__CUDA_ARCH__)
-  __asm__("" : "+w"(value));
-#  else
-  const volatile T stored = value;
-  value = stored;
-#  endif
-  return value;
-}
-template <class T> ATOMSMITH_DETAIL_FN T sum(T a, T b) { return opaque(a) + opaque(b); }
-template <class T> ATOMSMITH_DETAIL_FN T product(T a, T b) { return opaque(a * b); }
-#endif
+// than the hardware's atomic add. These round exactly once, whatever surrounds them. That takes help from the
+// back end, so backends/current.hpp defines them.
+template <class Float> ATOMSMITH_DETAIL_FN Float rounded_sum(Float a, Float b);
+template <class Float> ATOMSMITH_DETAIL_FN Float rounded_product(Float a, Float b);
+
+template <class T> ATOMSMITH_DETAIL_FN T sum(T a, T b) { return rounded_sum(a, b); }
+template <class T> ATOMSMITH_DETAIL_FN T product(T a, T b) { return rounded_product(a, b); }
 
 /// A formula's `T` for complex cells. The operators of `std::complex` are host-only in C++17.
 template <class Real>

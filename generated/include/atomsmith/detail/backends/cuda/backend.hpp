@@ -2,39 +2,25 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The primitives of NVIDIA GPUs. detail/backend.hpp says what each must do.
+// The primitives of NVIDIA GPUs. ../contract.hpp says what each must do.
 #pragma once
 
+#include "../contract.hpp"
+#include "arithmetic.hpp"
 #include "instructions.hpp"
+#include "lanes.hpp"
+#include "launch.hpp"
 
 namespace atomsmith::detail::cuda {
 
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table);
 
-struct warp {
-  using mask = bits32;
-
-  static ATOMSMITH_DETAIL_FN int width() { return 32; }
-  static ATOMSMITH_DETAIL_FN int self() {
-    int lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-  }
-  static ATOMSMITH_DETAIL_FN mask active() { return __activemask(); }
-  static ATOMSMITH_DETAIL_FN mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
-  static ATOMSMITH_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
-    return __shfl_sync(lanes, value, from);
-  }
-  static ATOMSMITH_DETAIL_FN mask match(mask lanes, bits64 key) { return __match_any_sync(lanes, key); }
-  static ATOMSMITH_DETAIL_FN void sync(mask lanes) { __syncwarp(lanes); }
-};
-
-struct backend {
-  using target = ::atomsmith::target::current;
+struct backend : optional_parts {
+  using arithmetic = cuda::arithmetic;
   using lanes = warp;
+  using launch = cuda::launch;
 
-  // From sm_90 such an address may belong to another block of the cluster, which `.shared` cannot reach.
-  static constexpr space_id beyond_global = __CUDA_ARCH__ >= 900 ? space_id::cluster : space_id::shared;
+  static constexpr bool has_clusters = __CUDA_ARCH__ >= 900;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
   static constexpr unsigned longest_sleep = 16'000;

@@ -2,52 +2,29 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The primitives of AMD GPUs. detail/backend.hpp says what each must do.
+// The primitives of AMD GPUs. ../contract.hpp says what each must do.
 #pragma once
 
-#include "../../algorithms/lanes.hpp"
+#include "../contract.hpp"
+#include "arithmetic.hpp"
 #include "instructions.hpp"
+#include "lanes.hpp"
+#include "launch.hpp"
 
 namespace atomsmith::detail::hip {
 
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_AMD_GPUs_have_no_16_byte_atomics_so_give_atomic_ref_a_lock_table);
 
-// The lanes that run an instruction together are those of the `exec` register, so masks only filter.
-struct wavefront {
-  using mask = bits64;
-
-  static ATOMSMITH_DETAIL_FN int width() { return static_cast<int>(__builtin_amdgcn_wavefrontsize()); }
-  static ATOMSMITH_DETAIL_FN int self() {
-    return static_cast<int>(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
-  }
-  static ATOMSMITH_DETAIL_FN mask active() { return __builtin_amdgcn_ballot_w64(true); }
-  static ATOMSMITH_DETAIL_FN mask ballot(mask lanes, bool vote) {
-    return lanes & __builtin_amdgcn_ballot_w64(vote);
-  }
-  static ATOMSMITH_DETAIL_FN bits32 shuffle(mask, bits32 value, int from) {
-    return static_cast<bits32>(__builtin_amdgcn_ds_bpermute(from * 4, static_cast<int>(value)));
-  }
-  static ATOMSMITH_DETAIL_FN mask match(mask lanes, bits64 key) { return match_by_ballot<wavefront>(lanes, key); }
-  static ATOMSMITH_DETAIL_FN void sync(mask) {
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-    __builtin_amdgcn_wave_barrier();
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
-  }
-};
-
-struct backend {
-  using target = ::atomsmith::target::current;
+struct backend : optional_parts {
+  using arithmetic = hip::arithmetic;
   using lanes = wavefront;
+  using launch = hip::launch;
 
-  static constexpr space_id beyond_global = space_id::shared;
-  // In LLVM's model a racing read has no defined value.
-  static constexpr bool tolerates_narrow_reads = false;
   static constexpr unsigned longest_sleep = 16'000;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(address); }
-  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) {
-    return !__builtin_amdgcn_is_shared(address) && !is_private(address);
-  }
+  static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(address); }
+  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return !is_shared(address) && !is_private(address); }
 
   template <int Index> using leaf = hip::leaf<static_cast<instruction>(Index)>;
 

@@ -2,10 +2,13 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The primitives of CPUs. detail/backend.hpp says what each must do.
+// The primitives of CPUs. ../contract.hpp says what each must do.
 #pragma once
 
+#include "../contract.hpp"
+#include "arithmetic.hpp"
 #include "instructions.hpp"
+#include "launch.hpp"
 
 #if ATOMSMITH_DETAIL_SINCE(gnu)
 #  include <time.h>
@@ -20,16 +23,15 @@ namespace atomsmith::detail::host {
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_x86_64_or_AArch64_so_give_atomic_ref_a_lock_table);
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_a_16_byte_load_writes_without_AVX_or_LSE2_so_pass_a_pointer_that_is_not_const);
 
-struct backend {
-  using target = ::atomsmith::target::current;
-  using lanes = void;
+struct backend : optional_parts {
+  using arithmetic = host::arithmetic;
+  using launch = host::launch;
 
-  static constexpr space_id beyond_global = space_id::shared;
-  static constexpr bool tolerates_narrow_reads = false;
   static constexpr unsigned longest_sleep = 500'000;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void*) { return false; }
   static ATOMSMITH_DETAIL_FN bool is_global(const void*) { return true; }
+  static ATOMSMITH_DETAIL_FN bool is_shared(const void*) { return false; }
 
   template <int Index> using leaf = host::leaf<static_cast<instruction>(Index)>;
 
