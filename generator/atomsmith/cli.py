@@ -98,10 +98,11 @@ def generate(
                 raise InputError(f"--backends: {unknown('back end', name, spec.backends)}")
         spec = dataclasses.replace(spec, backends={n: b for n, b in spec.backends.items() if n in names})
 
+    from atomsmith.kit import kit_files
     from atomsmith.render import render
     from atomsmith.single_header import CORE, amalgamate
 
-    files = render(spec)
+    files = kit_files(spec_path, folder) | render(spec)
     if single_header:
         files = amalgamate(files, spec.namespace)
     changes = output.compare(folder, files)

@@ -7,5 +7,6 @@ _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[
 
 BUNDLED_SPEC = _ROOT / "spec.yaml"
 TEMPLATES = _ROOT / "templates"
+KIT = _ROOT / "tests" / "kit"
 INCLUDE = _ROOT / "generated" / "include"
 VERSION = (_ROOT / "VERSION").read_text(encoding="utf-8").strip()
