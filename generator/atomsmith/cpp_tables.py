@@ -1,14 +1,12 @@
 """Arranges the spec and the plan into the rows that the header templates print."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
-from itertools import groupby
 from typing import TypeVar
 
-from atomsmith.conditions import Condition, Conditions, Forest
+from atomsmith.conditions import Forest
 from atomsmith.cpp_text import identifier
 from atomsmith.model import Code, Instruction, Operation, Rule, Spec
-from atomsmith.plan import BackendPlan, Rung
+from atomsmith.plan import BackendPlan
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -28,14 +26,6 @@ def _gather(names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, list[s
     for name in names:
         gathered.setdefault(key(name), []).append(name)
     return gathered
-
-
-@dataclass(frozen=True)
-class Step:
-    """A line of a printed ladder: `if (any of the tests) return route;`. With none, it always applies."""
-
-    tests: tuple[str, ...]
-    route: str
 
 
 class Tables:
@@ -110,22 +100,6 @@ class Tables:
         }
         return {flag: names for flag, names in flags.items() if names}
 
-    def ladders(self, plan: BackendPlan, operation: str) -> list[tuple[list[str], tuple[Step, ...]]]:
-        """Each distinct ladder of an operation, above the fallback, with the types that share it."""
-        exists = (
-            self.spec.types if operation in self.spec.primitives else self.spec.operations[operation].rules
-        )
-        planned = [name for name in exists if plan.planned_type(operation, name) == name]
-        gathered = _gather(planned, lambda name: self.steps(plan, plan.shortcuts(operation, name)))
-        return [(names, steps) for steps, names in gathered.items() if steps]
-
-    def steps(self, plan: BackendPlan, rungs: Iterable[Rung]) -> tuple[Step, ...]:
-        steps = []
-        for route, run in groupby(rungs, _route):
-            tests = tuple(_test(plan.conditions, rung.condition) for rung in run)
-            steps.append(Step(tests if all(tests) else (), route))
-        return tuple(steps)
-
     def first_targets(self, plan: BackendPlan, row: Instruction) -> list[str]:
         """The targets from which on a row can apply; none if all can use it."""
         forest = plan.conditions.targets
@@ -135,30 +109,3 @@ class Tables:
     def nearest(self, spellings: Mapping[str, object], scope: str) -> str | None:
         """The scope itself if it has a spelling, or else the next wider one that has."""
         return next((name for name in self.scopes.lineage(scope) if name in spellings), None)
-
-
-def _route(rung: Rung) -> str:
-    way = "in_loop" if rung.lowering == "cas_loop" else "by"
-    if rung.instruction:
-        return f"{way}(instruction::{identifier(rung.instruction.name)})"
-    if rung.rewrite:
-        return f"{way}(rewrite_id::{identifier(rung.rewrite.name)})"
-    return "retry_loop()" if rung.lowering == "cas_loop" else "no_route()"
-
-
-def _test(conditions: Conditions, condition: Condition) -> str:
-    terms = []
-    for method, prefix, forest, names in (
-        ("since", "target_id::", conditions.targets, condition.targets),
-        ("in", "space_id::", conditions.spaces, condition.spaces),
-        ("within", "thread_scope_", conditions.scopes, condition.scopes),
-    ):
-        if names != forest.everything:
-            terms.append(f"r.{method}({', '.join(prefix + root for root in forest.roots(names))})")
-    if condition.toolkit_from:
-        terms.append(f"r.toolkit >= {condition.toolkit_from}")
-    if condition.forms != conditions.always.forms:
-        terms.append("r.reduction" if "store" in condition.forms else "!r.reduction")
-    if condition.flushes_subnormals:
-        terms.append("!r.keep_subnormals")
-    return " && ".join(terms)

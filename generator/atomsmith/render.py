@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import jinja2
 
-from atomsmith import cpp_ptx, cpp_text, markdown
+from atomsmith import cpp_ladders, cpp_ptx, cpp_text, markdown
 from atomsmith.cpp_tables import Tables
 from atomsmith.doc_tables import DocTables
 from atomsmith.model import Spec
@@ -65,6 +65,7 @@ def _environment(spec: Spec) -> jinja2.Environment:
         plan=plan,
         docs=DocTables(plan),
         tables=Tables(spec),
+        ladders=cpp_ladders,
         ptx=cpp_ptx,
         namespace=spec.namespace,
         prefix=spec.namespace.upper(),
