@@ -21,13 +21,13 @@ import('pkgconfig').generate(
   install_dir: get_option('datadir') / 'pkgconfig',
 )
 
-subdir('generated/tests/toolchains')
+subdir('generated/tests/cells')
+subdir('tests/kit/platforms')
 
 catch2_dep = dependency('catch2', 'Catch2', version: '>=3.4', required: get_option('tests'))
 if catch2_dep.found()
-  subdir('generated/tests/cells')
   subdir('tests')
-  subdir('generated/tests/programs')
+  subdir('tests/kit/programs')
 endif
 
 if get_option('examples')

@@ -1,4 +1,4 @@
-# Each example is built by every toolchain that was found, as NAME-host, NAME-cuda and NAME-hip.
+# Each example is built by every toolchain that was found, as NAME-BACKEND.
 example_arguments = {
   'word_histogram': files('data/ferry.txt'),
   'scatter_reduce': files('data/readings.txt'),
@@ -7,12 +7,12 @@ example_arguments = {
   'block_queue': [],
 }
 
+example_timeout = get_option('timeout') > 0 ? get_option('timeout') : 120
 example_programs = []
-foreach platform : ['host', 'cuda', 'hip']
-  if platform not in toolchains
+foreach platform, toolchain : toolchains
+  if not toolchain.get('examples', false)
     continue
   endif
-  toolchain = toolchains[platform]
   foreach example, arguments : example_arguments
     name = f'@example@-@platform@'
     object = custom_target(
@@ -33,10 +33,10 @@ foreach platform : ['host', 'cuda', 'hip']
       dependencies: dependency('threads'),
     )
     example_programs += program
-    test(name, program, args: arguments, suite: 'examples', timeout: 120)
+    test(name, program, args: arguments, suite: 'examples', timeout: example_timeout)
     if example == 'scatter_reduce'
       comparison = find_program('compare_with_pytorch.py')
-      test(name + '-pytorch', comparison, args: program, suite: 'examples', timeout: 120)
+      test(name + '-pytorch', comparison, args: program, suite: 'examples', timeout: example_timeout)
     endif
   endforeach
 endforeach

@@ -1,5 +1,5 @@
-# The configurations in which the Catch2 suite is built. generated/tests/programs/meson.build explains
-# their keys, and docs/testing.md what each is for.
+# The configurations in which the Catch2 suite is built. kit/programs/meson.build explains their keys,
+# and docs/testing.md what each is for.
 
 scenario_sources = {}
 foreach name : [
@@ -45,9 +45,15 @@ on_host = full ? {} : few
 brief = {'run': ['--brief']}
 sanitized = ['-g1', '-fno-sanitize-recover=all']
 
+known = {}
+foreach backend, toolchain : toolchains
+  can_run = backend in gpus or not toolchain.get('on_gpu', false)
+  known += {backend: {'backend': backend, 'toolchain': toolchain} + everything + (full or can_run ? {} : sample)}
+endforeach
+
 host = toolchains['host']
-known = {
-  'host': {'backend': 'host', 'toolchain': host} + everything + {'variants': true, 'sources': host_only},
+known += {
+  'host': known['host'] + {'variants': true, 'sources': host_only},
   'host-asan': {
     'backend': 'host',
     'toolchain': host + {'link': ['-fsanitize=address,undefined']},
@@ -111,15 +117,38 @@ endif
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
+  for_debugging = few + {'scenarios': few['scenarios'] + ['launches', 'pointers']}
   known += {
-    'cuda': cuda + everything + (full or 'cuda' in gpus ? {} : sample),
-    'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? few : smallest),
+    'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
       'types': ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'],
       'scenarios': ['pitfalls', 'exact_sum', 'span', 'portability'],
     },
     'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full and 'cuda' in gpus ? {} : few),
   }
+
+  # Code for a newer GPU from the PTX of an older one, as a library that lists few architectures ships it.
+  if cuda_arch.startswith('sm_') and cuda_arch.substring(3).version_compare('>=80')
+    older_ptx = [nvcc.full_path(), '-gencode', 'arch=compute_80,code=' + cuda_arch] + nvcc_arguments
+    known += {
+      'cuda-older-ptx': cuda + {
+        'toolchain': toolchains['cuda'] + {'compile': older_ptx},
+        'types': ['f32', 'u64', 'u8'],
+        'scenarios': ['pitfalls', 'litmus', 'block_combiner'],
+      },
+    }
+  endif
+
+  foreach tool : ['memcheck', 'synccheck']
+    known += {
+      'cuda-' + tool: cuda + {
+        'program_of': 'cuda',
+        'wrapper': ['compute-sanitizer', '--tool=' + tool, '--error-exitcode=1', '--print-limit=10'],
+        # The other cases run the same code again, or would take minutes when instrumented.
+        'run': ['--brief', '~[variants]~[litmus]~[laws]~[examples]'],
+      },
+    }
+  endforeach
 endif
 
 # nvcc 12 builds for the oldest architecture, which a newer GPU runs from its PTX.
@@ -133,6 +162,7 @@ if nvcc12.found()
         'compile': [nvcc12.full_path(), '-arch=sm_70', '-Wno-deprecated-gpu-targets'] + nvcc_arguments,
         'for_tables': nvcc_for_tables,
         'link': ['-L' + cuda12_root / 'lib'] + cuda_libraries,
+        'on_gpu': true,
       },
     } + (full ? few : smallest),
   }
@@ -140,17 +170,16 @@ endif
 
 if 'cuda' in toolchains and clang.found()
   clang_cuda = ['-x', 'cuda', '--cuda-path=' + cuda_root, '--offload-arch=' + cuda_arch, '-Wno-unknown-cuda-version']
+  as_cuda = toolchains['cuda'] + {'for_tables': []}
   known += {
     'cuda-clang': {
       'backend': 'cuda',
-      'toolchain': {'compile': [clang.full_path()] + clang_cuda + warnings, 'link': toolchains['cuda']['link']},
+      'toolchain': as_cuda + {'compile': [clang.full_path()] + clang_cuda + warnings},
     } + (full ? few : smallest),
   }
 endif
 
 if 'hip' in toolchains
-  hip = {'backend': 'hip', 'toolchain': toolchains['hip']}
-  known += {'hip': hip + everything + (full or 'hip' in gpus ? {} : sample)}
   foreach arch : ['gfx90a', 'gfx1030', 'gfx1100', 'gfx1201']
     known += {
       'hip-' + arch: {
@@ -162,7 +191,7 @@ if 'hip' in toolchains
 endif
 
 # The HIP back end without an AMD GPU; codegen/stand_ins/hip_back_end.hpp explains how.
-stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_back_end.hpp', '-DSUITE_HIP_TABLE']
+stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_back_end.hpp']
 hip_table = {'table': 'hip', 'variants': full}
 hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': ['litmus']}
 
@@ -181,39 +210,43 @@ foreach name, pair : {'hip-on-host': ['22', 'gfx942'], 'hip-on-host-19': ['19', 
 endforeach
 
 clang23 = find_program(prefixes / 'clang23/bin/clang++', required: false)
-if 'cuda' in toolchains and clang23.found()
+if 'cuda-clang' in known and clang23.found()
   known += {
     'hip-on-cuda': {
       'backend': 'cuda',
-      'toolchain': {'compile': [clang23.full_path()] + clang_cuda + warnings, 'link': toolchains['cuda']['link']},
-      'arguments': stand_ins + ['-D__gfx942__'],
+      'toolchain': as_cuda + {'compile': [clang23.full_path()] + clang_cuda + warnings},
+      'arguments': stand_ins + ['-D__gfx942__', '-DSUITE_NO_CLUSTERS'],
     } + hip_table + (full ? {} : hip_few),
   }
 endif
 
 if get_option('custom_compiler') != []
-  custom = {'compile': get_option('custom_compiler'), 'link': get_option('custom_link_args')}
-  known += {'custom': {'backend': get_option('custom_backend'), 'toolchain': custom}}
+  backend = get_option('custom_backend')
+  assert(backend in spec_backends, 'custom_backend must be one of: ' + ', '.join(spec_backends))
+  custom = {
+    'compile': get_option('custom_compiler'),
+    'link': get_option('custom_link_args'),
+    'on_gpu': backend != 'host',
+  }
+  known += {'custom': {'backend': backend, 'toolchain': custom}}
 endif
 
 wanted = get_option('configurations')
 if wanted == []
   wanted = toolchains.keys()
 elif wanted == ['all']
-  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'hip-on-cuda']
+  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'hip-on-cuda']
   wanted = []
-  foreach name : known.keys()
-    if full or not (name in only_in_full or name.startswith('hip-gfx'))
+  foreach name, configuration : known
+    if 'wrapper' not in configuration and (full or not (name in only_in_full or name.startswith('hip-gfx')))
       wanted += name
     endif
   endforeach
-  foreach name, tools : {
+  foreach name, tools : lacking + {
     'host-clang': 'clang 22',
     'aarch64': 'aarch64-linux-gnu-g++ and qemu 10',
-    'cuda': 'nvcc',
     'cuda12': 'nvcc 12 in the folder of toolchains',
     'cuda-clang': 'nvcc and clang 22',
-    'hip': 'a HIP compiler',
   }
     if name not in known
       reason = f'@name@: it needs @tools@, which .ci/install provides'
@@ -222,8 +255,12 @@ elif wanted == ['all']
     endif
   endforeach
 endif
+
+limit = get_option('timeout') > 0 ? {'timeout': get_option('timeout')} : {}
 configurations = {}
 foreach name : wanted
   assert(name in known, f'there is no configuration @name@ here; there are: ' + ', '.join(known.keys()))
-  configurations += {name: known[name]}
+  foreach needed : [known[name].get('program_of', name), name]
+    configurations += {needed: known[needed] + limit}
+  endforeach
 endforeach

@@ -1,4 +1,4 @@
-"""Runs every test that this machine can: the Catch2 suite in each configuration, the examples, and pytest."""
+"""Runs the tests: by default those of the host and the generator, and one build for each instruction set."""
 
 import argparse
 import os
@@ -7,19 +7,18 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from runner import environment, gpu, mutation, programs
+from runner import environment, gpu, meson, mutation
 from runner.environment import REQUIRE_ALL, ROOT, TOOLCHAINS
-from runner.programs import Program
 from runner.results import Tally
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="run-tests", description=__doc__)
-    parser.add_argument("--full", action="store_true", help="every variant and toolchain, not CI's selection")
+    parser.add_argument("--ci", action="store_true", help="every toolchain, the examples and all of pytest")
+    parser.add_argument("--full", action="store_true", help="as --ci, with every variant on every toolchain")
     parser.add_argument(
         "--gpu",
         nargs="*",
@@ -45,14 +44,14 @@ def common_options() -> list[str]:
     return ["-Dtests=enabled", f"-Dtoolchains={TOOLCHAINS}", *environment.hip_options()]
 
 
-def build(folder: Path, options: list[str], arguments: argparse.Namespace) -> tuple[list[Program], Tally]:
+def build(folder: Path, options: list[str], arguments: argparse.Namespace) -> Tally:
     start = time.monotonic()
     # Meson remembers options, so those that narrow a run are reset each time.
-    everything = [*common_options(), "-Dtypes=", "-Dscenarios=", *options, *arguments.meson_options]
-    found, is_built = programs.build(folder, everything, arguments.jobs)
+    narrowing = ["-Dtypes=", "-Dscenarios=", f"-Dtimeout={arguments.timeout or 0}"]
+    everything = [*common_options(), *narrowing, *options, *arguments.meson_options]
+    is_built = meson.build(folder, everything, arguments.jobs)
     print(f"build ({time.monotonic() - start:.0f} s): {'done' if is_built else 'FAILED'}")
-    found = [replace(program, timeout=arguments.timeout or program.timeout) for program in found]
-    return found, Tally(failed=int(not is_built))
+    return Tally(failed=int(not is_built))
 
 
 def run_pytest(folder: Path, *selection: str, full: bool = False) -> Tally:
@@ -74,40 +73,39 @@ def run_pytest(folder: Path, *selection: str, full: bool = False) -> Tally:
 def run_on_gpu(arguments: argparse.Namespace) -> Tally:
     passes = gpu.Passes(arguments.gpu)
     folder = ROOT / "build-gpu"
-    found, tally = build(folder, passes.meson_options(), arguments)
-    with ThreadPoolExecutor(len(found) + len(gpu.PASSES)) as pool:
-        running = [pool.submit(programs.run, program, folder) for program in passes.runs(found)]
+    tally = build(folder, passes.meson_options(), arguments)
+    names = passes.choose(meson.runnable_tests(folder))
+    with ThreadPoolExecutor() as pool:
+        programs = pool.submit(meson.run, folder, names, jobs=len(names))
         if "python" in passes.names:
-            running.append(
-                pool.submit(run_pytest, folder, "tests/packaging/test_python_users.py", "-m", "gpu")
-            )
-    tally = sum((future.result() for future in running), tally)
+            tally += run_pytest(folder, "tests/packaging/test_python_users.py", "-m", "gpu")
+    tally += meson.report(programs.result())
     if tally.passed == 0:
         print("nothing ran on a GPU")
         tally += Tally(failed=1)
     return tally
 
 
-def run_everything(arguments: argparse.Namespace) -> Tally:
+def run_at_depth(arguments: argparse.Namespace) -> Tally:
+    is_plain = not (arguments.ci or arguments.full or arguments.only)
     depth = "full" if arguments.full else "quick"
     folder = ROOT / f"build-{depth}"
     options = [
         "-Dwerror=true",
         f"-Ddepth={depth}",
-        f"-Dconfigurations={arguments.only or 'all'}",
+        f"-Dconfigurations={'host' if is_plain else arguments.only or 'all'}",
         f"-Drequire_all={str(REQUIRE_ALL).lower()}",
-        f"-Dexamples={str(not arguments.only).lower()}",
+        f"-Dexamples={str(not is_plain and not arguments.only).lower()}",
         f"-Dbenchmarks={str(arguments.full and not arguments.only).lower()}",
     ]
-    found, tally = build(folder, options, arguments)
-    # One at a time, so that a program's threads really run together.
-    for program in found:
-        tally += programs.run(program, folder)
-    return (
-        tally
-        if arguments.only
-        else tally + run_pytest(folder, f"-n{arguments.jobs}", "--dist=worksteal", full=arguments.full)
-    )
+    tally = build(folder, options, arguments)
+    tally += meson.report(meson.run(folder, meson.runnable_tests(folder), arguments.jobs))
+    if not arguments.only:
+        selection = [f"-n{arguments.jobs}", "--dist=worksteal", *(["-m", "plain"] if is_plain else [])]
+        tally += run_pytest(folder, *selection, full=arguments.full)
+    if is_plain:
+        print("./run-tests --ci adds the other toolchains, the examples and the rest of pytest")
+    return tally
 
 
 def main() -> int:
@@ -120,7 +118,7 @@ def main() -> int:
     if arguments.faults is not None:
         tally = mutation.plant_faults(arguments.faults, common_options(), arguments.jobs)
     else:
-        tally = run_everything(arguments) if arguments.gpu is None else run_on_gpu(arguments)
+        tally = run_at_depth(arguments) if arguments.gpu is None else run_on_gpu(arguments)
     print(tally)
     return int(tally.failed > 0)
 

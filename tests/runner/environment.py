@@ -19,12 +19,17 @@ def _prepend(variable: str, folder: Path) -> None:
     os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
 
 
+def _requirements(pyproject: bytes) -> bytes:
+    """A change to the tools' settings, which end the file, needs no new installation."""
+    return pyproject.partition(b"\n[tool.")[0]
+
+
 def use_python_tools() -> None:
     """Puts the project's `dev` extra, which has Meson and pytest, on the path."""
     subprocess.run([ROOT / "regenerate", "--help"], check=True, stdout=subprocess.DEVNULL)
     wanted = (ROOT / "pyproject.toml").read_bytes()
     stamp = VENV / "installed-dev-pyproject.toml"
-    if not stamp.exists() or stamp.read_bytes() != wanted:
+    if not stamp.exists() or _requirements(stamp.read_bytes()) != _requirements(wanted):
         print(f"run-tests: installing the test tools into {VENV}")
         python = VENV / "bin" / "python"
         pip: list[str | Path] = [python, "-m", "pip"]

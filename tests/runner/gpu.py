@@ -2,14 +2,11 @@
 
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from runner.programs import Program
-
-SANITIZERS = ("memcheck", "synccheck")
-CUDA_VARIATIONS = ("debug", "fast-math", "fallbacks")
-PASSES = ("main", *SANITIZERS, *CUDA_VARIATIONS, "examples", "python")
+# Each is a configuration of tests/meson.build, with `cuda-` before its name.
+CUDA_VARIATIONS = ("memcheck", "synccheck", "debug", "fast-math", "fallbacks", "older-ptx")
+PASSES = ("main", *CUDA_VARIATIONS, "examples", "python")
 AMD_PASSES = ("main", "examples")
 
 
@@ -27,16 +24,7 @@ class Passes:
         examples = str("examples" in self.names).lower()
         return ["-Ddepth=full", f"-Dconfigurations={','.join(configurations)}", f"-Dexamples={examples}"]
 
-    def runs(self, built: list[Program]) -> list[Program]:
-        """The programs that use the GPU, and the main one again under each sanitizer."""
-        (main,) = (program for program in built if program.name == self.backend)
-        runs = [program for program in built if program is not main and self.backend in program.name]
-        if "main" in self.names:
-            runs.append(main)
-        for tool in SANITIZERS:
-            if tool in self.names:
-                wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", "--print-limit=10"]
-                # The other cases run the same code again, or would take minutes when instrumented.
-                cases = ["--brief", "~[variants]~[litmus]~[laws]~[examples]"]
-                runs.append(replace(main, name=f"cuda-{tool}", command=wrapper + main.command + cases))
-        return runs
+    def choose(self, tests: list[str]) -> list[str]:
+        """The tests that use the GPU. The main program is always built, but runs only if it was asked for."""
+        on_gpu = [name for name in tests if self.backend in name]
+        return [name for name in on_gpu if name != self.backend or "main" in self.names]

@@ -10,11 +10,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from runner import programs
+from runner import meson
 from runner.environment import ROOT
 from runner.faults import FAULTS, Assembly, Cases, Fault
 from runner.results import Tally
@@ -42,11 +41,11 @@ class _Copy:
     def _run_cases(self, check: Cases) -> Tally:
         folder = self.root / "build"
         chosen = [f"-Dconfigurations={check.configuration}", f"-Dtypes={check.types}"]
-        options = [*self.options, *chosen, f"-Dscenarios={check.scenarios}"]
-        (program,), is_built = programs.build(folder, options, self.jobs, self.root)
-        if not is_built:
+        options = [*self.options, *chosen, f"-Dscenarios={check.scenarios}", f"-Dtimeout={_TIMEOUT}"]
+        if not meson.build(folder, options, self.jobs, self.root):
             sys.exit(f"run-tests: {check} does not build")
-        return programs.run(replace(program, timeout=_TIMEOUT), folder, report=lambda _: None)
+        (run,) = meson.run(folder, [check.configuration], self.jobs, show_progress=False)
+        return run.tally
 
     def _run_assembly(self, check: Assembly) -> Tally:
         arguments = ["pytest", "-q", "tests/codegen", "-k", check.tests]

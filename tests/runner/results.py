@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+# Exit statuses, as Meson reads them.
+PASSED, FAILED, SKIPPED = 0, 1, 77
+
 _LINES_SHOWN = 40
 _LINE_WIDTH = 600
 
@@ -24,12 +27,12 @@ def tally_of(output: str, status: int) -> Tally:
     """The cases that a program reports, or else its exit status as one case."""
     reports = re.findall(r"^cases: (\d+) passed, (\d+) failed, (\d+) skipped$", output, re.MULTILINE)
     tally = sum((Tally(*map(int, report)) for report in reports), Tally())
-    if status not in (0, 77):
+    if status not in (PASSED, SKIPPED):
         # A crash or a sanitizer can fail a program whose cases did not.
         return tally if tally.failed else tally + Tally(failed=1)
     if reports:
         return tally
-    return Tally(passed=1) if status == 0 else Tally(skipped=1)
+    return Tally(passed=1) if status == PASSED else Tally(skipped=1)
 
 
 def excerpt(output: str, *, failed: bool) -> list[str]:

@@ -1,4 +1,4 @@
-// Buffers, launches and assertions that read the same for the host, CUDA and HIP.
+// Buffers, launches and assertions that read the same on every platform.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include "harness/library.hpp"
 #include "harness/platform.hpp"
 #include "harness/report.hpp"
+#include "launch.hpp"
 
 namespace suite {
 
@@ -134,30 +135,18 @@ inline void report(const std::vector<Log>& logs, Place launch) {
   if (assertions > 0) check(true, std::to_string(assertions) + " assertions in threads", launch);
 }
 
-#if SUITE_GPU
-template <class Function, class... Arguments>
-__global__ void __launch_bounds__(512) scenario_kernel(Function function, Log* logs, Arguments... arguments) {
-  const unsigned id = blockIdx.x * blockDim.x + threadIdx.x;
-  function(Thread{id, gridDim.x * blockDim.x, logs + id}, arguments...);
-}
-#endif
+struct LoggedThread {
+  template <class Function, class... Arguments>
+  static SUITE_DEVICE void run(unsigned id, unsigned total, Log* logs, Function& function,
+                               Arguments&... arguments) {
+    function(Thread{id, total, logs + id}, arguments...);
+  }
+};
 
 template <class Function, class... Arguments>
 void run_in_threads(Grid grid, Function function, Arguments... arguments) {
-  const unsigned total = grid.blocks * grid.threads;
-  const Buffer<Log> logs(total);
-#if SUITE_GPU
-  scenario_kernel<<<grid.blocks, grid.threads>>>(function, logs.data(), arguments...);
-#else
-  const unsigned workers = std::min(total, 128u);
-  const auto work = [&](unsigned worker) {
-    for (unsigned id = worker; id < total; id += workers)
-      function(Thread{id, total, logs.data() + id}, arguments...);
-  };
-  using Work = decltype(work);
-  run_on_threads(
-      workers, [](const void* context, unsigned worker) { (*static_cast<Work*>(context))(worker); }, &work);
-#endif
+  const Buffer<Log> logs(std::size_t(grid.blocks) * grid.threads);
+  run_grid<LoggedThread>(grid.blocks, grid.threads, logs.data(), function, arguments...);
   finish();
   report(logs.read(), grid.place);
 }

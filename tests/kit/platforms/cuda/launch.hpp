@@ -1,0 +1,3 @@
+#pragma once
+
+#include "platforms/kernels/launch.hpp"

@@ -1,0 +1,7 @@
+// Plain C++. Each thread is a block of its own, so its shared memory is its stack.
+#pragma once
+
+#define SUITE_GPU 0
+#define SUITE_DEVICE
+#define SUITE_HOST_DEVICE
+#define SUITE_SHARED

@@ -1,0 +1,7 @@
+// The kernel language that CUDA and HIP have in common.
+#pragma once
+
+#define SUITE_GPU 1
+#define SUITE_DEVICE __device__
+#define SUITE_HOST_DEVICE __host__ __device__
+#define SUITE_SHARED __shared__

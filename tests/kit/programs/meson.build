@@ -1,0 +1,151 @@
+# Builds one program, and one Meson test, for each entry of `configurations`. An entry has:
+#   backend     whose platform it runs on
+#   toolchain   as in platforms/meson.build
+#   arguments   for the compiler
+#   optimise    ['-O2'] unless given
+#   standard    c++17 unless given
+#   types       the types whose cells it tests; all unless given
+#   scenarios   keys of `scenario_sources`; all unless given
+#   sources     further sources, by name
+#   variants    whether it also runs every order, scope and space of every instruction
+#   table       whose instructions those are, if not the back end's own
+#   run         arguments for the program
+#   emulator    for a cross compiler, the program that runs its output and a list of arguments
+#   timeout     in seconds; 900 unless given
+#   wrapper     a command to run the program under
+#   program_of  an earlier entry, whose program it runs in place of building one
+kit_root = fs.parent(meson.current_source_dir())
+generated_root = fs.parent(fs.parent(cells_folder))
+include_arguments = ['-I' + kit_root, '-I' + generated_root / 'tests', '-I' + generated_root / 'include']
+
+check_sources = files(
+  '../checks/atomicity.cpp',
+  '../checks/crowd.cpp',
+  '../checks/history.cpp',
+  '../checks/inputs.cpp',
+  '../checks/jobs.cpp',
+  '../checks/laws.cpp',
+  '../checks/numbers.cpp',
+  '../checks/reference.cpp',
+  '../checks/values.cpp',
+  '../harness/cases.cpp',
+)
+
+checks_library = static_library(
+  'checks',
+  check_sources,
+  '../harness/catch_main.cpp',
+  include_directories: ['..', '../platforms/host'],
+  dependencies: catch2_dep,
+  override_options: ['optimization=1'],
+)
+
+# A Catch2 from another prefix may need that prefix's own C++ library.
+catch2_libraries = catch2_dep.get_variable(pkgconfig: 'libdir', default_value: '')
+catch2_link = catch2_libraries == '' ? [] : ['-L' + catch2_libraries]
+threads_dep = dependency('threads')
+
+programs = {}
+foreach name, configuration : configurations
+  if 'program_of' in configuration
+    programs += {name: programs[configuration['program_of']]}
+    continue
+  endif
+  backend = configuration['backend']
+  toolchain = configuration['toolchain']
+  for_tables = toolchain.get('for_tables', [])
+
+  units = {'platform': [files(platforms_root / backend / 'runtime.cpp')]}
+  foreach type : configuration.get('types', spec_types)
+    if get_option('types') == [] or type in get_option('types')
+      units += {type: [cells_source, ['-DPART_' + type] + for_tables]}
+    endif
+  endforeach
+  if configuration.get('variants', false) and get_option('types') == []
+    table = configuration.get('table', backend)
+    foreach part : variant_parts[table]
+      units += {part: [variants_source, ['-DTABLE_' + table, '-DPART_' + part] + for_tables]}
+    endforeach
+  endif
+  foreach scenario, source : scenario_sources
+    if scenario in configuration.get('scenarios', [scenario])
+      units += {scenario: [source]}
+    endif
+  endforeach
+  foreach unit, source : configuration.get('sources', {})
+    units += {unit: [source]}
+  endforeach
+
+  common = ['-std=' + configuration.get('standard', 'c++17'), '-I' + platforms_root / backend]
+  common += include_arguments
+  dependency_file = ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
+  command = toolchain['compile'] + common + configuration.get('optimise', ['-O2'])
+  command += configuration.get('arguments', [])
+  objects = []
+  foreach unit, parts : units
+    objects += custom_target(
+      f'@name@-@unit@.o',
+      input: parts[0],
+      output: f'@name@-@unit@.o',
+      depfile: f'@name@-@unit@.d',
+      command: command + parts.get(1, []) + dependency_file,
+    )
+  endforeach
+
+  rpath = ':'.join([catch2_libraries] + toolchain.get('rpath', [])).strip(':')
+  if 'emulator' in configuration
+    if not is_variable('cross_checks')
+      cross_checks = []
+      foreach source : check_sources + files('../harness/bare_main.cpp')
+        unit = fs.stem(source)
+        cross_checks += custom_target(
+          f'cross-@unit@.o',
+          input: source,
+          output: f'cross-@unit@.o',
+          depfile: f'cross-@unit@.d',
+          command: toolchain['compile'] + common + ['-O1'] + dependency_file,
+        )
+      endforeach
+    endif
+    program = custom_target(
+      'test-' + name,
+      input: objects + cross_checks,
+      output: 'test-' + name,
+      command: toolchain['compile'] + ['@INPUT@', '-pthread', '-o', '@OUTPUT@'] + toolchain['link'],
+    )
+  elif 'linker' in toolchain
+    libraries = catch2_link + ['-lCatch2', '-pthread', '-Wl,-rpath,' + rpath] + toolchain['link']
+    program = custom_target(
+      'test-' + name,
+      input: objects + checks_library,
+      output: 'test-' + name,
+      command: toolchain['linker'] + ['@INPUT@', '-o', '@OUTPUT@'] + libraries,
+    )
+  else
+    program = executable(
+      'test-' + name,
+      objects,
+      link_whole: checks_library,
+      link_args: toolchain['link'] + catch2_link,
+      build_rpath: rpath,
+      dependencies: [catch2_dep, threads_dep],
+      build_by_default: false,
+    )
+  endif
+  programs += {name: program}
+endforeach
+
+foreach name, configuration : configurations
+  runner = programs[name]
+  arguments = ['--reporter', 'compact'] + configuration.get('run', [])
+  on_gpu = configuration['toolchain'].get('on_gpu', false)
+  if 'emulator' in configuration
+    runner = configuration['emulator'][0]
+    arguments = configuration['emulator'][1] + [programs[name]]
+  elif on_gpu or 'wrapper' in configuration
+    runner = find_program('sh')
+    arguments = files('go_on_after_faults.sh') + configuration.get('wrapper', []) + [programs[name]] + arguments
+  endif
+  # A program on the CPU runs alone, so that its threads really run together.
+  test(name, runner, args: arguments, timeout: configuration.get('timeout', 900), is_parallel: on_gpu)
+endforeach
