@@ -1,4 +1,4 @@
-"""A wheel, an sdist and a git URL each give a command that carries the templates and the bundled spec.
+"""A wheel, an sdist and a git URL each give a command that carries the templates, the kit and the spec.
 
 Nothing is downloaded: the dependencies and the build back end are those of the running Python.
 """
@@ -48,3 +48,9 @@ def test_an_installed_command_generates_the_checked_in_output(source, run, tmp_p
     assert include.is_relative_to(site)
     header = "atomsmith/atomic.hpp"
     assert (include / header).read_bytes() == (ROOT / "generated/include" / header).read_bytes()
+
+    # Elsewhere the output also has a copy of the test kit, which must be the checkout's.
+    run(site / "bin/atomsmith", "generate", "-o", "out")
+    monkeypatch.setenv("PYTHONPATH", os.fspath(ROOT / "generator"))
+    run(sys.executable, "-m", "atomsmith", "generate", "--check", "-o", "out")
+    assert (tmp_path / "out/tests/meson.build").is_file()
