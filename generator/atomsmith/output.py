@@ -8,12 +8,13 @@ import contextlib
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Iterable, Mapping
+import stat
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from atomsmith.errors import InputError
+from atomsmith.folder_lock import LOCK, locked
 
 MANIFEST = ".atomsmith-manifest"
 
@@ -27,6 +28,7 @@ class Changes:
     """What separates a folder from the wanted files. Paths are relative to it."""
 
     folder: Path
+    files: Mapping[str, str]
     write: Mapping[str, bytes]
     remove: tuple[str, ...]
     blocked: Mapping[str, str]
@@ -40,33 +42,26 @@ def compare(folder: Path, files: Mapping[str, str]) -> Changes:
         path = folder / name
         if obstacle := _obstacle(folder, name):
             blocked[name] = obstacle
-        elif not path.exists():
-            write[name] = content
-        elif (present := path.read_bytes()) != content:
-            if _has_banner(present):
+        elif (present := _read(path)) != content:
+            if present is None or _has_banner(present):
                 write[name] = content
             else:
                 blocked[name] = "it lacks the generator's banner, so it may be yours"
     remove = tuple(name for name in _listed(folder) if name not in wanted and _is_generated(folder, name))
-    return Changes(folder, write, remove, blocked)
+    return Changes(folder, files, write, remove, blocked)
 
 
 def apply(changes: Changes) -> None:
-    """Writes every file in full before it puts the first one in place."""
+    """Writes every file in full before it puts the first one in place. Runs at the same time take turns."""
     folder = changes.folder
-    if changes.blocked:
-        lines = (f"{folder / name}: not overwriting this: {why}" for name, why in changes.blocked.items())
-        raise InputError(
-            "\n".join([*lines, "nothing was written; move what is in the way, or use another -o"])
-        )
-    for leftover in folder.glob(f"{_STAGING}*"):  # From a run that was killed.
-        shutil.rmtree(leftover, ignore_errors=True)
-    if not changes.write and not changes.remove:
+    _refuse_if_blocked(changes)
+    if not (changes.write or changes.remove or _leftovers(folder) or (folder / LOCK).exists()):
         return
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:
-        staged = {name: Path(staging, str(index)) for index, name in enumerate(changes.write)}
+    with _staging_in(folder) as staging:
+        changes = compare(folder, changes.files)  # Another run may have had its turn since.
+        _refuse_if_blocked(changes)
+        staged = {name: staging / str(index) for index, name in enumerate(changes.write)}
         for name, path in staged.items():
             path.write_bytes(changes.write[name])
         # In this order, whenever a run stops, the manifest lists every generated file that exists.
@@ -92,11 +87,47 @@ def write_depfile(path: Path, target: Path, sources: Iterable[Path]) -> None:
         return each.as_posix().replace("$", "$$").replace("#", "\\#").replace(" ", "\\ ")
 
     rule = f"{escape(target)}: {' '.join(escape(each.resolve()) for each in sources)}\n"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=path.parent) as staging:
-        staged = Path(staging, path.name)
+    with _staging_in(path.parent) as staging:
+        staged = staging / path.name
         staged.write_bytes(os.fsencode(rule))
         staged.replace(path)
+
+
+def _refuse_if_blocked(changes: Changes) -> None:
+    blocked = changes.blocked.items()
+    if lines := [f"{changes.folder / name}: not overwriting this: {why}" for name, why in blocked]:
+        raise InputError(
+            "\n".join([*lines, "nothing was written; move what is in the way, or use another -o"])
+        )
+
+
+def _leftovers(folder: Path) -> list[Path]:
+    return list(folder.glob(f"{_STAGING}*"))
+
+
+@contextlib.contextmanager
+def _staging_in(folder: Path) -> Iterator[Path]:
+    """An empty folder inside `folder`, which no other run writes to meanwhile."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        for leftover in _leftovers(folder):  # From a run that was killed.
+            shutil.rmtree(leftover, ignore_errors=True)
+        # Not `mkdtemp`: on Windows its files inherit, and keep, permissions for their owner alone.
+        staging = folder / f"{_STAGING}{os.getpid()}"
+        staging.mkdir()
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _read(path: Path, limit: int = -1) -> bytes | None:
+    """None if there is no such file, which another run may have removed a moment ago."""
+    try:
+        with path.open("rb") as stream:
+            return stream.read(limit)
+    except FileNotFoundError:
+        return None
 
 
 def _manifest(names: Iterable[str]) -> bytes:
@@ -123,19 +154,24 @@ def _obstacle(folder: Path, name: str) -> str:
     if any(step in ("", ".", "..") or "\\" in step or ":" in step for step in steps):
         return "the name leads outside the output folder"
     for step in steps:
-        if path.exists() and not path.is_dir():
+        if _kind_of(path) not in (None, stat.S_IFDIR):
             return f"{path} is not a folder"
         path /= step
         if path.is_symlink():
             return f"{path} is a symbolic link"
-    return "it is not a plain file" if path.exists() and not path.is_file() else ""
+    return "it is not a plain file" if _kind_of(path) not in (None, stat.S_IFREG) else ""
+
+
+def _kind_of(path: Path) -> int | None:
+    """One look, since another run can add or remove the path between two."""
+    try:
+        return stat.S_IFMT(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
 def _is_generated(folder: Path, name: str) -> bool:
-    if _obstacle(folder, name) or not (folder / name).exists():
-        return False
-    with (folder / name).open("rb") as stream:
-        return _has_banner(stream.read(_BANNER_REACH))
+    return not _obstacle(folder, name) and _has_banner(_read(folder / name, _BANNER_REACH) or b"")
 
 
 def _remove(folder: Path, name: str) -> None:

@@ -1,6 +1,9 @@
 """The writer loses nothing, and touches only what it wrote."""
 
 import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -110,3 +113,50 @@ def test_an_interrupted_run_leaves_whole_files_that_the_next_run_knows(tmp_path,
 def test_the_depfile_escapes_what_make_would_misread(tmp_path):
     output.write_depfile(tmp_path / "out.d", Path("out dir/a.hpp"), [Path("/my specs/#1$.yaml")])
     assert (tmp_path / "out.d").read_text() == "out\\ dir/a.hpp: /my\\ specs/\\#1$$.yaml\n"
+
+
+def test_runs_at_the_same_time_take_turns(tmp_path):
+    def run(version):
+        for _ in range(15):
+            generate(tmp_path, {f"{version}/own": "", **{f"all/{n}": version for n in range(20)}})
+            output.write_depfile(tmp_path / "out.d", Path("a.hpp"), [Path("/spec.yaml")])
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(run, "abc"))
+    last = (tmp_path / "all/0").read_text().removeprefix(BANNER)
+    assert contents(tmp_path) == {
+        f"{last}/own": "",
+        **{f"all/{n}": last for n in range(20)},
+        "out.d": "a.hpp: /spec.yaml\n",
+    }
+
+
+@pytest.mark.parametrize("text", ["old", "new"])
+def test_what_a_killed_run_leaves_is_cleared_away(tmp_path, text):
+    generate(tmp_path, {"a": "old"})
+    killed = f"""
+import os, pathlib
+from atomsmith import output
+pathlib.Path.replace = lambda *_: os._exit(9)
+output.apply(output.compare(pathlib.Path({str(tmp_path)!r}), {{"a": {BANNER!r}}}))
+"""
+    generator = Path(output.__file__).parents[1]
+    assert subprocess.run([sys.executable, "-c", killed], cwd=generator, check=False).returncode == 9
+    assert len(list(tmp_path.iterdir())) > 2
+    generate(tmp_path, {"a": text})
+    assert sorted(path.name for path in tmp_path.iterdir()) == [output.MANIFEST, "a"]
+
+
+def test_files_are_staged_in_a_folder_with_ordinary_permissions(tmp_path, monkeypatch):
+    """On Windows a file takes its permissions from the folder that it is made in."""
+    (tmp_path / "ordinary").mkdir()
+    replace, modes = Path.replace, set()
+
+    def note_the_folder(path, target):
+        modes.add(path.parent.stat().st_mode)
+        replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", note_the_folder)
+    generate(tmp_path, {"a": ""})
+    output.write_depfile(tmp_path / "out.d", Path("a"), [])
+    assert modes == {(tmp_path / "ordinary").stat().st_mode}
