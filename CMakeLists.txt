@@ -1,5 +1,4 @@
 # The headers as a CMake package. Tests, examples and benchmarks are built with Meson.
-# 3.22 is the first version to ignore compile features of languages that a consumer has not enabled.
 cmake_minimum_required(VERSION 3.22...3.31)
 
 file(STRINGS VERSION atomsmith_version LIMIT_COUNT 1)
@@ -12,9 +11,9 @@ project(
 add_library(atomsmith INTERFACE)
 add_library(atomsmith::atomsmith ALIAS atomsmith)
 target_include_directories(atomsmith INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/generated/include>")
-target_compile_features(atomsmith INTERFACE cxx_std_17 cuda_std_17 hip_std_17)
 
 include(cmake/atomsmith-generate.cmake)
+_atomsmith_require_17(atomsmith)
 
 option(ATOMSMITH_INSTALL "Install atomsmith's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(ATOMSMITH_INSTALL)

@@ -1,8 +1,20 @@
+# This file stands alone, so a project may copy it. Its functions keep the policies that are set here.
+cmake_policy(PUSH)
+cmake_policy(SET CMP0116 NEW)
+
+# Asks for C++17 in each language that the consumer's directory has a compiler for. CMake refuses a feature
+# of a language that only some other directory has enabled.
+function(_atomsmith_require_17 target)
+  target_compile_features(
+    ${target}
+    INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>" "$<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>"
+              "$<$<BOOL:$<HIP_COMPILER_ID>>:hip_std_17>")
+endfunction()
+
 # atomsmith_generate(NAME SPEC file [BACKENDS cuda hip host])
 #
 # Defines the interface library NAME, which gives <NAME/atomic.hpp> in the namespace NAME. The header is
 # generated at build time, and again when the spec, one that it extends, or the command changes.
-# This file stands alone, so a project may copy it.
 function(atomsmith_generate name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" SPEC BACKENDS)
   if(NOT given_SPEC OR given_UNPARSED_ARGUMENTS OR given_KEYWORDS_MISSING_VALUES)
@@ -29,5 +41,7 @@ function(atomsmith_generate name)
 
   add_library(${name} INTERFACE "${header}")
   target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}/include>")
-  target_compile_features(${name} INTERFACE cxx_std_17 cuda_std_17 hip_std_17)
+  _atomsmith_require_17(${name})
 endfunction()
+
+cmake_policy(POP)
