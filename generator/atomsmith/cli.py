@@ -3,6 +3,7 @@
 import atexit
 import dataclasses
 import gc
+import io
 import json
 import signal
 import sys
@@ -19,6 +20,13 @@ STALE = 1
 BAD_INPUT = 2
 
 _PATH = click.Path(path_type=Path)
+_TEMPLATES_OPTION = click.option(
+    "--templates",
+    type=_PATH,
+    multiple=True,
+    metavar="DIR",
+    help="Also take back ends from DIR/backends. May be repeated.",
+)
 
 
 class _Commands(click.Group):
@@ -28,6 +36,8 @@ class _Commands(click.Group):
         atexit.register(gc.freeze)
         # As an exception, a request to stop lets the writer clean up.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        if isinstance(sys.stdout, io.TextIOWrapper):  # It may be unable to spell a path or a spec's text.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -65,17 +75,19 @@ def main() -> None:
     help="Headers land in DIR/include/NAMESPACE.",
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if the output is stale.")
-@click.option("--backends", metavar="cuda,hip,host", help="Keep only these back ends.")
+@click.option("--backends", metavar="NAME,...", help="Keep only these back ends.")
+@_TEMPLATES_OPTION
 @click.option("--namespace", metavar="NAME", help="Use this in place of the spec's namespace.")
 @click.option("--single-header", is_flag=True, help="Write atomic.hpp alone, with the other headers inside.")
 @click.option(
-    "--depfile", type=_PATH, metavar="FILE", help="Write a Makefile rule that names each spec read."
+    "--depfile", type=_PATH, metavar="FILE", help="Write a Makefile rule that names each file read."
 )
 def generate(
     spec_path: Path,
     folder: Path,
     check: bool,
     backends: str | None,
+    templates: tuple[Path, ...],
     namespace: str | None,
     single_header: bool,
     depfile: Path | None,
@@ -83,9 +95,10 @@ def generate(
     """Write the headers, tests and docs for SPEC, by default the bundled one."""
     from atomsmith import output
     from atomsmith.loader import load_with_files
+    from atomsmith.loader.backends import with_lenders
     from atomsmith.loader.names import parse_namespace
 
-    spec, sources = load_with_files(spec_path)
+    spec, sources = load_with_files(spec_path, templates)
     if namespace is not None:
         try:
             spec = dataclasses.replace(spec, namespace=parse_namespace(namespace))
@@ -96,11 +109,13 @@ def generate(
         for name in names:
             if name not in spec.backends:
                 raise InputError(f"--backends: {unknown('back end', name, spec.backends)}")
-        spec = dataclasses.replace(spec, backends={n: b for n, b in spec.backends.items() if n in names})
+        kept = with_lenders(spec, names)
+        spec = dataclasses.replace(spec, backends={n: b for n, b in spec.backends.items() if n in kept})
 
     from atomsmith.kit import kit_files
     from atomsmith.render import render
     from atomsmith.single_header import CORE, amalgamate
+    from atomsmith.template_files import added_files
 
     files = kit_files(spec_path, folder) | render(spec)
     if single_header:
@@ -119,7 +134,7 @@ def generate(
         output.check_depfile(depfile, core, [folder / name for name in (*files, output.MANIFEST)])
     output.apply(changes)
     if depfile is not None:
-        output.write_depfile(depfile, core, sources)
+        output.write_depfile(depfile, core, [*sources, *added_files(spec)])
     written = len(changes.write.keys() - {output.MANIFEST})
     click.echo(
         f"{folder}: {written} written, {len(files) - written} unchanged, {len(changes.remove)} removed"
@@ -134,7 +149,10 @@ def _call_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--space", default="generic", metavar="S", show_default=True, help="The address space."),
         click.option("--form", type=click.Choice(["fetch", "store"]), help="Ask about one form alone."),
         click.option(
-            "--toolkit", type=click.IntRange(min=0), metavar="N", help="12040 for CUDA 12.4, 21 for clang 21."
+            "--toolkit",
+            type=click.IntRange(min=0),
+            metavar="N",
+            help="The version, as in the spec's `toolkit`.",
         ),
         click.option("--keep-subnormals", is_flag=True, help="As with policy::keep_subnormals."),
         click.option(
@@ -145,6 +163,7 @@ def _call_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="SPEC",
             help="A spec of your own.",
         ),
+        _TEMPLATES_OPTION,
         click.option("--json", "as_json", is_flag=True, help="Print JSON."),
     ]
     for option in reversed(options):
@@ -155,25 +174,35 @@ def _call_options(command: Callable[..., None]) -> Callable[..., None]:
 @main.command()
 @click.argument("operation")
 @click.argument("type_name", metavar="TYPE")
-@click.option(
-    "--target", required=True, metavar="TARGET", help="sm_90, gfx942, x86_64 or another of the spec."
-)
+@click.option("--target", required=True, metavar="TARGET", help="One of the spec; `matrix` lists them.")
 @_call_options
-def explain(operation: str, type_name: str, target: str, spec_path: Path, as_json: bool, **call: Any) -> None:
+def explain(
+    operation: str,
+    type_name: str,
+    target: str,
+    spec_path: Path,
+    templates: tuple[Path, ...],
+    as_json: bool,
+    **call: Any,
+) -> None:
     """Tell what OPERATION on TYPE becomes on a target, and what would make it faster."""
     from atomsmith.explain import describe, explain_cell
     from atomsmith.loader import load_spec
     from atomsmith.plan import Plan
     from atomsmith.question import Question
 
-    explanation = explain_cell(Plan(load_spec(spec_path)), operation, type_name, target, Question(**call))
+    explanation = explain_cell(
+        Plan(load_spec(spec_path, templates)), operation, type_name, target, Question(**call)
+    )
     click.echo(json.dumps(dataclasses.asdict(explanation), indent=2) if as_json else describe(explanation))
 
 
 @main.command()
 @click.option("--target", metavar="TARGET", help="By default, every target.")
 @_call_options
-def matrix(target: str | None, spec_path: Path, as_json: bool, **call: Any) -> None:
+def matrix(
+    target: str | None, spec_path: Path, templates: tuple[Path, ...], as_json: bool, **call: Any
+) -> None:
     """Print the lowering of each operation on each type."""
     from atomsmith.loader import load_spec
     from atomsmith.matrix import as_data, as_text, grids
@@ -181,7 +210,7 @@ def matrix(target: str | None, spec_path: Path, as_json: bool, **call: Any) -> N
     from atomsmith.question import Question
 
     question = Question(**call)
-    plan = Plan(load_spec(spec_path))
+    plan = Plan(load_spec(spec_path, templates))
     found = grids(plan, list(plan.targets) if target is None else [target], question)
     click.echo(json.dumps(as_data(found, question), indent=2) if as_json else as_text(found, question))
 

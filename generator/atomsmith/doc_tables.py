@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from atomsmith import matrix
 from atomsmith.conditions import Condition
-from atomsmith.explain import spell
 from atomsmith.model import Operation
 from atomsmith.plan import BackendPlan, Plan, Rung
 from atomsmith.question import Question
@@ -58,14 +57,17 @@ class DocTables:
                 for rung in backend.shortcuts(operation, type_name):
                     if rung.lowering != "cas_loop":
                         row = Shortcut(
-                            operation, rung.lowering, _spellings(rung), tuple(_needs(backend, rung.condition))
+                            operation,
+                            rung.lowering,
+                            _spellings(backend, rung),
+                            tuple(_needs(backend, rung.condition)),
                         )
                         found.setdefault(row, []).append(type_name)
         return found
 
 
-def _spellings(rung: Rung) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(spell(row, min(rung.condition.forms)) for row in rung.instructions))
+def _spellings(backend: BackendPlan, rung: Rung) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(backend.spell(row, min(rung.condition.forms)) for row in rung.instructions))
 
 
 def _needs(backend: BackendPlan, condition: Condition) -> Iterable[str]:

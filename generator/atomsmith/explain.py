@@ -1,6 +1,5 @@
 """Puts the plan of one cell into words."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -42,18 +41,6 @@ class Explanation:
     """As `lowering_v`: for the first form asked about, in the slower of a generic address's spaces."""
     cases: tuple[Case, ...]
     notes: tuple[str, ...]
-
-
-def spell(row: Instruction, form: Form) -> str:
-    """Without order, scope and space. A builtin is followed by its machine instruction in brackets."""
-    if row.ptx:
-        opcodes = {"load": "ld", "store": "st", "exchange": "atom", "compare_exchange": "atom"}
-        return f"{opcodes.get(row.operation, 'red' if form == 'store' else 'atom')}.{row.ptx}"
-    if row.code is None:
-        return row.lse or row.name
-    function = re.fullmatch(r"(\w+)(<[^()]*>)?\(address\b[^()]*\)", row.code.text)
-    name = function[1] if function else row.code.text
-    return f"{name} [{row.emits}]" if row.emits else name
 
 
 def explain_cell(plan: Plan, name: str, type_name: str, target: str, question: Question) -> Explanation:
@@ -116,7 +103,9 @@ def _case(backend: BackendPlan, operation: str, type_name: str, request: Request
         space=request.space,
         lowering=decision.rung.lowering,
         instructions=_spell_all(
-            decision.rung.instructions or _swap(backend, decision.rung, type_name, request), request.form
+            backend,
+            decision.rung.instructions or _swap(backend, decision.rung, type_name, request),
+            request.form,
         ),
         how=how,
         unlocks=unlocks,
@@ -142,12 +131,14 @@ def _unlocks(backend: BackendPlan, decision: Decision, request: Request) -> tupl
             easier < effort(rung) or set(other.needs) <= set(needs) for easier, other in kept
         ):
             form = request.form if request.form in rung.condition.forms else min(rung.condition.forms)
-            kept.append((effort(rung), Unlock(rung.lowering, _spell_all(rung.instructions, form), needs)))
+            kept.append(
+                (effort(rung), Unlock(rung.lowering, _spell_all(backend, rung.instructions, form), needs))
+            )
     return tuple(unlock for _, unlock in kept)
 
 
-def _spell_all(rows: Iterable[Instruction], form: Form) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(spell(row, form) for row in rows))
+def _spell_all(backend: BackendPlan, rows: Iterable[Instruction], form: Form) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(backend.spell(row, form) for row in rows))
 
 
 def _swap(backend: BackendPlan, rung: Rung, type_name: str, request: Request) -> tuple[Instruction, ...]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from atomsmith.loader.extends import SPEC_VERSION
+from atomsmith.loader.files import SPEC_VERSION
 from atomsmith.loader.schema import Document
 
 

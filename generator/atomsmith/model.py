@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Kind = Literal["signed", "unsigned", "floating", "encoded", "pointer", "indexed", "vector", "complex"]
@@ -56,7 +57,7 @@ class Spelling:
 
     name: str
     include: str | None = None
-    vendor: Literal["cuda", "hip"] | None = None
+    vendor: str | None = None
     when: str | None = None
 
 
@@ -171,7 +172,7 @@ class Where:
 
 @dataclass(frozen=True)
 class Instruction:
-    """A row of a back end's table. It has `ptx` (cuda), `code` (hip, host) or `lse` (host)."""
+    """A row of a back end's table. It has either `code` or a `mnemonic`."""
 
     name: str
     operation: str
@@ -179,9 +180,10 @@ class Instruction:
     types: tuple[str, ...]
     where: tuple[Where, ...]
     """Never empty: a row without conditions has one `Where()`."""
-    ptx: str | None = None
+    spelled_by: str
+    """The key that spells it in the spec: `code`, or one that the back end's dialect has for a mnemonic."""
     code: Code | None = None
-    lse: str | None = None
+    mnemonic: str | None = None
     operand_type: str | None = None
     emits: str | None = None
     fenced: bool = False
@@ -191,8 +193,14 @@ class Instruction:
 class Backend:
     name: str
     doc: str
+    folder: Path
+    """Holds its templates and its dialect."""
+    borrows: tuple[str, ...]
+    """The back ends whose targets, with their plans, it also builds for."""
+    switches: Mapping[str, str]
+    """Macros, without their prefix, each with the target that it selects whatever the compiler."""
     toolkit: int
-    """The version to assume where the compiler in use does not build for this back end; 0 for host."""
+    """The version to assume where the compiler in use does not build for this back end."""
     targets: Mapping[str, Target]
     """Each after the one that it follows."""
     scopes: Mapping[str, ScopeSpelling]
@@ -254,7 +262,9 @@ class Spec:
     operations: Mapping[str, Operation]
     rewrites: Mapping[str, Rewrite]
     backends: Mapping[str, Backend]
-    """Those of `cuda`, `hip` and `host` that are kept."""
+    """Those that are kept."""
+    passes: Mapping[str, str]
+    """The condition under which each back end, kept or not, claims a compiler pass. The last match wins."""
     units: Mapping[str, Unit]
     origins: Mapping[str, Origin]
     interop: Mapping[str, Interop]

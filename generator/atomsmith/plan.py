@@ -11,7 +11,8 @@ from itertools import product
 from typing import Literal, get_args
 
 from atomsmith.conditions import Condition, Conditions, Request
-from atomsmith.model import Backend, Instruction, Rewrite, Spec, Where
+from atomsmith.dialect import dialect_in
+from atomsmith.model import Backend, Form, Instruction, Rewrite, Spec, Where
 
 Lowering = Literal["native", "rewrite", "cas_loop", "locked", "unavailable"]
 FASTEST_FIRST: tuple[Lowering, ...] = get_args(Lowering)
@@ -67,6 +68,7 @@ class BackendPlan:
     def __init__(self, spec: Spec, backend: Backend) -> None:
         self.spec = spec
         self.backend = backend
+        self.dialect = dialect_in(backend.folder)
         self.conditions = Conditions(spec, backend)
         self._rows: dict[tuple[str, str], list[Instruction]] = {}
         for row in backend.instructions.values():
@@ -74,6 +76,11 @@ class BackendPlan:
                 self._rows.setdefault((row.operation, type_name), []).append(row)
         self._shortcuts: dict[tuple[str, str], tuple[Rung, ...]] = {}
         self._fallbacks: dict[int, tuple[Rung, ...]] = {}
+
+    def spell(self, row: Instruction, form: Form) -> str:
+        """The row's name for a reader, followed in brackets by the machine instruction that it `emits`."""
+        name = self.dialect.spell(row, form)
+        return f"{name} [{row.emits}]" if row.emits else name
 
     def planned_type(self, operation: str, type_name: str) -> str:
         """The type whose ladder serves this one: its bits for a primitive, its storage if borrowed."""
@@ -158,11 +165,13 @@ class BackendPlan:
 
 
 class Plan:
-    """The ladders of every back end."""
+    """The ladders of every back end that has targets of its own."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self.backends = {name: BackendPlan(spec, backend) for name, backend in spec.backends.items()}
+        self.backends = {
+            name: BackendPlan(spec, backend) for name, backend in spec.backends.items() if backend.targets
+        }
         self.targets = {target: plan for plan in self.backends.values() for target in plan.backend.targets}
 
     def types_of(self, operation: str) -> list[str]:

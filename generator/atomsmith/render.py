@@ -1,45 +1,73 @@
 """Prints every template, giving the output files in memory."""
 
-from collections.abc import Callable
+import traceback
 from contextlib import suppress
-from pathlib import PurePosixPath
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
 
 import jinja2
+from jinja2.bccache import Bucket
 
-from atomsmith import cpp_ladders, cpp_ptx, cpp_text, markdown
+from atomsmith import cpp_ladders, cpp_text, markdown
 from atomsmith.cpp_tables import Tables
 from atomsmith.doc_tables import DocTables
+from atomsmith.errors import InputError
 from atomsmith.model import Spec
 from atomsmith.plan import Plan
-from atomsmith.resources import TEMPLATES, VERSION
+from atomsmith.resources import VERSION
+from atomsmith.template_files import BACKENDS, templates_of
 
-HEADER_FOLDERS = ("common", "backends")
+HEADER_FOLDERS = ("common", BACKENDS)
 
 _COMMENT_STYLES = {".md": "<!-- {} -->", ".build": "# {}", ".options": "# {}", ".py": "# {}", ".txt": "# {}"}
 
 
-class _Loader(jinja2.FileSystemLoader):
+class _Loader(jinja2.BaseLoader):
     """Renames the library in header templates before they run.
 
     They can then spell names as the bundled output does, and text from a spec is never rewritten.
     """
 
-    def __init__(self, namespace: str) -> None:
-        super().__init__(TEMPLATES)
-        self.namespace = namespace
+    def __init__(self, spec: Spec) -> None:
+        self.namespace = spec.namespace
+        self.paths = templates_of(spec)
 
-    def get_source(
-        self, environment: jinja2.Environment, template: str
-    ) -> tuple[str, str, Callable[[], bool]]:
-        source, path, is_current = super().get_source(environment, template)
+    def text(self, template: str) -> str:
+        try:
+            source = self.paths[template].read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{self.paths[template]}: not UTF-8; save the file as UTF-8") from None
         if PurePosixPath(template).parts[0] in HEADER_FOLDERS:
             source = source.replace("atomsmith", self.namespace).replace("ATOMSMITH", self.namespace.upper())
-        return source, path, is_current
+        return source
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, None]:
+        if template not in self.paths:
+            raise jinja2.TemplateNotFound(template, f"there is no template {template}")
+        return self.text(template), str(self.paths[template]), None
 
 
-def _environment(spec: Spec) -> jinja2.Environment:
+class _Cache(jinja2.FileSystemBytecodeCache):
+    """Each file starts with a digest of the rest, so a damaged or half-written one is only a miss."""
+
+    def _path(self, bucket: Bucket) -> Path:
+        return Path(self.directory, self.pattern % bucket.key)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            digest, _, code = self._path(bucket).read_bytes().partition(b"\n")
+            if digest == sha256(code).hexdigest().encode():
+                bucket.bytecode_from_string(code)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        code = bucket.bytecode_to_string()
+        with suppress(OSError), self._path(bucket).open("wb") as stream:
+            stream.write(sha256(code).hexdigest().encode() + b"\n" + code)
+
+
+def _environment(spec: Spec, loader: _Loader) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=_Loader(spec.namespace),
+        loader=loader,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -49,7 +77,7 @@ def _environment(spec: Spec) -> jinja2.Environment:
     )
     # Compiling the templates is a third of a run. Jinja refuses a cache folder that is not the user's own.
     with suppress(RuntimeError):
-        environment.bytecode_cache = jinja2.FileSystemBytecodeCache(pattern=f"atomsmith-{VERSION}-%s.cache")
+        environment.bytecode_cache = _Cache(pattern=f"atomsmith-{VERSION}-%s.cache")
     environment.filters.update(
         markdown.FILTERS,
         identifier=cpp_text.identifier,
@@ -66,7 +94,6 @@ def _environment(spec: Spec) -> jinja2.Environment:
         docs=DocTables(plan),
         tables=Tables(spec),
         ladders=cpp_ladders,
-        ptx=cpp_ptx,
         namespace=spec.namespace,
         prefix=spec.namespace.upper(),
     )
@@ -75,7 +102,7 @@ def _environment(spec: Spec) -> jinja2.Environment:
 
 def _output_path(template: PurePosixPath, namespace: str) -> PurePosixPath:
     folder, *rest = PurePosixPath(str(template).removesuffix(".j2")).parts
-    if folder == "backends":
+    if folder == BACKENDS:
         return PurePosixPath("include", namespace, "detail", folder, *rest)
     return PurePosixPath("include", namespace, *rest) if folder == "common" else PurePosixPath(folder, *rest)
 
@@ -93,23 +120,31 @@ def _banner(template: PurePosixPath, path: PurePosixPath, namespace: str) -> str
     return "".join(style.format(line) + "\n" for line in lines)
 
 
+def _run(environment: jinja2.Environment, loader: _Loader, name: str) -> str:
+    try:
+        return environment.get_template(name).render()
+    except jinja2.TemplateError as error:
+        # Jinja puts the lines of templates into the traceback.
+        files = set(map(str, loader.paths.values()))
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+        place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else loader.paths[name]
+        raise InputError(f"{place}: {error.message}") from None
+
+
 def render(spec: Spec) -> dict[str, str]:
     """The text of each output file, by its path in the output folder.
 
     A template whose name starts with `_` is a part of others, and one that prints nothing gives no file.
     A file without `.j2` is copied.
     """
-    environment = _environment(spec)
+    loader = _Loader(spec)
+    environment = _environment(spec, loader)
     files = {}
-    for name in environment.list_templates():
+    for name in loader.paths:
         template = PurePosixPath(name)
-        folder, inner, *_ = template.parts
-        if template.name.startswith("_") or (folder == "backends" and inner not in spec.backends):
+        if template.name.startswith("_"):
             continue
-        if template.suffix == ".j2":
-            text = environment.get_template(name).render()
-        else:
-            text = (TEMPLATES / name).read_text(encoding="utf-8")
+        text = _run(environment, loader, name) if template.suffix == ".j2" else loader.text(name)
         if text.strip():
             path = _output_path(template, spec.namespace)
             text = _banner(template, path, spec.namespace) + text

@@ -86,7 +86,7 @@ class Selection:
             return (row.name, probe.form, None if self.on_gpu else SPEC.types[probe.type].bits)
         if row.operation in SPEC.primitives:
             return (row.operation, wide and not self.on_gpu)
-        return (probe.form, row.fenced, bool(row.lse), row.code and row.code.text.startswith("__builtin"))
+        return (probe.form, row.fenced, row.spelled_by, row.code and row.code.text.startswith("__builtin"))
 
     def representatives(self):
         found = {}

@@ -68,7 +68,9 @@ def test_namespace_and_backends_replace_the_earlier_output(atomsmith, tmp_path):
     assert atomsmith("generate", "--namespace", "mine", "--backends", "host").exit_code == 0
     include = tmp_path / "generated/include"
     assert [path.name for path in include.iterdir()] == ["mine"]
-    assert {"cuda", "hip", "host"} & {path.name for path in (include / "mine/detail").iterdir()} == {"host"}
+    assert {"cuda", "hip", "host"} & {path.name for path in (include / "mine/detail/backends").iterdir()} == {
+        "host"
+    }
 
 
 def test_two_namespaces_share_no_header_and_no_macro(atomsmith, tmp_path):
@@ -102,7 +104,9 @@ def test_the_depfile_names_every_spec(atomsmith, write_spec, tmp_path):
     base = write_spec("namespace: mine", name="base.yaml")
     top = write_spec("", extends="base.yaml")
     atomsmith("generate", "my.yaml", "-o", "out", "--depfile", "out.d")
-    assert (tmp_path / "out.d").read_text() == f"out/include/mine/atomic.hpp: {top} {base} {BUNDLED_SPEC}\n"
+    target, *sources = (tmp_path / "out.d").read_text().split()
+    assert target == "out/include/mine/atomic.hpp:"
+    assert sorted(map(Path, sources)) == sorted([top, base, BUNDLED_SPEC, *(ROOT / "spec").rglob("*.yaml")])
 
 
 @pytest.mark.parametrize(

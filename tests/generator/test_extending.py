@@ -69,7 +69,7 @@ def test_a_compile_error_in_a_formula_names_its_entry(atomsmith, write_spec, too
 def test_the_page_shows_the_specs_that_are_tested():
     specs = [path.read_text() for path in EXAMPLES.glob("*/*.yaml")]
     shown = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
-    assert len(shown) == len(ANSWERS)
+    assert len(shown) == len(list(EXAMPLES.glob("*/main.cpp")))
     assert [text for text in shown if text not in specs] == []
 
 

@@ -1,6 +1,6 @@
 """Past a limit the spec is refused. benchmarks/generator.py measures how soon."""
 
-from atomsmith.loader import document, extends, load_spec, tree
+from atomsmith.loader import document, files, load_spec, tree
 
 
 def test_size(problems):
@@ -43,7 +43,7 @@ def test_aliases_that_multiply_text(problems):
 
 def test_chain_of_extends(write_spec, problems_in):
     paths = [write_spec("", name="0.yaml")]
-    paths += [write_spec("", name=f"{n + 1}.yaml", extends=f"{n}.yaml") for n in range(extends.MAX_FILES - 1)]
+    paths += [write_spec("", name=f"{n + 1}.yaml", extends=f"{n}.yaml") for n in range(files.MAX_FILES - 1)]
     assert "add" in load_spec(paths[-2]).operations
     (message,) = problems_in(paths[-1])
     assert "limit of 16 files" in message

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from atomsmith.errors import InputError
 from atomsmith.loader import load_spec
-from atomsmith.loader.extends import read_chain
+from atomsmith.loader.files import read_chain
 from atomsmith.loader.tree import Problems
 from atomsmith.resources import BUNDLED_SPEC
 

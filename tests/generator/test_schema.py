@@ -20,8 +20,8 @@ def test_the_checked_in_copy_is_current():
 
 @pytest.mark.parametrize(
     "path",
-    [ROOT / "spec.yaml", *sorted(ROOT.glob("examples/extending/*/*.yaml"))],
-    ids=lambda p: p.parent.name,
+    [ROOT / "spec.yaml", *sorted([*ROOT.glob("spec/**/*.yaml"), *ROOT.glob("examples/extending/*/*.yaml")])],
+    ids=lambda p: f"{p.parent.name}/{p.name}",
 )
 def test_real_specs_conform(path):
     jsonschema.validate(YAML(typ="safe").load(path), SCHEMA)

@@ -1,20 +1,23 @@
 """Turns a spec file into a `model.Spec`, or raises `InputError` with every mistake that it can find.
 
 document   YAML text to a tree with positions, within the limits
-extends    the files of a spec, merged into one tree
+files      the files of a spec, each with what it includes
+extends    those merged into one tree
 shape      the tree against `schema`
 types, operations, rewrites, backends, tables    each section into the model
 fixed, names    what the templates rely on
 keep       the trimmed spec
 """
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from atomsmith import model
 from atomsmith.loader import schema, tables
-from atomsmith.loader.backends import resolve_backend
-from atomsmith.loader.extends import merge_chain, read_chain
-from atomsmith.loader.fixed import check_counts, check_fixed, refuse_additions
+from atomsmith.loader.backends import check_vendors, refuse_without_folder, resolve_backend
+from atomsmith.loader.extends import merge_chain, take_from_bundled
+from atomsmith.loader.files import read_chain
+from atomsmith.loader.fixed import Fixed, check_counts
 from atomsmith.loader.keep import apply_keep
 from atomsmith.loader.names import check_names
 from atomsmith.loader.operations import OperationTable
@@ -22,27 +25,38 @@ from atomsmith.loader.rewrites import resolve_rewrites
 from atomsmith.loader.shape import check_shape
 from atomsmith.loader.tree import Place, Problems
 from atomsmith.loader.types import TypeTable
+from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.template_files import backend_folders
 
 
-def load_spec(path: Path) -> model.Spec:
-    return load_with_files(path)[0]
+def load_spec(path: Path, templates: Iterable[Path] = ()) -> model.Spec:
+    return load_with_files(path, templates)[0]
 
 
-def load_with_files(path: Path) -> tuple[model.Spec, list[Path]]:
-    """The spec, and every file that was read for it."""
+def load_with_files(path: Path, templates: Iterable[Path] = ()) -> tuple[model.Spec, list[Path]]:
+    """The spec, and every spec file that was read for it. `templates` are folders with more back ends."""
+    folders = backend_folders(templates)
     problems = Problems()
     chain = read_chain(path, problems)
     tree = merge_chain(chain, problems)
+    bundled = chain[-1]
+    if bundled.location.file.path != BUNDLED_SPEC:
+        (bundled,) = read_chain(BUNDLED_SPEC, problems, layer=-len(chain))
+        take_from_bundled(tree, bundled, problems)
     root = Place(tree, problems, tree.location)
+    fixed = Fixed(bundled)
     check_counts(root)
-    refuse_additions(root)
-    spec = _resolve(check_shape(root), root)
+    fixed.refuse_additions(root)
+    refuse_without_folder(root, folders)
+    document = check_shape(root)
+    fixed.check(document, root)
+    spec = _resolve(document, folders, root)
     problems.raise_if_any()
-    return spec, [node.location.file.path for node in chain]
+    return spec, list(dict.fromkeys(problems.files))
 
 
-def _resolve(document: schema.Document, root: Place) -> model.Spec:
-    check_fixed(document, root)
+def _resolve(document: schema.Document, folders: Mapping[str, Path], root: Place) -> model.Spec:
+    check_vendors(document, folders, root / "types")
     check_names(document, root)
     types = TypeTable(document.types, root / "types")
     operations = OperationTable(document.operations, types, root / "operations")
@@ -56,9 +70,10 @@ def _resolve(document: schema.Document, root: Place) -> model.Spec:
         operations=operations.operations,
         rewrites=resolve_rewrites(document.rewrites, types, operations, root / "rewrites"),
         backends={
-            n: resolve_backend(n, document, types, operations, root / "backends" / n)
+            n: resolve_backend(n, folders[n], document, types, operations, root / "backends" / n)
             for n in document.backends
         },
+        passes={n: e.when for n, e in document.backends.items()},
         units={n: model.Unit(n, e.doc) for n, e in document.units.items()},
         origins={n: tables.resolve_origin(n, document, root / "origins" / n) for n in document.origins},
         interop={n: tables.resolve_interop(n, document, root / "interop" / n) for n in document.interop},

@@ -1,46 +1,99 @@
-"""Resolves each back end's targets, scopes and instructions."""
+"""Pairs each back end's entry with its folder, and resolves its targets and scopes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
-from atomsmith.errors import listing
+from atomsmith.dialect import Dialect, dialect_in
+from atomsmith.errors import listing, unknown
 from atomsmith.loader import schema
 from atomsmith.loader.graph import dependencies_first
+from atomsmith.loader.instructions import Rows
 from atomsmith.loader.operations import OperationTable
 from atomsmith.loader.tree import Place
 from atomsmith.loader.types import TypeTable
-from atomsmith.model import Backend, Instruction, ScopeSpelling, Target, Where
+from atomsmith.model import Backend, ScopeSpelling, Spec, Target
 
-_ROW_KEYS = {
-    # A row has exactly one of the first, and may have any of the second.
-    "cuda": (("ptx",), ("emits",)),
-    "hip": (("code",), ("operand_type", "emits", "fenced")),
-    "host": (("code", "lse"), ("emits",)),
-}
-BACKENDS = tuple(_ROW_KEYS)
+
+def refuse_without_folder(root: Place, folders: Mapping[str, Path]) -> None:
+    """Removes from the tree the entries that it reports, so that they cause no further errors."""
+    at = root / "backends"
+    for name in [name for name in at.node.entries if at.path and name not in folders]:
+        (at / name).report_key(
+            f"a new back end needs the folder DIR/backends/{name} and `--templates DIR`: "
+            + unknown("back end", name, folders)
+        )
+        root.problems.broken.add(name)
+        del at.node.entries[name]
+
+
+def check_vendors(document: schema.Document, folders: Mapping[str, Path], at: Place) -> None:
+    vendors = [name for name, folder in folders.items() if dialect_in(folder).is_vendor]
+    for name, type_ in document.types.items():
+        for index, spelling in enumerate(type_.cpp):
+            if spelling.vendor:
+                (at / name / "cpp" / index / "vendor").refers("vendor", spelling.vendor, vendors)
+
+
+def with_lenders(spec: Spec, names: Iterable[str]) -> set[str]:
+    """These back ends, and those that they borrow from."""
+    return {each for name in names for each in (name, *spec.backends[name].borrows)}
 
 
 def resolve_backend(
-    name: str, document: schema.Document, types: TypeTable, operations: OperationTable, at: Place
+    name: str,
+    folder: Path,
+    document: schema.Document,
+    types: TypeTable,
+    operations: OperationTable,
+    at: Place,
 ) -> Backend:
     entry = document.backends[name]
-    if missing := [error for error in ("unknown_target", "too_wide") if error not in entry.errors]:
-        (at / "errors").report_key(f"`errors` also needs {listing(missing)}")
+    dialect = dialect_in(folder)
+    _check_parts(entry, folder, at)
+    rows = Rows(name, dialect, document, types, operations)
     backend = Backend(
         name=name,
         doc=entry.doc,
+        folder=folder,
+        borrows=_lenders(entry, document, at / "borrows"),
+        switches={
+            macro: target
+            for macro, target in entry.switches.items()
+            if (at / "switches" / macro).quiet_if_bundled().refers("target", target, entry.targets)
+        },
         toolkit=entry.toolkit,
         targets=_targets(entry.targets, at / "targets"),
-        scopes=_scopes(name, document, at / "scopes"),
+        scopes=_scopes(name, dialect, document, at / "scopes"),
         errors={str(error): words for error, words in entry.errors.items()},
-        instructions={
-            row: _instruction(row, name, document, types, operations, at / "instructions" / row)
-            for row in entry.instructions
-        },
+        instructions={row: rows.instruction(row, at / "instructions" / row) for row in entry.instructions},
     )
     if not at.problems:  # These would follow from a broken row or a cycle.
+        if not entry.targets and not entry.borrows:
+            at.report_key(f"`{name}` needs `targets`, or another back end from which it `borrows` them")
         _check_targets(backend, at / "targets")
     return backend
+
+
+def _check_parts(entry: schema.Backend, folder: Path, at: Place) -> None:
+    errors = ["unknown_target", "too_wide"] if entry.targets else ["unknown_target"]
+    if missing := [error for error in errors if error not in entry.errors]:
+        (at / "errors").report_key(f"`errors` also needs {listing(missing)}")
+    for header in ["backend.hpp", "plan.hpp"] if entry.targets else ["backend.hpp"]:
+        if not (folder / f"{header}.j2").is_file() and not (folder / header).is_file():
+            at.report_key(f"{folder} lacks {header}.j2")
+    if entry.borrows and not entry.targets:
+        for key in ("toolkit", "scopes", "instructions"):
+            if getattr(entry, key):
+                (at / key).report_key(f"`{key}` needs `targets`; a borrowed target keeps its own back end's")
+
+
+def _lenders(entry: schema.Backend, document: schema.Document, at: Place) -> tuple[str, ...]:
+    names = at.each_known("back end", entry.borrows, document.backends)
+    for name in names:
+        if document.backends[name].borrows:
+            at.report(f"`{name}` borrows targets itself; name the back ends that own them")
+    return names
 
 
 def _check_targets(backend: Backend, at: Place) -> None:
@@ -80,109 +133,19 @@ def _targets(entries: Mapping[str, schema.Target], at: Place) -> dict[str, Targe
     }
 
 
-def _scopes(backend: str, document: schema.Document, at: Place) -> dict[str, ScopeSpelling]:
+def _scopes(backend: str, dialect: Dialect, document: schema.Document, at: Place) -> dict[str, ScopeSpelling]:
     entry = document.backends[backend]
     scopes = {}
+    faultless = True
     for name, spelling in entry.scopes.items():
         place = at / name
         place.refers("scope", name, document.scopes, key=True)
-        if backend == "host":
-            place.report_key("the host has no scopes: every access is atomic for the whole system")
-        elif backend == "hip" and spelling.constant is None:
-            place.report_key("a scope of `hip` needs a `name` and a `constant`")
-        elif backend == "cuda" and not spelling.name.isidentifier():
-            place.report("a scope of `cuda` needs its PTX qualifier, such as `gpu`")
         since = (place / "since").each_known("target", spelling.since, entry.targets)
         scopes[name] = ScopeSpelling(spelling.name, spelling.constant, since)
-    if (
-        backend != "host"
-        and "system" not in at.problems.broken
-        and ("system" not in scopes or scopes["system"].since)
-    ):
+        if fault := dialect.scope_fault(scopes[name]):
+            place.report_key(fault)
+            faultless = False
+    needs_widest = (dialect.needs_scopes or (scopes and faultless)) and "system" not in at.problems.broken
+    if needs_widest and ("system" not in scopes or scopes["system"].since):
         (at / "system").report_key(f"every target of `{backend}` needs the scope `system`")
     return scopes
-
-
-def _instruction(
-    name: str,
-    backend: str,
-    document: schema.Document,
-    types: TypeTable,
-    operations: OperationTable,
-    at: Place,
-) -> Instruction:
-    entry = document.backends[backend].instructions[name]
-    spellings, optional = _ROW_KEYS[backend]
-    if sum(getattr(entry, key) is not None for key in spellings) != 1:
-        at.report_key(
-            f"an instruction of `{backend}` needs one key that spells it: {listing(spellings, 'or')}"
-        )
-    for key in ("ptx", "code", "lse", "operand_type", "emits", "fenced"):
-        if getattr(entry, key) and key not in (*spellings, *optional):
-            (at / key).report_key(f"`{key}` does not apply to an instruction of `{backend}`")
-
-    covered = types.expand(entry.types, at / "types")
-    if not entry.types:
-        (at / "types").report("an instruction needs at least one type")
-    if entry.ptx and len({types.types[type_name].bits for type_name in covered}) > 1:
-        (at / "types").report("one PTX instruction has one width; give each width a row of its own")
-    elif covered and (vector := re.search(r"\.v(\d{1,18})\.", f".{entry.ptx}")):
-        bits = types.types[next(iter(covered))].bits
-        if bits not in (int(vector[1]) * width for width in (16, 32, 64)):
-            (at / "ptx").report(f"{bits} bits do not make {vector[1]} registers of 16, 32 or 64 bits")
-    if (at / "operation").refers("operation", entry.operation, [*document.primitives, *document.operations]):
-        for type_name in covered:
-            _check_cell(entry.operation, type_name, types, operations, at)
-    targets = document.backends[backend].targets
-    where = (_where(each, targets, document, at / "where" / index) for index, each in enumerate(entry.where))
-    return Instruction(
-        name=name,
-        operation=entry.operation,
-        types=tuple(dict.fromkeys([*(each for each in entry.types if each in covered), *covered])),
-        where=tuple(where) or (Where(),),
-        ptx=entry.ptx,
-        code=(at / "code").code(entry.code) if entry.code else None,
-        lse=entry.lse,
-        operand_type=entry.operand_type,
-        emits=entry.emits,
-        fenced=entry.fenced,
-    )
-
-
-def _check_cell(operation: str, type_name: str, types: TypeTable, table: OperationTable, at: Place) -> None:
-    type_ = types.types[type_name]
-    if operation not in table.operations:
-        if type_.kind != "unsigned":
-            (at / "types").report(f"`{operation}` works on bits: name `u{type_.bits}`, not `{type_name}`")
-        return
-    rule = table.operations[operation].rules.get(type_name)
-    listed = table.at / operation / "types"
-    if rule is None and listed.layer > (at / "types").layer:
-        listed.report(
-            f"this list replaces the inherited one, and leaves out types that `{operation}` has instructions "
-            "for; to add a type name it under `result`, and to trim use `keep`"
-        )
-    elif rule is None:
-        (at / "types").report(f"`{operation}` does not exist for `{type_name}`")
-    elif rule.borrowed:
-        (at / "types").report(f"`{type_name}` borrows `{operation}` from `{type_.stored_as}`; name that type")
-    elif table.has_newer_formula(operation, type_name, at):
-        table.report_newer_formula(operation, type_name, at)
-
-
-def _where(
-    entry: schema.Where, targets: Mapping[str, schema.Target], document: schema.Document, at: Place
-) -> Where:
-    if entry.widest_scope is not None:
-        (at / "widest_scope").refers("scope", entry.widest_scope, document.scopes)
-    if "generic" in entry.spaces:
-        (at / "spaces").report("a generic address is global or shared; to allow both, leave `spaces` out")
-    return Where(
-        since=(at / "since").each_known("target", entry.since, targets),
-        spaces=(at / "spaces").each_known("space", entry.spaces, document.spaces),
-        widest_scope=entry.widest_scope,
-        forms=tuple(dict.fromkeys(entry.forms)),
-        toolkit_from=entry.toolkit_from,
-        flushes_subnormals=entry.flushes_subnormals,
-        loop=entry.loop,
-    )

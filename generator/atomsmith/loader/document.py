@@ -10,7 +10,7 @@ from ruamel.yaml.reader import ReaderError
 
 from atomsmith.loader.tree import Location, Node, Problems, SpecFile
 
-# Each limit is for a spec together with those that it extends.
+# Each limit is for a spec together with the files that it extends and includes.
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 32
 MAX_VALUES = 30_000

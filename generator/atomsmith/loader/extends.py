@@ -1,110 +1,42 @@
-"""Reads a spec and those that it extends, and merges them into one tree."""
+"""Merges a spec and those that it extends into one tree."""
 
-import os
-from pathlib import Path
-
-from atomsmith.errors import InputError
-from atomsmith.loader.document import MAX_BYTES, Parser
-from atomsmith.loader.scalars import parse_integer
-from atomsmith.loader.tree import Location, Node, Problems, SpecFile
-from atomsmith.resources import BUNDLED_SPEC, VERSION
-
-SPEC_VERSION = 1
-MAX_FILES = 16
+from atomsmith.loader.tree import Node, Problems
 
 OTHERWISE = "otherwise"
 """In a mapping by type, the key for the types that no other key matches."""
 
 _BY_TYPE = {("operations", "result"), ("operations", "algebra"), ("operations", "identity")}
 _BY_TYPE |= {("rewrites", "operand")}
+_GO_WITH_TEMPLATES = ("when", "switches", "borrows", "errata")
 _TYPE_LAYOUT = {"kind", "bits", "stored_as", "computed_as", "decode", "encode", "element", "lanes"}
-
-
-def read_chain(path: Path, problems: Problems) -> list[Node]:
-    """The tree of each file, from the one at `path` to the one that extends nothing."""
-    parser = Parser(problems)
-    bundled_text = BUNDLED_SPEC.read_text(encoding="utf-8")
-    folder = path.resolve().parent
-    chain: list[Node] = []
-    room = MAX_BYTES
-    mention: Location | None = None
-    while True:
-        text = _read(path, room, mention, problems)
-        room -= len(text.encode())
-        bundled = text.replace("\r\n", "\n") == bundled_text
-        label = BUNDLED_SPEC.name if bundled else Path(os.path.relpath(path.resolve(), folder)).as_posix()
-        root = parser.parse(text, SpecFile(path, label, -len(chain), bundled))
-        _check_version(root, problems)
-        chain.append(root)
-
-        parent = root.entries.get("extends")
-        if parent is None:
-            return chain
-        mention = parent.location
-        if not isinstance(parent.value, str) or not parent.value.isprintable():
-            problems.stop(mention, "`extends` is `default`, or one path relative to this file")
-        path = BUNDLED_SPEC if parent.value == "default" else path.parent / parent.value
-        paths = [node.location.file.path for node in chain]
-        if os.path.realpath(path) in map(os.path.realpath, paths):
-            problems.stop(mention, f"cycle of `extends`: {' -> '.join(map(str, [*paths, path]))}")
-        if len(chain) == MAX_FILES:
-            problems.stop(mention, f"the chain of `extends` is over the limit of {MAX_FILES} files")
-
-
-def _read(path: Path, room: int, mention: Location | None, problems: Problems) -> str:
-    file = SpecFile(path, path.name, 0, bundled=False)
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(room + 1)
-    except OSError as error:
-        if mention is None:
-            raise InputError(f"{path}: cannot read the spec: {error.strerror}") from None
-        hint = "" if path.suffix else "; did you mean `default`, the bundled spec?"
-        problems.stop(mention, f"cannot read {path}: {error.strerror}{hint}")
-    if len(data) > room:
-        limit = f"{MAX_BYTES // 1024} KiB"
-        problems.stop(Location(file), f"the spec, with those that it extends, is over the limit of {limit}")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].split(b"\n")
-        problems.stop(Location(file, len(before), len(before[-1]) + 1), "not UTF-8; save the file as UTF-8")
-
-
-def _check_version(root: Node, problems: Problems) -> None:
-    if not isinstance(root.value, dict):
-        found = "is empty" if root.value is None else "is not a mapping"
-        problems.stop(root.location, f"the spec {found}; start it with `version: 1` and `extends: default`")
-    version = root.entries.get("version")
-    if version is None:
-        problems.add(root.location, f"missing key `version`; add `version: {SPEC_VERSION}`")
-        return
-    try:
-        number = parse_integer(version.value)
-    except ValueError:
-        number = 0
-    if number > SPEC_VERSION:
-        problems.stop(
-            version.location,
-            f"version {number} is newer than atomsmith {VERSION}, which reads version {SPEC_VERSION}; "
-            "upgrade atomsmith",
-        )
-    if number < 1:
-        problems.add(version.location, f"`version` must be {SPEC_VERSION}")
 
 
 def merge_chain(chain: list[Node], problems: Problems) -> Node:
     """Mappings merge key by key, at every depth. A list or a scalar replaces the one that it meets."""
     merged = Node({}, chain[0].location)
     for root in reversed(chain):
-        # A section whose entries are all commented out is empty, and changes nothing.
-        sections = {
-            key: node
-            for key, node in root.entries.items()
-            if (node.value is not None or key == "namespace") and key not in ("version", "extends")
-        }
-        merged = _merge(merged, Node(sections, root.location, root.keys), (), problems)
+        merged = _merge(merged, sections_of(root), (), problems)
     return merged
+
+
+def sections_of(root: Node) -> Node:
+    """What a file adds to the spec. A section whose entries are all commented out changes nothing."""
+    sections = {
+        key: node
+        for key, node in root.entries.items()
+        if (node.value is not None or key == "namespace") and key not in ("version", "extends", "include")
+    }
+    return Node(sections, root.location, root.keys)
+
+
+def take_from_bundled(tree: Node, bundled: Node, problems: Problems) -> None:
+    """Gives each bundled back end what its templates rely on, also in a spec that does not extend them."""
+    entries = tree.entries["backends"].entries if "backends" in tree.entries else {}
+    for name, original in bundled.entries["backends"].entries.items():
+        if name in entries:
+            given = {key: original.entries[key] for key in _GO_WITH_TEMPLATES if key in original.entries}
+            base = Node(given, entries[name].location, original.keys)
+            entries[name] = _merge(base, entries[name], ("backends", name), problems)
 
 
 def _is_pinned(path: tuple[str, ...]) -> bool:

@@ -66,12 +66,12 @@ Number = Annotated[Decimal, PlainValidator(scalars.parse_number), _SCALAR]
 Flag = Annotated[bool, BeforeValidator(scalars.parse_flag)]
 
 Include = Annotated[str, _pattern(r"\w[\w.+-]*(/[\w.+-]+)*", "a header like `cmath`, without `<>` or quotes")]
-Mnemonic = Annotated[str, _pattern(r"\w+((\.|::)\w+)*", "an instruction's name, like `add.u32`")]
+parse_mnemonic = scalars.matching(r"\w+((\.|::)\w+)*", "an instruction's name, like `add.u32`")
+Mnemonic = Annotated[str, BeforeValidator(parse_mnemonic)]
 ScopeName = Annotated[str, _pattern(r"[\w.:-]*", "a scope as the back end spells it, like `gpu`")]
 Words = Annotated[str, _pattern(r"[A-Za-z0-9]+([ _][A-Za-z0-9]+)*", "words that can join into a C++ name")]
 
 _Operator = Literal["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="]
-_Vendor = Literal["cuda", "hip"]
 _Error = Literal["unknown_target", "too_wide", "const_load"]
 _Header = Literal["half"]
 
@@ -82,4 +82,3 @@ Header = Annotated[_Header, _choice("header", _Header)]
 Kind = Annotated[model.Kind, _choice("kind", model.Kind)]
 Law = Annotated[model.Law, _choice("law", model.Law)]
 Operator = Annotated[_Operator, _choice("operator", _Operator)]
-Vendor = Annotated[_Vendor, _choice("vendor", _Vendor)]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from atomsmith.loader import schema
+from atomsmith.loader.backends import with_lenders
 from atomsmith.loader.rewrites import cells_used
 from atomsmith.loader.tree import Place
 from atomsmith.loader.types import TypeTable
@@ -31,7 +32,7 @@ def apply_keep(spec: Spec, keep: schema.Keep, table: TypeTable, root: Place) -> 
     at.problems.raise_if_any()
 
     _pull_in_dependencies(spec, operations, types)
-    trimmed = _trim(spec, operations, types, backends)
+    trimmed = _trim(spec, operations, types, with_lenders(spec, backends))
     for index, name in enumerate(keep.operations or []):
         if name in spec.operations and name not in trimmed.operations:
             (at / "operations" / index).report(f"`{name}` exists for none of the types that are kept")

@@ -31,7 +31,7 @@ class Entry(BaseModel):
                 f"expected a mapping with keys such as `{'`, `'.join(list(cls.model_fields)[:3])}`"
             )
         known = cls.model_fields
-        if keys := [key for key in data if key not in known]:
+        if cls.model_config["extra"] == "forbid" and (keys := [key for key in data if key not in known]):
             raise UnknownKeysError(keys, list(known))
         return data
 
@@ -58,7 +58,7 @@ class Spelling(Entry):
 
     name: f.Expression = _key("Its qualified name.")
     include: f.Include | None = _key("The header that declares it.", None)
-    vendor: f.Vendor | None = _key("The platform that has it, if only one does.", None)
+    vendor: f.Name | None = _key("The back end whose platform has it, if only one does.", None)
     when: f.Expression | None = _key("A preprocessor condition under which it exists.", None)
 
 
@@ -134,8 +134,8 @@ class Target(Documented):
 class ScopeSpelling(Entry):
     """How a back end writes a scope."""
 
-    name: f.ScopeName = _key("The PTX qualifier, or LLVM's name for the scope.")
-    constant: f.Expression | None = _key("The argument for clang's `__scoped_atomic_*` builtins.", None)
+    name: f.ScopeName = _key("Its name in the back end's instructions.")
+    constant: f.Expression | None = _key("The C++ constant that its builtins take.", None)
     since: f.Names = _key("The first target that has it, or several.", [])
 
 
@@ -152,27 +152,30 @@ class Where(Entry):
 
 
 class Instruction(Entry):
-    """A row of a back end's table."""
+    """A row of a back end's table. In place of `code`, a back end may have a key that takes a mnemonic."""
+
+    model_config = ConfigDict(extra="allow")
 
     operation: f.Text = _key("The operation or primitive that it performs.")
     types: f.Names = _key("The types that it works on. A primitive names the unsigned type of a width.")
     where: f.OneOrMore[Where] = _key("It applies under any one of these; by default, always.", [])
-    ptx: f.Mnemonic | None = _key("cuda: what follows the order, scope and space, like `add.u32`.", None)
-    code: f.Expression | None = _key("hip and host: C++ in `address`, `operand`, `order` and `scope`.", None)
-    lse: f.Mnemonic | None = _key("host: an AArch64 LSE instruction without suffixes, like `ldsmin`.", None)
+    code: f.Expression | None = _key("C++ in `address`, `operand`, `order` and `scope`.", None)
     operand_type: f.Expression | None = _key("The C++ type that `code` takes, if not the cell's own.", None)
-    emits: f.Mnemonic | None = _key("hip: the end of the machine instruction's name, like `add_f32`.", None)
-    fenced: f.Flag = _key("hip: `code` is relaxed, so fences around it supply the order.", False)
+    emits: f.Mnemonic | None = _key("The end of the machine instruction's name, like `add_f32`.", None)
+    fenced: f.Flag = _key("`code` is relaxed, so fences around it supply the order.", False)
 
 
 class Backend(Documented):
-    """The table of `cuda`, `hip` or `host`."""
+    """The entry that goes with a folder `backends/NAME` of templates."""
 
+    when: f.Expression = _key("The preprocessor condition under which it claims a pass. The last match wins.")
+    borrows: f.Names = _key("The back ends whose targets and instructions it also uses.", [])
+    switches: dict[f.Name, f.Text] = _key("Macros, without their prefix, that each select a target.", {})
     toolkit: f.Count = _key("The toolkit to assume when the compiler is not this back end's.", 0)
-    targets: dict[f.Name, Target] = _key("Its architectures.")
+    targets: dict[f.Name, Target] = _key("Its architectures.", {})
     scopes: dict[str, Annotated[ScopeSpelling, f.or_text("name")]] = _key("The scopes that it has.", {})
     errors: dict[f.ErrorName, f.Words] = _key("What the build error for an unavailable cell says.")
-    instructions: dict[f.Name, Instruction] = _key("Its instructions, under names of your choice.")
+    instructions: dict[f.Name, Instruction] = _key("Its instructions, under names of your choice.", {})
 
 
 class Position(Entry):
@@ -219,6 +222,7 @@ class Document(Entry):
 
     version: f.Integer = _key("The version of the spec format.", 1)
     extends: f.Text | None = _key("`default` for the bundled spec, or a path relative to this file.", None)
+    include: f.Names = _key("Files that are read as part of this one: beside it, or else bundled.", [])
     namespace: f.Name = _key("Gives `<NAME/atomic.hpp>`, `NAME::` and the prefix of macros.", "atomsmith")
     keep: Keep | None = _key("Trims the output.", None)
     orders: dict[f.Name, Order] = _key("The memory orders.", {})

@@ -17,9 +17,9 @@ MAX_PROBLEMS = 100
 class SpecFile:
     path: Path
     label: str
-    """Its name in generated files."""
+    """Its path from the folder of the spec that was asked for."""
     layer: int
-    """0 for the spec that was asked for, and one less for each step along `extends`."""
+    """0 for the spec that was asked for, and one less for each step along `extends`. `include` keeps it."""
     bundled: bool
 
 
@@ -54,6 +54,8 @@ class Problems:
 
     def __init__(self) -> None:
         self._found: dict[tuple[Location, str], None] = {}
+        self.files: list[Path] = []
+        """Those that were read, in the order in which their mistakes are reported."""
         self.broken: set[str] = set()
         """Names of entries that were left out for a mistake. A mention of one is not a further mistake."""
 
@@ -75,7 +77,8 @@ class Problems:
             raise InputError(self._report())
 
     def _report(self) -> str:
-        found = sorted(self._found, key=lambda item: (-item[0].file.layer, item[0].line, item[0].column))
+        ranks = {path: rank for rank, path in enumerate(self.files)}
+        found = sorted(self._found, key=lambda item: (ranks.get(item[0].file.path, 0), *item[0][1:]))
         lines = (f"{at.file.path}:{at.line}:{at.column}: {message}" for at, message in found)
         return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
 
@@ -102,6 +105,10 @@ class Place(NamedTuple):
     def layer(self) -> int:
         """Of the file that gave this value. A mapping belongs to the file that first had it."""
         return self.node.location.file.layer
+
+    def quiet_if_bundled(self) -> Place:
+        """For a bundled value that may name what a user's spec has dropped, which is no mistake."""
+        return self._replace(problems=Problems()) if self.node.location.file.bundled else self
 
     def report(self, message: str) -> None:
         self.problems.add(self.node.location, message)

@@ -60,7 +60,7 @@ def sequence(access, target, generic):
     if access.operation in ("min", "max"):
         name = ("s" if access.kind == "signed" else "u") + access.operation
     else:
-        name = LSE_NAMES.get(access.operation) or access.row.lse.removeprefix("ld")
+        name = LSE_NAMES.get(access.operation) or access.row.mnemonic.removeprefix("ld")
     # `stadd` and its likes cannot acquire.
     opcode = "ld" if access.returns or acquire else "(ld|st)"
     return [Line(f"{opcode}{name}{acquire}{release}{size}", repeats=repeats)]

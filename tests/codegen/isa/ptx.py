@@ -53,7 +53,7 @@ def _operation(access):
             return f"{access.operation}.{letter}{bits}"
         case "inc_wrap" | "dec_wrap":
             return f"{access.operation[:3]}.u32"
-    return re.escape(access.row.ptx)
+    return re.escape(access.row.mnemonic)
 
 
 def sequence(access, target, generic):

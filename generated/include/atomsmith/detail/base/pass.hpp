@@ -2,10 +2,34 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// What this compiler pass builds for.
+// What this compiler pass builds for: a back end and a target, or else the error that its first call raises.
 #pragma once
 
-#if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
+#if !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
+    defined(__NVPTX__) || defined(__AMDGPU__) || defined(__SPIR__) || defined(__SPIRV__))
+#  if defined(ATOMSMITH_FORCE_PORTABLE)
+#    define ATOMSMITH_DETAIL_TARGET portable
+#  elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && defined(HAVE_AARCH64_LSE2)
+#    define ATOMSMITH_DETAIL_TARGET aarch64_lse2
+#  elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS)
+#    define ATOMSMITH_DETAIL_TARGET aarch64_lse
+#  elif defined(__GNUC__) && defined(__aarch64__)
+#    define ATOMSMITH_DETAIL_TARGET aarch64
+#  elif defined(__GNUC__) && defined(__x86_64__) && defined(__AVX__)
+#    define ATOMSMITH_DETAIL_TARGET x86_64_avx
+#  elif defined(__GNUC__) && defined(__x86_64__)
+#    define ATOMSMITH_DETAIL_TARGET x86_64
+#  elif defined(__GNUC__)
+#    define ATOMSMITH_DETAIL_TARGET gnu
+#  elif !defined(__GNUC__)
+#    define ATOMSMITH_DETAIL_TARGET portable
+#  endif
+#  ifdef ATOMSMITH_DETAIL_TARGET
+#    define ATOMSMITH_DETAIL_HOST
+#  else
+#    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_this_CPU_is_not_among_the_targets_of_the_spec
+#  endif
+#elif defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
 #  if defined(__gfx1201__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1201
 #  elif defined(__gfx1100__)
@@ -26,7 +50,7 @@
 #  else
 #    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_HIP_atomics_need_an_AMD_GPU_as_the_target
 #  endif
-#elif defined(__CUDA_ARCH__)
+#elif defined(__CUDA_ARCH__) && (defined(__CUDACC__) || defined(__CUDACC_RTC__) || defined(__CUDA__))
 #  if __CUDA_ARCH__ >= 1200
 #    define ATOMSMITH_DETAIL_TARGET sm_120
 #  elif __CUDA_ARCH__ >= 1000
@@ -50,26 +74,7 @@
 #    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_atomics_need_sm_70_or_newer
 #  endif
 #else
-#  if (defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && defined(HAVE_AARCH64_LSE2)) && !defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET aarch64_lse2
-#  elif (defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS)) && !defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET aarch64_lse
-#  elif (defined(__GNUC__) && defined(__aarch64__)) && !defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET aarch64
-#  elif (defined(__GNUC__) && defined(__x86_64__) && defined(__AVX__)) && !defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET x86_64_avx
-#  elif (defined(__GNUC__) && defined(__x86_64__)) && !defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET x86_64
-#  elif (defined(__GNUC__)) && !defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET gnu
-#  elif (!defined(__GNUC__)) || defined(ATOMSMITH_FORCE_PORTABLE)
-#    define ATOMSMITH_DETAIL_TARGET portable
-#  endif
-#  ifdef ATOMSMITH_DETAIL_TARGET
-#    define ATOMSMITH_DETAIL_HOST
-#  else
-#    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_this_CPU_is_not_among_the_targets_of_the_spec
-#  endif
+#  define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_no_back_end_serves_this_compiler_pass
 #endif
 
 // The preprocessor cannot compare names, so each target also has a bit set of itself and its forebears.

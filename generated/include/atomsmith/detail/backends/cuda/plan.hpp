@@ -32,6 +32,8 @@ struct plan {
 #elif defined(__CUDA__) && defined(CUDA_VERSION)
   static constexpr int newest_known = __clang_major__ >= 21 ? 12080 : __clang_major__ >= 19 ? 12050 : 12000;
   static constexpr int toolkit = CUDA_VERSION < newest_known ? CUDA_VERSION : newest_known;
+#elif defined(__NVPTX__) && !defined(__CUDA__)
+  static constexpr int toolkit = 12000;  // Outside CUDA, nothing tells which PTX clang writes.
 #else
   static constexpr int toolkit = 13000;
 #endif

@@ -23,7 +23,7 @@ ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return through(lower
 ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
 
 struct plan {
-#ifdef __HIP__
+#if defined(__HIP__) || defined(__AMDGPU__)
   static constexpr int toolkit = __clang_major__;
 #else
   static constexpr int toolkit = 22;

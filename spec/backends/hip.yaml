@@ -1,0 +1,183 @@
+# yaml-language-server: $schema=../../spec.schema.json
+#
+# Goes with templates/backends/hip. docs/spec-reference.md explains each key under "Back ends".
+version: 1
+
+backends:
+  hip:
+    doc: AMD GPUs, through clang's builtins.
+    # On NVIDIA's platform HIP's headers define __HIP_DEVICE_COMPILE__ too.
+    when: defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
+    toolkit: 22
+    targets:
+      amdgcn: {doc: Any AMD GPU that is not listed., when: defined(__AMDGCN__)}
+      gfx90a: {when: defined(__gfx90a__), follows: amdgcn}
+      gfx942: {when: defined(__gfx942__), follows: gfx90a}
+      gfx950: {when: defined(__gfx950__), follows: gfx942}
+      gfx1030: {when: defined(__gfx1030__), follows: amdgcn}
+      gfx1100: {when: defined(__gfx1100__), follows: gfx1030}
+      gfx1201: {when: defined(__gfx1201__), follows: gfx1100}
+    scopes:
+      system: {name: "", constant: __MEMORY_SCOPE_SYSTEM}
+      device: {name: agent, constant: __MEMORY_SCOPE_DEVICE}
+      block: {name: workgroup, constant: __MEMORY_SCOPE_WRKGRP}
+      warp: {name: wavefront, constant: __MEMORY_SCOPE_WVFRNT}
+      thread: {name: singlethread, constant: __MEMORY_SCOPE_SINGLE}
+    errors:
+      unknown_target: HIP atomics need an AMD GPU as the target
+      too_wide: AMD GPUs have no 16 byte atomics so give atomic_ref a lock_table
+    instructions:
+      load:
+        operation: load
+        types: [u8, u16, u32, u64]
+        code: __scoped_atomic_load_n(address, order, scope)
+      store:
+        operation: store
+        types: [u8, u16, u32, u64]
+        code: __scoped_atomic_store_n(address, operand, order, scope)
+      exchange:
+        operation: exchange
+        types: [u32, u64]
+        code: __scoped_atomic_exchange_n(address, operand, order, scope)
+        emits: swap
+      compare_exchange:
+        operation: compare_exchange
+        types: [u32, u64]
+        code: __scoped_atomic_compare_exchange_n(address, &expected, operand, false, order, failure, scope)
+        emits: cmpswap
+      add:
+        operation: add
+        types: &words [i32, u32, i64, u64]
+        code: __scoped_atomic_fetch_add(address, operand, order, scope)
+        emits: add
+
+      # PCIe carries only add, swap and compare-and-swap. The rest need memory that is known to be on
+      # this GPU, or a GPU that does them in its own cache when the scope stays within it.
+      and:
+        operation: and
+        types: *words
+        code: __scoped_atomic_fetch_and(address, operand, order, scope)
+        emits: and
+        where: &not_over_pcie
+          - {spaces: [shared, device_memory]}
+          - &in_own_cache {since: [gfx942, gfx1201], widest_scope: device}
+      or:
+        operation: or
+        types: *words
+        code: __scoped_atomic_fetch_or(address, operand, order, scope)
+        emits: or
+        where: *not_over_pcie
+      xor:
+        operation: xor
+        types: *words
+        code: __scoped_atomic_fetch_xor(address, operand, order, scope)
+        emits: xor
+        where: *not_over_pcie
+      inc:
+        operation: inc_wrap
+        types: [u32]
+        code: __builtin_amdgcn_atomic_inc32(address, operand, order, scope_name)
+        emits: inc
+        where: *not_over_pcie
+      dec:
+        operation: dec_wrap
+        types: [u32]
+        code: __builtin_amdgcn_atomic_dec32(address, operand, order, scope_name)
+        emits: dec
+        where: *not_over_pcie
+      min:
+        operation: min
+        types: *words
+        code: __scoped_atomic_fetch_min(address, operand, order, scope)
+        emits: min
+        where: &not_system_wide # Before clang 21 nothing can ask for these at system scope.
+          - {spaces: [shared]}
+          - {spaces: [device_memory], widest_scope: device}
+          - {spaces: [device_memory], toolkit_from: 21}
+          - *in_own_cache
+      max:
+        operation: max
+        types: *words
+        code: __scoped_atomic_fetch_max(address, operand, order, scope)
+        emits: max
+        where: *not_system_wide
+
+      # On fine-grained memory, the float instructions of gfx90a and gfx11 silently do nothing.
+      add_f32:
+        operation: add
+        types: [f32]
+        code: __scoped_atomic_fetch_add(address, operand, order, scope)
+        emits: add_f32
+        where:
+          - {spaces: [shared]}
+          - {since: gfx942, widest_scope: device}
+          - {since: gfx942, spaces: [device_memory]}
+          - {since: gfx1201, widest_scope: device, toolkit_from: 21}
+          - {since: gfx1100, spaces: [device_memory], toolkit_from: 21}
+          - {since: gfx90a, spaces: [device_memory], toolkit_from: 21, flushes_subnormals: true}
+      add_f64:
+        operation: add
+        types: [f64]
+        code: __scoped_atomic_fetch_add(address, operand, order, scope)
+        emits: add_f64
+        where:
+          - {since: gfx90a, spaces: [shared]}
+          - {since: gfx942, widest_scope: device}
+          - {since: gfx942, spaces: [device_memory]}
+          - {since: gfx90a, spaces: [device_memory], toolkit_from: 21}
+      # The remaining builtins are relaxed and device-wide, so fences supply the order. A coarse-grained
+      # allocation is coherent within one GPU only, so with `device_memory` no wider scope can matter.
+      global_add_f32:
+        operation: add
+        types: [f32]
+        code: __builtin_amdgcn_global_atomic_fadd_f32(address, operand)
+        emits: add_f32
+        fenced: true
+        where: [{since: gfx90a, spaces: [device_memory], flushes_subnormals: true}]
+      global_add_f64:
+        operation: add
+        types: [f64]
+        code: __builtin_amdgcn_global_atomic_fadd_f64(address, operand)
+        emits: add_f64
+        fenced: true
+        where: [{since: gfx90a, spaces: [device_memory]}]
+      global_add_f16x2:
+        operation: add
+        types: [f16x2]
+        code: __builtin_amdgcn_global_atomic_fadd_v2f16(address, operand)
+        operand_type: packed<_Float16>
+        emits: pk_add_f16
+        fenced: true
+        where:
+          - {since: gfx90a, spaces: [device_memory], widest_scope: device, forms: [store]}
+          - &packed_on_gfx942 {since: gfx942, spaces: [global], widest_scope: device, forms: [store]}
+          # clang 19 leaves the scope off this instruction on gfx12.
+          - &packed_on_gfx12
+            {since: gfx1201, spaces: [global], widest_scope: device, forms: [store], toolkit_from: 21}
+      global_add_bf16x2:
+        operation: add
+        types: [bf16x2]
+        code: __builtin_amdgcn_global_atomic_fadd_v2bf16(address, operand)
+        operand_type: packed<short>
+        emits: pk_add_bf16
+        fenced: true
+        where: [*packed_on_gfx942, *packed_on_gfx12]
+      shared_add_f16x2:
+        operation: add
+        types: [f16x2]
+        code: __builtin_amdgcn_ds_atomic_fadd_v2f16(address, operand)
+        operand_type: packed<_Float16>
+        emits: pk_add_f16
+        fenced: true
+        where: &packed_in_shared
+          - {since: gfx942, spaces: [shared], forms: [store]}
+          # clang 19 puts fences around this instruction on gfx12.
+          - {since: gfx1201, spaces: [shared], forms: [store], toolkit_from: 21}
+      shared_add_bf16x2:
+        operation: add
+        types: [bf16x2]
+        code: __builtin_amdgcn_ds_atomic_fadd_v2bf16(address, operand)
+        operand_type: packed<short>
+        emits: pk_add_bf16
+        fenced: true
+        where: *packed_in_shared
