@@ -114,7 +114,7 @@ foreach name, configuration : configurations
       command: toolchain['compile'] + ['@INPUT@', '-pthread', '-o', '@OUTPUT@'] + toolchain['link'],
     )
   elif 'linker' in toolchain
-    libraries = catch2_link + ['-lCatch2', '-pthread', '-Wl,-rpath,' + rpath] + toolchain['link']
+    libraries = catch2_link + ['-lCatch2', '-pthread'] + (rpath == '' ? [] : ['-Wl,-rpath,' + rpath]) + toolchain['link']
     program = custom_target(
       'test-' + name,
       input: objects + checks_library,
