@@ -15,7 +15,10 @@ IN_PREFIX = {
     "nvcc-12": "cuda12/bin/nvcc",
     "ptxas-12": "cuda12/bin/ptxas",
     "nvdisasm": "base/bin/nvdisasm",
+    "clang++-20": "clang20/bin/clang++",
+    "clang++-21": "clang21/bin/clang++",
     "clang++-23": "clang23/bin/clang++",
+    "qemu-aarch64": "qemu/bin/qemu-execve-aarch64",
 }
 
 

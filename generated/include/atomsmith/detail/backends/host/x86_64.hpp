@@ -31,9 +31,13 @@ template <memory_order Order>
 ATOMSMITH_DETAIL_FN bool compare_exchange_pair(bits128* address, bits128& expected, bits128 desired) {
   const announced<Order> ordering(address);
   bool swapped;
-  __asm__ volatile("lock cmpxchg16b %1"
-                   : "=@ccz"(swapped), "+m"(*address), "+a"(expected.low), "+d"(expected.high)
-                   : "b"(desired.low), "c"(desired.high)
+  // The instruction wants `desired.low` in rbx. But clang may keep a frame's base there, and then neither saves
+  // it for an operand nor avoids it in an address. So rbx is borrowed unseen, and the address has its own register.
+  __asm__ volatile("xchg {%%rsi, %%rbx|rbx, rsi}\n\t"
+                   "lock cmpxchg16b {(%%rdi)|[rdi]}\n\t"
+                   "mov {%%rsi, %%rbx|rbx, rsi}"
+                   : "=@ccz"(swapped), "+m"(*address), "+a"(expected.low), "+d"(expected.high), "+S"(desired.low)
+                   : "c"(desired.high), "D"(bits64{address_value(address)})
                    : "memory");
   return swapped;
 }
