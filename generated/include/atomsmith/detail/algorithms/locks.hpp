@@ -5,12 +5,15 @@
 // Objects that are too wide for the hardware, under a lock.
 #pragma once
 
-#include "place.hpp"
+#include "lock_word.hpp"
 
 namespace atomsmith {
 
 /// Locks for `atomic_ref`s to objects that are too wide for a target. The caller owns it, and keeps it
 /// where every thread that uses those objects can reach it. All references to one object must share one.
+///
+/// The table and the objects may be mapped at several addresses, as in memory that processes share. With more
+/// than 4,096 slots, an object must then lie at the same distance from the table for all who use it.
 ///
 /// Any fill, zero included, leaves it unlocked, unless a word happens to equal `detail::lock_held`.
 template <detail::size_t Slots = 256>
@@ -19,8 +22,12 @@ class lock_table {
   template <class, thread_scope, class...> friend class atomic_ref;
 
   ATOMSMITH_DETAIL_FN detail::bits32* lock_for(const volatile void* object) {
-    const detail::bits64 mixed = (detail::address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 32;
-    return &locks_[mixed % Slots];
+    // Of an address, all mappings agree only on the offset in the page. That cannot fill a larger table.
+    constexpr detail::size_t smallest_page = 4096;
+    const detail::size_t address = detail::address_value(object);
+    const detail::bits64 key = Slots <= smallest_page ? address % smallest_page : address - detail::address_value(this);
+    const detail::bits64 fraction = (key * 0x9E37'79B9'7F4A'7C15ULL) >> 32;
+    return &locks_[(fraction * Slots) >> 32];
   }
 
   detail::bits32 locks_[Slots];
@@ -28,51 +35,45 @@ class lock_table {
 
 namespace detail {
 
-/// Any other value is free, so that a lock in shared memory works without initialisation.
-inline constexpr bits32 lock_held = 0xA7C3'5EB9;
+/// All the bytes of an object. A copy of a `T` would not do, since it need not keep the padding.
+template <class T>
+class image {
+  using unit = bits_t<(alignof(T) < 8 ? alignof(T) : 8)>;
+  static constexpr int count = sizeof(T) / sizeof(unit);
 
-/// Unlocks also if the function of a `fetch_update` throws.
-template <class Place, class Call>
-struct unlock_on_exit {
-  Place lock;
+  alignas(T) array<unit, count> units_{};
 
-  ATOMSMITH_DETAIL_FN ~unlock_on_exit() { lock.template store<Call>(0); }
-};
-
-template <class Backend, class Call, class Action>
-ATOMSMITH_DETAIL_FN void with_lock(bits32* lock, Action action) {
-  // Objects of different blocks can share a slot of a table, so a lock is at least device-wide.
-  constexpr thread_scope scope = descends(Call::scope, thread_scope_device) ? thread_scope_device : Call::scope;
-  constexpr bool sequential = Call::order == memory_order::seq_cst;
-  using anywhere = default_call<scope>;
-  using peeking = typename anywhere::template with_order<memory_order::relaxed>;
-  using taking = typename anywhere::template with_order<sequential ? Call::order : memory_order::acquire>;
-  using leaving = typename anywhere::template with_order<sequential ? Call::order : memory_order::release>;
-
-  const direct_place<bits32, 4, Backend> place{lock};
-  const auto attempt = [&] {
-    if (place.template load<peeking>() == lock_held) return false;
-    if (place.template exchange<taking>(bits32{lock_held}) == lock_held) return false;
-    const unlock_on_exit<decltype(place), leaving> unlock{place};
-    action();
-    return true;
-  };
-  doubling_sleep<Backend> sleep;
-  if constexpr (has_lanes<Backend>) {
-    // Lanes may run in lockstep. The ballot keeps a lane's critical section inside the loop, where the
-    // compiler could otherwise postpone it until the lanes that wait for it have finished.
-    using lanes = typename Backend::lanes;
-    for (auto active = lanes::active();;) {
-      const bool done = attempt();
-      const auto waiting = lanes::ballot(active, !done);
-      if (done) return;
-      if (waiting == active) sleep();
-      active = waiting;
+  /// Goes in batches, so that a large object stays out of a GPU's registers.
+  template <class Visitor>
+  static ATOMSMITH_DETAIL_FN void for_each_unit(T* object, Visitor visit) {
+    constexpr int batch = 8;
+    unit* const units = static_cast<unit*>(static_cast<void*>(object));
+    ATOMSMITH_DETAIL_ROLLED
+    for (int first = 0; first < count; first += batch) {
+      ATOMSMITH_UNROLL
+      for (int step = 0; step < batch; ++step) {
+        if (first + step < count) visit(first + step, units + first + step);
+      }
     }
-  } else {
-    while (!attempt()) sleep();
   }
-}
+
+ public:
+  ATOMSMITH_DETAIL_FN T* value() { return static_cast<T*>(static_cast<void*>(&units_)); }
+
+  ATOMSMITH_DETAIL_FN void copy_from(T* object) {
+    for_each_unit(object, [this](int index, unit* theirs) { units_[index] = detail::read(theirs); });
+  }
+
+  ATOMSMITH_DETAIL_FN void copy_to(T* object) const {
+    for_each_unit(object, [this](int index, unit* theirs) { detail::write(theirs, units_[index]); });
+  }
+
+  ATOMSMITH_DETAIL_FN bool matches(T* object) const {
+    bits64 difference = 0;
+    for_each_unit(object, [&](int index, unit* theirs) { difference |= bits64{units_[index]} ^ detail::read(theirs); });
+    return difference == 0;
+  }
+};
 
 template <class T, class Backend = backend>
 struct locked_place {
@@ -94,8 +95,11 @@ struct locked_place {
 
   template <class Call>
   ATOMSMITH_DETAIL_FN T exchange(const T& value) const {
-    const auto replace = [&](const T&) -> const T& { return value; };
-    return fetch_update<Call>(replace);
+    return locked<Call>([&] {
+      const T old = detail::read(object);
+      detail::write(object, value);
+      return old;
+    });
   }
 
   template <class Call>
@@ -105,13 +109,23 @@ struct locked_place {
     return swapped;
   }
 
+  /// The function runs outside the lock, so it may use any atomic object, whichever lock that has.
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
-    return locked<Call>([&] {
-      const T old = detail::read(object);
-      detail::write(object, detail::invoke(function, old));
-      return old;
+    lock_claim<Backend, Call> claim{lock};
+    image<T> old, desired;
+    until_done<Backend>([&]() ATOMSMITH_DETAIL_INLINED {
+      if (!claim.try_begin([&]() ATOMSMITH_DETAIL_INLINED { old.copy_from(object); })) return false;
+      desired.copy_from(old.value());
+      detail::write(desired.value(), detail::invoke(function, detail::read(desired.value())));
+      bool unchanged = false;
+      claim.end([&]() ATOMSMITH_DETAIL_INLINED {
+        unchanged = old.matches(object);
+        if (unchanged) desired.copy_to(object);
+      });
+      return unchanged;
     });
+    return detail::read(old.value());
   }
 
   template <class Op, class Type, class Call>
