@@ -32,8 +32,8 @@ __attribute__((noinline)) bool update(wide* elsewhere, unsigned bytes) {
 __attribute__((noinline)) bool points_at_itself(wide* cell) {
   const wide self = wide{reinterpret_cast<unsigned long>(cell)} * ((wide{1} << 64) + 1);
   wide expected = self;
-  return !as::compare_exchange_strong(cell, expected, self) && as::compare_exchange_strong(cell, expected, self) &&
-         as::load(cell) == self;
+  return !as::compare_exchange_strong(cell, expected, self) &&
+         as::compare_exchange_strong(cell, expected, self) && as::load(cell) == self;
 }
 
 template <class T>
@@ -47,7 +47,8 @@ __attribute__((noinline)) bool extremes(T zero) {
 int main(int count, char**) {
   static wide cell = 2;
   const bool updated = update(&cell, static_cast<unsigned>(count)) && cell == both_halves + 2;
-  const bool bounded = extremes<signed char>(0) && extremes<unsigned short>(0) && extremes(0) && extremes(0UL);
+  const bool bounded = extremes<signed char>(0) && extremes<unsigned short>(0) && extremes(0) &&
+                       extremes(0UL);
   return updated && points_at_itself(&cell) && bounded ? 0 : 1;
 }
 """

@@ -65,7 +65,8 @@ void views_agree(bool also_apart) {
   for (int i = 0; i < 500; ++i) {
     CHECK(slot_of(one->objects[i], one->table) == slot_of(other->objects[i], other->table));
     if (!also_apart) continue;
-    CHECK(slot_of(there.views[0]->objects[i], one->table) == slot_of(there.views[1]->objects[i], other->table));
+    CHECK(slot_of(there.views[0]->objects[i], one->table) ==
+          slot_of(there.views[1]->objects[i], other->table));
   }
 }
 
@@ -241,7 +242,10 @@ int main() {
     CHECK(objects[0].third == 64 && calls == 64);
 
     in_lanes(seed % 2 == 0, seed, [](int lane) {
-      update(lane % 2, [lane](sums old) { return update(1 - lane % 2, [](sums same) { return same; }), plus(old, 1); });
+      update(lane % 2, [lane](sums old) {
+        update(1 - lane % 2, [](sums same) { return same; });
+        return plus(old, 1);
+      });
     });
     CHECK(objects[0].third == 32 && objects[1].third == 32);
   }

@@ -117,8 +117,7 @@ def _operation(access):
         case "add" if access.kind == "vector":
             return (f"pk_add_{access.type.removesuffix('x2')}",) * 2
         case "add":
-            # clang turns the addition of a negated operand back into a subtraction.
-            return f"(add|sub)({wide}|_u{bits})", f"(add|sub){returns}_u{bits}"
+            return f"add({wide}|_u{bits})", f"add{returns}_u{bits}"
     return (rf"{access.row.emits}\w*",) * 2
 
 

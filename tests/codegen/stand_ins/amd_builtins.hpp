@@ -121,6 +121,7 @@ STAND_IN Pair add_bfloats(Pair* address, Pair operand) {
 #define __builtin_amdgcn_mbcnt_hi(mask, base) (stand_in::count_below(mask, 32) + (base))
 #define __builtin_amdgcn_ballot_w64 stand_in::ballot
 #define __builtin_amdgcn_ds_bpermute(byte, value) stand_in::read_lane((byte) / 4, value)
+#define __builtin_amdgcn_readlane(value, from) stand_in::read_lane(from, value)
 #define __builtin_amdgcn_is_private stand_in::is_private
 #define __builtin_amdgcn_is_shared stand_in::is_shared
 #define __builtin_amdgcn_fence(order, scope) stand_in::fence<order, (scope)[0]>()

@@ -9,6 +9,13 @@
 
 #include "amd_builtins.hpp"
 
+// The family's macro, which clang defines beside the chip's.
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
+#define __GFX9__ 1
+#elif defined(__gfx1201__)
+#define __GFX12__ 1
+#endif
+
 // These two headers choose the back end and the compiler's version from predefined macros.
 #pragma push_macro("__CUDA_ARCH__")
 #undef __CUDA_ARCH__

@@ -20,6 +20,10 @@ struct doubling_sleep {
   }
 };
 
+/// The bits of `cycles()` that count, for a back end whose clock wraps sooner than at 32.
+template <class Backend, class = void> inline constexpr bits32 cycle_mask = ~0U;
+template <class Backend> inline constexpr bits32 cycle_mask<Backend, require_t<Backend::cycle_mask != 0>> = Backend::cycle_mask;
+
 /// The pause of a retry loop on a GPU.
 ///
 /// Losers queue up at the contested cache line, and the longer the queue, the staler each guess is when its
@@ -34,30 +38,35 @@ class retry_pause {
   /// The first attempts of a launch all queue at once, which overstates the crowd. So a pause is also at
   /// most this many times the loop's age.
   static constexpr bits32 growth = 4;
-  static constexpr bits32 longest = 1U << 20;
+  /// At most half of the clock's period, so that the end of a pause is not slept through.
+  static constexpr bits32 longest = cycle_mask<Backend> / 2 < (1U << 20) ? cycle_mask<Backend> / 2 : 1U << 20;
 
   bits32 born_ = Backend::cycles();
   bits32 attempted_ = born_;
   bool paused_ = false;
 
   static ATOMSMITH_DETAIL_FN bits32 least(bits32 a, bits32 b) { return a < b ? a : b; }
+  static ATOMSMITH_DETAIL_FN bits32 between(bits32 from, bits32 to) { return (to - from) & cycle_mask<Backend>; }
 
  public:
   /// Whether it paused, in which case the value that the caller holds is stale. All of `active` agree.
   template <class Mask>
   ATOMSMITH_DETAIL_FN bool operator()(Mask active) {
     const bits32 now = Backend::cycles();
-    const bits32 took = least(now - attempted_, longest);
+    const bits32 took = least(between(attempted_, now), longest);
     // After a pause, an attempt is a load and then a swap.
     const bits32 usual = paused_ ? 2 * round_trip : round_trip;
-    const bits32 window = took > usual ? least((took - usual) * gain, least(now - born_, longest) * growth) : 0;
+    const bits32 window = took > usual ? least((took - usual) * gain, least(between(born_, now), longest) * growth) : 0;
     const bits32 noise = (now * 0x9E3779B1U) >> 24;
-    const bits32 pause = Backend::lanes::shuffle(active, (least(window, longest) * noise) >> 8, Backend::lanes::highest(active));
+    const bits32 own_pause = (least(window, longest) * noise) >> 8;
+    const bits32 pause = Backend::lanes::shuffle(active, own_pause, Backend::lanes::highest(active));
     attempted_ = now;
     paused_ = pause >= round_trip / 4;
     if (!paused_) return false;
     // `sleep` alone is too coarse, and would wake the whole crowd at once.
-    for (; attempted_ - now < pause; attempted_ = Backend::cycles()) Backend::sleep((pause - (attempted_ - now)) / 4);
+    for (; between(now, attempted_) < pause; attempted_ = Backend::cycles()) {
+      Backend::sleep((pause - between(now, attempted_)) / 4);
+    }
     return true;
   }
 };

@@ -6,8 +6,8 @@
 // Backend" gives, under "Memory Model", the instructions that each becomes.
 #pragma once
 
-#include "../../plan/options.hpp"
 #include "../targets.hpp"
+#include "errata.hpp"
 
 // The plan picks an instruction only where it is right for the memory at hand, so clang need not guess,
 // and `-munsafe-fp-atomics` and its successors change nothing.
@@ -42,18 +42,6 @@ ATOMSMITH_DETAIL_CONSTEXPR builtin_scope scope_in_llvm(thread_scope scope) {
   return scope_in_llvm(parent(scope));
 }
 
-/// A release must wait for its `buffer_wbl2`. Before clang 23 that wait is dropped unless some other access
-/// is still in flight (LLVM pull request 178316).
-ATOMSMITH_DETAIL_CONSTEXPR bool loses_write_back_wait([[maybe_unused]] thread_scope scope) {
-#if __clang_major__ < 23 && defined(__gfx90a__)
-  return scope == thread_scope_system;
-#elif __clang_major__ < 23 && (defined(__gfx942__) || defined(__gfx950__))
-  return !descends(scope, thread_scope_block);
-#else
-  return false;
-#endif
-}
-
 template <memory_order Order, thread_scope Scope>
 ATOMSMITH_DETAIL_FN void builtin_fence() {
   if constexpr (Order != memory_order::relaxed) {
@@ -62,23 +50,25 @@ ATOMSMITH_DETAIL_FN void builtin_fence() {
     constexpr const char* scope_name = scope_in_llvm(Scope).name;
     __builtin_amdgcn_fence(order, scope_name);
     constexpr int vmcnt_zero = 0x0F70;
-    if constexpr (releases(Order) && loses_write_back_wait(Scope)) __builtin_amdgcn_s_waitcnt(vmcnt_zero);
+    if constexpr (releases(Order) && errata::loses_write_back_wait(Scope)) __builtin_amdgcn_s_waitcnt(vmcnt_zero);
   }
 }
 
 /// Leaves a call's order to its builtin where that works, and otherwise puts fences around a relaxed one.
 /// The guide gives both the same instructions, and `seq_cst` those of `acq_rel` for all but a load.
-template <class Call, access Kind, bool AlwaysRelaxed>
+template <class Call, access Kind, bool AlwaysRelaxed, bool LoopsAtSystemScope = false>
 struct ordering {
   static constexpr bool release = releases(Call::order) && Kind != access::read;
   static constexpr bool acquire = acquires(Call::order) && Kind != access::write;
   // Only one block can see shared memory.
   static constexpr thread_scope scope =
       Call::space == space_id::shared && descends(thread_scope_block, Call::scope) ? thread_scope_block : Call::scope;
-  // Below `seq_cst`, clang 19 orders only the accesses to the atomic's own kind of memory (`one-as`).
-  static constexpr bool one_space = __clang_major__ < 21 && Call::order != memory_order::seq_cst;
-  static constexpr bool by_fences = AlwaysRelaxed || one_space || (release && loses_write_back_wait(scope));
+  static constexpr bool narrowed =
+      LoopsAtSystemScope && Call::space == space_id::device_memory && scope == thread_scope_system;
+  static constexpr bool by_fences = AlwaysRelaxed || narrowed || errata::orders_one_space(Call::order) ||
+                                    (release && errata::loses_write_back_wait(scope));
   static constexpr memory_order own = by_fences ? memory_order::relaxed : Call::order;
+  static constexpr thread_scope own_scope = narrowed ? thread_scope_device : Call::scope;
 
   static ATOMSMITH_DETAIL_FN void before() {
     if constexpr (by_fences && release) builtin_fence<memory_order::release, scope>();

@@ -19,7 +19,7 @@ struct leaf<instruction::load> {
     using ordered = ordering<Call, access::read, false>;
     const auto address = in_space<Call::space, T>(cell);
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     const T old = __scoped_atomic_load_n(address, order, scope);
     ordered::after();
@@ -36,7 +36,7 @@ struct leaf<instruction::store> {
     using ordered = ordering<Call, access::write, false>;
     const auto address = in_space<Call::space, T>(cell);
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     __scoped_atomic_store_n(address, operand, order, scope);
     ordered::after();
@@ -52,7 +52,7 @@ struct leaf<instruction::exchange> {
     using ordered = ordering<Call, access::read_write, false>;
     const auto address = in_space<Call::space, T>(cell);
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_exchange_n(address, operand, order, scope);
@@ -72,7 +72,7 @@ struct leaf<instruction::compare_exchange> {
     const auto address = in_space<Call::space, T>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int failure = builtin_order(fitted(access::read, ordered::own));
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const bool swapped = __scoped_atomic_compare_exchange_n(address, &expected, operand, false, order, failure, scope);
@@ -87,11 +87,11 @@ struct leaf<instruction::add> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_add(address, operand, order, scope);
@@ -106,11 +106,11 @@ struct leaf<instruction::and_> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_and(address, operand, order, scope);
@@ -125,11 +125,11 @@ struct leaf<instruction::or_> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_or(address, operand, order, scope);
@@ -144,11 +144,11 @@ struct leaf<instruction::xor_> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_xor(address, operand, order, scope);
@@ -163,11 +163,11 @@ struct leaf<instruction::inc> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr const char* scope_name = scope_in_llvm(Call::scope).name;
+    constexpr const char* scope_name = scope_in_llvm(ordered::own_scope).name;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_atomic_inc32(address, operand, order, scope_name);
@@ -182,11 +182,11 @@ struct leaf<instruction::dec> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr const char* scope_name = scope_in_llvm(Call::scope).name;
+    constexpr const char* scope_name = scope_in_llvm(ordered::own_scope).name;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_atomic_dec32(address, operand, order, scope_name);
@@ -201,11 +201,11 @@ struct leaf<instruction::min> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_min(address, operand, order, scope);
@@ -220,11 +220,11 @@ struct leaf<instruction::max> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_max(address, operand, order, scope);
@@ -239,11 +239,11 @@ struct leaf<instruction::add_f32> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_add(address, operand, order, scope);
@@ -259,11 +259,11 @@ struct leaf<instruction::add_f64> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     constexpr int order = builtin_order(ordered::own);
-    constexpr int scope = scope_in_llvm(Call::scope).constant;
+    constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __scoped_atomic_fetch_add(address, operand, order, scope);
@@ -280,9 +280,9 @@ struct leaf<instruction::global_add_f32> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, true>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f32(address, operand);
@@ -299,9 +299,9 @@ struct leaf<instruction::global_add_f64> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, true>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f64(address, operand);
@@ -318,9 +318,9 @@ struct leaf<instruction::global_add_f16x2> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<_Float16>;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, true>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_v2f16(address, operand);
@@ -337,9 +337,9 @@ struct leaf<instruction::global_add_bf16x2> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<short>;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, true>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_v2bf16(address, operand);
@@ -356,9 +356,9 @@ struct leaf<instruction::shared_add_f16x2> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<_Float16>;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, true>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_ds_atomic_fadd_v2f16(address, operand);
@@ -375,9 +375,9 @@ struct leaf<instruction::shared_add_bf16x2> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = packed<short>;
-    const T operand = from_bits<T>(bits);
-    using ordered = ordering<Call, access::read_write, true>;
-    const auto address = in_space<Call::space, T>(cell);
+    const T operand = from_bits<T>(errata::hidden_operand(bits));
+    using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
+    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_ds_atomic_fadd_v2bf16(address, operand);

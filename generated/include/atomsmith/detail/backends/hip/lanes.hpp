@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../portable_lanes.hpp"
+#include "errata.hpp"
 
 namespace atomsmith::detail::hip {
 
@@ -22,7 +23,16 @@ struct wavefront : builtin_bit_counts {
     return lanes & __builtin_amdgcn_ballot_w64(vote);
   }
   static ATOMSMITH_DETAIL_FN bits32 shuffle(mask, bits32 value, int from) {
-    return static_cast<bits32>(__builtin_amdgcn_ds_bpermute(from * 4, static_cast<int>(value)));
+    int result = __builtin_amdgcn_ds_bpermute(from * 4, static_cast<int>(value));
+    if (errata::permutes_within_halves && width() == 64) {
+      for (mask left = __builtin_amdgcn_ballot_w64((from ^ self()) >= 32); left != 0;) {
+        const int source = __builtin_amdgcn_readlane(from, lowest(left));
+        const int theirs = __builtin_amdgcn_readlane(static_cast<int>(value), source);
+        if (from == source) result = theirs;
+        left &= ~__builtin_amdgcn_ballot_w64(from == source);
+      }
+    }
+    return static_cast<bits32>(result);
   }
   static ATOMSMITH_DETAIL_FN mask match(mask lanes, bits64 key) { return match_by_ballot<wavefront>(lanes, key); }
   static ATOMSMITH_DETAIL_FN void sync(mask) {
