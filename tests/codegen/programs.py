@@ -14,7 +14,7 @@ SIMULATED_WARP = (
     "-isystem",
     TESTS / "kit",
     "-isystem",
-    TESTS.parent / "generated/tests",
+    TESTS / "kit/platforms/host",
 )
 """The flags with which a program finds simulated_warp.hpp."""
 

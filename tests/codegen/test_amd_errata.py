@@ -78,7 +78,8 @@ using suite::SimulatedWarp;
 SimulatedWarp::Mask launched;
 
 int read_lane(int value, int from) {
-  return int(SimulatedWarp::current->collective(SimulatedWarp::Wait::shuffle, launched, unsigned(value), from));
+  SimulatedWarp& warp = *SimulatedWarp::current;
+  return int(warp.collective(SimulatedWarp::Wait::shuffle, launched, unsigned(value), from));
 }
 SimulatedWarp::Mask ballot_of_launched(bool vote) {
   return SimulatedWarp::current->collective(SimulatedWarp::Wait::ballot, launched, vote);
