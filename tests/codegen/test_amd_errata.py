@@ -1,6 +1,7 @@
 """Each workaround of the HIP back end's errata.hpp, in clang's assembly or on simulated lanes."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -155,9 +156,12 @@ int main() {
 COMPILERS = [f"clang++-{version}" for version in range(19, 24)]
 
 
-def compiled(compiler, processor, folder, text, *flags):
+def compiled(compiler, processor, folder, text, *flags, level="-O2"):
+    build = hip(processor, compiler)
     # Generic targets need this version of the code object.
-    output = hip(processor, compiler).assembly(folder, HEAD + text, "-mcode-object-version=6", *flags)
+    output = replace(build, flags=(*build.flags, level)).assembly(
+        folder, HEAD + text, "-mcode-object-version=6", *flags
+    )
     return functions(output.read_text(), amdgpu.SYNTAX)
 
 
@@ -179,6 +183,19 @@ def test_a_known_operand_keeps_its_instruction(compiler, processor, tmp_path):
     for number, (_, call, instruction) in enumerate(calls):
         accesses = found[f"call_{number}"].find("^global_(atomic|load|store)")
         assert len(accesses) == 1 and re.match(f"global_atomic_{instruction}", accesses[0]), (call, accesses)
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_the_workarounds_build_without_optimisation(compiler, tmp_path):
+    kernel = """
+    KERNEL debug(int* narrow, long* wide, float* real) {
+      as::fetch_add(narrow, 0, global);
+      as::fetch_add(wide, LANE, global);
+      as::fetch_add(real, 1.0f, scope::device, global);
+    }
+    """
+    found = compiled(compiler, "gfx942", tmp_path, kernel, level="-O0")
+    assert len(found["debug"].find("global_atomic_add")) == 3, str(found["debug"])
 
 
 @pytest.mark.parametrize(

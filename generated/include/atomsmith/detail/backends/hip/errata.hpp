@@ -47,7 +47,8 @@ template <class Bits>
 ATOMSMITH_DETAIL_FN Bits hidden_operand(Bits operand) {
   bits_t<(sizeof(Bits) < 4 ? 4 : sizeof(Bits))> zero = 0;
 #ifdef __AMDGPU__
-  __asm__("" : "+s"(zero));
+  // The input is a constant, since at -O0 clang cannot bring a variable into a scalar register.
+  __asm__("" : "=s"(zero) : "0"(decltype(zero){0}));
 #endif
   return static_cast<Bits>(operand ^ zero);
 }
