@@ -64,4 +64,7 @@ struct backend : lockstep_backend {
 }  // namespace atomsmith::detail::hip
 #endif
 
+// It defines functions that the plan declares, which a file that never uses the library needs too.
+#include <atomsmith/detail/backends/current.hpp>
+
 #endif
