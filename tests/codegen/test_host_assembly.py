@@ -7,7 +7,7 @@ import pytest
 from .programs import assert_runs
 from .toolchains import INCLUDE, find, missing, run
 
-# A frame that is both over-aligned and of variable size makes clang keep its base in rbx.
+# A static function whose frame is both over-aligned and of variable size makes clang keep its base in rbx.
 PROGRAM = """
 #include <atomsmith/atomic.hpp>
 namespace as = atomsmith;
@@ -16,7 +16,7 @@ constexpr wide both_halves = (wide{3} << 64) + 5;
 
 __attribute__((noinline)) void escape(void* memory) { __asm__ volatile("" : : "r"(memory) : "memory"); }
 
-__attribute__((noinline)) bool update(wide* elsewhere, unsigned bytes) {
+__attribute__((noinline)) static bool update(wide* elsewhere, unsigned bytes) {
   alignas(64) wide local[2] = {1, 7};
   escape(__builtin_alloca(bytes));
   escape(local);
