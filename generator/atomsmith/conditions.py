@@ -1,10 +1,13 @@
 """When a lowering applies: the one place that gives `since`, `spaces` and the rest their meaning."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import get_args
 
 from atomsmith.model import Backend, Form, Spec, Where
+
+ANY_TOOLKIT = sys.maxsize
 
 
 class Forest:
@@ -51,6 +54,7 @@ class Condition:
     scopes: frozenset[str]
     forms: frozenset[Form]
     toolkit_from: int = 0
+    toolkit_before: int = ANY_TOOLKIT
     flushes_subnormals: bool = False
 
     def __and__(self, other: "Condition") -> "Condition":
@@ -60,11 +64,13 @@ class Condition:
             self.scopes & other.scopes,
             self.forms & other.forms,
             max(self.toolkit_from, other.toolkit_from),
+            min(self.toolkit_before, other.toolkit_before),
             self.flushes_subnormals or other.flushes_subnormals,
         )
 
     def __bool__(self) -> bool:
-        return bool(self.targets and self.spaces and self.scopes and self.forms)
+        some_toolkit = self.toolkit_from < self.toolkit_before
+        return bool(self.targets and self.spaces and self.scopes and self.forms and some_toolkit)
 
     def implies(self, other: "Condition") -> bool:
         return self & other == self
@@ -88,6 +94,7 @@ class Conditions:
             self.scopes.under([where.widest_scope] if where.widest_scope else []),
             frozenset(where.forms or get_args(Form)),
             where.toolkit_from or 0,
+            ANY_TOOLKIT if where.toolkit_before is None else where.toolkit_before,
             where.flushes_subnormals,
         )
 
@@ -96,8 +103,11 @@ class Conditions:
         needs = []
         if request.target not in condition.targets:
             needs.append(" or ".join(self.targets.roots(condition.targets)) + " or later")
-        if (self.toolkit if request.toolkit is None else request.toolkit) < condition.toolkit_from:
+        toolkit = self.toolkit if request.toolkit is None else request.toolkit
+        if toolkit < condition.toolkit_from:
             needs.append(f"toolkit {condition.toolkit_from} or later")
+        if condition.toolkit_before != ANY_TOOLKIT and toolkit >= condition.toolkit_before:
+            needs.append(f"a toolkit before {condition.toolkit_before}")
         if request.space not in condition.spaces:
             needs.append(" or ".join(f"space::{name}" for name in self.spaces.roots(condition.spaces)))
         if request.scope not in condition.scopes:

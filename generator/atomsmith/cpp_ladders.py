@@ -38,7 +38,8 @@ def lines(plan: BackendPlan, rungs: Iterable[Rung]) -> tuple[Line, ...]:
 def _route(rung: Rung) -> str:
     way = "in_loop" if rung.lowering == "cas_loop" else "by"
     if rung.instruction:
-        return f"{way}(instruction::{identifier(rung.instruction.name)})"
+        route = f"{way}(instruction::{identifier(rung.instruction.name)})"
+        return route if rung.reaches_cluster else f"within_block({route})"
     if rung.rewrite:
         return f"{way}(rewrite_id::{identifier(rung.rewrite.name)})"
     return "retry_loop()" if rung.lowering == "cas_loop" else "no_route()"
@@ -55,6 +56,8 @@ def _test(conditions: Conditions, condition: Condition) -> str:
             terms.append(f"r.{method}({', '.join(prefix + root for root in forest.roots(names))})")
     if condition.toolkit_from:
         terms.append(f"r.toolkit >= {condition.toolkit_from}")
+    if condition.toolkit_before != conditions.always.toolkit_before:
+        terms.append(f"r.toolkit < {condition.toolkit_before}")
     if condition.forms != conditions.always.forms:
         terms.append("r.reduction" if "store" in condition.forms else "!r.reduction")
     if condition.flushes_subnormals:

@@ -38,6 +38,10 @@ class Dialect:
         function = re.fullmatch(r"(\w+)(<[^()]*>)?\(address\b[^()]*\)", row.code.text)
         return function[1] if function else row.code.text
 
+    def emitted(self, row: Instruction, space: str) -> str | None:
+        """The machine instruction to name beside the row, for an address in this space."""
+        return row.emits
+
 
 def dialect_file(folder: Path) -> Path:
     return folder / f"{folder.name}_dialect.py"

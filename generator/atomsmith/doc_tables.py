@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from atomsmith import matrix
 from atomsmith.conditions import Condition
+from atomsmith.explain import EFFECTS
 from atomsmith.model import Operation
-from atomsmith.plan import BackendPlan, Plan, Rung
+from atomsmith.plan import BackendPlan, Plan
 from atomsmith.question import Question
 
 
@@ -27,6 +28,14 @@ class Shortcut:
     lowering: str
     instructions: tuple[str, ...]
     needs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ErratumRow:
+    name: str
+    instructions: tuple[str, ...]
+    effect: str
+    reason: str
 
 
 class DocTables:
@@ -56,18 +65,25 @@ class DocTables:
             if backend.planned_type(operation, type_name) == type_name:
                 for rung in backend.shortcuts(operation, type_name):
                     if rung.lowering != "cas_loop":
+                        leaves = backend.leaves(rung, operation, type_name, min(rung.condition.forms))
+                        names = backend.spell(leaves, "generic")
                         row = Shortcut(
-                            operation,
-                            rung.lowering,
-                            _spellings(backend, rung),
-                            tuple(_needs(backend, rung.condition)),
+                            operation, rung.lowering, names, tuple(_needs(backend, rung.condition))
                         )
                         found.setdefault(row, []).append(type_name)
         return found
 
-
-def _spellings(backend: BackendPlan, rung: Rung) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(backend.spell(row, min(rung.condition.forms)) for row in rung.instructions))
+    def errata(self, backend: BackendPlan) -> list[ErratumRow]:
+        """Those that touch a row that is kept."""
+        found = []
+        rows = backend.backend.instructions
+        for erratum in backend.backend.errata.values():
+            names = [backend.dialect.spell(rows[name], "fetch") for name in erratum.rows if name in rows]
+            spared = (" and ".join(_needs(backend, backend.conditions.of(each))) for each in erratum.unless)
+            effect = ", unless ".join(filter(None, [EFFECTS[erratum.effect], "; or ".join(spared)]))
+            if names:
+                found.append(ErratumRow(erratum.name, tuple(dict.fromkeys(names)), effect, erratum.doc))
+        return found
 
 
 def _needs(backend: BackendPlan, condition: Condition) -> Iterable[str]:
@@ -77,6 +93,8 @@ def _needs(backend: BackendPlan, condition: Condition) -> Iterable[str]:
         yield f"from {' or '.join(conditions.targets.roots(condition.targets))}"
     if condition.toolkit_from:
         yield f"toolkit {condition.toolkit_from} or later"
+    if condition.toolkit_before != always.toolkit_before:
+        yield f"a toolkit before {condition.toolkit_before}"
     if condition.spaces != always.spaces:
         yield " or ".join(f"`space::{name}`" for name in conditions.spaces.roots(condition.spaces))
     if condition.scopes != always.scopes:

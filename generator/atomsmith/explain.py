@@ -1,13 +1,17 @@
 """Puts the plan of one cell into words."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from atomsmith.conditions import Request
 from atomsmith.errors import InputError, listing
-from atomsmith.model import Form, Instruction
-from atomsmith.plan import FASTEST_FIRST, WORD_BITS, BackendPlan, Decision, Lowering, Plan, Rung
+from atomsmith.model import Effect, Form
+from atomsmith.plan import FASTEST_FIRST, BackendPlan, Decision, Lowering, Plan, Rung
 from atomsmith.question import Question, require_known
+
+EFFECTS: dict[Effect, str] = {
+    "loops": "the compiler turns the instruction into a retry loop",
+    "misses_cluster": "on another block's shared memory, a compare-and-swap loop is used instead",
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Case:
     instructions: tuple[str, ...]
     how: str
     unlocks: tuple[Unlock, ...]
+    retries: tuple[str, ...]
+    """The instructions of the loop that follows a rewrite in rare cases."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Explanation:
     lowering: Lowering
     """As `lowering_v`: for the first form asked about, in the slower of a generic address's spaces."""
     cases: tuple[Case, ...]
+    errata: tuple[str, ...]
     notes: tuple[str, ...]
 
 
@@ -58,14 +65,9 @@ def explain_cell(plan: Plan, name: str, type_name: str, target: str, question: Q
 
     backend = plan.targets[target]
     forms: tuple[Form, ...] = ("fetch",) if operation in spec.primitives else question.forms
-    spaces = ("global", "shared") if question.space == "generic" else (question.space,)
     cases: list[Case] = []
     for each in forms:
-        request = question.request(target, each)
-        by_space = [_case(backend, operation, type_name, replace(request, space=space)) for space in spaces]
-        if all(replace(case, space=spaces[0]) == by_space[0] for case in by_space):
-            by_space = [replace(by_space[0], space=question.space)]
-        cases += by_space
+        cases += _cases(backend, operation, type_name, question.request(target, each))
     return Explanation(
         operation=operation,
         type=type_name,
@@ -73,6 +75,7 @@ def explain_cell(plan: Plan, name: str, type_name: str, target: str, question: Q
         options=question,
         lowering=plan.resolve(operation, type_name, question.request(target, forms[0])).rung.lowering,
         cases=_join_forms(cases),
+        errata=_errata(backend, operation, type_name, [question.request(target, each) for each in forms]),
         notes=_notes(backend, operation, type_name, target, question),
     )
 
@@ -92,27 +95,68 @@ def _find_operation(plan: Plan, name: str) -> tuple[str, Form | None]:
     return name, None
 
 
-def _case(backend: BackendPlan, operation: str, type_name: str, request: Request) -> Case:
+def _by_space(request: Request) -> list[Request]:
+    spaces = ("global", "shared") if request.space == "generic" else (request.space,)
+    return [replace(request, space=space) for space in spaces]
+
+
+def _cases(backend: BackendPlan, operation: str, type_name: str, request: Request) -> list[Case]:
+    """One for each space of a generic address, or one for both if they come out the same."""
+    cases = [_case(backend, operation, type_name, there, request.space) for there in _by_space(request)]
+    if len({(case.lowering, case.instructions) for case in cases}) > 1:  # Then the address is tested.
+        return [_case(backend, operation, type_name, there, there.space) for there in _by_space(request)]
+    joined = {replace(case, space=request.space) for case in cases}
+    return list(joined) if len(joined) == 1 else cases
+
+
+def _case(backend: BackendPlan, operation: str, type_name: str, request: Request, addressed: str) -> Case:
+    """`addressed` is the space that the instructions are told: `generic` if the address is not tested."""
     decision = backend.resolve(operation, type_name, request)
-    unlocks = _unlocks(backend, decision, request)
+    unlocks = _unlocks(backend, operation, type_name, decision, request)
+    leaves = list(backend.leaves(decision.rung, operation, type_name, request.form))
+
+    def spelled(rare: bool) -> tuple[str, ...]:
+        found = (
+            leaf if leaf.rung.instruction else backend.swap(leaf.type, request)
+            for leaf in leaves
+            if leaf.rare == rare and leaf.rung.lowering != "unavailable"
+        )
+        return backend.spell(filter(None, found), addressed)
+
     how = _how(backend, decision.rung, type_name, request)
+    if retries := spelled(rare=True):
+        how += f" The loop for that rare case is {' and '.join(retries)}."
     if decision.rung.lowering != "native" and not unlocks:
         how += f" The {backend.backend.name} table has nothing faster for {operation} on {type_name}."
     return Case(
         functions=(operation if operation in backend.spec.primitives else f"{request.form}_{operation}",),
         space=request.space,
         lowering=decision.rung.lowering,
-        instructions=_spell_all(
-            backend,
-            decision.rung.instructions or _swap(backend, decision.rung, type_name, request),
-            request.form,
-        ),
+        instructions=spelled(rare=False),
         how=how,
         unlocks=unlocks,
+        retries=retries,
     )
 
 
-def _unlocks(backend: BackendPlan, decision: Decision, request: Request) -> tuple[Unlock, ...]:
+def _errata(backend: BackendPlan, operation: str, type_name: str, requests: list[Request]) -> tuple[str, ...]:
+    """Only a generic address can lead to another block's shared memory."""
+    found = []
+    for request in requests:
+        generic = request.space == "generic"
+        for there in _by_space(request):
+            rung = backend.resolve(operation, type_name, there).rung
+            for leaf in backend.leaves(rung, operation, type_name, request.form):
+                found += [each for each in leaf.rung.errata if generic or each.effect != "misses_cluster"]
+    return tuple(
+        f"Erratum `{erratum.name}`: {EFFECTS[erratum.effect]}. {erratum.doc}".rstrip()
+        for erratum in dict.fromkeys(found)
+    )
+
+
+def _unlocks(
+    backend: BackendPlan, operation: str, type_name: str, decision: Decision, request: Request
+) -> tuple[Unlock, ...]:
     """The easiest ways to each faster lowering: other options, else other memory, else other hardware."""
     same_memory = backend.conditions.spaces.under(backend.conditions.spaces.lineage(request.space))
 
@@ -131,25 +175,9 @@ def _unlocks(backend: BackendPlan, decision: Decision, request: Request) -> tupl
             easier < effort(rung) or set(other.needs) <= set(needs) for easier, other in kept
         ):
             form = request.form if request.form in rung.condition.forms else min(rung.condition.forms)
-            kept.append(
-                (effort(rung), Unlock(rung.lowering, _spell_all(backend, rung.instructions, form), needs))
-            )
+            names = backend.spell(backend.leaves(rung, operation, type_name, form), "generic")
+            kept.append((effort(rung), Unlock(rung.lowering, names, needs)))
     return tuple(unlock for _, unlock in kept)
-
-
-def _spell_all(backend: BackendPlan, rows: Iterable[Instruction], form: Form) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(backend.spell(row, form) for row in rows))
-
-
-def _swap(backend: BackendPlan, rung: Rung, type_name: str, request: Request) -> tuple[Instruction, ...]:
-    """The compare-and-swap of the library's own loop: as wide as the cell if there is one, else a word."""
-    type_ = backend.spec.types[type_name]
-    bits = type_.bits // (type_.lanes if rung.rewrite else 1)
-    rungs = (
-        backend.resolve("compare_exchange", f"u{width}", request).rung
-        for width in (bits, max(bits, WORD_BITS))
-    )
-    return next((each.instructions for each in rungs if each.instructions), ())
 
 
 def _how(backend: BackendPlan, rung: Rung, type_name: str, request: Request) -> str:
@@ -163,8 +191,8 @@ def _how(backend: BackendPlan, rung: Rung, type_name: str, request: Request) -> 
             "The compiler turns it into a retry loop." if rung.lowering == "cas_loop" else "One instruction."
         )
     else:
-        own_width = f"u{backend.spec.types[type_name].bits}"
-        fits = all(own_width in row.types for row in _swap(backend, rung, type_name, request))
+        swap = backend.swap(type_name, request)
+        fits = swap is None or swap.type == f"u{backend.spec.types[type_name].bits}"
         how = f"A compare-and-swap loop{'' if fits else ' on the aligned word'}."
     if rung.condition.flushes_subnormals:
         how += " It flushes subnormals, which policy::keep_subnormals avoids."
@@ -209,4 +237,4 @@ def describe(explanation: Explanation) -> str:
             lines.append(f"  {unlock.lowering}{uses} needs {', and '.join(unlock.needs)}.")
     if len({case.space for case in explanation.cases}) > 1:
         lines.append("The address decides between these. is_native_v and lowering_v give the slower one.")
-    return "\n".join([*lines, *explanation.notes])
+    return "\n".join([*lines, *explanation.errata, *explanation.notes])

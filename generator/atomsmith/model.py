@@ -9,6 +9,7 @@ Kind = Literal["signed", "unsigned", "floating", "encoded", "pointer", "indexed"
 Algorithm = Literal["substitute", "word", "sign_split", "components"]
 Law = Literal["associative", "commutative", "idempotent"]
 Form = Literal["fetch", "store"]
+Effect = Literal["loops", "misses_cluster"]
 
 SUFFIXED_KEYWORDS = ("and", "or", "xor", "bool")
 """C++ keywords that may name a type, rewrite or instruction, since the headers give them a suffix."""
@@ -166,6 +167,7 @@ class Where:
     widest_scope: str | None = None
     forms: tuple[Form, ...] = ()
     toolkit_from: int | None = None
+    toolkit_before: int | None = None
     flushes_subnormals: bool = False
     loop: bool = False
 
@@ -190,6 +192,18 @@ class Instruction:
 
 
 @dataclass(frozen=True)
+class Erratum:
+    """A fault of a compiler or a processor that changes the route of some rows."""
+
+    name: str
+    doc: str
+    rows: tuple[str, ...]
+    effect: Effect
+    unless: tuple[Where, ...]
+    """It applies wherever none of these holds."""
+
+
+@dataclass(frozen=True)
 class Backend:
     name: str
     doc: str
@@ -207,6 +221,7 @@ class Backend:
     errors: Mapping[str, str]
     """`unknown_target`, `too_wide` and, optionally, `const_load`: words that can join into a name."""
     instructions: Mapping[str, Instruction]
+    errata: Mapping[str, Erratum]
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,11 @@ from typing import Literal, get_args
 
 from atomsmith.conditions import Condition, Conditions, Request
 from atomsmith.dialect import dialect_in
-from atomsmith.model import Backend, Form, Instruction, Rewrite, Spec, Where
+from atomsmith.model import Backend, Erratum, Form, Instruction, Rewrite, Spec, Where
+from atomsmith.recipes import WORD_BITS, Recipe, Step, recipe_of
 
 Lowering = Literal["native", "rewrite", "cas_loop", "locked", "unavailable"]
 FASTEST_FIRST: tuple[Lowering, ...] = get_args(Lowering)
-
-WORD_BITS = 32
-"""The narrowest compare-and-swap that every target has; narrower cells loop on their aligned word."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +32,34 @@ class Rung:
     instruction: Instruction | None = None
     rewrite: Rewrite | None = None
     steps: tuple["Rung", ...] = ()
-    """The rungs that a rewrite ends on."""
+    """The rung that each step of a rewrite takes."""
+    errata: tuple[Erratum, ...] = ()
+    """Those that have changed the route of its own instruction."""
 
     @property
     def instructions(self) -> tuple[Instruction, ...]:
         """The rows of the back end's table that it ends on; none for the library's own loop."""
         own = (self.instruction,) if self.instruction else ()
         return own + tuple(instruction for step in self.steps for instruction in step.instructions)
+
+    @property
+    def reaches_cluster(self) -> bool:
+        """If not, the library's own loop takes its place on another block's shared memory."""
+        return all(erratum.effect != "misses_cluster" for erratum in self.errata)
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """What a call comes down to once its rewrites are followed: an instruction, or the library's own loop."""
+
+    operation: str
+    type: str
+    form: Form
+    rung: Rung
+    count: int = 1
+    via: tuple[Rewrite, ...] = ()
+    rare: bool = False
+    """It is the loop that follows a rewrite's steps where they have changed nothing."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +96,14 @@ class BackendPlan:
         self._shortcuts: dict[tuple[str, str], tuple[Rung, ...]] = {}
         self._fallbacks: dict[int, tuple[Rung, ...]] = {}
 
-    def spell(self, row: Instruction, form: Form) -> str:
-        """The row's name for a reader, followed in brackets by the machine instruction that it `emits`."""
-        name = self.dialect.spell(row, form)
-        return f"{name} [{row.emits}]" if row.emits else name
+    def spell(self, leaves: Iterable[Leaf], space: str) -> tuple[str, ...]:
+        """The names of their instructions for a reader, each with what it `emits` in brackets."""
+        names = []
+        for leaf in leaves:
+            if row := leaf.rung.instruction:
+                emitted = self.dialect.emitted(row, space) if leaf.rung.lowering == "native" else None
+                names.append(self.dialect.spell(row, leaf.form) + (f" [{emitted}]" if emitted else ""))
+        return tuple(dict.fromkeys(names))
 
     def planned_type(self, operation: str, type_name: str) -> str:
         """The type whose ladder serves this one: its bits for a primitive, its storage if borrowed."""
@@ -128,40 +151,74 @@ class BackendPlan:
             passed_over.append((rung, tuple(needs)))
         raise AssertionError("a ladder ends with a rung that always applies")
 
+    def leaves(self, rung: Rung, operation: str, type_name: str, form: Form) -> Iterator[Leaf]:
+        if rung.rewrite is None:
+            yield Leaf(operation, type_name, form, rung)
+            return
+        type_ = self.spec.types[self.planned_type(operation, type_name)]
+        recipe = recipe_of(rung.rewrite)
+        for step, taken in zip(recipe.steps, rung.steps, strict=True):
+            for leaf in self.leaves(taken, *step.cell(operation, type_), step.form(form)):
+                yield replace(leaf, count=leaf.count * step.count(type_), via=(rung.rewrite, *leaf.via))
+        if recipe.retries:
+            loop = Rung(rung.condition, "cas_loop")
+            yield Leaf(operation, type_.name, form, loop, via=(rung.rewrite,), rare=True)
+
+    def swap(self, type_name: str, request: Request) -> Leaf | None:
+        """The compare-and-swap of the library's loop: as wide as the cell if there is one, else a word."""
+        bits = self.spec.types[type_name].bits
+        for width in (bits, max(bits, WORD_BITS)):
+            rung = self.resolve("compare_exchange", f"u{width}", replace(request, form="fetch")).rung
+            if rung.instruction:
+                return Leaf("compare_exchange", f"u{width}", "fetch", rung)
+        return None
+
     def _instruction_rungs(self, operation: str, type_name: str) -> Iterator[Rung]:
         for row in self._rows.get((operation, type_name), ()):
-            for where in row.where:
-                yield Rung(self.conditions.of(where), "cas_loop" if where.loop else "native", instruction=row)
+            rungs = [
+                Rung(self.conditions.of(where), "cas_loop" if where.loop else "native", instruction=row)
+                for where in row.where
+            ]
+            for erratum in self.backend.errata.values():
+                if row.name in erratum.rows:
+                    rungs = [each for rung in rungs for each in self._under_erratum(rung, erratum)]
+            yield from rungs
+
+    def _under_erratum(self, rung: Rung, erratum: Erratum) -> list[Rung]:
+        """The parts of a rung that an erratum spares, and then the rest of it."""
+        spared = [self.conditions.of(where) for where in erratum.unless]
+        if erratum.effect == "loops":
+            untouched = rung.lowering == "cas_loop"
+        else:
+            untouched = "shared" not in rung.condition.spaces
+        if untouched or any(map(rung.condition.implies, spared)):
+            return [rung]
+        lowering = "cas_loop" if erratum.effect == "loops" else rung.lowering
+        rest = replace(rung, lowering=lowering, errata=(*rung.errata, erratum))
+        return [*(replace(rung, condition=rung.condition & condition) for condition in spared), rest]
 
     def _rewrite_rungs(self, operation: str, type_name: str) -> Iterator[Rung]:
         for rewrite in self.spec.rewrites.values():
             if operation not in rewrite.operations or type_name not in rewrite.types:
                 continue
-            # Only a reduction may treat components one by one.
-            own = self.conditions.of(Where(forms=("store",) if rewrite.algorithm == "components" else ()))
-            for steps in product(*self._step_ladders(rewrite, operation, type_name)):
+            recipe = recipe_of(rewrite)
+            own = self.conditions.of(Where(forms=recipe.forms))
+            choices = (self._step_rungs(recipe, step, operation, type_name) for step in recipe.steps)
+            for steps in product(*choices):
                 condition = reduce(Condition.__and__, (step.condition for step in steps), own)
                 loops = any(step.lowering == "cas_loop" for step in steps)
                 yield Rung(condition, "cas_loop" if loops else "rewrite", rewrite=rewrite, steps=steps)
 
-    def _step_ladders(self, rewrite: Rewrite, operation: str, type_name: str) -> list[list[Rung]]:
-        """For each cell that a rewrite uses, the rungs that make the rewrite worth taking."""
-        type_ = self.spec.types[type_name]
-
-        def loop_free(step_operation: str, step_type: str) -> list[Rung]:
-            return [rung for rung in self.shortcuts(step_operation, step_type) if rung.lowering != "cas_loop"]
-
-        match rewrite.algorithm:
-            case "substitute":
-                return [list(self.shortcuts(rewrite.using[0], type_name))]
-            case "word":
-                return [loop_free(operation, f"u{WORD_BITS}")]
-            case "sign_split":
-                non_negative, negative = rewrite.using
-                return [loop_free(non_negative, f"i{type_.bits}"), loop_free(negative, f"u{type_.bits}")]
-            case "components":
-                assert type_.element is not None
-                return [[r for r in self.ladder(operation, type_.element) if r.lowering != "unavailable"]]
+    def _step_rungs(self, recipe: Recipe, step: Step, operation: str, type_name: str) -> Iterator[Rung]:
+        """The rungs that make the rewrite worth taking, each under a condition on the caller's own form."""
+        cell = step.cell(operation, self.spec.types[type_name])
+        for rung in self.ladder(*cell) if recipe.accepts == "any" else self.shortcuts(*cell):
+            if rung.lowering == "unavailable" or (
+                rung.lowering == "cas_loop" and recipe.accepts == "no_loop"
+            ):
+                continue
+            forms = frozenset(form for form in recipe.forms if step.form(form) in rung.condition.forms)
+            yield replace(rung, condition=replace(rung.condition, forms=forms))
 
 
 class Plan:

@@ -26,6 +26,14 @@ backends:
     errors:
       unknown_target: atomics need sm_70 or newer
       too_wide: 16 byte atomics need sm_90 and CUDA 12_4 so give atomic_ref a lock_table
+    errata:
+      # No target is spared: the driver compiles the PTX of an older one for the GPU that it finds.
+      lost_updates_in_cluster:
+        doc: >-
+          ptxas 12.9 and 13.0 make these a plain load and store there, which loses updates. PTX for an
+          older target can meet such an address too, since it also runs on newer GPUs.
+        instructions: [and.b64, or.b64, xor.b64, min.s64, min.u64, max.s64, max.u64]
+        effect: misses_cluster
     instructions:
       load_8: {operation: load, types: [u8], ptx: u8}
       load_16: {operation: load, types: [u16], ptx: b16}

@@ -7,7 +7,10 @@ what its order and scope require, comes from the modules of `isa`.
 import re
 from dataclasses import dataclass, replace
 
+from atomsmith.conditions import Request
+from atomsmith.explain import explain_cell
 from atomsmith.model import Instruction
+from atomsmith.question import Question
 
 from .probes import PLAN, SPEC
 
@@ -24,6 +27,8 @@ class Access:
     loop: str | None = None
     """Who repeats it: the `library`, the `compiler`, or nobody."""
     row: Instruction | None = None
+    reaches_cluster: bool = True
+    """Whether it stays atomic on another block's shared memory."""
 
     @property
     def bits(self):
@@ -42,14 +47,16 @@ class Access:
         return self.order in ("release", "acq_rel", "seq_cst") and self.operation != "load"
 
     @property
-    def reaches_cluster(self):
-        """Whether ptxas keeps it atomic on another block's shared memory."""
-        return self.bits != 64 or self.operation not in ("and", "or", "xor", "min", "max")
-
-    @property
     def as_swap(self):
         """The compare-and-swap that a compiler's loop has in its place."""
-        return replace(self, operation="compare_exchange", type=f"u{self.bits}", returns=True, row=None)
+        return replace(
+            self,
+            operation="compare_exchange",
+            type=f"u{self.bits}",
+            returns=True,
+            row=None,
+            reaches_cluster=True,
+        )
 
 
 @dataclass(frozen=True)
@@ -68,45 +75,42 @@ def from_sm_90(target):
     return target.startswith("sm_") and int(target.removeprefix("sm_")) >= 90
 
 
-def _swap(call, target, toolkit, probe):
-    """The compare-and-swap that serves a cell: its own, or else that of the word around it."""
-    for bits in (call.bits, 32):
-        rung = replace(probe, operation="compare_exchange", type=f"u{bits}").rung(target, toolkit)
-        if rung.instruction:
-            loop = "compiler" if rung.lowering == "cas_loop" else None
-            return replace(call.as_swap, type=f"u{bits}", loop=loop, row=rung.instruction)
-    raise AssertionError(f"{probe.name} is planned as a loop, but {target} has no compare-and-swap for it")
+def _request(probe, target, toolkit):
+    form = "store" if probe.form == "store" else "fetch"
+    return Request(target, form, probe.scope, probe.space, probe.keep_subnormals, toolkit)
 
 
-def _accesses(call, rung, target, toolkit, probe):
-    if rung.instruction:
-        return [replace(call, row=rung.instruction, loop="compiler" if rung.lowering == "cas_loop" else None)]
+def _of_instruction(call, rung):
+    loop = "compiler" if rung.lowering == "cas_loop" else None
+    return replace(call, row=rung.instruction, loop=loop, reaches_cluster=rung.reaches_cluster)
 
-    def step(index, **changes):
-        return _accesses(replace(call, **changes), rung.steps[index], target, toolkit, probe)
 
-    match rung.rewrite and rung.rewrite.algorithm:
-        case "substitute":
-            return step(0, operation=rung.rewrite.using[0])
-        case "word":
-            # A GPU's reduction has a second copy, for a whole warp that is on one word.
-            twice = not call.returns and PLAN.targets[target].backend.name != "host"
-            return step(0, type="u32") * (2 if twice else 1)
-        case "components":
-            return step(0, type=SPEC.types[call.type].element) * SPEC.types[call.type].lanes
-        case "sign_split":
-            signed = step(0, operation=rung.rewrite.using[0], type=f"i{call.bits}", returns=True)
-            unsigned = step(1, operation=rung.rewrite.using[1], type=f"u{call.bits}", returns=True)
-            return [*signed, *unsigned, replace(_swap(call, target, toolkit, probe), loop="library")]
-
-    swap = _swap(call, target, toolkit, probe)
+def _of_loop(call, request, reads_first):
+    """The library's own loop, on the cell itself or else on the word around it."""
+    plan = PLAN.targets[request.target]
+    leaf = plan.swap(call.type, request)
+    assert leaf, f"{call} is planned as a loop, but {request.target} has no compare-and-swap for it"
+    swap = _of_instruction(replace(call.as_swap, type=leaf.type), leaf.rung)
     if call.operation == "load" or (swap.loop and call.operation == "compare_exchange"):
         return [swap]
-    first = replace(probe, operation="load", type=swap.type).rung(target, toolkit)
-    read = _accesses(
-        replace(swap, operation="load", order="relaxed", loop=None), first, target, toolkit, probe
-    )
-    return [*read, replace(swap, loop="library")]
+    load = replace(swap, operation="load", order="relaxed", loop=None)
+    return [*(_accesses(load, request) if reads_first else []), replace(swap, loop="library")]
+
+
+def _accesses(call, request):
+    plan = PLAN.targets[request.target]
+    rung = plan.resolve(call.operation, call.type, request).rung
+    found = []
+    for leaf in plan.leaves(rung, call.operation, call.type, "fetch" if call.returns else "store"):
+        step = replace(call, operation=leaf.operation, type=leaf.type, returns=leaf.form == "fetch")
+        if not leaf.rung.instruction:
+            found += _of_loop(step, request, reads_first=not leaf.rare) * leaf.count
+            continue
+        # A GPU's reduction on a word has a second copy, for a whole warp that is on that word.
+        on_word = any(rewrite.algorithm == "word" for rewrite in leaf.via)
+        copies = 2 if on_word and not step.returns and plan.backend.name != "host" else 1
+        found += [_of_instruction(step, leaf.rung)] * leaf.count * copies
+    return found
 
 
 def accesses(probe, target, toolkit):
@@ -118,10 +122,7 @@ def accesses(probe, target, toolkit):
     call = replace(call, type=PLAN.targets[target].planned_type(probe.operation, probe.type))
     found = []
     for space in ("global", "shared") if probe.space == "generic" else (probe.space,):
-        probe_there = replace(probe, space=space)
-        found += _accesses(
-            replace(call, space=space), probe_there.rung(target, toolkit), target, toolkit, probe_there
-        )
+        found += _accesses(replace(call, space=space), replace(_request(probe, target, toolkit), space=space))
     if probe.space == "generic" and from_sm_90(target):
         for access in [each for each in found if each.space == "shared" and not each.reaches_cluster]:
             swap = replace(access.as_swap, space="cluster", loop="library")
@@ -135,6 +136,28 @@ def _absent(lines, function):
     return next((line for line in lines if not line.optional and not any(map(line.matches, remaining))), None)
 
 
+def missing_names(plan, probe, function, target, toolkit):
+    """The instructions that `explain` names by mnemonic or through `emits`, and that a probe lacks."""
+    request = _request(probe, target, toolkit)
+    question = Question(probe.order, probe.scope, probe.space, request.form, toolkit, probe.keep_subnormals)
+    backend = plan.targets[target]
+    builtins = {
+        backend.dialect.spell(row, "fetch") for row in backend.backend.instructions.values() if row.code
+    }
+    opcodes = [re.sub(r"^(@\S+|lock) ", "", text).split()[0] for text in function.instructions]
+    for case in explain_cell(plan, probe.operation, probe.type, target, question).cases:
+        for shown in (*case.instructions, *case.retries):
+            name, _, emitted = shown.removesuffix("]").partition(" [")
+            # The order, scope, space and width stand between the parts of a name.
+            patterns = [] if name in builtins else [re.escape(name).replace(r"\.", r"(\.\w+)*\.")]
+            if emitted:
+                # A compiler may turn the addition of a negated operand back into a subtraction.
+                spelling = "(add|sub)" if (emitted, probe.operation) == ("add", "sub") else re.escape(emitted)
+                patterns.append(".*" + spelling.replace("_", "(_rtn)?_"))
+            if not all(any(re.match(pattern, opcode) for opcode in opcodes) for pattern in patterns):
+                yield shown
+
+
 def faults(probe, function, isa, target, toolkit):
     """Each way in which a probe's assembly differs from what is expected of it."""
     if probe.operation != "fence" and probe.rung(target, toolkit).lowering == "unavailable":
@@ -142,6 +165,10 @@ def faults(probe, function, isa, target, toolkit):
         if not function.find("_".join(["atomsmith_error", *words])):
             yield "is planned as unavailable, but does not raise the error"
         return
+
+    if probe.operation != "fence" and not isa.__name__.endswith("sass"):
+        for name in missing_names(PLAN, probe, function, target, toolkit):
+            yield f"lacks `{name}`, which `explain` names"
 
     generic = probe.space == "generic"
     wanted = accesses(probe, target, toolkit)

@@ -83,6 +83,7 @@ def test_the_first_releases_spec_gets_what_it_lacks_from_the_bundled_back_ends(b
     for name, backend in spec.backends.items():
         assert spec.passes[name] == bundled.passes[name]
         assert backend.switches == bundled.backends[name].switches
+        assert backend.errata == bundled.backends[name].errata
 
 
 @pytest.mark.parametrize(

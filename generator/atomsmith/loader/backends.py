@@ -52,6 +52,7 @@ def resolve_backend(
     dialect = dialect_in(folder)
     _check_parts(entry, folder, at)
     rows = Rows(name, dialect, document, types, operations)
+    instructions = {row: rows.instruction(row, at / "instructions" / row) for row in entry.instructions}
     backend = Backend(
         name=name,
         doc=entry.doc,
@@ -66,7 +67,8 @@ def resolve_backend(
         targets=_targets(entry.targets, at / "targets"),
         scopes=_scopes(name, dialect, document, at / "scopes"),
         errors={str(error): words for error, words in entry.errors.items()},
-        instructions={row: rows.instruction(row, at / "instructions" / row) for row in entry.instructions},
+        instructions=instructions,
+        errata={each: rows.erratum(each, instructions, at / "errata" / each) for each in entry.errata},
     )
     if not at.problems:  # These would follow from a broken row or a cycle.
         if not entry.targets and not entry.borrows:
@@ -83,7 +85,7 @@ def _check_parts(entry: schema.Backend, folder: Path, at: Place) -> None:
         if not (folder / f"{header}.j2").is_file() and not (folder / header).is_file():
             at.report_key(f"{folder} lacks {header}.j2")
     if entry.borrows and not entry.targets:
-        for key in ("toolkit", "scopes", "instructions"):
+        for key in ("toolkit", "scopes", "instructions", "errata"):
             if getattr(entry, key):
                 (at / key).report_key(f"`{key}` needs `targets`; a borrowed target keeps its own back end's")
 

@@ -76,6 +76,7 @@ _Error = Literal["unknown_target", "too_wide", "const_load"]
 _Header = Literal["half"]
 
 Algorithm = Annotated[model.Algorithm, _choice("algorithm", model.Algorithm)]
+Effect = Annotated[model.Effect, _choice("effect", model.Effect)]
 ErrorName = Annotated[_Error, _choice("error", _Error)]
 Form = Annotated[model.Form, _choice("form", model.Form)]
 Header = Annotated[_Header, _choice("header", _Header)]

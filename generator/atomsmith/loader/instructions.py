@@ -1,5 +1,6 @@
-"""Resolves the rows of a back end's table, as far as its dialect allows them."""
+"""Resolves the rows of a back end's table, as far as its dialect allows them, and their errata."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from atomsmith.dialect import Dialect
@@ -9,7 +10,7 @@ from atomsmith.loader.fields import parse_mnemonic
 from atomsmith.loader.operations import OperationTable
 from atomsmith.loader.tree import Place
 from atomsmith.loader.types import TypeTable
-from atomsmith.model import Instruction, Where
+from atomsmith.model import Erratum, Instruction, Where
 
 _COMMON_KEYS = ("operation", "types", "where")
 
@@ -49,6 +50,36 @@ class Rows:
             (at / key).report(fault)
         return row
 
+    def erratum(self, name: str, rows: Mapping[str, Instruction], at: Place) -> Erratum:
+        entry = self.document.backends[self.backend].errata[name]
+        touched: list[str] = []
+        for index, wanted in enumerate(entry.instructions):
+            parts = set(wanted.split("."))
+            found = [
+                row.name
+                for row in rows.values()
+                if wanted == row.name or (row.mnemonic and parts <= set(row.mnemonic.split(".")))
+            ]
+            if not found:
+                (at / "instructions" / index).quiet_if_bundled().refers("instruction", wanted, rows)
+            if entry.effect == "misses_cluster" and any(
+                rows[row].operation in self.document.primitives for row in found
+            ):
+                (at / "instructions" / index).quiet_if_bundled().report(
+                    "`misses_cluster` cannot apply to a primitive, since its loop is built on those"
+                )
+            touched += found
+        unless = []
+        for index, each in enumerate(entry.unless):
+            place = at / "unless" / index
+            for key in ("loop", "flushes_subnormals"):
+                if getattr(each, key):
+                    (place / key).report_key(f"`{key}` describes a row, and is no condition")
+            where = self._where(each, place.quiet_if_bundled())
+            if where.since or not each.since:  # Else it would spare every target, not those that are gone.
+                unless.append(where)
+        return Erratum(name, entry.doc, tuple(dict.fromkeys(touched)), entry.effect, tuple(unless))
+
     def _spelling(self, entry: schema.Instruction, at: Place) -> tuple[str, str | None]:
         """The key that spells the row, and its mnemonic unless that key is `code`."""
         allowed = [*_COMMON_KEYS, *self.dialect.spellings, *self.dialect.options]
@@ -82,6 +113,7 @@ class Rows:
             widest_scope=entry.widest_scope,
             forms=tuple(dict.fromkeys(entry.forms)),
             toolkit_from=entry.toolkit_from,
+            toolkit_before=entry.toolkit_before,
             flushes_subnormals=entry.flushes_subnormals,
             loop=entry.loop,
         )

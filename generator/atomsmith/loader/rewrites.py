@@ -10,6 +10,7 @@ from atomsmith.loader.operations import OperationTable
 from atomsmith.loader.tree import Place
 from atomsmith.loader.types import TypeTable
 from atomsmith.model import Algorithm, Operation, Rewrite, Type
+from atomsmith.recipes import recipe_of
 
 _Cell = tuple[str, str]
 
@@ -25,11 +26,7 @@ _USING: dict[Algorithm, tuple[int, str]] = {
 
 def cells_used(rewrite: Rewrite, operation: str, type_: Type) -> list[_Cell]:
     """The cells whose instructions a rewrite reaches from one cell."""
-    if rewrite.algorithm == "substitute":
-        return [(rewrite.using[0], type_.name)]
-    if rewrite.algorithm == "sign_split":
-        return [(rewrite.using[0], f"i{type_.bits}"), (rewrite.using[1], f"u{type_.bits}")]
-    return [(operation, "u32" if rewrite.algorithm == "word" else type_.element or type_.name)]
+    return [step.cell(operation, type_) for step in recipe_of(rewrite).steps]
 
 
 def resolve_rewrites(

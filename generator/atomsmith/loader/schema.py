@@ -147,6 +147,7 @@ class Where(Entry):
     widest_scope: f.Text | None = _key("The widest scope at which it works.", None)
     forms: f.OneOrMore[f.Form] = _key("The forms that it can serve.", [])
     toolkit_from: f.Count | None = _key("The first toolkit: 12040 for CUDA 12.4, 21 for clang 21.", None)
+    toolkit_before: f.Count | None = _key("The first toolkit for which it no longer holds.", None)
     flushes_subnormals: f.Flag = _key("`policy::keep_subnormals` must avoid it.", False)
     loop: f.Flag = _key("The compiler turns it into a retry loop, so it does not count as native.", False)
 
@@ -165,6 +166,14 @@ class Instruction(Entry):
     fenced: f.Flag = _key("`code` is relaxed, so fences around it supply the order.", False)
 
 
+class Erratum(Documented):
+    """A fault of a compiler or a processor that changes the route of some rows; `doc` gives the reason."""
+
+    instructions: f.Names = _key("Rows, by their names or by parts of their mnemonics, like `min.s64`.")
+    effect: f.Effect = _key("`loops`, or `misses_cluster` if it is wrong on another block's shared memory.")
+    unless: f.OneOrMore[Where] = _key("It applies wherever none of these holds; by default, always.", [])
+
+
 class Backend(Documented):
     """The entry that goes with a folder `backends/NAME` of templates."""
 
@@ -176,6 +185,7 @@ class Backend(Documented):
     scopes: dict[str, Annotated[ScopeSpelling, f.or_text("name")]] = _key("The scopes that it has.", {})
     errors: dict[f.ErrorName, f.Words] = _key("What the build error for an unavailable cell says.")
     instructions: dict[f.Name, Instruction] = _key("Its instructions, under names of your choice.", {})
+    errata: dict[f.Name, Erratum] = _key("The faults that change the route of its instructions.", {})
 
 
 class Position(Entry):

@@ -58,7 +58,7 @@ def _set_aside(data: Any, path: _Path, root: Place) -> None:
         data["operations"].get(path[1], {}).pop(path[2], None)
         return
     depth = 1 if path[0] in ("namespace", "keep") else 4 if path[0] == "backends" else 2
-    if len(path) < depth or (depth == 4 and path[2] not in ("targets", "scopes", "instructions")):
+    if len(path) < depth or (depth == 4 and path[2] not in ("targets", "scopes", "instructions", "errata")):
         root.problems.raise_if_any()
     *parents, name = path[:depth]
     for step in parents:

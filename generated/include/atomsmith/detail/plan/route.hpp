@@ -89,9 +89,11 @@ struct route {
   method by;
   /// Which instruction or rewrite.
   int index;
+  /// False if an erratum rules the instruction out on another block's shared memory, where a loop must serve.
+  bool reaches_cluster = true;
 
   friend ATOMSMITH_DETAIL_CONSTEXPR bool operator==(route a, route b) {
-    return a.kind == b.kind && a.by == b.by && a.index == b.index;
+    return a.kind == b.kind && a.by == b.by && a.index == b.index && a.reaches_cluster == b.reaches_cluster;
   }
 };
 
@@ -102,6 +104,7 @@ ATOMSMITH_DETAIL_CONSTEXPR route through(lowering kind, Instruction instruction)
 ATOMSMITH_DETAIL_CONSTEXPR route apply(lowering kind, rewrite_id rewrite) {
   return {kind, method::rewrite, static_cast<int>(rewrite)};
 }
+ATOMSMITH_DETAIL_CONSTEXPR route within_block(route way) { return {way.kind, way.by, way.index, false}; }
 ATOMSMITH_DETAIL_CONSTEXPR route retry_loop() { return {lowering::cas_loop, method::retry, 0}; }
 ATOMSMITH_DETAIL_CONSTEXPR route no_route() { return {lowering::unavailable, method::none, 0}; }
 

@@ -25,6 +25,9 @@ ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::re
 ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return through(lowering::cas_loop, row); }
 ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
 
+/// Erratum `lost_updates_in_cluster`: on another block's shared memory, a compare-and-swap loop is used
+/// instead. ptxas 12.9 and 13.0 make these a plain load and store there, which loses updates. PTX for an
+/// older target can meet such an address too, since it also runs on newer GPUs.
 struct plan {
   // The CUDA version whose PTX the compiler writes. An older clang writes older PTX than its toolkit takes.
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
@@ -213,7 +216,7 @@ struct plan {
     if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::and_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
       if (r.in(space_id::global)) return by(instruction::and_64);
-      if (r.in(space_id::shared)) return in_loop(instruction::and_64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::and_64));
     }
     return fallback(r);
   }
@@ -224,7 +227,7 @@ struct plan {
     if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::or_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
       if (r.in(space_id::global)) return by(instruction::or_64);
-      if (r.in(space_id::shared)) return in_loop(instruction::or_64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::or_64));
     }
     return fallback(r);
   }
@@ -235,7 +238,7 @@ struct plan {
     if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::xor_32);
     if (is(r.type, type_id::i64, type_id::u64)) {
       if (r.in(space_id::global)) return by(instruction::xor_64);
-      if (r.in(space_id::shared)) return in_loop(instruction::xor_64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::xor_64));
     }
     return fallback(r);
   }
@@ -245,12 +248,12 @@ struct plan {
     if (is(r.type, type_id::i32)) return by(instruction::min_i32);
     if (is(r.type, type_id::i64)) {
       if (r.in(space_id::global)) return by(instruction::min_i64);
-      if (r.in(space_id::shared)) return in_loop(instruction::min_i64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::min_i64));
     }
     if (is(r.type, type_id::u32)) return by(instruction::min_u32);
     if (is(r.type, type_id::u64)) {
       if (r.in(space_id::global)) return by(instruction::min_u64);
-      if (r.in(space_id::shared)) return in_loop(instruction::min_u64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::min_u64));
     }
     if (is(r.type, type_id::f32)) return by(rewrite_id::integer_min);
     if (is(r.type, type_id::f64)) {
@@ -271,12 +274,12 @@ struct plan {
     if (is(r.type, type_id::i32)) return by(instruction::max_i32);
     if (is(r.type, type_id::i64)) {
       if (r.in(space_id::global)) return by(instruction::max_i64);
-      if (r.in(space_id::shared)) return in_loop(instruction::max_i64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::max_i64));
     }
     if (is(r.type, type_id::u32)) return by(instruction::max_u32);
     if (is(r.type, type_id::u64)) {
       if (r.in(space_id::global)) return by(instruction::max_u64);
-      if (r.in(space_id::shared)) return in_loop(instruction::max_u64);
+      if (r.in(space_id::shared)) return within_block(in_loop(instruction::max_u64));
     }
     if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
     if (is(r.type, type_id::f64)) {

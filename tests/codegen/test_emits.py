@@ -1,0 +1,35 @@
+"""The check of what `explain` names also holds the `emits` of CUDA and host rows to the assembly."""
+
+import pytest
+
+from atomsmith.loader import load_spec
+from atomsmith.plan import Plan
+
+from .expectation import missing_names
+from .isa import ptx, x86
+from .listing import functions
+from .probes import PRELUDE, Probe
+from .toolchains import cuda, host
+
+
+@pytest.mark.parametrize(
+    ("build", "isa", "backend", "row", "right", "wrong"),
+    [
+        (host("x86_64"), x86, "host", "add", "xadd", "xchg"),
+        (cuda("sm_90"), ptx, "cuda", "add_32", "add.u32", "inc"),
+    ],
+    ids=["host", "cuda"],
+)
+def test_emits_is_checked(build, isa, backend, row, right, wrong, tmp_path):
+    probe = Probe("add", "u32")
+    listing = build.assembly(tmp_path, PRELUDE + probe.definition()).read_text()
+    function = functions(listing, isa.SYNTAX)[probe.name]
+
+    def missing(emits):
+        path = tmp_path / "my.yaml"
+        entry = f"{backend}: {{instructions: {{{row}: {{emits: {emits}}}}}}}"
+        path.write_text(f"version: 1\nextends: default\nbackends: {{{entry}}}")
+        return list(missing_names(Plan(load_spec(path)), probe, function, build.target, build.toolkit))
+
+    assert missing(right) == []
+    assert len(missing(wrong)) == 1
