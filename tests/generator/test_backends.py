@@ -10,6 +10,7 @@ from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
 
 EXAMPLE = Path(__file__).parents[2] / "examples/extending/new_backend"
+FIRST_RELEASE = Path(__file__).parent / "fixtures/first_release.yaml"
 TINY = [EXAMPLE / "spec.yaml", "--templates", EXAMPLE / "templates"]
 CXX = ["-std=c++17", "-Wall", "-Wextra", "-Werror"]
 
@@ -175,3 +176,23 @@ def test_host_code_builds_beside_offloading(tool, run, tmp_path, arch):
     """)
     offload = ["-fopenmp", f"--offload-arch={arch}", "-nogpulib", "-nogpuinc", "-S", "-emit-llvm"]
     run(tool("clang++-19"), "-std=c++17", f"-I{get_include()}", *offload, "use.cpp")
+
+
+@pytest.mark.parametrize(
+    ("arch", "triple"), [("sm_90", "nvptx64-nvidia-cuda"), ("gfx942", "amdgcn-amd-amdhsa")]
+)
+def test_a_call_in_an_unclaimed_device_pass_is_a_build_error(atomsmith, tool, run, tmp_path, arch, triple):
+    """The error comes when machine code is made, which for AMD is otherwise put off until the link."""
+    atomsmith("generate", FIRST_RELEASE)
+    (tmp_path / "use.cpp").write_text("""
+        #include <atomsmith/atomic.hpp>
+        void count(int* total) {
+        #pragma omp target map(total[:1])
+          atomsmith::fetch_add(total, 1);
+        }
+    """)
+    offload = ["-fopenmp", f"--offload-arch={arch}", "-nogpulib", "-nogpuinc", "--offload-device-only", "-S"]
+    clang = tool("clang++-19")
+    run(clang, "-std=c++17", "-Igenerated/include", *offload, "-emit-llvm", "use.cpp", "-o", "device.ll")
+    said = run(clang, f"--target={triple}", "-nogpulib", "-S", "device.ll", succeeds=False)
+    assert "no_back_end_serves_this_compiler_pass" in said
