@@ -6,6 +6,7 @@ from typing import TypeVar
 from atomsmith.conditions import Forest
 from atomsmith.cpp_text import identifier
 from atomsmith.model import Code, Instruction, Operation, Rule, Spec
+from atomsmith.own_code import OwnCode, scalar_spelling
 from atomsmith.plan import BackendPlan
 
 Key = TypeVar("Key", bound=Hashable)
@@ -31,6 +32,7 @@ def _gather(names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, list[s
 class Tables:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
+        self.own = OwnCode(spec)
         self.scopes = Forest({name: scope.within for name, scope in spec.scopes.items()})
         groups = {
             group: [name for name, type_ in spec.types.items() if type_.kind in kinds]
@@ -42,6 +44,9 @@ class Tables:
     def _scalar_kind(self, name: str) -> str:
         type_ = self.spec.types[name]
         return self._scalar_kind(type_.computed_as) if type_.computed_as else type_.kind
+
+    def scalar(self, name: str) -> str:
+        return scalar_spelling(self.spec.types[name])
 
     def is_exact(self, name: str) -> bool:
         """Whether arithmetic on a type is free of rounding."""
@@ -62,28 +67,19 @@ class Tables:
         return operation if operation in self.spec.primitives else self.spec.operations[operation].tag
 
     def by_code(self, codes: Mapping[str, Code | None]) -> list[tuple[Code, list[str]]]:
-        """Each distinct expression with the types that use it. A vector goes by its element."""
-        scalars = {
-            name: code for name, code in codes.items() if code and self.spec.types[name].kind != "vector"
-        }
-        gathered = _gather(scalars, lambda name: scalars[name].text)
-        return [(scalars[names[0]], names) for names in gathered.values()]
+        """Each distinct expression, as it is printed, with the types that use it."""
+        printed = {name: self.own.printed(code, name) for name, code in codes.items() if code}
+        gathered = _gather(printed, lambda name: printed[name].text)
+        return [(printed[names[0]], names) for names in gathered.values()]
 
     def own_rules(self, operation: Operation) -> dict[str, Rule]:
         return {name: rule for name, rule in operation.rules.items() if not rule.borrowed}
 
     def results(self, operation: Operation) -> list[tuple[Code, list[str]]]:
-        return self._with_elements({name: rule.result for name, rule in self.own_rules(operation).items()})
+        return self.by_code({name: rule.result for name, rule in self.own_rules(operation).items()})
 
     def identities(self, operation: Operation) -> list[tuple[Code, list[str]]]:
-        return self._with_elements({name: rule.identity for name, rule in self.own_rules(operation).items()})
-
-    def _with_elements(self, codes: Mapping[str, Code | None]) -> list[tuple[Code, list[str]]]:
-        """As `by_code`, also for the elements of vectors, which the operation need not exist for."""
-        types = self.spec.types
-        elements = {types[n].element or n: code for n, code in codes.items() if types[n].kind == "vector"}
-        merged = {**elements, **codes}
-        return self.by_code({name: merged[name] for name in types if name in merged})
+        return self.by_code({name: rule.identity for name, rule in self.own_rules(operation).items()})
 
     def properties(self, operation: Operation) -> dict[str, list[str]]:
         """The types for which each of a formula's flags holds; flags that never hold are left out."""

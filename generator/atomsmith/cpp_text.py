@@ -11,9 +11,18 @@ RESUME_LINES = "#line resume"
 """Stands for the `#line` that returns to the header; only the finished file knows its number."""
 
 
+_TAKEN = frozenset(
+    """T U Storage bits value storage stored decode encode raw id exact lanes is_vector is_encoded element
+    type_id described stored_as vector_of complex_of detail_spec
+    bits8 bits16 bits32 bits64 int128 uint128 half_to_float float_to_half bfloat_to_float float_to_bfloat
+    as std Type Element pack_custom unpack_custom pack_indexed unpack_indexed""".split()  # noqa: SIM905
+)
+"""What a type's own name would hide where the headers, or the generated tests, describe it."""
+
+
 def identifier(name: str) -> str:
-    """A name for use under `detail`, where a keyword can take a suffix unseen."""
-    return f"{name}_" if name in SUFFIXED_KEYWORDS else name
+    """A name for use under `detail`, where one that is taken can have a suffix unseen."""
+    return f"{name}_" if name in SUFFIXED_KEYWORDS or name in _TAKEN else name
 
 
 def _printable(text: str) -> str:

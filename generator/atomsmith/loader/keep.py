@@ -25,7 +25,7 @@ def apply_keep(spec: Spec, keep: schema.Keep, table: TypeTable, root: Place) -> 
         "operation", keep.operations or [], [*spec.operations, *spec.primitives]
     )
     operations = kept("operations", asked)
-    types = kept("types", table.expand(keep.types or [], at / "types"))
+    types = kept("types", table.members(keep.types or [], at / "types"))
     backends = kept("backends", (at / "backends").each_known("back end", keep.backends or [], spec.backends))
     if keep.backends == []:
         (at / "backends").report("keep at least one back end")

@@ -3,31 +3,21 @@
 import re
 from collections.abc import Iterable
 
+from atomsmith.cpp_names import KEYWORDS
 from atomsmith.loader import schema
 from atomsmith.loader.scalars import parse_name
 from atomsmith.loader.tree import Place
 from atomsmith.model import SUFFIXED_KEYWORDS
 
-_KEYWORDS = re.findall(
-    r"\w+",
-    """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
-    class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue
-    contract_assert decltype default delete do double dynamic_cast else enum explicit export extern false
-    float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or
-    or_eq private protected public register reinterpret_cast requires return short signed sizeof static
-    static_assert static_cast struct switch template this thread_local throw true try typedef typeid
-    typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq""",
-)
 _MACROS = ("EOF", "INFINITY", "NAN", "NULL", "assert", "errno", "linux", "stderr", "stdin", "stdout", "unix")
-_RESERVED = dict.fromkeys(_KEYWORDS, "a C++ keyword") | dict.fromkeys(
+_RESERVED = dict.fromkeys(KEYWORDS, "a C++ keyword") | dict.fromkeys(
     _MACROS, "a predefined or standard macro"
 )
 _NAMESPACES = re.findall(
     r"\w+",
-    """std cuda hip host main detail types op order scope space policy form target origin unit concepts
-    interop intrinsics""",
+    """std cuda hip host main detail detail_spec types op order scope space policy form target origin
+    unit concepts interop intrinsics""",
 )
-_TYPE_MEMBERS = ("T", "bits", "value", "storage", "stored", "decode", "encode", "type_id", "stored_as")
 _FUNCTIONS = ("fetch_update", "fetch_op", "op_fetch", "store_op")
 
 
@@ -71,7 +61,7 @@ def check_names(document: schema.Document, root: Place) -> None:
         for name in getattr(document, section):
             tags.claim([name, f"{name}_t"], root / section / name)
     internal: list[tuple[Place, _Scope, Iterable[str]]] = [
-        (root / "types", _Scope(taken=_TYPE_MEMBERS), document.types),
+        (root / "types", _Scope(), document.types),
         (root / "rewrites", _Scope(), document.rewrites),
     ]
     internal += [

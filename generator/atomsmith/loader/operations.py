@@ -9,12 +9,21 @@ from atomsmith.loader.examples import resolve_example
 from atomsmith.loader.extends import OTHERWISE
 from atomsmith.loader.tree import Place
 from atomsmith.loader.types import GROUPS, TypeTable
-from atomsmith.model import Operation, Rule
+from atomsmith.model import Operation, Rule, Type
+
+_CLOSED_ON_BOOL = ("and", "or", "xor", "min", "max", "mul")
 
 
 def _is_narrowed(entry: schema.Operation, at: Place, inherited: Place) -> bool:
     """Whether a later spec replaced the list of types, which may leave a formula or an example unused."""
     return entry.types is not None and (at / "types").layer > inherited.layer
+
+
+def _borrow(operation: str, rule: Rule, type_: Type) -> Rule:
+    if operation not in _CLOSED_ON_BOOL and any(spelling.name == "bool" for spelling in type_.spellings):
+        # The byte's instructions could store what is no `bool`, so only the formula carries over.
+        return Rule(rule.result, rule.algebra & {"commutative"}, identity=None)
+    return dataclasses.replace(rule, borrowed=True)
 
 
 class OperationTable:
@@ -67,7 +76,7 @@ class OperationTable:
         table = self._types
         keys = [key for key in entry.result if key in table.selectors]
         named = {key for key in keys if key not in GROUPS}
-        selected = table.expand(keys if entry.types is None else entry.types, at / "types")
+        selected = table.members(keys if entry.types is None else entry.types, at / "types")
         named.update(entry.types or ())
 
         rules: dict[str, Rule] = {}
@@ -82,7 +91,7 @@ class OperationTable:
                         f"`{type_name}` borrows `{name}` from `{base}`; to give it a formula of its own, "
                         f"take `{name}` out of its `operations`"
                     )
-                rules[type_name] = dataclasses.replace(rules[base], borrowed=True)
+                rules[type_name] = _borrow(name, rules[base], type_)
                 self.formulas[name, type_name] = self.formulas[name, base]
             elif listed or type_name in named or type_name in selected:
                 element = type_.element if type_.kind == "vector" else None
@@ -129,22 +138,29 @@ class OperationTable:
         def stated(field: str) -> str | None:
             """What an extended spec says of its own formula need not be true of the one that replaces it."""
             found = self._types.key_for(type_name, getattr(entry, field))
-            if found != type_name and self._is_reencoded_integer(type_name):
-                return None
             return found if found and (at / field / found).layer >= formula.layer else None
 
-        laws, identity = stated("algebra"), stated("identity")
-        return Rule(
-            result=formula.code(entry.result[key]),
-            algebra=frozenset(entry.algebra[laws] if laws else ()),
-            identity=(at / "identity" / identity).code(entry.identity[identity]) if identity else None,
+        laws_key, identity_key = stated("algebra"), stated("identity")
+        laws = frozenset(entry.algebra[laws_key] if laws_key else ())
+        identity = (
+            (at / "identity" / identity_key).code(entry.identity[identity_key]) if identity_key else None
         )
 
-    def _is_reencoded_integer(self, type_name: str) -> bool:
-        """Its `encode` may saturate or round, which breaks laws that must hold exactly for integers."""
-        types = self._types.types
-        computed_as = types[types[type_name].element or type_name].computed_as
-        return computed_as is not None and types[computed_as].kind != "floating"
+        own_names = {type_name, self._types.scalar_of(type_name).name}
+        is_integer = self._types.kind_seen(type_name) in ("signed", "unsigned")
+        if self._types.has_own_encoding(type_name):
+            if identity_key not in own_names:
+                identity = None
+            if laws_key not in own_names and is_integer:
+                laws = frozenset()
+            elif laws_key not in own_names and "idempotent" not in laws:
+                # Folded operands are encoded, where they can saturate. A selection leaves them as they are.
+                is_meant = own_names & {key, *(entry.types or ())}
+                if not is_meant or (at / "algebra").layer < (self._types.at / type_name).layer:
+                    laws -= {"associative"}
+        if identity and is_integer and "not_a_number<T>" in identity.text:
+            identity = None
+        return Rule(result=formula.code(entry.result[key]), algebra=laws, identity=identity)
 
     def has_newer_formula(self, operation: str, type_name: str, row: Place) -> bool:
         """Whether a spec that extends the one with this instruction or rewrite gave the cell its formula."""

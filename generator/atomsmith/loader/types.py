@@ -13,6 +13,7 @@ GROUPS = ("integer", "signed", "unsigned", "floating", "vector", "complex", "ind
 BUILT_IN = ("signed", "unsigned", "floating")
 WIDTHS = (8, 16, 32, 64, 128)
 
+_HALVES = {f"{name}_to_float(bits)": f"float_to_{name}(value)" for name in ("half", "bfloat")}
 _COMPUTED = ("computed_as", "decode", "encode")
 _KEYS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
     # The keys that a kind requires, and those that it also takes.
@@ -50,10 +51,33 @@ class TypeTable:
         """From the most specific to the least."""
         return self._groups[name]
 
-    def expand(self, selectors: list[str], at: Place) -> tuple[str, ...]:
+    def scalar_of(self, name: str) -> Type:
+        """A vector's element, or any other type itself."""
+        type_ = self.types[name]
+        return self.types[type_.element] if type_.kind == "vector" and type_.element else type_
+
+    def kind_seen(self, name: str) -> Kind:
+        """The kind of a formula's `T`."""
+        type_ = self.scalar_of(name)
+        base = None if type_.kind == "indexed" else type_.computed_as or type_.stored_as
+        return self.types[base or type_.name].kind
+
+    def has_own_encoding(self, name: str) -> bool:
+        """Whether `encode` is the spec's own, and may saturate, round coarsely, or lack signs and NaN."""
+        type_ = self.scalar_of(name)
+        if not type_.decode or not type_.encode:
+            return False
+        return (_HALVES.get(type_.decode.text), type_.computed_as) != (type_.encode.text, "f32")
+
+    def members(self, selectors: list[str], at: Place) -> tuple[str, ...]:
         """The types that a list of types and groups names, in the order of the table."""
         wanted = set(at.each_known("type", selectors, self.selectors))
         return tuple(name for name in self.types if name in wanted or wanted.intersection(self._groups[name]))
+
+    def expand(self, selectors: list[str], at: Place) -> tuple[str, ...]:
+        """As `members`, for an instruction or a rewrite, which serves a type's own encoding only by name."""
+        members = self.members(selectors, at)
+        return tuple(name for name in members if name in selectors or not self.has_own_encoding(name))
 
     def check_keys(self, by_type: Mapping[str, object], at: Place) -> None:
         for key in by_type:

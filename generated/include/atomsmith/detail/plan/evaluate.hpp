@@ -25,19 +25,19 @@ ATOMSMITH_DETAIL_CONSTEXPR auto find_planned_type() {
 /// The type whose formula and instructions carry out `Op` on `T`.
 template <class Op, class T> using planned_type = decltype(find_planned_type<Op, type_of<T>>());
 
-/// `Formula::result(old, operand)` on bits.
-template <class Formula, class Type, class Bits>
+/// `Formula::result(old, operand)` on bits. An element takes the formula of its vector, the `Whole`.
+template <class Formula, class Type, class Whole = Type, class Bits>
 ATOMSMITH_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
   auto left = Type::decode(old);
   const auto right = Type::decode(operand);
   if constexpr (Type::is_vector) {
     ATOMSMITH_UNROLL
     for (int lane = 0; lane < Type::lanes; ++lane) {
-      left[lane] = evaluate<Formula, typename Type::element>(left[lane], right[lane]);
+      left[lane] = evaluate<Formula, typename Type::element, Whole>(left[lane], right[lane]);
     }
     return Type::encode(left);
   } else {
-    return Type::encode(Formula::template result<Type::id, typename Type::value>(left, right));
+    return Type::encode(Formula::template result<Whole::id, typename Type::value>(left, right));
   }
 }
 
@@ -47,15 +47,17 @@ ATOMSMITH_DETAIL_FN typename Type::bits result_of(typename Type::bits old, typen
 }
 
 /// The operand that leaves any old value as it is.
-template <class Op, class Type>
+template <class Op, class Type, class Whole = Type>
 ATOMSMITH_DETAIL_FN typename Type::bits identity_of() {
   if constexpr (Type::is_vector) {
     typename Type::value elements;
     ATOMSMITH_UNROLL
-    for (int lane = 0; lane < Type::lanes; ++lane) elements[lane] = identity_of<Op, typename Type::element>();
+    for (int lane = 0; lane < Type::lanes; ++lane) {
+      elements[lane] = identity_of<Op, typename Type::element, Whole>();
+    }
     return Type::encode(elements);
   } else {
-    return Type::encode(formula<Op>::template identity<Type::id, typename Type::value>());
+    return Type::encode(formula<Op>::template identity<Whole::id, typename Type::value>());
   }
 }
 

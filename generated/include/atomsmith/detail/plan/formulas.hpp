@@ -47,7 +47,7 @@ struct formula<op::add> : no_formula {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) + U(operand));
-    } else if constexpr (is(Type, group::floating)) {
+    } else if constexpr (is(Type, group::vector, group::floating)) {
       return static_cast<T>(sum(old, operand));
     } else {
       return static_cast<T>(old + operand);
@@ -78,7 +78,7 @@ struct formula<op::sub> : no_formula {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) - U(operand));
-    } else if constexpr (is(Type, group::floating)) {
+    } else if constexpr (is(Type, group::vector, group::floating)) {
       return static_cast<T>(sum(old, -operand));
     } else {
       return static_cast<T>(old - operand);
@@ -274,7 +274,7 @@ struct formula<op::min> : no_formula {
   static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(operand < old ? operand : old);
-    } else if constexpr (is(Type, group::floating)) {
+    } else if constexpr (is(Type, group::vector, group::floating)) {
       return static_cast<T>(!is_nan(operand) && (is_nan(old) || below(operand, old)) ? operand : old);
     } else {
       return static_cast<T>(operand.wins_min(old) ? operand : old);
@@ -310,7 +310,7 @@ struct formula<op::max> : no_formula {
   static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(old < operand ? operand : old);
-    } else if constexpr (is(Type, group::floating)) {
+    } else if constexpr (is(Type, group::vector, group::floating)) {
       return static_cast<T>(!is_nan(operand) && (is_nan(old) || below(old, operand)) ? operand : old);
     } else {
       return static_cast<T>(operand.wins_max(old) ? operand : old);

@@ -15,6 +15,10 @@ template <class T>
 using wrapping_t = choose_t<(sizeof(T) <= 4), unsigned, choose_t<sizeof(T) == 8, bits64, uint128>>;
 #else
 using wrapping_t = choose_t<(sizeof(T) <= 4), unsigned, bits64>;
+
+// No C++ type matches the 128-bit integers then, but their bits still carry other 16-byte cells.
+using int128 = bits128;
+using uint128 = bits128;
 #endif
 
 template <class T> inline constexpr unsigned width = 8 * sizeof(T);
@@ -40,9 +44,6 @@ ATOMSMITH_DETAIL_FN bits_t<sizeof(T)> to_bits(const T& value) {
   return detail::bit_cast<bits_t<sizeof(T)>>(value);
 }
 
-template <class T> ATOMSMITH_DETAIL_FN T infinity() { return from_bits<T>(format<T>::infinity); }
-template <class T> ATOMSMITH_DETAIL_FN T not_a_number() { return from_bits<T>(format<T>::quiet_nan); }
-
 /// The largest finite value.
 template <class T>
 ATOMSMITH_DETAIL_FN T highest() {
@@ -58,9 +59,24 @@ ATOMSMITH_DETAIL_FN T lowest() {
   else return static_cast<T>(~highest<T>());
 }
 
+/// No value is above it.
 template <class T>
-ATOMSMITH_DETAIL_FN bool is_nan(T value) {
-  return (to_bits(value) & ~format<T>::sign) > format<T>::infinity;
+ATOMSMITH_DETAIL_FN T infinity() {
+  if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity);
+  else return highest<T>();
+}
+
+/// An integer has none and gives zero, as in `std::numeric_limits`.
+template <class T>
+ATOMSMITH_DETAIL_FN T not_a_number() {
+  if constexpr (is_float<T>) return from_bits<T>(format<T>::quiet_nan);
+  else return 0;
+}
+
+template <class T>
+ATOMSMITH_DETAIL_FN bool is_nan([[maybe_unused]] T value) {
+  if constexpr (is_float<T>) return (to_bits(value) & ~format<T>::sign) > format<T>::infinity;
+  else return false;
 }
 
 /// An unsigned integer that sorts as the float does, with -0 below +0.
@@ -75,7 +91,8 @@ ATOMSMITH_DETAIL_FN bits_t<sizeof(T)> sort_key(T value) {
 /// `a < b` for numbers, with -0 below +0.
 template <class T>
 ATOMSMITH_DETAIL_FN bool below(T a, T b) {
-  return sort_key(a) < sort_key(b);
+  if constexpr (is_float<T>) return sort_key(a) < sort_key(b);
+  else return a < b;
 }
 
 // Once inlined, `old + operand` would fuse with a multiplication in the caller, and give another result
@@ -84,14 +101,37 @@ ATOMSMITH_DETAIL_FN bool below(T a, T b) {
 template <class Float> ATOMSMITH_DETAIL_FN Float rounded_sum(Float a, Float b);
 template <class Float> ATOMSMITH_DETAIL_FN Float rounded_product(Float a, Float b);
 
-template <class T> ATOMSMITH_DETAIL_FN T sum(T a, T b) { return rounded_sum(a, b); }
-template <class T> ATOMSMITH_DETAIL_FN T product(T a, T b) { return rounded_product(a, b); }
+template <class T>
+ATOMSMITH_DETAIL_FN T sum(T a, T b) {
+  if constexpr (is_float<T>) return rounded_sum(a, b);
+  else return static_cast<T>(static_cast<wrapping_t<T>>(a) + static_cast<wrapping_t<T>>(b));
+}
+
+template <class T>
+ATOMSMITH_DETAIL_FN T product(T a, T b) {
+  if constexpr (is_float<T>) return rounded_product(a, b);
+  else return static_cast<T>(static_cast<wrapping_t<T>>(a) * static_cast<wrapping_t<T>>(b));
+}
+
+// A namespace of its own, so that a complex argument does not lead a user's call into `detail`.
+namespace numbers {
 
 /// A formula's `T` for complex cells. The operators of `std::complex` are host-only in C++17.
 template <class Real>
 struct complex {
   Real re, im;
 
+  complex() = default;
+  template <class Re, class Im = Real, class = require_t<!__is_class(Re)>>
+  ATOMSMITH_DETAIL_CONSTEXPR complex(Re real_part, Im imaginary_part = Im())
+      : re(static_cast<Real>(real_part)), im(static_cast<Real>(imaginary_part)) {}
+
+  ATOMSMITH_DETAIL_CONSTEXPR Real real() const { return re; }
+  ATOMSMITH_DETAIL_CONSTEXPR Real imag() const { return im; }
+
+  friend ATOMSMITH_DETAIL_FN bool operator==(complex a, complex b) { return a.re == b.re && a.im == b.im; }
+  friend ATOMSMITH_DETAIL_FN bool operator!=(complex a, complex b) { return !(a == b); }
+  friend ATOMSMITH_DETAIL_FN complex operator+(complex a) { return a; }
   friend ATOMSMITH_DETAIL_FN complex operator-(complex a) { return {-a.re, -a.im}; }
   friend ATOMSMITH_DETAIL_FN complex operator+(complex a, complex b) {
     return {sum(a.re, b.re), sum(a.im, b.im)};
@@ -113,5 +153,9 @@ struct complex {
     return {sum(a.re, product(a.im, ratio)) / scale, sum(a.im, -product(a.re, ratio)) / scale};
   }
 };
+
+}  // namespace numbers
+
+using numbers::complex;
 
 }  // namespace atomsmith::detail

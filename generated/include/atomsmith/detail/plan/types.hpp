@@ -9,12 +9,6 @@
 
 namespace atomsmith::detail {
 
-#ifndef ATOMSMITH_DETAIL_INT128
-// No C++ type matches the 128-bit integers then, but their bits still carry other 16-byte cells.
-using int128 = bits128;
-using uint128 = bits128;
-#endif
-
 enum class type_id {
   i8, i16, i32, i64, i128, u8, u16, u32,
   u64, u128, f32, f64, bool_, pointer, f16, bf16,
@@ -62,6 +56,8 @@ struct described {
   /// How many components it has, and whether formulas see them one at a time.
   static constexpr int lanes = 1;
   static constexpr bool is_vector = false;
+  /// Whether it is stored as another type. Operands may then not fit it once they are folded together.
+  static constexpr bool is_encoded = false;
   using value = Value;
   using bits = bits_t<sizeof(Value)>;
 
@@ -71,6 +67,7 @@ struct described {
 
 template <type_id Id, class Stored, bool Exact>
 struct stored_as : described<Id, typename Stored::value, Exact> {
+  static constexpr bool is_encoded = true;
   using stored = Stored;
 };
 
@@ -78,6 +75,7 @@ template <type_id Id, class Element, int Lanes>
 struct vector_of : described<Id, array<typename Element::bits, Lanes>, Element::exact> {
   static constexpr int lanes = Lanes;
   static constexpr bool is_vector = true;
+  static constexpr bool is_encoded = Element::is_encoded;
   using element = Element;
 };
 
