@@ -33,6 +33,7 @@ class Call:
     explicit: bool
     """It is given a template argument."""
     yields: bool
+    """False where the name is the helper's alone."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ class OwnCode:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._detail = f"::{spec.namespace}::detail::"
-        self._may_be_copy = not any(code.source.bundled for code in _codes(spec))
+        self._may_be_copy = not any(
+            code.source.bundled for role, code, _ in _formulas(spec) if role == "result"
+        )
         headers = [header for operation in spec.operations.values() for header in operation.includes]
         headers += [s.include or "" for t in spec.types.values() for s in t.spellings if not s.vendor]
         self._has_own_headers = any("." in header for header in headers)
@@ -202,17 +205,18 @@ class OwnCode:
         calls, declarations = {}, {}
         for name, _, _, (after, _) in free + _hidden_in_macros(free):
             helper = functions.get(name, f"{self._detail}vocabulary::{name}")
+            yields = name != self._spec.namespace
             if after == "(" and (name in cpp_names.FUNCTIONS or name in functions):
-                calls[name, False] = Call(name, helper, explicit=False, yields=True)
+                calls[name, False] = Call(name, helper, explicit=False, yields=yields)
             elif after == "<" and name in cpp_names.FUNCTION_TEMPLATES:
-                calls[name, True] = Call(name, helper, explicit=True, yields=self._has_own_headers)
+                calls[name, True] = Call(name, helper, explicit=True, yields=yields and self._has_own_headers)
             elif (after == "<" and name in cpp_names.TEMPLATES) or (
                 after != "::" and name in cpp_names.TYPES
             ):
                 declarations[name] = f"using {self._detail}{name};"
             elif after != "::" and name in aliases:
                 declarations[name] = f"using {name} = {aliases[name]};"
-        # The program's own `width` or `infinity` may be a variable, which must not get in a helper's way.
+        # Many programs have a variable of this name. Only a header of the spec's could mean to replace it.
         pinned = [
             line for name, line in declarations.items() if name == "width" and not self._has_own_headers
         ]

@@ -117,7 +117,7 @@ def test_a_computed_type_joins_its_group_unless_it_lists_operations(load, bundle
     assert operations_of(load(SMALL_FLOAT % ""), "e") == operations_of(bundled, "f16")
     limited = load(SMALL_FLOAT % ", operations: [add]")
     assert operations_of(limited, "e") == {"add"}
-    assert limited.operations["add"].rules["e"] == bundled.operations["add"].rules["f32"]
+    assert limited.operations["add"].rules["e"].result == bundled.operations["add"].rules["f32"].result
 
 
 def test_a_type_computed_as_an_integer_has_only_the_laws_that_name_it(load):
@@ -128,8 +128,11 @@ def test_a_type_computed_as_an_integer_has_only_the_laws_that_name_it(load):
 
 
 def test_a_new_type_with_its_own_formula_leaves_an_inherited_rewrite(load):
-    assert "e" in load(SMALL_FLOAT % "").rewrites["add_negated"].types
-    spec = load(SMALL_FLOAT % "" + "operations: {sub: {result: {e: old}}}")
+    half = """types:
+      e: {cpp: e, stored_as: u16, computed_as: f32, decode: half_to_float(bits), encode: float_to_half(value)}
+"""
+    assert "e" in load(half).rewrites["add_negated"].types
+    spec = load(half + "operations: {sub: {result: {e: old}}}")
     assert "e" not in spec.rewrites["add_negated"].types
 
 

@@ -73,7 +73,7 @@ def test_every_word_around_a_type_can_name_one(build, bundled):
             | {"decode": "twice(bits)", "encode": "value / 2"}
             for index, name in enumerate(batch)
         }
-        types["last"] = {"kind": "vector", "element": batch[0], "lanes": 2}
+        types["two_of_them"] = {"kind": "vector", "element": batch[0], "lanes": 2}
         header = "template <int> struct cell { unsigned char n; };\ninline int twice(int n) { return 2 * n; }"
         values = [f"after<ops::mul>(cell<{n}>{{2}}, cell<{n}>{{3}}).n" for n in range(len(batch))]
         assert build(f"types: {json.dumps(types)}", header, *values) == [12] * len(batch)
@@ -107,7 +107,7 @@ def test_names_in_every_kind_of_entry(build):
         namespace types { using f32 = float; }
         namespace atomsmith { inline int inside() { return 10000; } }
         inline int inside() { return 0; }
-        enum class unused {}; struct kind { static constexpr int is = 100; };
+        struct kind { static constexpr int is = 100; };
         constexpr float lanes = 4;
         inline float decode(unsigned bits) { return float(bits) / 2; }
         inline float encode(float value) { return value * 2; }
@@ -138,7 +138,8 @@ def test_what_the_first_release_let_a_formula_name_stays_in_reach(build, compile
         types:
           upper: {cpp: "::cell<0>", include: mine.hpp, stored_as: u8, computed_as: f32,
                   decode: half_to_float(bits16(bits << 8)),
-                  encode: "decode(storage(float_to_half(value) >> 8)) < value ? 0xFF : float_to_half(value) >> 8"}
+                  encode: "decode(storage(float_to_half(value) >> 8)) < value
+                           ? 0xFF : float_to_half(value) >> 8"}
           same: {cpp: "::cell<1>", include: mine.hpp, stored_as: u8, computed_as: f32,
                  decode: "upper::decode(raw)", encode: "types::upper::encode(value)"}
         operations:

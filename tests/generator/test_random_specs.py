@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-SEEDS = range(40 if os.environ.get("ATOMSMITH_FULL") == "1" else 4)
+SEEDS = range(40 if os.environ.get("ATOMSMITH_FULL") == "1" else 5)
 AWKWARD = """id exact lanes element stored value bits raw field array format result identity decode encode
     formula rewrite update evaluate read write is matches group kind described route retry order scope form
     policy opaque sort_key to_bits storage plain choose require never width complex Type""".split()  # noqa: SIM905
@@ -58,7 +58,11 @@ class Case:
         self.random = random.Random(seed)
         self.names = self.random.sample(AWKWARD, len(AWKWARD))
         self.header = ["#include <cstdint>"]
-        self.spec = {"version": 1, "extends": "default", "namespace": self.random.choice(["mylib", "lanes2"])}
+        self.spec = {
+            "version": 1,
+            "extends": "default",
+            "namespace": self.random.choice(["mylib", "launch", "place"]),
+        }
         self.spec |= {"types": {}, "operations": {}, "scopes": {self.name(): {"within": "warp"}}}
         self.checks = []
         self.functions = [self.function() for _ in range(4)]
@@ -96,7 +100,9 @@ class Case:
         decode, encode = (self.unused(but=("bits", "value", "storage")) for _ in range(2))
         self.header += [
             f"inline int {decode}(int n) {{ return n * {step}; }}",
-            f"inline int {encode}(double x) {{ x /= {step}; return x < {low} ? {low} : x > {high} ? {high} : x; }}",
+            f"inline int {encode}(double x) {{",
+            f"  return (x /= {step}) < {low} ? {low} : x > {high} ? {high} : x;",
+            "}",
         ]
         keys = {"computed_as": seen, "decode": f"{decode}(bits)", "encode": f"{encode}(value)"}
         return Cell(*self.new_type(stored, **keys), stored, seen, step)

@@ -15,7 +15,7 @@ _RESERVED = dict.fromkeys(KEYWORDS, "a C++ keyword") | dict.fromkeys(
 )
 _NAMESPACES = re.findall(
     r"\w+",
-    """std cuda hip host main detail detail_spec types op order scope space policy form target origin
+    """std cuda hip host main detail types op order scope space policy form target origin
     unit concepts interop intrinsics""",
 )
 _FUNCTIONS = ("fetch_update", "fetch_op", "op_fetch", "store_op")
