@@ -3,23 +3,37 @@
 With several workers, only a conftest at this level is heard.
 """
 
+import math
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
 
 # One for each instruction set, by their names in codegen/toolchains.py. The first gives both PTX and SASS.
 PLAIN_BUILDS = {"sm_90-nvcc", "gfx942-clangxx-22", "x86_64_avx-gxx", "aarch64_lse-gxx"}
+MOST_PLAIN_CASES = 16
 
 
-def is_plain(item):
-    """The generator's tests that need no compiler or other tool, and the assembly of the plain builds."""
-    folder = item.path.relative_to(Path(__file__).parent).parts[0]
-    if folder == "codegen":
-        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        return any(getattr(value, "name", None) in PLAIN_BUILDS for value in parameters)
-    return folder != "packaging" and "tool" not in item.fixturenames
+def plain_cases(cases):
+    """Those of one test function's cases that plain ./run-tests takes."""
+    first = cases[0]
+    match first.path.relative_to(Path(__file__).parent).parts[0]:
+        case "codegen":
+            return filter(has_a_plain_build, cases)
+        case "packaging":
+            return []
+        case "generator":
+            if "tool" in first.fixturenames or hasattr(first.function, "hypothesis"):
+                return []
+            # Nearly every case loads the bundled spec, which makes a long table slow.
+            return cases[:: math.ceil(len(cases) / MOST_PLAIN_CASES)]
+    return cases
+
+
+def has_a_plain_build(case):
+    parameters = case.callspec.params.values() if hasattr(case, "callspec") else ()
+    return any(getattr(value, "name", None) in PLAIN_BUILDS for value in parameters)
 
 
 def pytest_configure(config):
@@ -28,8 +42,12 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
 def pytest_collection_modifyitems(items):
-    for item in filter(is_plain, items):
-        item.add_marker("plain")
+    by_function = defaultdict(list)
+    for item in items:
+        by_function[item.path, item.originalname].append(item)
+    for cases in by_function.values():
+        for case in plain_cases(cases):
+            case.add_marker("plain")
 
 
 def pytest_terminal_summary(terminalreporter):

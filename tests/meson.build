@@ -53,7 +53,7 @@ endforeach
 
 host = toolchains['host']
 known += {
-  'host': known['host'] + {'variants': true, 'sources': host_only},
+  'host': known['host'] + {'variants': get_option('depth') != 'plain', 'sources': host_only},
   'host-asan': {
     'backend': 'host',
     'toolchain': host + {'link': ['-fsanitize=address,undefined']},

@@ -92,7 +92,7 @@ def run_at_depth(arguments: argparse.Namespace) -> Tally:
     folder = ROOT / f"build-{depth}"
     options = [
         "-Dwerror=true",
-        f"-Ddepth={depth}",
+        f"-Ddepth={'plain' if is_plain else depth}",
         f"-Dconfigurations={'host' if is_plain else arguments.only or 'all'}",
         f"-Drequire_all={str(REQUIRE_ALL).lower()}",
         f"-Dexamples={str(not is_plain and not arguments.only).lower()}",

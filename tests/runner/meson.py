@@ -29,6 +29,9 @@ class Run:
 def build(folder: Path, options: list[str], jobs: int, source: Path = ROOT) -> bool:
     """Whether everything was built. One error does not hold up the other programs."""
     again = ["--reconfigure", "--clearcache"] if (folder / "build.ninja").exists() else []
+    if again:
+        # Meson refuses an option that is newer than the folder until it has read its own files again.
+        subprocess.run(["ninja", "-C", folder, "build.ninja"], capture_output=True, check=False)
     setup = subprocess.run(
         ["meson", "setup", *again, folder, source, *options], capture_output=True, text=True, check=False
     )
