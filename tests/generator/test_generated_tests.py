@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -84,3 +86,26 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
 
     tool("nvcc")
     run("ninja", "-C", "build", "programs/cuda-q16.o")
+
+
+def test_a_back_end_from_outside_needs_only_its_platform(atomsmith, catch2, tool, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    example = EXAMPLES / "new_backend"
+    generate = ["generate", example / "spec.yaml", "--templates", example / "templates", "-o", "out"]
+    assert atomsmith(*generate).exit_code == 0
+    options = ["-Dcuda=disabled", "-Dhip=disabled", "-Dtypes=u32"]
+    run(tool("meson"), "setup", "build", "out/tests", *options)
+    assert "skipped: tiny" in run("meson", "test", "-C", "build", "--no-rebuild", "--verbose", "tiny")
+
+    platforms = tmp_path / "out/tests/platforms"
+    shutil.copytree(platforms / "host", platforms / "tiny")
+    (platforms / "tiny/meson.build").write_text(
+        "compiler = meson.get_compiler('cpp').cmd_array()\n"
+        "for_tiny = compiler + ['-DTINY_PROCESSOR=1']\n"
+        "toolchains += {'tiny': {'compile': for_tiny, 'linker': compiler, 'link': []}}\n"
+    )
+    assert atomsmith(*generate).exit_code == 0
+    run("meson", "setup", "--reconfigure", "build", "out/tests")
+    assert re.search(
+        r"cases: [1-9]\d* passed, 0 failed", run("meson", "test", "-C", "build", "--verbose", "tiny")
+    )
