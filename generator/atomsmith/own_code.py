@@ -89,6 +89,7 @@ class OwnCode:
         )
         headers = [header for operation in spec.operations.values() for header in operation.includes]
         headers += [s.include or "" for t in spec.types.values() for s in t.spellings if not s.vendor]
+        # Standard headers have no dot. Without another, a global `infinity` is no function for formulas.
         self._has_own_headers = any("." in header for header in headers)
 
         self._enclosures: dict[tuple[str, str], Enclosure] = {}
@@ -216,10 +217,8 @@ class OwnCode:
                 declarations[name] = f"using {self._detail}{name};"
             elif after != "::" and name in aliases:
                 declarations[name] = f"using {name} = {aliases[name]};"
-        # Many programs have a variable of this name. Only a header of the spec's could mean to replace it.
-        pinned = [
-            line for name, line in declarations.items() if name == "width" and not self._has_own_headers
-        ]
+        # Many programs have a variable of this name, which must not get in the documented helper's way.
+        pinned = [line for name, line in declarations.items() if name == "width"]
 
         name = joined_words(code.source.key)
         if name in (each.name for each in self._enclosures.values()):

@@ -1,6 +1,7 @@
 """A host-only function in a spec's C++ stops the build of device code, and never gives garbage."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -95,6 +96,8 @@ def test_only_a_use_of_the_host_function_fails(compile_kernel, compiler):
             assert status != 0 and "__host__ function" in log, (name, log)
 
 
-def test_nvrtc_refuses_it_too(compile_kernel):
+def test_nvrtc_refuses_the_function_itself(compile_kernel, tmp_path):
     status, log = compile_kernel("nvrtc", CALLS["result"])
     assert status != 0 and "host function" in log, log
+    (tmp_path / "mine.hpp").write_text(re.sub("inline|constexpr", r"__device__ \g<0>", HEADER))
+    assert compile_kernel("nvrtc", " ".join(CALLS.values()) + "as::fetch_fine(p, 1U);") == (0, "")
