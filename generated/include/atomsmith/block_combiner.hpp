@@ -67,10 +67,11 @@ class block_combiner {
   /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
   ATOMSMITH_DETAIL_FN void update(size_type key, T value) {
     const detail::reconvergence<detail::backend> lanes{};
-    if (key == held_key_) {
+    if (holding_ && key == held_key_) {
       held_ = detail::result_of<Op, type>(held_, detail::to_bits(value));
     } else {
       release_held();
+      holding_ = true;
       held_key_ = key;
       held_ = detail::to_bits(value);
     }
@@ -80,7 +81,7 @@ class block_combiner {
   /// Sends everything to `out` and empties the table. Every thread of the block must take part.
   ATOMSMITH_DETAIL_FN void flush() {
     release_held();
-    held_key_ = no_key;
+    holding_ = false;
     detail::launch::sync_block();
     for (unsigned row = detail::launch::thread(); row < Slots / copies_; row += detail::launch::threads()) {
       drain(row);
@@ -89,8 +90,6 @@ class block_combiner {
   }
 
  private:
-  static constexpr size_type no_key = ~size_type{0};
-
   /// What an empty slot holds. Without an identity, one bit pattern is set aside to mean "nothing yet".
   static ATOMSMITH_DETAIL_FN bits blank() {
     if constexpr (laws::template has_identity<type::id>) return detail::identity_of<Op, type>();
@@ -133,18 +132,20 @@ class block_combiner {
 
   template <class Backend = detail::backend>
   ATOMSMITH_DETAIL_FN void release_held() const {
+    if (!holding_) return;
     const size_type key = held_key_;
-    if (key == no_key) return;
     if constexpr (detail::has_lanes<Backend>) {
       using lanes = typename Backend::lanes;
       // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
       constexpr bool native = detail::route_of<typename Backend::target, Op, type, inner>().kind == lowering::native;
       const bool harmless = (direct_ && native) || copies_ >= 8;
       if (!ATOMSMITH_DETAIL_LIKELY(harmless || !detail::looks_crowded<lanes>(lanes::active(), key))) {
-        detail::combine<lanes, Op, type, inner>(lanes::active(), key, held_, [&](bits total) ATOMSMITH_DETAIL_INLINED {
-          absorb(key, total);
-          return total;
-        });
+        const auto active = lanes::active();
+        // Lanes may have chosen different combiners at run time.
+        const auto peers = lanes::match(active, key) & lanes::match(active, detail::address_value(&table_));
+        const detail::folded_update<lanes, Op, type> folded(active, peers, held_);
+        if (folded.publishes()) absorb(key, folded.total());
+        folded.finish();
         return;
       }
     }
@@ -189,20 +190,16 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, bits value) const {
-    const auto place = detail::writable_place_of(out_ + key);
-    using skipping = detail::amended_t<outer, policy::contended_t>;
-    if (!place.template on_stack<outer>() &&
-        detail::can_skip<detail::backend, Op, type, skipping>(place.template cell<true>(), value)) {
-      return;
-    }
-    place.template modify<Op, type, outer>(value);
+    using reading_first = typename outer::template with_policies<outer::policies | detail::read_first_bit>;
+    detail::writable_place_of(out_ + key).template modify<Op, type, reading_first>(value);
   }
 
   storage& table_;
   T* out_;
   bool direct_;
+  bool holding_ = false;
   unsigned copies_;
-  size_type held_key_ = no_key;
+  size_type held_key_ = 0;
   bits held_{};
 };
 

@@ -127,6 +127,8 @@ class alignas(16) exact_sum {
   /// Writes `sign` times the sum, and returns whether that is negative.
   ATOMSMITH_DETAIL_FN bool normalise(magnitude& sum, int sign) const {
     long long carry = 0;
+    // Unrolled, every digit would be in a register, and no block of over 256 threads could launch.
+    ATOMSMITH_DETAIL_ROLLED
     for (int index = 0; index < digit_count + 2; ++index) {
       long long whole = 0;
       if (index < digit_count) whole = static_cast<long long>(digits_[index]);
@@ -154,6 +156,7 @@ class alignas(16) exact_sum {
     if (last > offset && bit(last - 1)) {
       const int index = (last - 1) / spacing;
       bool above_half = (sum[index] & ((digit{1} << ((last - 1) % spacing)) - 1)) != 0;
+      ATOMSMITH_DETAIL_ROLLED
       for (int lower = 0; lower < index; ++lower) above_half |= sum[lower] != 0;
       if (above_half || (significand & 1) != 0) ++significand;
     }

@@ -26,20 +26,26 @@ struct element_place : direct_place<T> {
       // The instruction is atomic for each half, which is all that one element needs.
       using packed = choose_t<Call::form == form_id::store, Call, typename Call::template with_form<form_id::element>>;
       constexpr bool promised = Call::space != space_id::generic;
-      constexpr bool in_global = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::global);
-      constexpr bool in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
-      if constexpr (in_global || in_shared) {
+      constexpr bool gains_in_global = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::global);
+      constexpr bool gains_in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
+      if constexpr (gains_in_global || gains_in_shared) {
         const field<typename Type::bits, typename pair::bits> part(base::cell());
         // Whole pairs start at element 0 or 1. Before that the difference wraps to a large one.
         const size_t first = detail::address_value(base::object - index) / sizeof(T) % 2;
         const bool inside = index - first < (size - first) / 2 * 2;
-        const void* const at = base::object;
-        const bool suits = promised || (backend::is_global(at) ? in_global : in_shared && !backend::is_private(at));
-        if (ATOMSMITH_DETAIL_LIKELY(inside && suits)) {
-          using as_global = typename packed::template with_space<space_id::global>;
-          using in_place = choose_t<promised || in_shared, packed, as_global>;
-          const auto both = part.put(identity_of<Op, pair>(), operand);
-          return detail::bit_cast<T>(part.get(update<backend, Op, pair, in_place>(part.word(base::cell()), both)));
+        const auto both = part.put(identity_of<Op, pair>(), operand);
+        const auto update_pair = [&](auto sorted) ATOMSMITH_DETAIL_INLINED {
+          using on_pair = word_call<decltype(sorted), typename Type::bits, typename pair::bits>;
+          return detail::bit_cast<T>(part.get(update<backend, Op, pair, on_pair>(part.word(base::cell()), both)));
+        };
+        if (ATOMSMITH_DETAIL_LIKELY(inside)) {
+          if constexpr (promised) return update_pair(packed{});
+          if constexpr (!promised && gains_in_global) {
+            if (backend::is_global(base::object)) return update_pair(outside_shared<packed>{});
+          }
+          if constexpr (!promised && gains_in_shared) {
+            if (backend::is_shared(base::object)) return update_pair(in_shared<packed>{});
+          }
         }
       }
     }
@@ -87,54 +93,55 @@ class element_reference : public reference_members<element_reference<T, Defaults
 };
 
 /// Reduces a run of elements, each aligned stretch as the widest vector that fits.
-template <class Op>
+template <class Op, class Call = void>
 struct reducing_run {
   static constexpr access kind = access::write;
+  template <class Other> using with_call = reducing_run<Op, Other>;
 
-  template <class Call, class T>
-  static ATOMSMITH_DETAIL_FN void run(element_place<T> first, const T* values, size_t count) {
-    head<Call, 1>(first, values, count);
+  template <class T>
+  ATOMSMITH_DETAIL_FN void operator()(element_place<T> first, const T* values, size_t count) const {
+    head<1>(first, values, count);
   }
 
  private:
+  using reduce = modifying<Op, returns::nothing, Call>;
   template <class T, int Lanes> using vector = typename vector_type<type_of<T>, Lanes>::type;
   template <class T, int Lanes> static constexpr bool widens = has_formula<Op, vector<T, 2 * Lanes>>();
 
   // Recursion gives each alignment its own code, so that `values` is indexed by constants and can stay in
   // registers.
-  template <class Call, int Lanes, class T>
+  template <int Lanes, class T>
   static ATOMSMITH_DETAIL_FN void head(element_place<T> at, const T* values, size_t count) {
     if constexpr (!widens<T, Lanes>) {
-      for (; count >= Lanes; count -= Lanes) step<Call, Lanes>(at, values);
-      tail<Call, Lanes / 2>(at, values, count);
+      for (; count >= Lanes; count -= Lanes) step<Lanes>(at, values);
+      tail<Lanes / 2>(at, values, count);
     } else if (count >= Lanes && detail::address_value(at.object) % (sizeof(T) * 2 * Lanes) != 0) {
-      step<Call, Lanes>(at, values);
-      head<Call, 2 * Lanes>(at, values, count - Lanes);
+      step<Lanes>(at, values);
+      head<2 * Lanes>(at, values, count - Lanes);
     } else {
-      head<Call, 2 * Lanes>(at, values, count);
+      head<2 * Lanes>(at, values, count);
     }
   }
 
-  template <class Call, int Lanes, class T>
+  template <int Lanes, class T>
   static ATOMSMITH_DETAIL_FN void tail([[maybe_unused]] element_place<T> at, [[maybe_unused]] const T* values,
                                        [[maybe_unused]] size_t count) {
     if constexpr (Lanes > 0) {
-      if ((count & Lanes) != 0) step<Call, Lanes>(at, values);
-      tail<Call, Lanes / 2>(at, values, count);
+      if ((count & Lanes) != 0) step<Lanes>(at, values);
+      tail<Lanes / 2>(at, values, count);
     }
   }
 
-  template <class Call, int Lanes, class T>
+  template <int Lanes, class T>
   static ATOMSMITH_DETAIL_FN void step(element_place<T>& at, const T*& values) {
     if constexpr (Lanes == 1) {
-      reducing<Op>::template run<Call>(at, detail::read(values));
+      reduce{}(at, detail::read(values));
     } else {
       using whole = raw<vector<T, Lanes>>;
       array<bits_t<sizeof(T)>, Lanes> operands;
       ATOMSMITH_UNROLL
       for (int lane = 0; lane < Lanes; ++lane) operands[lane] = detail::to_bits(detail::read(values + lane));
-      reducing<Op>::template run<Call>(direct_place<whole>{static_cast<whole*>(static_cast<void*>(at.object))},
-                                       detail::bit_cast<whole>(operands));
+      reduce{}(direct_place<whole>{static_cast<whole*>(static_cast<void*>(at.object))}, detail::bit_cast<whole>(operands));
     }
     at.object += Lanes;
     at.index += Lanes;

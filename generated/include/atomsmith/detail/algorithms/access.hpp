@@ -19,16 +19,44 @@ template <class Backend, class Bits>
 inline constexpr bool is_available = primitive_route<Backend, op::compare_exchange, Bits, default_call<>>.by !=
                                      method::none;
 
+/// Whether a leaf must first be told if the address is in this block's shared memory. At this level a `generic`
+/// address that is not in it is global, since a place has sent any other one on as `cluster`.
+template <class Backend, class Call>
+inline constexpr bool must_sort =
+    Backend::sorts_addresses && (Call::space == space_id::generic || Call::space == space_id::cluster);
+
+template <class Call> using in_shared = typename Call::template with_space<space_id::shared>;
+template <class Call>
+using outside_shared = typename Call::template with_space<Call::space == space_id::generic ? space_id::global : Call::space>;
+
 template <class Backend, class Op, class Call, class Bits, class... Operands>
 ATOMSMITH_DETAIL_FN auto run_primitive(Bits* cell, Operands&&... operands) {
   constexpr int index = primitive_route<Backend, Op, Bits, Call>.index;
-  return Backend::template leaf<index>::template run<Call, unsigned_type<Bits>>(cell, operands...);
+  using leaf = typename Backend::template leaf<index>;
+  using type = unsigned_type<Bits>;
+  if constexpr (must_sort<Backend, Call>) {
+    if (Backend::is_shared(cell)) return leaf::template run<in_shared<Call>, type>(cell, operands...);
+    return leaf::template run<outside_shared<Call>, type>(cell, operands...);
+  } else {
+    return leaf::template run<Call, type>(cell, operands...);
+  }
 }
 
 /// What the target can compare-exchange: the cell, or else the word around it.
 template <class Backend, class Bits>
 using word_t = choose_t<(sizeof(Bits) < 4) && !has_instruction<Backend, op::compare_exchange, Bits, default_call<>>,
                         bits32, Bits>;
+
+ATOMSMITH_DETAIL_CONSTEXPR thread_scope scope_with_neighbours(thread_scope scope, space_id space) {
+  const thread_scope least = space == space_id::shared ? thread_scope_block : thread_scope_device;
+  return descends(scope, least) ? least : scope;
+}
+
+/// The call on the `Word` around a cell. Other threads than the cell's own may write the neighbours, and the update
+/// must be atomic with their writes too.
+template <class Call, class Bits, class Word>
+using word_call = typename Call::template with_scope<
+    sizeof(Word) == sizeof(Bits) ? Call::scope : scope_with_neighbours(Call::scope, Call::space)>;
 
 template <class Backend, class Call, class Word>
 ATOMSMITH_DETAIL_FN bool swap_word(Word* word, Word& expected, Word desired) {
@@ -47,9 +75,10 @@ ATOMSMITH_DETAIL_FN Bits load_bits(Bits* cell) {
     return run_primitive<Backend, op::load, Call>(cell);
   } else {
     // Whether or not the guess is right, the cell keeps its value and the guess becomes that value.
-    const field<Bits, word_t<Backend, Bits>> part(cell);
-    word_t<Backend, Bits> guess{};
-    swap_word<Backend, Call>(part.word(cell), guess, guess);
+    using word = word_t<Backend, Bits>;
+    const field<Bits, word> part(cell);
+    word guess{};
+    swap_word<Backend, word_call<Call, Bits, word>>(part.word(cell), guess, guess);
     return part.get(guess);
   }
 }
@@ -58,13 +87,14 @@ ATOMSMITH_DETAIL_FN Bits load_bits(Bits* cell) {
 template <class Backend, class Call, class Bits>
 ATOMSMITH_DETAIL_FN bool swap_masked(Bits* cell, Bits& expected, Bits desired, Bits mask) {
   using word = word_t<Backend, Bits>;
+  using on_word = word_call<Call, Bits, word>;
   const field<Bits, word> part(cell);
   const word compared = part.put(word{}, mask);
   const auto wanted = static_cast<word>(part.put(word{}, expected) & compared);
-  word seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(part.word(cell));
+  word seen = load_bits<Backend, typename on_word::template step<memory_order::relaxed>>(part.word(cell));
   do {
     seen = static_cast<word>((seen & ~compared) | wanted);
-    if (swap_word<Backend, Call>(part.word(cell), seen, part.put(seen, desired))) return true;
+    if (swap_word<Backend, on_word>(part.word(cell), seen, part.put(seen, desired))) return true;
   } while ((seen & compared) == wanted);
   expected = part.get(seen);
   return false;

@@ -45,30 +45,47 @@ ATOMSMITH_DETAIL_FN Bits scan(Mask active, Mask peers, int previous, Bits total)
   return total;
 }
 
-/// Calls `publish(total)` in one lane for each `key`, and gives every lane its old value if `Call` has one.
+/// The operands of the lanes that are `peers`, folded into one update. All of `active` construct it, the lane that
+/// `publishes` applies the `total`, and all of them call `finish`.
+///
+/// Peers must agree on all that the update depends on. The function that they run fixes the operation, type, order
+/// and scope, so that leaves run-time values: the address, and the object that the update goes through.
 ///
 /// The two `sync`s make that lane act for its peers: their earlier accesses happen before its atomic, and
 /// their later ones after it. Its order then covers them too, since release and acquire are cumulative.
-template <class Lanes, class Op, class Type, class Call, class Mask, class Bits, class Publish>
-ATOMSMITH_DETAIL_FN Bits combine(Mask active, bits64 key, Bits operand, Publish publish) {
-  const int self = Lanes::self();
-  const Mask peers = Lanes::match(active, key);
-  const Mask earlier = peers & ((Mask{1} << self) - 1);
-  const int previous = earlier != 0 ? Lanes::highest(earlier) : -1;
-  const int last = Lanes::highest(peers);
-  const Bits total = scan<Lanes, Op, Type>(active, peers, previous, operand);
+template <class Lanes, class Op, class Type>
+class folded_update {
+  using mask = typename Lanes::mask;
+  using bits = typename Type::bits;
 
-  Bits old{};
-  Lanes::sync(active);
-  if (self == last) old = publish(total);
-  Lanes::sync(active);
+  mask active_;
+  int previous_;
+  int last_;
+  bits total_;
 
-  if constexpr (Call::form != form_id::store) {
-    old = shuffle<Lanes>(active, old, last);
-    const Bits before = shuffle<Lanes>(active, total, previous >= 0 ? previous : self);
-    if (previous >= 0) old = result_of<Op, Type>(old, before);
+ public:
+  ATOMSMITH_DETAIL_FN folded_update(mask active, mask peers, bits operand) : active_(active) {
+    const mask earlier = peers & ((mask{1} << Lanes::self()) - 1);
+    previous_ = earlier != 0 ? Lanes::highest(earlier) : -1;
+    last_ = Lanes::highest(peers);
+    total_ = scan<Lanes, Op, Type>(active, peers, previous_, operand);
+    Lanes::sync(active);
   }
-  return old;
-}
+
+  ATOMSMITH_DETAIL_FN bool publishes() const { return Lanes::self() == last_; }
+  ATOMSMITH_DETAIL_FN bits total() const { return total_; }
+
+  /// Takes the old value that the publisher got. If the `Form` has one, gives each lane its own.
+  template <form_id Form = form_id::store>
+  ATOMSMITH_DETAIL_FN bits finish(bits old = {}) const {
+    Lanes::sync(active_);
+    if constexpr (Form != form_id::store) {
+      old = shuffle<Lanes>(active_, old, last_);
+      const bits before = shuffle<Lanes>(active_, total_, previous_ >= 0 ? previous_ : Lanes::self());
+      if (previous_ >= 0) old = result_of<Op, Type>(old, before);
+    }
+    return old;
+  }
+};
 
 }  // namespace atomsmith::detail

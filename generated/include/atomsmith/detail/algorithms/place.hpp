@@ -11,28 +11,44 @@
 
 namespace atomsmith::detail {
 
-/// Calls a user's function, which may exist on the host alone or on the device alone.
-ATOMSMITH_NO_EXEC_CHECK
-template <class T, class Function>
-ATOMSMITH_DETAIL_FN T invoke(Function& function, const T& old) {
-  return static_cast<T>(function(old));
-}
-
-template <class T, class Bits, class Function>
-struct function_change {
-  static constexpr bool is_users = true;
-
-  Function* function;
-
-  ATOMSMITH_DETAIL_FN Bits operator()(Bits old) const {
-    return detail::bit_cast<Bits>(detail::invoke(*function, detail::bit_cast<T>(old)));
-  }
-};
-
 /// Never inlined, so that a stack trace gives the reason.
 template <class Backend>
-ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE void atomic_object_is_not_aligned_to_its_size() {
+ATOMSMITH_DETAIL_OUT_OF_LINE void atomic_object_is_not_aligned_to_its_size() {
   Backend::trap();
+}
+
+// An address that is neither global nor shared is on the stack, or in another block's shared memory. That is rare,
+// and these keep it out of the call site. They pass bits, so that no argument has to live in memory.
+
+template <class Call, bool ReadOnly, class Place>
+ATOMSMITH_DETAIL_OUT_OF_LINE typename Place::bits load_elsewhere(Place place) {
+  return detail::bit_cast<typename Place::bits>(place.template load<Call, ReadOnly>());
+}
+
+template <class Call, class Place>
+ATOMSMITH_DETAIL_OUT_OF_LINE void store_elsewhere(Place place, typename Place::bits value) {
+  place.template store<Call>(detail::bit_cast<typename Place::value_type>(value));
+}
+
+template <class Bits>
+struct comparison {
+  Bits seen;
+  bool swapped;
+};
+
+template <class Call, class Place, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE comparison<Bits> compare_elsewhere(Place place, Bits expected, Bits desired) {
+  return place.template compare<Call>(expected, desired);
+}
+
+template <class Call, class Place, class Function>
+ATOMSMITH_DETAIL_OUT_OF_LINE typename Place::bits fetch_update_elsewhere(Place place, Function& function) {
+  return detail::bit_cast<typename Place::bits>(place.template fetch_update<Call>(function));
+}
+
+template <class Op, class Type, class Call, class Place>
+ATOMSMITH_DETAIL_OUT_OF_LINE typename Place::bits modify_elsewhere(Place place, typename Place::bits operand) {
+  return detail::bit_cast<typename Place::bits>(place.template modify<Op, Type, Call>(operand));
 }
 
 /// `Alignment` is what the object is known to have. It may be followed by spare bytes up to a cell's size.
@@ -43,9 +59,16 @@ struct direct_place {
 
   T* object;
 
+  /// The call that goes on out of line.
+  template <class Call> using elsewhere = typename Call::template with_space<space_id::cluster>;
+  template <class Call> static constexpr bool may_be_elsewhere = Backend::sorts_addresses && Call::space == space_id::generic;
+
   /// `ReadOnly` memory rules out a load that is a compare-exchange.
   template <class Call, bool ReadOnly = false>
   ATOMSMITH_DETAIL_FN T load() const {
+    if constexpr (may_be_elsewhere<Call>) {
+      if (is_elsewhere()) return detail::bit_cast<T>(detail::load_elsewhere<elsewhere<Call>, ReadOnly>(*this));
+    }
     if (on_stack<Call>()) return detail::read(object);
     if constexpr (ReadOnly && is_available<Backend, bits> && !has_instruction<Backend, op::load, bits, Call>) {
       Backend::refuse_const_load();
@@ -55,9 +78,15 @@ struct direct_place {
 
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
-    if constexpr (!has_instruction<Backend, op::store, bits, Call>) exchange<Call>(value);
-    else if (on_stack<Call>()) detail::write(object, value);
-    else run_primitive<Backend, op::store, Call>(cell(), detail::bit_cast<bits>(value));
+    if constexpr (has_instruction<Backend, op::store, bits, Call>) {
+      if constexpr (may_be_elsewhere<Call>) {
+        if (is_elsewhere()) return detail::store_elsewhere<elsewhere<Call>>(*this, detail::bit_cast<bits>(value));
+      }
+      if (on_stack<Call>()) detail::write(object, value);
+      else run_primitive<Backend, op::store, Call>(cell(), detail::bit_cast<bits>(value));
+    } else {
+      exchange<Call>(value);
+    }
   }
 
   template <class Call>
@@ -67,37 +96,50 @@ struct direct_place {
 
   template <class Call>
   ATOMSMITH_DETAIL_FN bool compare_exchange(T& expected, const T& desired) const {
-    if (on_stack<Call>()) return compare_exchange_plain(object, expected, desired);
-    bits seen = detail::bit_cast<bits>(expected);
+    // Once the swap has succeeded, `expected` may belong to another thread.
+    const auto outcome = compare<Call>(detail::bit_cast<bits>(expected), detail::bit_cast<bits>(desired));
+    if (!outcome.swapped) report(expected, detail::bit_cast<T>(outcome.seen));
+    return outcome.swapped;
+  }
+
+  template <class Call>
+  ATOMSMITH_DETAIL_FN comparison<bits> compare(bits expected, bits desired) const {
+    if constexpr (may_be_elsewhere<Call>) {
+      if (is_elsewhere()) return detail::compare_elsewhere<elsewhere<Call>>(*this, expected, desired);
+    }
+    if (on_stack<Call>()) {
+      T seen = detail::bit_cast<T>(expected);
+      const bool same = compare_exchange_plain(object, seen, detail::bit_cast<T>(desired));
+      return {detail::bit_cast<bits>(seen), same};
+    }
     bool swapped;
     if constexpr (has_no_padding_v<T> && sizeof(T) == sizeof(word_t<Backend, bits>)) {
-      // Once the swap has succeeded, `expected` may belong to another thread.
-      [[maybe_unused]] const bits wanted = seen;
-      swapped = swap_word<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired));
-#if defined(__CUDA_ARCH__) && defined(ATOMSMITH_DETAIL_INT128)
-      // Given one comparison and not two, nvcc sees that `expected` ends up as `seen` whatever the outcome.
-      if constexpr (sizeof(T) == 16) swapped = detail::bit_cast<uint128>(seen) == detail::bit_cast<uint128>(wanted);
-#endif
+      swapped = swap_word<Backend, Call>(cell(), expected, desired);
     } else {
-      swapped = swap_masked<Backend, Call>(cell(), seen, detail::bit_cast<bits>(desired), value_mask<bits, T>());
+      swapped = swap_masked<Backend, Call>(cell(), expected, desired, value_mask<bits, T>());
     }
-    if (!swapped) report(expected, detail::bit_cast<T>(seen));
-    return swapped;
+    return {expected, swapped};
   }
 
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
+    if constexpr (may_be_elsewhere<Call>) {
+      if (is_elsewhere()) return detail::bit_cast<T>(detail::fetch_update_elsewhere<elsewhere<Call>>(*this, function));
+    }
     if (on_stack<Call>()) {
       const T old = detail::read(object);
       detail::write(object, detail::invoke(function, old));
       return old;
     }
-    using change = function_change<T, bits, Function>;
-    return detail::bit_cast<T>(retry<Backend, Call, change, bits>::run(cell(), {detail::address_of(function)}));
+    const function_change<T, bits, Function> change{detail::address_of(function)};
+    return detail::bit_cast<T>(detail::retry<Backend, Call>(cell(), change));
   }
 
   template <class Op, class Type, class Call>
   ATOMSMITH_DETAIL_FN T modify(bits operand) const {
+    if constexpr (may_be_elsewhere<Call>) {
+      if (is_elsewhere()) return detail::bit_cast<T>(detail::modify_elsewhere<Op, Type, elsewhere<Call>>(*this, operand));
+    }
     if (on_stack<Call>()) return modify_plain<Op, Type>(object, operand);
     // Components that are updated one by one need only their own alignment.
     constexpr bool apart = Type::lanes > 1 && Call::form == form_id::store &&
@@ -126,10 +168,18 @@ struct direct_place {
     return old;
   }
 
+  /// These tests fold away wherever the compiler knows the address's space.
+  ATOMSMITH_DETAIL_FN bool is_elsewhere() const {
+    const bool global = Backend::is_global(object), shared = Backend::is_shared(object);
+    return !global && !shared;
+  }
+
   /// GPUs have no atomics for the stack, and need none: no other thread can reach it.
   template <class Call>
   ATOMSMITH_DETAIL_FN bool on_stack() const {
-    return Call::space == space_id::generic && Backend::is_private(object);
+    constexpr space_id untested = Backend::sorts_addresses ? space_id::cluster : space_id::generic;
+    if constexpr (Call::space == untested) return Backend::is_private(object);
+    else return false;
   }
 
   template <bool AnyAlignment = false>

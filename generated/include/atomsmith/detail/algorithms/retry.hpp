@@ -2,35 +2,12 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The retry loop. The first attempt is the plain one. After a failure, the lanes that want the same word
-// apply their changes one after another in registers, and one of them publishes the outcome.
+// The retry loop. Its first attempt is the plain one, and is all that a GPU's call site holds.
 #pragma once
 
-#include "access.hpp"
-#include "backoff.hpp"
-#include "combine.hpp"
+#include "contest.hpp"
 
 namespace atomsmith::detail {
-
-/// A change that is an operation with its operand. Any lane can apply it, once it has been shuffled there.
-template <class Op, class Type>
-struct operation_change {
-  using bits = typename Type::bits;
-  static constexpr bool is_users = false;
-
-  bits operand;
-
-  ATOMSMITH_DETAIL_FN bits operator()(bits old) const { return result_of<Op, Type>(old, operand); }
-};
-
-/// A change to a cell, as a change to the word that holds it.
-template <class Change, class Bits, class Word>
-struct word_change : field<Bits, Word> {
-  Change change;
-
-  ATOMSMITH_DETAIL_FN word_change(const Bits* cell, Change wanted) : field<Bits, Word>(cell), change(wanted) {}
-  ATOMSMITH_DETAIL_FN Word operator()(Word old) const { return this->put(old, change(this->get(old))); }
-};
 
 /// For a rare path beside an instruction, where a combining loop would cost every caller its registers.
 template <class Backend, class Op, class Type, class Call, class Bits>
@@ -40,124 +17,33 @@ ATOMSMITH_DETAIL_FN Bits retry_plainly(Bits* cell, Bits seen, Bits operand) {
   return seen;
 }
 
+/// Applies the change and returns the old value.
 template <class Backend, class Call, class Change, class Bits>
-class retry {
-  using lanes = typename Backend::lanes;
+ATOMSMITH_DETAIL_FN Bits retry(Bits* cell, Change wanted) {
   using word = word_t<Backend, Bits>;
-  using change = word_change<Change, Bits, word>;
-
-  // A user's function may follow a pointer that it finds in the cell, so its reads must acquire.
-  using reading = typename Call::template step<
-      Change::is_users && acquires(Call::order) ? memory_order::acquire : memory_order::relaxed>;
-
- public:
-  /// Applies the change and returns the old value.
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Change wanted) {
-    const change mine(cell, wanted);
-    word* const address = mine.word(cell);
-    word seen = load_bits<Backend, reading>(address);
-    if constexpr (has_lanes<Backend>) {
-      bool crowded = false;
-      if constexpr (Call::contended) crowded = looks_crowded<lanes>(lanes::active(), address_value(address));
-      const bool won = !crowded && swap_word<Backend, Call>(address, seen, mine(seen));
-      if (ATOMSMITH_DETAIL_LIKELY(won)) return mine.get(seen);
-      return after_failure(cell, wanted, seen);
-    } else {
-      // A CPU that stands back lets the winner keep the cache line for a while.
-      for (unsigned pause = 500; !swap_word<Backend, Call>(address, seen, mine(seen));) {
-        Backend::sleep(pause);
-        if (pause < 4000) pause *= 2;
-        seen = load_bits<Backend, reading>(address);
-      }
-      return mine.get(seen);
+  using on_word = typename word_call<Call, Bits, word>::template with_policies<0>;
+  using reading = reading_for<Change, on_word>;
+  const word_change<Change, Bits, word> mine(cell, wanted);
+  word* const address = mine.word(cell);
+  word seen = load_bits<Backend, reading>(address);
+  if constexpr (has_lanes<Backend>) {
+    using lanes = typename Backend::lanes;
+    bool crowded = false;
+    if constexpr (Call::contended) crowded = looks_crowded<lanes>(lanes::active(), address_value(address));
+    const bool won = !crowded && swap_word<Backend, on_word>(address, seen, mine(seen));
+    if (ATOMSMITH_DETAIL_LIKELY(won)) return mine.get(seen);
+    // One copy of the long loop serves every kind of memory.
+    using anywhere = typename on_word::template with_space<Backend::sorts_addresses ? space_id::cluster : Call::space>;
+    return retry_with_lanes<Backend, anywhere>(cell, wanted, seen);
+  } else {
+    // A CPU that stands back lets the winner keep the cache line for a while.
+    for (unsigned pause = 500; !swap_word<Backend, on_word>(address, seen, mine(seen));) {
+      Backend::sleep(pause);
+      if (pause < 4000) pause *= 2;
+      seen = load_bits<Backend, reading>(address);
     }
+    return mine.get(seen);
   }
-
- private:
-  template <class Other>
-  static ATOMSMITH_DETAIL_FN Bits after_failure(Bits* cell, Other wanted, word seen) {
-    return together(cell, wanted, seen);
-  }
-
-  template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
-  static ATOMSMITH_DETAIL_FN Bits after_failure(Bits* cell, operation_change<Op, Type> wanted, word seen) {
-    const auto publish = [=](Bits total) ATOMSMITH_DETAIL_INLINED {
-      // Different cells can still share a word.
-      if constexpr (is_same<word, Bits>) return alone(cell, Change{total}, seen);
-      else return together(cell, Change{total}, seen);
-    };
-    return combine<lanes, Op, Type, Call>(lanes::active(), address_value(cell), wanted.operand, publish);
-  }
-
-  /// For lanes that are known to want different words.
-  static ATOMSMITH_DETAIL_FN Bits alone(Bits* cell, Change wanted, word seen) {
-    retry_pause<Backend> pause;
-    for (auto active = lanes::active();;) {
-      const bool won = swap_word<Backend, Call>(cell, seen, wanted(seen));
-      active = lanes::ballot(active, !won);
-      if (won) return seen;
-      if (pause(active)) seen = load_bits<Backend, reading>(cell);
-    }
-  }
-
-  static ATOMSMITH_DETAIL_FN Bits together(Bits* cell, Change wanted, word seen) {
-    const change mine(cell, wanted);
-    word* const address = mine.word(cell);
-    auto active = lanes::active();
-    const auto peers = lanes::match(active, address_value(address));
-    const int leader = lanes::lowest(peers);
-    const bool leads = leader == lanes::self();
-    int turns = 1;
-    while (any<lanes>(active, lanes::count(peers) > turns)) turns *= 2;
-
-    // As in `combine`, the syncs extend the leader's order to its peers.
-    lanes::sync(active);
-    retry_pause<Backend> pause;
-    while (true) {
-      word old{};
-      const word start = shuffle<lanes>(active, seen, leader);
-      const auto all = whole_warp<lanes>();
-      const word outcome = active == all ? chain(all, peers, turns, mine, start, old)
-                                         : chain(active, peers, turns, mine, start, old);
-      const bool won = leads && swap_word<Backend, Call>(address, seen, outcome);
-      lanes::sync(active);
-      const bool done = (lanes::ballot(active, won) & peers) != 0;
-      active = lanes::ballot(active, !done);
-      if (done) return mine.get(old);
-      if (pause(active) && leads) seen = load_bits<Backend, reading>(address);
-    }
-  }
-
-  /// Applies the changes of all `peers` to `value`, in lane order. `old` gets what this lane's change saw.
-  template <class Mask>
-  static ATOMSMITH_DETAIL_FN word chain(Mask active, Mask peers, int turns, const change& mine, word value,
-                                        word& old) {
-    const int self = lanes::self();
-    const auto take_turn = [&]() ATOMSMITH_DETAIL_INLINED {
-      const bool due = peers != 0;
-      const int turn = due ? lanes::lowest(peers) : self;
-      peers &= peers - 1;
-      if (due && turn == self) old = value;
-      if constexpr (Change::is_users) {
-        // A closure stays in its own lane, so the value goes to it. It may write what the next one reads.
-        if (due && turn == self) value = mine(value);
-        lanes::sync(active);
-        value = shuffle<lanes>(active, value, turn);
-      } else {
-        // Fetching the operands keeps the shuffles off the critical path, where they can overlap.
-        const change theirs = shuffle<lanes>(active, mine, turn);
-        if (due) value = theirs(value);
-      }
-    };
-    if constexpr (Change::is_users) lanes::sync(active);
-    constexpr int overlap = Change::is_users || sizeof(word) > 8 ? 1 : 4;
-    ATOMSMITH_DETAIL_ROLLED
-    for (int turn = 0; turn < turns; turn += overlap) {
-      ATOMSMITH_UNROLL
-      for (int step = 0; step < overlap; ++step) take_turn();
-    }
-    return value;
-  }
-};
+}
 
 }  // namespace atomsmith::detail

@@ -11,21 +11,30 @@ namespace atomsmith::detail {
 
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand);
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand);
 
 /// Another operation on the same type.
 template <class Other>
 struct substitute_algorithm {
   template <class Backend, class, class Type, class Call, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+  static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     return update<Backend, Other, Type, Call>(cell, operand);
   }
 };
 
+/// Folds the operands of a whole warp that is on one word. The last lane gets the total.
+template <class Lanes, class Op>
+ATOMSMITH_DETAIL_OUT_OF_LINE bits32 fold_warp(bits32 operand) {
+  return scan_warp<Lanes, Op, unsigned_type<bits32>>(operand);
+}
+
 /// The same operation on the aligned word, with the identity in the bytes around the cell.
 struct word_algorithm {
   template <class Backend, class Op, class, class Call, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+  static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using word = unsigned_type<bits32>;
+    using on_word = word_call<Call, Bits, bits32>;
     const field<Bits, bits32> part(cell);
     bits32* const address = part.word(cell);
     const bits32 widened = part.put(identity_of<Op, word>(), operand);
@@ -35,14 +44,14 @@ struct word_algorithm {
       const auto all = whole_warp<lanes>();
       const size_t key = address_value(address);
       if (lanes::active() == all && !any<lanes>(all, shuffle<lanes>(all, key, 0) != key)) {
-        const bits32 total = scan_warp<lanes, Op, word>(widened);
+        const bits32 total = fold_warp<lanes, Op>(widened);
         lanes::sync(all);
-        if (lanes::self() == lanes::width() - 1) update<Backend, Op, word, Call>(address, total);
+        if (lanes::self() == lanes::width() - 1) update<Backend, Op, word, on_word>(address, total);
         lanes::sync(all);
         return {};
       }
     }
-    return part.get(update<Backend, Op, word, Call>(address, widened));
+    return part.get(update<Backend, Op, word, on_word>(address, widened));
   }
 };
 
@@ -54,11 +63,11 @@ struct word_algorithm {
 template <class NonNegative, class Negative>
 struct sign_split_algorithm {
   template <class Backend, class Op, class Type, class Call, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+  static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using fetching = typename Call::template step<Call::order>;
     const bool negative = (operand & format<typename Type::value>::sign) != 0;
-    const Bits old = negative ? update<Backend, Negative, unsigned_type<Bits>, fetching>(cell, operand)
-                              : update<Backend, NonNegative, signed_type<Bits>, fetching>(cell, operand);
+    const Bits old = negative ? follow_route<Backend, Negative, unsigned_type<Bits>, fetching>(cell, operand)
+                              : follow_route<Backend, NonNegative, signed_type<Bits>, fetching>(cell, operand);
     if (!is_nan(Type::decode(old)) || is_nan(Type::decode(operand))) return old;
     const Bits stored = negative ? result_of<Negative, unsigned_type<Bits>>(old, operand)
                                  : result_of<NonNegative, signed_type<Bits>>(old, operand);
@@ -71,7 +80,7 @@ struct sign_split_algorithm {
 /// A reduction on each component by itself.
 struct components_algorithm {
   template <class Backend, class Op, class Type, class Call, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+  static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using element = typename Type::element;
     auto* const cells = reinterpret_cast<typename element::bits*>(cell);
     const auto operands = detail::bit_cast<array<typename element::bits, Type::lanes>>(operand);

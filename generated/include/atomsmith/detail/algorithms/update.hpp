@@ -9,65 +9,56 @@
 
 namespace atomsmith::detail {
 
-/// Takes the route for an address in `Space`.
-template <class Backend, class Op, class Type, class Call, space_id Space, class Bits>
-ATOMSMITH_DETAIL_FN Bits follow(Bits* cell, Bits operand) {
-  constexpr route way = route_in<typename Backend::target, Op, Type, Call>(Space);
+template <class Leaf, class = void> inline constexpr bool reaches_cluster = true;
+template <class Leaf> inline constexpr bool reaches_cluster<Leaf, require_t<!Leaf::reaches_cluster>> = false;
+
+/// Takes the plan's route for the call.
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
+  using target = typename Backend::target;
   using change = operation_change<Op, Type>;
-  if constexpr (way.by == method::instruction) {
+  constexpr route way = route_of<target, Op, Type, Call>();
+  constexpr bool one_way =
+      route_in<target, Op, Type, Call>(space_id::global) == route_in<target, Op, Type, Call>(space_id::shared);
+
+  if constexpr (Call::space == space_id::generic && !one_way) {
+    if (Backend::is_shared(cell)) return follow_route<Backend, Op, Type, in_shared<Call>>(cell, operand);
+    return follow_route<Backend, Op, Type, outside_shared<Call>>(cell, operand);
+  } else if constexpr (way.by == method::instruction) {
     // The compiler's loops do not combine lanes. Ours does, for operands that could not be folded earlier.
     if constexpr (way.kind == lowering::cas_loop && Call::contended && has_lanes<Backend>) {
       using lanes = typename Backend::lanes;
-      if (looks_crowded<lanes>(lanes::active(), address_value(cell))) {
-        return retry<Backend, Call, change, Bits>::run(cell, {operand});
-      }
+      if (looks_crowded<lanes>(lanes::active(), address_value(cell))) return retry<Backend, Call>(cell, change{operand});
     }
     using leaf = typename Backend::template leaf<way.index>;
-    constexpr bool beyond = Call::space == space_id::cluster;
-    if constexpr (beyond || (Call::space == space_id::generic && Backend::has_clusters)) {
-      if constexpr (!leaf::reaches_cluster) {
-        if ((beyond || !Backend::is_global(cell)) && !Backend::is_shared(cell)) {
-          const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
-          return retry_plainly<Backend, Op, Type, Call>(cell, seen, operand);
-        }
-      }
+    using plain = typename Call::uncontended;
+    if constexpr (Call::space == space_id::cluster && !reaches_cluster<leaf>) {
+      const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
+      return retry_plainly<Backend, Op, Type, Call>(cell, seen, operand);
+    } else if constexpr (Backend::sorts_addresses && Call::space == space_id::generic) {
+      if (Backend::is_shared(cell)) return leaf::template run<in_shared<plain>, Type>(cell, operand);
+      return leaf::template run<outside_shared<plain>, Type>(cell, operand);
+    } else {
+      return leaf::template run<plain, Type>(cell, operand);
     }
-    return leaf::template run<typename Call::uncontended, Type>(cell, operand);
   } else if constexpr (way.by == method::rewrite) {
     using rule = rewrite<static_cast<rewrite_id>(way.index)>;
     if constexpr (rule::prepares_operand) operand = evaluate<rule, Type>(operand, operand);
-    return rule::template run<Backend, Op, Type, Call>(cell, operand);
+    return rule::template apply<Backend, Op, Type, Call>(cell, operand);
   } else if constexpr (way.by == method::retry) {
-    return retry<Backend, Call, change, Bits>::run(cell, {operand});
+    return retry<Backend, Call>(cell, change{operand});
   } else {
     Backend::refuse_too_wide();
     return operand;
   }
 }
 
-/// Tests a generic address only if global and shared memory take different routes.
-template <class Backend, class Op, class Type, class Call, class Bits>
-ATOMSMITH_DETAIL_FN Bits by_space(Bits* cell, Bits operand) {
-  using target = typename Backend::target;
-  if constexpr (Call::space != space_id::generic) {
-    return follow<Backend, Op, Type, Call, Call::space>(cell, operand);
-  } else if constexpr (route_in<target, Op, Type, Call>(space_id::global) ==
-                       route_in<target, Op, Type, Call>(space_id::shared)) {
-    return follow<Backend, Op, Type, Call, space_id::global>(cell, operand);
-  } else {
-    using in_global = typename Call::template with_space<space_id::global>;
-    using in_shared = typename Call::template with_space<Backend::has_clusters ? space_id::cluster : space_id::shared>;
-    if (Backend::is_global(cell)) return follow<Backend, Op, Type, in_global, space_id::global>(cell, operand);
-    return follow<Backend, Op, Type, in_shared, space_id::shared>(cell, operand);
-  }
-}
-
 /// Whether the write would change nothing, and may be left out; docs/semantics.md has the argument.
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN bool can_skip([[maybe_unused]] Bits* cell, [[maybe_unused]] Bits operand) {
-  if constexpr (Call::contended && Call::form == form_id::store && Call::order == memory_order::relaxed &&
-                formula<Op>::template idempotent<Type::id> && Type::lanes == 1 &&
-                has_instruction<Backend, op::load, Bits, Call>) {
+  if constexpr ((Call::policies & (contended_bit | read_first_bit)) != 0 && Call::form == form_id::store &&
+                Call::order == memory_order::relaxed && formula<Op>::template idempotent<Type::id> &&
+                Type::lanes == 1 && has_instruction<Backend, op::load, Bits, Call>) {
     constexpr bool cached = (Call::policies & read_cached_bit) != 0 && Backend::tolerates_narrow_reads;
     using reading = typename Call::template with_scope<cached ? thread_scope_block : Call::scope>;
     const Bits seen = load_bits<Backend, typename reading::template step<memory_order::relaxed>>(cell);
@@ -87,14 +78,18 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
   // The retry loop folds operands itself.
   if constexpr (Call::contended && has_lanes<Backend> && can_fold<Op, Type, Call> && !own_loop) {
     using lanes = typename Backend::lanes;
-    const auto publish = [cell](Bits total) ATOMSMITH_DETAIL_INLINED {
-      return by_space<Backend, Op, Type, typename Call::uncontended>(cell, total);
-    };
+    using plain = typename Call::uncontended;
     const auto active = lanes::active();
-    if (ATOMSMITH_DETAIL_LIKELY(!looks_crowded<lanes>(active, address_value(cell)))) return publish(operand);
-    return combine<lanes, Op, Type, Call>(active, address_value(cell), operand, publish);
+    if (ATOMSMITH_DETAIL_LIKELY(!looks_crowded<lanes>(active, address_value(cell)))) {
+      return follow_route<Backend, Op, Type, plain>(cell, operand);
+    }
+    const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), operand);
+    Bits old{};
+    if (folded.publishes()) old = follow_route<Backend, Op, Type, plain>(cell, folded.total());
+    return folded.template finish<Call::form>(old);
   } else {
-    return by_space<Backend, Op, Type, Call>(cell, operand);
+    using unread = typename Call::template with_policies<Call::policies & ~unsigned{read_first_bit}>;
+    return follow_route<Backend, Op, Type, unread>(cell, operand);
   }
 }
 

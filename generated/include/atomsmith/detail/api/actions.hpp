@@ -2,7 +2,7 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// What each public function does to a place, once its options are resolved into a `Call`.
+// What each public function does to a place. `with` resolves the options, and gives an action its `Call`.
 #pragma once
 
 #include "../algorithms/place.hpp"
@@ -23,61 +23,75 @@ ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> writable_place_of(T* address) {
   return detail::place_of(address);
 }
 
-template <class Action, class Defaults = default_call<>, class... Options>
-ATOMSMITH_DETAIL_FN dispatch<Action, Defaults, Options...> with(Options... options) {
-  return dispatch<Action, Defaults, Options...>(options...);
-}
-
-template <bool ReadOnly>
+template <bool ReadOnly, class Call = void>
 struct loading {
   static constexpr access kind = access::read;
-  template <class Call, class Place>
-  static ATOMSMITH_DETAIL_FN auto run(Place place) { return place.template load<Call, ReadOnly>(); }
+  template <class Other> using with_call = loading<ReadOnly, Other>;
+
+  template <class Place>
+  ATOMSMITH_DETAIL_FN auto operator()(Place place) const { return place.template load<Call, ReadOnly>(); }
 };
 
+template <class Call = void>
 struct storing {
   static constexpr access kind = access::write;
-  template <class Call, class Place, class T>
-  static ATOMSMITH_DETAIL_FN void run(Place place, const T& value) { place.template store<Call>(value); }
+  template <class Other> using with_call = storing<Other>;
+
+  template <class Place, class T>
+  ATOMSMITH_DETAIL_FN void operator()(Place place, const T& value) const { place.template store<Call>(value); }
 };
 
+template <class Call = void>
 struct exchanging {
   static constexpr access kind = access::read_write;
-  template <class Call, class Place, class T>
-  static ATOMSMITH_DETAIL_FN T run(Place place, const T& value) { return place.template exchange<Call>(value); }
+  template <class Other> using with_call = exchanging<Other>;
+
+  template <class Place, class T>
+  ATOMSMITH_DETAIL_FN T operator()(Place place, const T& value) const { return place.template exchange<Call>(value); }
 };
 
+template <class Call = void>
 struct comparing {
   static constexpr access kind = access::compare;
-  template <class Call, class Place, class T>
-  static ATOMSMITH_DETAIL_FN bool run(Place place, T& expected, const T& desired) {
+  template <class Other> using with_call = comparing<Other>;
+
+  template <class Place, class T>
+  ATOMSMITH_DETAIL_FN bool operator()(Place place, T& expected, const T& desired) const {
     return place.template compare_exchange<Call>(expected, desired);
   }
 };
 
+template <class Call = void>
 struct updating {
   static constexpr access kind = access::read_write;
-  template <class Call, class Place, class Function>
-  static ATOMSMITH_DETAIL_FN auto run(Place place, Function& function) {
+  template <class Other> using with_call = updating<Other>;
+
+  template <class Place, class Function>
+  ATOMSMITH_DETAIL_FN auto operator()(Place place, Function& function) const {
+    backend::require_callable<typename Place::value_type, Function>();
     return place.template fetch_update<Call>(function);
   }
 };
 
 /// Polls, since no processor can wake a sleeper on another.
-template <bool ReadOnly>
+template <bool ReadOnly, class Call = void>
 struct waiting {
   static constexpr access kind = access::read;
-  template <class Call, class Place, class T>
-  static ATOMSMITH_DETAIL_FN void run(Place place, const T& old) {
+  template <class Other> using with_call = waiting<ReadOnly, Other>;
+
+  template <class Place, class T>
+  ATOMSMITH_DETAIL_FN void operator()(Place place, const T& old) const {
     doubling_sleep<backend> sleep;
     while (detail::same_value(place.template load<Call, ReadOnly>(), old)) sleep();
   }
 };
 
+template <class Call = void>
 struct fencing {
   static constexpr access kind = access::read_write;
-  template <class Call>
-  static ATOMSMITH_DETAIL_FN void run() { backend::fence<Call::order, Call::scope>(); }
+  template <class Other> using with_call = fencing<Other>;
+
+  ATOMSMITH_DETAIL_FN void operator()() const { backend::fence<Call::order, Call::scope>(); }
 };
 
 // Classes, because every signature that names an alias pays for its whole definition at each include.
@@ -88,12 +102,13 @@ template <class Op, class T> using operand_t = typename operand_of<Op, T>::type;
 
 enum class returns { old_value, new_value, nothing };
 
-template <class Op, returns Returns>
+template <class Op, returns Returns, class Call = void>
 struct modifying {
   static constexpr access kind = Returns == returns::nothing ? access::write : access::read_write;
+  template <class Other> using with_call = modifying<Op, Returns, Other>;
 
-  template <class Call, class Place, class Operand>
-  static ATOMSMITH_DETAIL_FN auto run(Place place, const Operand& operand) {
+  template <class Place, class Operand>
+  ATOMSMITH_DETAIL_FN auto operator()(Place place, const Operand& operand) const {
     using T = typename Place::value_type;
     if constexpr (!has_formula<Op, type_of<T>>()) {
       static_assert(never<T>,

@@ -19,13 +19,13 @@ ATOMSMITH_DETAIL_FN detail::plain_t<T> load(T* address, Options... options) {
 /// Writes `*address`. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store(T* address, detail::plain_t<T> value, Options... options) {
-  detail::with<detail::storing>(options...)(detail::writable_place_of(address), value);
+  detail::with<detail::storing<>>(options...)(detail::writable_place_of(address), value);
 }
 
 /// Writes `*address` and returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> exchange(T* address, detail::plain_t<T> value, Options... options) {
-  return detail::with<detail::exchanging>(options...)(detail::writable_place_of(address), value);
+  return detail::with<detail::exchanging<>>(options...)(detail::writable_place_of(address), value);
 }
 
 /// Writes `desired` if `*address` has the bits of `expected`, and otherwise copies it to `expected`.
@@ -33,7 +33,7 @@ ATOMSMITH_DETAIL_FN detail::plain_t<T> exchange(T* address, detail::plain_t<T> v
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN bool compare_exchange_strong(T* address, detail::plain_t<T>& expected,
                                                  detail::plain_t<T> desired, Options... options) {
-  return detail::with<detail::comparing>(options...)(detail::writable_place_of(address), expected, desired);
+  return detail::with<detail::comparing<>>(options...)(detail::writable_place_of(address), expected, desired);
 }
 
 /// Writes `desired` if `*address` has the bits of `expected`, and otherwise copies it to `expected`.
@@ -41,15 +41,15 @@ ATOMSMITH_DETAIL_FN bool compare_exchange_strong(T* address, detail::plain_t<T>&
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN bool compare_exchange_weak(T* address, detail::plain_t<T>& expected,
                                                detail::plain_t<T> desired, Options... options) {
-  return detail::with<detail::comparing>(options...)(detail::writable_place_of(address), expected, desired);
+  return detail::with<detail::comparing<>>(options...)(detail::writable_place_of(address), expected, desired);
 }
 
 /// Replaces the value with `function(old)`, and returns `old`. The function may be called several times,
 /// also with values that other lanes proposed and that are never stored. It must not wait for other threads.
-/// In device code it must be a device function, which nvcc does not check.
+/// In device code it must be a device function.
 template <class T, class Function, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_update(T* address, Function&& function, Options... options) {
-  return detail::with<detail::updating>(options...)(detail::writable_place_of(address), function);
+  return detail::with<detail::updating<>>(options...)(detail::writable_place_of(address), function);
 }
 
 /// Returns once `*address` differs from `old`. The order is `relaxed`, `acquire` or `seq_cst`.
@@ -69,7 +69,7 @@ ATOMSMITH_DETAIL_FN void notify_all(T*) {}
 /// Orders the accesses around it, for the threads of the scope.
 template <class... Options>
 ATOMSMITH_DETAIL_FN void fence(Options... options) {
-  detail::with<detail::fencing>(options...)();
+  detail::with<detail::fencing<>>(options...)();
 }
 
 /// Applies the operation `Op`, such as `op::add`. Returns the old value.

@@ -13,63 +13,63 @@ namespace atomsmith {
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_add(
     T* address, detail::difference_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::add>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_add`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> add_fetch(
     T* address, detail::difference_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::add>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_add(
     T* address, detail::difference_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::add>(address, operand, options...);
+  detail::with<detail::reducing<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Subtracts. Integers wrap. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_sub(
     T* address, detail::difference_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::sub>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::sub>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_sub`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> sub_fetch(
     T* address, detail::difference_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::sub>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::sub>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_sub`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_sub(
     T* address, detail::difference_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::sub>(address, operand, options...);
+  detail::with<detail::reducing<op::sub>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Multiplies. Integers wrap. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_mul(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::mul>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::mul>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_mul`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> mul_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::mul>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::mul>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_mul`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_mul(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::mul>(address, operand, options...);
+  detail::with<detail::reducing<op::mul>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Divides. An integer divided by zero keeps its value, and the lowest integer divided by -1 wraps to itself.
@@ -77,21 +77,21 @@ ATOMSMITH_DETAIL_FN void store_mul(
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_div(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::div>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::div>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_div`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> div_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::div>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::div>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_div`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_div(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::div>(address, operand, options...);
+  detail::with<detail::reducing<op::div>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Returns the old
@@ -99,126 +99,126 @@ ATOMSMITH_DETAIL_FN void store_div(
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_mod(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::mod>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::mod>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_mod`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> mod_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::mod>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::mod>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_mod`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_mod(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::mod>(address, operand, options...);
+  detail::with<detail::reducing<op::mod>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Clears the bits that the operand lacks. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_and(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::bit_and>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::bit_and>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_and`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> and_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::bit_and>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::bit_and>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_and`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_and(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::bit_and>(address, operand, options...);
+  detail::with<detail::reducing<op::bit_and>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Sets the operand's bits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_or(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::bit_or>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_or`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> or_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::bit_or>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_or(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::bit_or>(address, operand, options...);
+  detail::with<detail::reducing<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Flips the operand's bits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_xor(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::bit_xor>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::bit_xor>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_xor`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> xor_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::bit_xor>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::bit_xor>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_xor`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_xor(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::bit_xor>(address, operand, options...);
+  detail::with<detail::reducing<op::bit_xor>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Takes the complement of the bitwise and. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_nand(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::nand>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::nand>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_nand`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> nand_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::nand>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::nand>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_nand`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_nand(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::nand>(address, operand, options...);
+  detail::with<detail::reducing<op::nand>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Shifts left. A count that is negative, or the width or more, gives zero. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_shl(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::shl>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::shl>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_shl`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> shl_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::shl>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::shl>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_shl`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_shl(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::shl>(address, operand, options...);
+  detail::with<detail::reducing<op::shl>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Shifts right, keeping the sign. A count that is negative, or the width or more, shifts every bit out.
@@ -226,168 +226,168 @@ ATOMSMITH_DETAIL_FN void store_shl(
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_shr(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::shr>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::shr>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_shr`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> shr_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::shr>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::shr>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_shr`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_shr(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::shr>(address, operand, options...);
+  detail::with<detail::reducing<op::shr>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_min(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::min>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_min`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> min_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::min>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_min(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::min>(address, operand, options...);
+  detail::with<detail::reducing<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_max(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::max>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_max`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> max_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::max>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_max(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::max>(address, operand, options...);
+  detail::with<detail::reducing<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// C++26's name for the floating-point `min`. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_fminimum_num(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::fminimum_num>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::fminimum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fminimum_num`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fminimum_num_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::fminimum_num>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::fminimum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fminimum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_fminimum_num(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::fminimum_num>(address, operand, options...);
+  detail::with<detail::reducing<op::fminimum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// C++26's name for the floating-point `max`. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_fmaximum_num(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::fmaximum_num>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::fmaximum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fmaximum_num`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fmaximum_num_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::fmaximum_num>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::fmaximum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fmaximum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_fmaximum_num(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::fmaximum_num>(address, operand, options...);
+  detail::with<detail::reducing<op::fmaximum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_fminimum(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::fminimum>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::fminimum>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fminimum`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fminimum_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::fminimum>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::fminimum>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fminimum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_fminimum(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::fminimum>(address, operand, options...);
+  detail::with<detail::reducing<op::fminimum>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_fmaximum(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::fmaximum>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::fmaximum>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fmaximum`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fmaximum_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::fmaximum>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::fmaximum>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_fmaximum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_fmaximum(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::fmaximum>(address, operand, options...);
+  detail::with<detail::reducing<op::fmaximum>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_inc_wrap(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::inc_wrap>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::inc_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_inc_wrap`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> inc_wrap_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::inc_wrap>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::inc_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_inc_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_inc_wrap(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::inc_wrap>(address, operand, options...);
+  detail::with<detail::reducing<op::inc_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Subtracts one, or restarts at the operand if the value is zero or above the operand. Returns the old
@@ -395,63 +395,63 @@ ATOMSMITH_DETAIL_FN void store_inc_wrap(
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_dec_wrap(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::dec_wrap>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::dec_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_dec_wrap`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> dec_wrap_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::dec_wrap>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::dec_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_dec_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_dec_wrap(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::dec_wrap>(address, operand, options...);
+  detail::with<detail::reducing<op::dec_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Adds, stopping at the type's limits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_add_sat(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::add_sat>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::add_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_add_sat`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> add_sat_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::add_sat>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::add_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_add_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_add_sat(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::add_sat>(address, operand, options...);
+  detail::with<detail::reducing<op::add_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Subtracts, stopping at the type's limits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_sub_sat(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::fetch_op<op::sub_sat>(address, operand, options...);
+  return detail::with<detail::fetching_old<op::sub_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_sub_sat`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> sub_sat_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
-  return ::atomsmith::op_fetch<op::sub_sat>(address, operand, options...);
+  return detail::with<detail::fetching_new<op::sub_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_sub_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_sub_sat(
     T* address, detail::plain_t<T> operand, Options... options) {
-  ::atomsmith::store_op<op::sub_sat>(address, operand, options...);
+  detail::with<detail::reducing<op::sub_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
 }  // namespace atomsmith

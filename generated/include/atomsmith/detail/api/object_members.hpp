@@ -29,31 +29,31 @@ class object_members {
   /// Writes the value. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store(T value, Options... options) volatile noexcept {
-    with<storing, Defaults>(options...)(target(), value);
+    with<storing<>, Defaults>(options...)(target(), value);
   }
 
   /// Writes the value and returns the old one.
   template <class... Options>
   ATOMSMITH_DETAIL_FN T exchange(T value, Options... options) volatile noexcept {
-    return with<exchanging, Defaults>(options...)(target(), value);
+    return with<exchanging<>, Defaults>(options...)(target(), value);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
   ATOMSMITH_DETAIL_FN bool compare_exchange_strong(T& expected, T desired, Options... options) volatile noexcept {
-    return with<comparing, Defaults>(options...)(target(), expected, desired);
+    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
   ATOMSMITH_DETAIL_FN bool compare_exchange_weak(T& expected, T desired, Options... options) volatile noexcept {
-    return with<comparing, Defaults>(options...)(target(), expected, desired);
+    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
   }
 
   /// Replaces the value with `function(old)`, and returns `old`. See the free function.
   template <class Function, class... Options>
   ATOMSMITH_DETAIL_FN T fetch_update(Function&& function, Options... options) volatile {
-    return with<updating, Defaults>(options...)(target(), function);
+    return with<updating<>, Defaults>(options...)(target(), function);
   }
 
   /// Returns once the value differs from `old`.

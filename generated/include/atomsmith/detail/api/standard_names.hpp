@@ -15,7 +15,7 @@
 namespace atomsmith {
 
 /// `fence`, with a run-time order and scope.
-template <class Fencing = detail::fencing>
+template <class Fencing = detail::fencing<>>
 ATOMSMITH_DETAIL_FN void atomic_thread_fence(memory_order order, thread_scope among = thread_scope_system) noexcept {
   switch (among) {
     case thread_scope_system: return detail::with<Fencing>(order, scope::system_t{})();

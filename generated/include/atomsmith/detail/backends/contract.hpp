@@ -35,12 +35,15 @@ struct optional_parts {
   using lanes = void;
   using launch = no_launch;
 
-  /// Whether an instruction is faster when it is told the address's space, so that testing for it pays.
-  static constexpr bool prefers_known_space = false;
-  /// Whether an address may be neither global, nor shared, nor private: that of another block's shared memory.
-  static constexpr bool has_clusters = false;
+  /// Whether an instruction must be told its address's space to be fast. A call then tests a generic address,
+  /// and a `leaf` gets `global`, `shared`, or `cluster` for any address that is not private.
+  static constexpr bool sorts_addresses = false;
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
+
+  /// Stops the build if this pass cannot call a user's `Function`, for a compiler that would not say so itself.
+  template <class T, class Function>
+  static ATOMSMITH_DETAIL_FN void require_callable() {}
 };
 
 template <class Arithmetic>

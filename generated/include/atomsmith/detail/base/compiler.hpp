@@ -19,19 +19,36 @@
 #  define ATOMSMITH_DETAIL_VENDOR_CUDA
 #endif
 
-// The layers between a call and its instruction must vanish, but a host debug build can step through them.
-#if defined(__NVCC__) && defined(__GNUC__) && defined(ATOMSMITH_DETAIL_OWN_ATTRIBUTES)
-// Spelled out, since nvcc's nested macros would add a tenth to the time that the include takes.
-#  define ATOMSMITH_DETAIL_FN __attribute__((host, device, always_inline)) inline
-#  define ATOMSMITH_DETAIL_CONSTEXPR __attribute__((host, device)) constexpr
+// Files with different target flags may be linked together, and the linker keeps one copy of each inline
+// function. With the target in its symbol, each file keeps the copy that was built for it.
+#if (defined(__GNUC__) || defined(__CUDACC_RTC__)) && \
+    (defined(__CUDACC_DEBUG__) || !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)))
+#  define ATOMSMITH_DETAIL_QUOTED(name) #name
+#  define ATOMSMITH_DETAIL_TAGGED(name) __attribute__((abi_tag(ATOMSMITH_DETAIL_QUOTED(name))))
+#  define ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_DETAIL_TAGGED(ATOMSMITH_DETAIL_TARGET)
 #else
-#  ifdef __OPTIMIZE__
-#    define ATOMSMITH_DETAIL_FN ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE
-#  else
-#    define ATOMSMITH_DETAIL_FN ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE_GPU
-#  endif
+#  define ATOMSMITH_DETAIL_PER_TARGET
+#endif
+
+// The layers between a call and its instruction must vanish, but a debug build can step through them. Under
+// nvcc -G, inlining them would also take more registers than a block of 1,024 threads has.
+#if defined(__CUDACC_DEBUG__)
+#  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_HOST_DEVICE inline
+#elif defined(__NVCC__) && defined(__GNUC__) && defined(ATOMSMITH_DETAIL_OWN_ATTRIBUTES)
+// Spelled out, since nvcc's nested macros would add a tenth to the time that the include takes.
+#  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET __attribute__((host, device, always_inline)) inline
+#  define ATOMSMITH_DETAIL_CONSTEXPR __attribute__((host, device)) constexpr
+#elif defined(__OPTIMIZE__)
+#  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE
+#else
+#  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE_GPU
+#endif
+#ifndef ATOMSMITH_DETAIL_CONSTEXPR
 #  define ATOMSMITH_DETAIL_CONSTEXPR ATOMSMITH_HOST_DEVICE constexpr
 #endif
+
+// For a path that is seldom taken, so that all call sites of a file share one copy of it.
+#define ATOMSMITH_DETAIL_OUT_OF_LINE static ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE
 
 // clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
 #if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
@@ -46,7 +63,7 @@
 #  define ATOMSMITH_DETAIL_ROLLED
 #endif
 
-// Keeps the combining code, which is long, out of the way of the path that does not need it.
+// Keeps a long or rare path out of the way of the one that does not need it.
 #if defined(__CUDA_ARCH__) || defined(__GNUC__)
 #  define ATOMSMITH_DETAIL_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #else

@@ -22,7 +22,8 @@ struct call {
   template <thread_scope Other> using with_scope = call<Order, Other, Space, Policies, Form>;
   template <space_id Other> using with_space = call<Order, Scope, Other, Policies, Form>;
   template <form_id Other> using with_form = call<Order, Scope, Space, Policies, Other>;
-  using uncontended = call<Order, Scope, Space, Policies & ~unsigned{contended_bit}, Form>;
+  template <unsigned Other> using with_policies = call<Order, Scope, Space, Other, Form>;
+  using uncontended = with_policies<Policies & ~unsigned{contended_bit | read_first_bit}>;
   /// For the loads and swaps that another operation is made of.
   template <memory_order Other> using step = call<Other, Scope, Space, 0, form_id::fetch>;
 };
@@ -96,10 +97,9 @@ struct run_time_orders {
   }
 };
 
-/// Calls `Action::run<Call>(arguments...)` with the `Call` that the options describe.
-template <class Action, class Defaults, class... Options>
-struct dispatch {
-  static constexpr access kind = Action::kind;
+/// Checks the options of a call that makes an access of this `kind`, and gives its `Call`.
+template <access kind, class Defaults, class... Options>
+struct resolved {
   static constexpr int run_time = count_of<family::run_time_order, Options...>;
   static constexpr int tagged = count_of<family::order, Options...>;
   static constexpr int failures = count_of<family::failure, Options...>;
@@ -118,44 +118,46 @@ struct dispatch {
 
   template <memory_order Order>
   using call_with = typename asked::template with_order<merged(fitted(kind, Order), failure)>;
+};
 
+/// Branches on a `memory_order` value, to the `Action` that has that order at compile time.
+template <class Action, class Resolved>
+struct by_order {
   memory_order order;
-
-  ATOMSMITH_DETAIL_FN explicit dispatch(Options... options) {
-    run_time_orders orders;
-    (orders.take(options), ...);
-    order = fitted(access::read_write, orders.order);
-  }
 
   // An order that the access cannot have is undefined in ISO C++. Here it acts as `seq_cst`.
   template <class... Arguments>
   ATOMSMITH_DETAIL_FN auto operator()(Arguments&&... arguments) const {
-    if constexpr (run_time == 0) {
-      return Action::template run<call_with<asked::order>>(arguments...);
-    } else {
-      if constexpr (fitted(kind, memory_order::relaxed) == memory_order::relaxed) {
-        if (order == memory_order::relaxed) {
-          return Action::template run<call_with<memory_order::relaxed>>(arguments...);
-        }
-      }
-      if constexpr (fitted(kind, memory_order::acquire) == memory_order::acquire) {
-        if (order == memory_order::acquire) {
-          return Action::template run<call_with<memory_order::acquire>>(arguments...);
-        }
-      }
-      if constexpr (fitted(kind, memory_order::release) == memory_order::release) {
-        if (order == memory_order::release) {
-          return Action::template run<call_with<memory_order::release>>(arguments...);
-        }
-      }
-      if constexpr (fitted(kind, memory_order::acq_rel) == memory_order::acq_rel) {
-        if (order == memory_order::acq_rel) {
-          return Action::template run<call_with<memory_order::acq_rel>>(arguments...);
-        }
-      }
-      return Action::template run<call_with<memory_order::seq_cst>>(arguments...);
+    if constexpr (fitted(Action::kind, memory_order::relaxed) == memory_order::relaxed) {
+      if (order == memory_order::relaxed) return action<memory_order::relaxed>{}(arguments...);
     }
+    if constexpr (fitted(Action::kind, memory_order::acquire) == memory_order::acquire) {
+      if (order == memory_order::acquire) return action<memory_order::acquire>{}(arguments...);
+    }
+    if constexpr (fitted(Action::kind, memory_order::release) == memory_order::release) {
+      if (order == memory_order::release) return action<memory_order::release>{}(arguments...);
+    }
+    if constexpr (fitted(Action::kind, memory_order::acq_rel) == memory_order::acq_rel) {
+      if (order == memory_order::acq_rel) return action<memory_order::acq_rel>{}(arguments...);
+    }
+    return action<memory_order::seq_cst>{}(arguments...);
   }
+
+  template <memory_order Order>
+  using action = typename Action::template with_call<typename Resolved::template call_with<Order>>;
 };
+
+/// The function object that performs `Action` with the `Call` that the options describe.
+template <class Action, class Defaults = default_call<>, class... Options>
+ATOMSMITH_DETAIL_FN auto with([[maybe_unused]] Options... options) {
+  using checked = resolved<Action::kind, Defaults, Options...>;
+  if constexpr (checked::run_time == 0) {
+    return typename Action::template with_call<typename checked::template call_with<checked::asked::order>>{};
+  } else {
+    run_time_orders orders;
+    (orders.take(options), ...);
+    return by_order<Action, checked>{fitted(access::read_write, orders.order)};
+  }
+}
 
 }  // namespace atomsmith::detail

@@ -37,13 +37,14 @@ enum thread_scope {
 
 namespace detail {
 
-/// `cluster` has no tag. It is the shared memory of this block or of another, as a test of an address found.
+/// `cluster` has no tag. It is for an address that turned out to be neither global nor this block's shared memory.
 enum class space_id { generic, global, shared, device_memory, cluster };
 
 /// What a call promises its caller. `element` is planned as `store`, and returns the old elements.
 enum class form_id { fetch, store, element };
 
-enum policy_bit : unsigned { contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4 };
+/// `read_first_bit` has no tag. It asks for the skipped writes of `contended` without its combining.
+enum policy_bit : unsigned { contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8 };
 
 enum class family { none, order, failure, run_time_order, scope, space, policy, form, origin, unit };
 

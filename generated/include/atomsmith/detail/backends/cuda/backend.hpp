@@ -6,7 +6,9 @@
 #pragma once
 
 #include "../contract.hpp"
+#include "addresses.hpp"
 #include "arithmetic.hpp"
+#include "host_functions.hpp"
 #include "instructions.hpp"
 #include "lanes.hpp"
 #include "launch.hpp"
@@ -15,21 +17,21 @@ namespace atomsmith::detail::cuda {
 
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table);
 
-struct backend : optional_parts {
+struct backend : optional_parts, address_tests {
   using arithmetic = cuda::arithmetic;
   using lanes = warp;
   using launch = cuda::launch;
 
-  static constexpr bool has_clusters = __CUDA_ARCH__ >= 900;
+  // ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`.
+  static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
   static constexpr unsigned longest_sleep = 16'000;
 
-  static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __isLocal(testable(address)); }
-  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
-  static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __isShared(testable(address)); }
+  template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
-  template <int Index> using leaf = addressed<statement<static_cast<instruction>(Index)>>;
+  template <class T, class Function>
+  static ATOMSMITH_DETAIL_FN void require_callable() { require_device_function<T, Function>(); }
 
   template <memory_order Order, thread_scope Scope>
   static ATOMSMITH_DETAIL_FN void fence() { ptx_fence<Order, Scope>(); }

@@ -10,765 +10,856 @@
 
 namespace atomsmith::detail::cuda {
 
-template <instruction> struct statement;
+template <instruction> struct leaf;
 
-template <>
-struct statement<instruction::load_8> {
+struct leaf_load_8 {
   using registers = array<bits16, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits8 run(size_t at) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits8 run(bits8* cell) {
+    using Q = qualified<Call, access::read>;
+    const size_t at = Q::before(cell);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".u8 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".u8 %0, [%1];"
         : "=h"(old[0]) : "l"(at))
     return bit_cast<bits8>(old);
   }
 };
+template <> struct leaf<instruction::load_8> : leaf_load_8 {};
 
-template <>
-struct statement<instruction::load_16> {
+struct leaf_load_16 {
   using registers = array<bits16, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits16 run(size_t at) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits16 run(bits16* cell) {
+    using Q = qualified<Call, access::read>;
+    const size_t at = Q::before(cell);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".b16 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b16 %0, [%1];"
         : "=h"(old[0]) : "l"(at))
     return bit_cast<bits16>(old);
   }
 };
+template <> struct leaf<instruction::load_16> : leaf_load_16 {};
 
-template <>
-struct statement<instruction::load_32> {
+struct leaf_load_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell) {
+    using Q = qualified<Call, access::read>;
+    const size_t at = Q::before(cell);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".b32 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b32 %0, [%1];"
         : "=r"(old[0]) : "l"(at))
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::load_32> : leaf_load_32 {};
 
-template <>
-struct statement<instruction::load_64> {
+struct leaf_load_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell) {
+    using Q = qualified<Call, access::read>;
+    const size_t at = Q::before(cell);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read, "ld", "%2%3%4", ".b64 %0, [%1];"
+    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b64 %0, [%1];"
         : "=l"(old[0]) : "l"(at))
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::load_64> : leaf_load_64 {};
 
-template <>
-struct statement<instruction::load_128> {
+struct leaf_load_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits128 run(size_t at) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell) {
+    using Q = qualified<Call, access::read>;
+    const size_t at = Q::before(cell);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read,
+    ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 old; ld", "%3%4%5",
         ".b128 old, [%2]; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at))
     return bit_cast<bits128>(old);
   }
 };
+template <> struct leaf<instruction::load_128> : leaf_load_128 {};
 
-template <>
-struct statement<instruction::store_8> {
+struct leaf_store_8 {
   using registers = array<bits16, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN void run(size_t at, bits8 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN void run(bits8* cell, bits8 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".u8 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
         : : "l"(at), "h"(value[0]))
   }
 };
+template <> struct leaf<instruction::store_8> : leaf_store_8 {};
 
-template <>
-struct statement<instruction::store_16> {
+struct leaf_store_16 {
   using registers = array<bits16, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN void run(size_t at, bits16 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN void run(bits16* cell, bits16 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".b16 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
         : : "l"(at), "h"(value[0]))
   }
 };
+template <> struct leaf<instruction::store_16> : leaf_store_16 {};
 
-template <>
-struct statement<instruction::store_32> {
+struct leaf_store_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN void run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN void run(bits32* cell, bits32 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".b32 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
         : : "l"(at), "r"(value[0]))
   }
 };
+template <> struct leaf<instruction::store_32> : leaf_store_32 {};
 
-template <>
-struct statement<instruction::store_64> {
+struct leaf_store_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN void run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN void run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write, "st", "%2%3%4", ".b64 [%0], %1;"
+    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
         : : "l"(at), "l"(value[0]))
   }
 };
+template <> struct leaf<instruction::store_64> : leaf_store_64 {};
 
-template <>
-struct statement<instruction::store_128> {
+struct leaf_store_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN void run(size_t at, bits128 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN void run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(write,
+    ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
         ".b128 [%0], value; }"
         : : "l"(at), "l"(value[0]), "l"(value[1]))
   }
 };
+template <> struct leaf<instruction::store_128> : leaf_store_128 {};
 
-template <>
-struct statement<instruction::exchange_32> {
+struct leaf_exchange_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".exch.b32 %0, [%1], %2;"
+    ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b32 %0, [%1], %2;"
         : "=r"(old[0]) : "l"(at), "r"(value[0]))
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::exchange_32> : leaf_exchange_32 {};
 
-template <>
-struct statement<instruction::exchange_64> {
+struct leaf_exchange_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".exch.b64 %0, [%1], %2;"
+    ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b64 %0, [%1], %2;"
         : "=l"(old[0]) : "l"(at), "l"(value[0]))
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::exchange_64> : leaf_exchange_64 {};
 
-template <>
-struct statement<instruction::exchange_128> {
+struct leaf_exchange_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    ATOMSMITH_DETAIL_PTX(read_write,
+    ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6%7",
         ".exch.b128 old, [%2], value; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(value[0]), "l"(value[1]))
+    Q::after();
     return bit_cast<bits128>(old);
   }
 };
+template <> struct leaf<instruction::exchange_128> : leaf_exchange_128 {};
 
-template <>
-struct statement<instruction::cas_32> {
+struct leaf_cas_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bool run(size_t at, bits32& expected, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bool run(bits32* cell, bits32& expected, bits32 operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5%6", ".cas.b32 %0, [%1], %2, %3;"
+    ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b32 %0, [%1], %2, %3;"
         : "=r"(old[0]) : "l"(at), "r"(wanted[0]), "r"(value[0]))
     expected = bit_cast<bits32>(old);
-    return expected == bit_cast<bits32>(wanted);
+    return same_bits(expected, bit_cast<bits32>(wanted));
   }
 };
+template <> struct leaf<instruction::cas_32> : leaf_cas_32 {};
 
-template <>
-struct statement<instruction::cas_64> {
+struct leaf_cas_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bool run(size_t at, bits64& expected, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bool run(bits64* cell, bits64& expected, bits64 operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read_write, "atom", "%4%5%6", ".cas.b64 %0, [%1], %2, %3;"
+    ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b64 %0, [%1], %2, %3;"
         : "=l"(old[0]) : "l"(at), "l"(wanted[0]), "l"(value[0]))
     expected = bit_cast<bits64>(old);
-    return expected == bit_cast<bits64>(wanted);
+    return same_bits(expected, bit_cast<bits64>(wanted));
   }
 };
+template <> struct leaf<instruction::cas_64> : leaf_cas_64 {};
 
-template <>
-struct statement<instruction::cas_128> {
+struct leaf_cas_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bool run(size_t at, bits128& expected, bits128 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bool run(bits128* cell, bits128& expected, bits128 operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
     const auto wanted = bit_cast<registers>(expected);
     const auto value = bit_cast<registers>(operand);
     registers old;
-    ATOMSMITH_DETAIL_PTX(read_write,
+    ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8%9",
         ".cas.b128 old, [%2], wanted, value; mov.b128 {%0, %1}, old; }"
         : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(wanted[0]), "l"(wanted[1]), "l"(value[0]), "l"(value[1]))
     expected = bit_cast<bits128>(old);
-    return expected == bit_cast<bits128>(wanted);
+    return same_bits(expected, bit_cast<bits128>(wanted));
   }
 };
+template <> struct leaf<instruction::cas_128> : leaf_cas_128 {};
 
-template <>
-struct statement<instruction::add_32> {
+struct leaf_add_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.u32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::add_32> : leaf_add_32 {};
 
-template <>
-struct statement<instruction::add_64> {
+struct leaf_add_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.u64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::add_64> : leaf_add_64 {};
 
-template <>
-struct statement<instruction::and_32> {
+struct leaf_and_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".and.b32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".and.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::and_32> : leaf_and_32 {};
 
-template <>
-struct statement<instruction::and_64> {
+struct leaf_and_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".and.b64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".and.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::and_64> : leaf_and_64 {};
 
-template <>
-struct statement<instruction::or_32> {
+struct leaf_or_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".or.b32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".or.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::or_32> : leaf_or_32 {};
 
-template <>
-struct statement<instruction::or_64> {
+struct leaf_or_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".or.b64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".or.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::or_64> : leaf_or_64 {};
 
-template <>
-struct statement<instruction::xor_32> {
+struct leaf_xor_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".xor.b32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".xor.b32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::xor_32> : leaf_xor_32 {};
 
-template <>
-struct statement<instruction::xor_64> {
+struct leaf_xor_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".xor.b64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".xor.b64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::xor_64> : leaf_xor_64 {};
 
-template <>
-struct statement<instruction::min_i32> {
+struct leaf_min_i32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.s32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.s32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::min_i32> : leaf_min_i32 {};
 
-template <>
-struct statement<instruction::min_u32> {
+struct leaf_min_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.u32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::min_u32> : leaf_min_u32 {};
 
-template <>
-struct statement<instruction::min_i64> {
+struct leaf_min_i64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.s64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.s64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::min_i64> : leaf_min_i64 {};
 
-template <>
-struct statement<instruction::min_u64> {
+struct leaf_min_u64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".min.u64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".min.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::min_u64> : leaf_min_u64 {};
 
-template <>
-struct statement<instruction::max_i32> {
+struct leaf_max_i32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.s32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.s32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::max_i32> : leaf_max_i32 {};
 
-template <>
-struct statement<instruction::max_u32> {
+struct leaf_max_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.u32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::max_u32> : leaf_max_u32 {};
 
-template <>
-struct statement<instruction::max_i64> {
+struct leaf_max_i64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.s64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.s64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::max_i64> : leaf_max_i64 {};
 
-template <>
-struct statement<instruction::max_u64> {
+struct leaf_max_u64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = false;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".max.u64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".max.u64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::max_u64> : leaf_max_u64 {};
 
-template <>
-struct statement<instruction::inc_u32> {
+struct leaf_inc_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".inc.u32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".inc.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".inc.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".inc.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::inc_u32> : leaf_inc_u32 {};
 
-template <>
-struct statement<instruction::dec_u32> {
+struct leaf_dec_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".dec.u32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".dec.u32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".dec.u32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".dec.u32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::dec_u32> : leaf_dec_u32 {};
 
-template <>
-struct statement<instruction::add_f32> {
+struct leaf_add_f32 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.f32 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f32 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.f32 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f32 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::add_f32> : leaf_add_f32 {};
 
-template <>
-struct statement<instruction::add_f64> {
+struct leaf_add_f64 {
   using registers = array<bits64, 1>;
-  static constexpr bool may_loop = true;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.f64 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f64 [%0], %1;"
           : : "l"(at), "l"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.f64 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f64 %0, [%1], %2;"
           : "=l"(old[0]) : "l"(at), "l"(value[0]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::add_f64> : leaf_add_f64 {};
 
-template <>
-struct statement<instruction::add_f16x2> {
+struct leaf_add_f16x2 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.noftz.f16x2 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f16x2 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.noftz.f16x2 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f16x2 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::add_f16x2> : leaf_add_f16x2 {};
 
-template <>
-struct statement<instruction::add_bf16x2> {
+struct leaf_add_bf16x2 {
   using registers = array<bits32, 1>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits32 run(size_t at, bits32 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%2%3%4", ".add.noftz.bf16x2 [%0], %1;"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.bf16x2 [%0], %1;"
           : : "l"(at), "r"(value[0]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%3%4%5", ".add.noftz.bf16x2 %0, [%1], %2;"
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.bf16x2 %0, [%1], %2;"
           : "=r"(old[0]) : "l"(at), "r"(value[0]))
     }
+    Q::after();
     return bit_cast<bits32>(old);
   }
 };
+template <> struct leaf<instruction::add_bf16x2> : leaf_add_bf16x2 {};
 
-template <>
-struct statement<instruction::add_f32x2> {
+struct leaf_add_f32x2 {
   using registers = array<bits32, 2>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits64 run(size_t at, bits64 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
           : : "l"(at), "r"(value[0]), "r"(value[1]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
           : "=r"(old[0]), "=r"(old[1]) : "l"(at), "r"(value[0]), "r"(value[1]))
     }
+    Q::after();
     return bit_cast<bits64>(old);
   }
 };
+template <> struct leaf<instruction::add_f32x2> : leaf_add_f32x2 {};
 
-template <>
-struct statement<instruction::add_f32x4> {
+struct leaf_add_f32x4 {
   using registers = array<bits32, 4>;
-  static constexpr bool may_loop = false;
   static constexpr bool reaches_cluster = true;
 
-  template <class Q>
-  static ATOMSMITH_DETAIL_FN bits128 run(size_t at, bits128 operand) {
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
-    if constexpr (!Q::returns) {
-      ATOMSMITH_DETAIL_PTX(write, "red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
           : : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
     } else {
-      ATOMSMITH_DETAIL_PTX(read_write, "atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+      ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
           : "=r"(old[0]), "=r"(old[1]), "=r"(old[2]), "=r"(old[3]) : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
     }
+    Q::after();
     return bit_cast<bits128>(old);
   }
 };
+template <> struct leaf<instruction::add_f32x4> : leaf_add_f32x4 {};
 
 }  // namespace atomsmith::detail::cuda

@@ -18,7 +18,12 @@ struct warp {
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     return lane;
   }
-  static ATOMSMITH_DETAIL_FN mask active() { return __activemask(); }
+  /// Inlined also under -G, since lanes from different call sites could meet in a function.
+  static ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE mask active() {
+    mask lanes;
+    asm volatile("activemask.b32 %0;" : "=r"(lanes));
+    return lanes;
+  }
   static ATOMSMITH_DETAIL_FN mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
   static ATOMSMITH_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
     return __shfl_sync(lanes, value, from);

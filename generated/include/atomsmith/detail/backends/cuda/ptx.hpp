@@ -13,17 +13,6 @@
 
 namespace atomsmith::detail::cuda {
 
-/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
-/// pointer that was last derived as a byte member. An offset that only ptxas knows to be zero prevents that,
-/// and still lets the test fold.
-ATOMSMITH_DETAIL_FN const void* testable(const void* address) {
-  int zero = 0;
-#if defined(__NVCC__) || defined(__CUDACC_RTC__)
-  asm("mov.u32 %0, 0;" : "=r"(zero));
-#endif
-  return static_cast<const int*>(address) + zero;
-}
-
 enum class ptx_scope { sys, gpu, cluster, cta };
 
 ATOMSMITH_DETAIL_CONSTEXPR ptx_scope scope_in_ptx(thread_scope scope) {
@@ -70,14 +59,40 @@ ATOMSMITH_DETAIL_CONSTEXPR memory_order order_in_ptx(access kind, memory_order o
   return kind == access::write ? memory_order::relaxed : memory_order::acquire;
 }
 
-/// The qualifiers of one instruction. `Space` is `global`, `shared` or `generic`.
-template <class Call, space_id Space, memory_order Order = Call::order>
-struct qualifiers {
-  static constexpr space_id space = Space;
+/// The qualifiers of one instruction, and the fences around it.
+///
+/// From sm_90, ptxas forgets the order of an instruction that it turns into a loop, so fences carry it. That holds
+/// for every target, since the PTX for an older one may be compiled for sm_90 later.
+template <class Call, access Kind, bool LoopsInShared = false>
+struct qualified {
+  /// `cluster` has no qualifier: only a generic instruction reaches another block's shared memory.
+  static constexpr space_id space = descends(Call::space, space_id::global) ? space_id::global
+                                    : Call::space == space_id::shared       ? space_id::shared
+                                                                            : space_id::generic;
   static constexpr ptx_scope scope = scope_in_ptx(Call::scope);
-  static constexpr bool returns = Call::form != form_id::store;
-  template <access Kind> static constexpr memory_order order = order_in_ptx(Kind, Order);
+  static constexpr memory_order wanted = order_in_ptx(Kind, Call::order);
+  static constexpr bool by_fences = LoopsInShared && space != space_id::global;
+  static constexpr memory_order order = by_fences ? memory_order::relaxed : wanted;
+
+  /// Gives the address in the instruction's state space.
+  static ATOMSMITH_DETAIL_FN size_t before(void* address) {
+    if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>();
+    if constexpr (by_fences && releases(wanted)) ptx_fence<memory_order::release, Call::scope>();
+    if constexpr (space == space_id::global) return __cvta_generic_to_global(address);
+    else if constexpr (space == space_id::shared) return __cvta_generic_to_shared(address);
+    else return address_value(address);
+  }
+  static ATOMSMITH_DETAIL_FN void after() {
+    if constexpr (by_fences && acquires(wanted)) ptx_fence<memory_order::acquire, Call::scope>();
+  }
 };
+
+/// Given one comparison and not two, nvcc sees that `expected` ends up as the old value whatever the outcome.
+template <class Bits>
+ATOMSMITH_DETAIL_FN bool same_bits(Bits a, Bits b) {
+  using whole = choose_t<sizeof(Bits) == 16, uint128, Bits>;
+  return detail::bit_cast<whole>(a) == detail::bit_cast<whole>(b);
+}
 
 // ATOMSMITH_DETAIL_PTX is one instruction with the qualifiers `Q`. `spare` names the next three operand
 // numbers, and the rest is the statement from after the state space to its inputs.
@@ -97,8 +112,8 @@ template <> struct text<space_id::global> { static constexpr char value[] = ".gl
 template <> struct text<space_id::shared> { static constexpr char value[] = ".shared"; };
 template <> struct text<space_id::generic> { static constexpr char value[] = ""; };
 
-#  define ATOMSMITH_DETAIL_PTX(kind, opcode, spare, ...) \
-    asm volatile(opcode spare __VA_ARGS__, "C"(text<Q::template order<access::kind>>::value), \
+#  define ATOMSMITH_DETAIL_PTX(opcode, spare, ...) \
+    asm volatile(opcode spare __VA_ARGS__, "C"(text<Q::order>::value), \
                  "C"(text<Q::scope>::value), "C"(text<Q::space>::value) : "memory");
 
 #else
@@ -112,9 +127,9 @@ template <> struct text<space_id::generic> { static constexpr char value[] = "";
       ATOMSMITH_DETAIL_PTX_SCOPES(head, __VA_ARGS__) \
     }
 
-#  define ATOMSMITH_DETAIL_PTX(kind, opcode, spare, ...) \
+#  define ATOMSMITH_DETAIL_PTX(opcode, spare, ...) \
     constexpr ptx_scope scope = Q::scope; \
-    constexpr memory_order order = Q::template order<access::kind>; \
+    constexpr memory_order order = Q::order; \
     if constexpr (order == memory_order::relaxed) { \
       ATOMSMITH_DETAIL_PTX_SPACES(opcode ".relaxed", __VA_ARGS__) \
     } else if constexpr (order == memory_order::acquire) { \
@@ -126,44 +141,5 @@ template <> struct text<space_id::generic> { static constexpr char value[] = "";
     }
 
 #endif
-
-/// Gives a `Statement` its fence and the address in its own state space.
-///
-/// ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`. So
-/// this tests the address, which folds away wherever the compiler knows the space. What is neither global
-/// nor shared is another block's shared memory.
-template <class Statement>
-struct addressed {
-  /// On another block's shared memory, ptxas 12.9 and 13.0 make all 64-bit arithmetic but addition a plain load
-  /// and store, which loses updates. Callers must take a retry loop there.
-  static constexpr bool reaches_cluster = Statement::reaches_cluster;
-
-  template <class Call, class, class... Operands>
-  static ATOMSMITH_DETAIL_FN auto run(void* address, Operands&&... operands) {
-    if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>();
-    if (Call::space == space_id::generic ? __isGlobal(testable(address)) != 0 : descends(Call::space, space_id::global)) {
-      return Statement::template run<qualifiers<Call, space_id::global>>(__cvta_generic_to_global(address), operands...);
-    }
-    if (Call::space == space_id::shared || !reaches_cluster || __isShared(testable(address))) {
-      return in_shared<Call, space_id::shared>(__cvta_generic_to_shared(address), operands...);
-    }
-    return in_shared<Call, space_id::generic>(address_value(address), operands...);
-  }
-
-  /// From sm_90, ptxas forgets the order of an instruction that it turns into a loop, so fences carry it.
-  template <class Call, space_id Space, class... Operands>
-  static ATOMSMITH_DETAIL_FN auto in_shared(size_t at, Operands&... operands) {
-    using asked = qualifiers<Call, Space>;
-    if constexpr (__CUDA_ARCH__ >= 900 && Statement::may_loop) {
-      constexpr memory_order order = order_in_ptx(asked::returns ? access::read_write : access::write, Call::order);
-      if constexpr (releases(order)) ptx_fence<memory_order::release, Call::scope>();
-      const auto old = Statement::template run<qualifiers<Call, Space, memory_order::relaxed>>(at, operands...);
-      if constexpr (acquires(order)) ptx_fence<memory_order::acquire, Call::scope>();
-      return old;
-    } else {
-      return Statement::template run<asked>(at, operands...);
-    }
-  }
-};
 
 }  // namespace atomsmith::detail::cuda
