@@ -9,6 +9,7 @@ foreach name : [
   'intrinsics',
   'litmus',
   'pitfalls',
+  'pointers',
   'portability',
   'span',
   'stack',
@@ -117,7 +118,7 @@ endif
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
-  for_debugging = few + {'scenarios': few['scenarios'] + ['launches', 'pointers']}
+  for_debugging = few + {'scenarios': few['scenarios'] + ['pointers']}
   known += {
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
@@ -134,7 +135,7 @@ if 'cuda' in toolchains
       'cuda-older-ptx': cuda + {
         'toolchain': toolchains['cuda'] + {'compile': older_ptx},
         'types': ['f32', 'u64', 'u8'],
-        'scenarios': ['pitfalls', 'litmus', 'block_combiner'],
+        'scenarios': ['pitfalls', 'litmus', 'block_combiner', 'pointers'],
       },
     }
   endif

@@ -127,11 +127,48 @@ void keys_beyond_32_bits() {
   expect_all(cells.read(), {50, 50, 50, 50});
 }
 
+// The largest key is a key like any other. Here it wraps, to the cell before `out`.
+void the_largest_keys() {
+  const Buffer<unsigned> cells(3);
+  launch({2, 48}, cells.data() + 2, [] SUITE_DEVICE(Thread self, unsigned* out) {
+    using Combiner = as::block_combiner<as::op::add, unsigned, 64>;
+    SUITE_SHARED Combiner::storage table;
+    Combiner combiner(table, out);
+    for (int repeat = 0; repeat < 2; ++repeat) combiner.update(0 - std::size_t(self.id % 3), 1);
+    combiner.flush();
+  });
+  expect_all(cells.read(), {64, 64, 64});
+}
+
+// The lanes of a warp have equal keys, but for different combiners. With one target, only the tables differ.
+void two_combiners_in_a_warp() {
+  for (const std::size_t apart : {4, 0}) {
+    const Buffer<float> cells(8);
+    launch({1, 64}, cells.data(), apart, [] SUITE_DEVICE(Thread self, float* out, std::size_t offset) {
+      using Combiner = as::block_combiner<as::op::add, float>;
+      SUITE_SHARED Combiner::storage first_table, second_table;
+      Combiner first(first_table, out), second(second_table, out + offset);
+      Combiner& mine = self.id % 4 == 3 ? second : first;
+      for (unsigned key = 0; key < 4; ++key) mine.update(key, 1);
+      first.flush();
+      if (offset != 0) second.flush();
+    });
+    const float moved = apart != 0 ? 16 : 0;
+    expect_all(cells.read(), {48, 48, 48, 48, moved, moved, moved, moved});
+  }
+}
+
 const Scenario scenarios[] = {
-    {"combined float sums", float_sums<2048>},   {"combined float sums in a tiny table", float_sums<4>},
-    {"combined counts", integer_sums<unsigned>}, {"combined byte sums", integer_sums<std::uint8_t>},
-    {"combined float maxima", float_maxima},     {"combined products", products},
-    {"combined arg-minima", arg_minima},         {"combined keys beyond 32 bits", keys_beyond_32_bits},
+    {"combined updates to the largest keys", the_largest_keys},
+    {"two combiners in a warp", two_combiners_in_a_warp},
+    {"combined float sums", float_sums<2048>},
+    {"combined float sums in a tiny table", float_sums<4>},
+    {"combined counts", integer_sums<unsigned>},
+    {"combined byte sums", integer_sums<std::uint8_t>},
+    {"combined float maxima", float_maxima},
+    {"combined products", products},
+    {"combined arg-minima", arg_minima},
+    {"combined keys beyond 32 bits", keys_beyond_32_bits},
 };
 const Scenarios registered("block_combiner", scenarios);
 

@@ -28,7 +28,14 @@ using Total = Orders<SeqCst, SeqCst, SeqCst, SeqCst>;
 /// The accesses of one instance, whose two locations start at zero.
 template <class O, class Scope>
 struct Access {
+  /// Whether this is the control, which may also split an access that must be whole.
+  static constexpr bool is_control = std::is_same_v<O, Unordered>;
+
   Word *x, *y;
+  /// For the tests that ask, in place of those: a `y` that all lanes of the warp share, and a cell of two
+  /// words.
+  Word* warp_y;
+  std::uint64_t* wide;
   /// In shared memory, for the tests that ask. It starts at `round`.
   float* counter;
   unsigned round;
@@ -44,6 +51,28 @@ struct Access {
   static SUITE_DEVICE void update(Word* at) {
     as::store_add_sat(at, 1, typename O::update{}, Scope{}, as::policy::contended);
   }
+  static SUITE_DEVICE void bump_together(Word* at) {
+    as::store_add(at, 1, Relaxed{}, Scope{}, as::policy::contended);
+  }
+  static SUITE_DEVICE Word peek_together(Word* at) {
+    return as::fetch_add(at, 0, Relaxed{}, Scope{}, as::policy::contended);
+  }
+  /// Adds one to the first byte of `x`, and gives the byte's old value.
+  template <class ByteScope>
+  SUITE_DEVICE unsigned bump_byte(ByteScope scope) const {
+    if (!is_control) return as::fetch_add(byte(0), 1, Relaxed{}, scope);
+    const Word old = peek(x);
+    as::store(x, old + 1, Relaxed{}, Scope{});
+    return old & 0xFF;
+  }
+  /// Stores 2 in a byte of `x`, and says whether it soon holds something below that.
+  SUITE_DEVICE bool store_is_undone(int index) const {
+    as::store(byte(index), 2, Relaxed{}, Scope{});
+    bool undone = false;
+    for (int look = 0; look < 4; ++look) undone |= as::load(byte(index), Relaxed{}, Scope{}) < 2;
+    return undone;
+  }
+  SUITE_DEVICE unsigned char* byte(int index) const { return reinterpret_cast<unsigned char*>(x) + index; }
   SUITE_DEVICE void raise() const { as::store_add(counter, 1, typename O::update{}, Scope{}); }
   SUITE_DEVICE bool load_sees_raised() const {
     return as::load(counter, typename O::load{}, Scope{}) > float(round);
@@ -110,6 +139,70 @@ struct AcquireBySharedLoop {
     return a.peek_cached(a.x) == 0 && a.add_sees_raised() && a.peek_cached(a.x) == 0;
   }
 };
+
+#if SUITE_GPU
+
+// The next five rest on the hardware, since the PTX memory model promises less. docs/semantics.md has the
+// reasons.
+
+/// Each lane writes its own data and fences, but only one of them makes the write that follows.
+struct ReleaseFenceBeforeCombining {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return a.poke(a.x), a.fence(), a.bump_together(a.warp_y), true;
+    for (int spin = 0; spin < 8; ++spin) {
+      if (a.read(a.warp_y) == Word(warpSize)) return a.peek(a.x) == 0;
+    }
+    return false;
+  }
+};
+
+/// Only one lane makes the read, and each then fences and reads its own data, which its cache may hold.
+struct AcquireFenceAfterCombining {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return a.poke(a.x), a.fence(), a.bump(a.warp_y), true;
+    const Word early = a.peek_cached(a.x), flag = a.peek_together(a.warp_y);
+    a.fence();
+    return early == 0 && flag == Word(warpSize) && a.peek_cached(a.x) == 0;
+  }
+};
+
+/// A byte is stored as a byte and updated as a word. The update must not overwrite a store that it did not
+/// see.
+struct ByteStoreAgainstUpdate {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    return role == 0 ? a.store_is_undone(0) : a.bump_byte(as::scope::device) == 0;
+  }
+};
+
+/// The update's own scope leaves out the thread that stores the next byte.
+struct ByteStoreBesideUpdate {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    return role == 0 ? a.store_is_undone(1) : a.bump_byte(as::scope::thread) == 0;
+  }
+};
+
+/// The read of `policy::read_cached` has a scope that leaves out the writer, and must still be whole.
+struct CachedReadOfTwoWords {
+  static constexpr unsigned roles = 2;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return as::store_max(a.wide, 0x1'0000'0001, Relaxed{}, as::scope::device), true;
+    Word* const halves = reinterpret_cast<Word*>(a.wide);
+    if (A::is_control) return a.peek(halves) == 0 && a.peek(halves + 1) != 0;
+    const std::uint64_t seen = as::load(a.wide, Relaxed{}, as::scope::block);
+    return Word(seen) != Word(seen >> 32);
+  }
+};
+
+#endif
 
 /// The role whose shared memory holds the counter, if the test has one.
 template <class Test>
@@ -194,10 +287,13 @@ struct Arena {
 
   /// Scatters the instances, so that neighbouring lanes do not move as one and `x` and `y` lie far apart.
   template <class Test, class A>
-  SUITE_DEVICE void play(unsigned role, unsigned instance, float* counter = nullptr,
-                         unsigned round = 0) const {
-    const A access{locations + instance * 0x9E3779B1u % batch,
-                   locations + batch + instance * 0x85EBCA6Bu % batch, counter, round};
+  SUITE_DEVICE void play(unsigned role, unsigned instance, unsigned first_in_warp = 0,
+                         float* counter = nullptr, unsigned round = 0) const {
+    const auto y_of = [this](unsigned each) { return locations + batch + each * 0x85EBCA6Bu % batch; };
+    const unsigned x = instance * 0x9E3779B1u % batch;
+    const A access{
+        locations + x, y_of(instance), y_of(first_in_warp), reinterpret_cast<std::uint64_t*>(locations) + x,
+        counter,       round};
     sightings[role * batch + instance] = Test::play(role, access);
   }
 };
@@ -233,7 +329,8 @@ __global__ void __launch_bounds__(512) litmus_kernel(Arena arena) {
     }
     const long long delay = random.below(2u << random.below(11)), start = clock64();
     while (clock64() - start < delay) continue;
-    arena.play<Test, A>(role, round * teams * team_size + member, counter, round);
+    const unsigned instance = round * teams * team_size + member;
+    arena.play<Test, A>(role, instance, instance - instance % warpSize, counter, round);
   }
   // A block's shared memory ends with it.
   if constexpr (counter_owner<Test> >= 0) sync_cluster();
@@ -339,6 +436,14 @@ bool add_all() {
 #if SUITE_GPU
   add_litmus_tests<AcrossWarps>("across warps");
   add_litmus_tests<AcrossBlocks>("across blocks");
+  add_case("litmus", "a release fence before a combined update",
+           litmus<ReleaseFenceBeforeCombining, Paired, AcrossBlocks>);
+  add_case("litmus", "an acquire fence after a combined update",
+           litmus<AcquireFenceAfterCombining, Paired, AcrossBlocks>);
+  add_case("litmus", "a byte's store against its update",
+           litmus<ByteStoreAgainstUpdate, Paired, AcrossBlocks>);
+  add_case("litmus", "a byte's store beside an update", litmus<ByteStoreBesideUpdate, Paired, AcrossBlocks>);
+  add_case("litmus", "a cached read of two words", litmus<CachedReadOfTwoWords, Paired, AcrossBlocks>);
 #if !defined(__HIP__)
   add_litmus_tests<WithinCluster>("within a cluster");
   add_case("litmus", "a release by a loop in shared memory",

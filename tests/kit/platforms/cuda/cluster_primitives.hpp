@@ -7,9 +7,10 @@ namespace suite {
 template <class T>
 __device__ T* in_block(T* shared, [[maybe_unused]] unsigned rank) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm("mapa.u64 %0, %0, %1;" : "+l"(shared) : "r"(rank));
-#endif
+  return static_cast<T*>(__cluster_map_shared_rank(shared, rank));
+#else
   return shared;
+#endif
 }
 
 __device__ inline void sync_cluster() {

@@ -1,0 +1,165 @@
+// Every public call and class, in groups that a kernel can make on a pointer of any origin.
+//
+// A group is the cells that it works on, which start as zero bytes. `call` is what each thread does, and
+// `verify` checks the cells after that many threads have.
+#pragma once
+
+#include <atomsmith/block_combiner.hpp>
+#include <atomsmith/complex.hpp>
+#include <atomsmith/exact_sum.hpp>
+#include <atomsmith/intrinsics.hpp>
+#include <atomsmith/span.hpp>
+#include <complex>
+#include <cstdint>
+
+#include "scenario.hpp"
+
+#define RELAXED as::order::relaxed, as::scope::device
+
+namespace suite {
+
+struct OneAdd {
+  static constexpr const char* name = "one add";
+  int count;
+
+  SUITE_DEVICE void call(unsigned /*size*/) { as::fetch_add(&count, 1); }
+  void verify(unsigned threads) const { expect(count, int(threads)); }
+};
+
+struct Primitives {
+  static constexpr const char* name = "the primitives";
+  std::uint64_t swapped;
+  unsigned stored, exchanged;
+  std::uint8_t unused, byte;
+
+  SUITE_DEVICE void call(unsigned /*size*/) {
+    as::store(&stored, 7, RELAXED);
+    as::wait(&stored, 0, RELAXED);
+    as::exchange(&exchanged, as::load(&stored, RELAXED) + 1, RELAXED);
+    std::uint64_t wide = 0;
+    as::compare_exchange_strong(&swapped, wide, 9, RELAXED);
+    std::uint8_t narrow = 0;
+    as::compare_exchange_strong(&byte, narrow, 10, RELAXED);
+  }
+  void verify(unsigned /*threads*/) const {
+    expect_all<std::uint64_t>({stored, exchanged, swapped, byte, unused}, {7, 8, 9, 10, 0});
+  }
+};
+
+struct Instructions {
+  static constexpr const char* name = "instructions and rewrites";
+  std::uint64_t mask;
+  float sum, peak;
+  unsigned ported;
+  std::uint8_t unused, flags;
+
+  SUITE_DEVICE void call(unsigned /*size*/) {
+    as::store_or(&mask, std::uint64_t(1) << 40, RELAXED);
+    as::store_add(&sum, 0.5f, RELAXED, as::policy::contended);
+    as::store_max(&peak, 3.0f, RELAXED, as::policy::contended);
+    as::intrinsics::atomicAdd(&ported, 2);
+    as::store_or(&flags, 0x40, RELAXED);
+  }
+  void verify(unsigned threads) const {
+    expect_all<std::uint64_t>({mask, ported, flags, unused}, {std::uint64_t(1) << 40, 2 * threads, 0x40, 0});
+    expect_all<float>({sum, peak}, {0.5f * float(threads), 3.0f});
+  }
+};
+
+struct Loops {
+  static constexpr const char* name = "retry loops";
+  std::uint64_t saturated;
+  unsigned updated;
+  std::uint16_t unused, narrow;
+
+  SUITE_DEVICE void call(unsigned size) {
+    as::add_sat_fetch(&saturated, 3, RELAXED);
+    as::fetch_update(&updated, [size](unsigned old) { return old + size; }, RELAXED);
+    as::atomic_ref<std::uint16_t>(narrow).fetch_add(5, as::memory_order_relaxed);
+  }
+  void verify(unsigned threads) const {
+    expect_all<std::uint64_t>({saturated, updated, narrow, unused},
+                              {3 * threads, 7 * threads, 5 * threads, 0});
+  }
+};
+
+struct Complexes {
+  static constexpr const char* name = "complex numbers";
+  alignas(8) float parts[2];
+
+  SUITE_DEVICE void call(unsigned /*size*/) {
+    using Number = std::complex<float>;
+    const float step[] = {1, 2}, one[] = {1, 0};
+    as::store_add(reinterpret_cast<Number*>(parts), from_bits<Number>(bits_of(step)), RELAXED);
+    as::fetch_div(reinterpret_cast<Number*>(parts), from_bits<Number>(bits_of(one)), RELAXED);
+  }
+  void verify(unsigned threads) const {
+    expect_all<float>({parts[0], parts[1]}, {float(threads), 2.0f * float(threads)});
+  }
+};
+
+struct Spans {
+  static constexpr const char* name = "a span";
+  float elements[9];
+
+  SUITE_DEVICE void call(unsigned size) {
+    const as::atomic_span<float, as::thread_scope_device, as::order::relaxed_t> span(elements + 1, 8);
+    const float run[] = {1, 2, 3, 4, 5, 6, 7, 8};
+    span.store_add(0, run, size);
+    span[size] += 8;
+  }
+  void verify(unsigned threads) const {
+    for (unsigned i = 0; i < 9; ++i) expect(elements[i], float(i * threads));
+  }
+};
+
+struct Locks {
+  static constexpr const char* name = "locked objects";
+  struct Wide {
+    unsigned words[5];
+  };
+  as::atomic<Wide, as::thread_scope_device> owned;
+  Wide referred;
+  as::lock_table<4> table;
+
+  SUITE_DEVICE void call(unsigned /*size*/) {
+    const auto step = [](Wide old) { return ++old.words[4], old; };
+    owned.fetch_update(step, as::order::relaxed);
+    as::atomic_ref<Wide>(referred, table).fetch_update(step, RELAXED);
+  }
+  void verify(unsigned threads) const {
+    expect(reinterpret_cast<const Wide*>(this)->words[4], threads);
+    expect(referred.words[4], threads);
+  }
+};
+
+struct ExactSums {
+  static constexpr const char* name = "an exact sum";
+  as::exact_sum<double, as::thread_scope_device> sum, settled;
+  double read;
+
+  SUITE_DEVICE void call(unsigned /*size*/) {
+    sum.add(0.25);
+    as::store_add(&read, settled.value() + 1, RELAXED);
+  }
+  void verify(unsigned threads) const {
+    expect(sum.value(), 0.25 * threads);
+    expect(read, double(threads));
+  }
+};
+
+struct Combiners {
+  static constexpr const char* name = "a combiner's target";
+  float sums[8];
+
+  SUITE_DEVICE void call(unsigned size) {
+    using Combiner = as::block_combiner<as::op::add, float, 16>;
+    SUITE_SHARED Combiner::storage table;
+    Combiner combiner(table, sums);
+    combiner.update(size, 1);
+    combiner.flush();
+  }
+  void verify(unsigned threads) const { expect(sums[7], float(threads)); }
+};
+
+}  // namespace suite
