@@ -46,7 +46,7 @@ class Suite:
         return f"benchmarks/bench_{self.name}" + ("" if self.kind == "program" else ".so")
 
     def command(self, build: Path, pattern: str) -> list[str]:
-        script = [] if self.kind == "program" else [sys.executable, str(HERE / "suites" / f"{self.name}.py")]
+        script = [] if self.kind == "program" else [sys.executable, "-m", f"suites.{self.name}"]
         built = self.built_file()
         return [*script, *([str(build / built)] if built else []), pattern]
 
@@ -67,6 +67,7 @@ SUITES = (
     Suite("pytorch", "script with module", needs_package="torch"),
     Suite("host", needs_gpu=False),
     Suite("include_time", "script", needs_gpu=False),
+    Suite("call_sites", "script", needs_gpu=False),
 )
 
 
@@ -139,7 +140,9 @@ def run_suite(suite: Suite, command: list[str], timeout: float) -> report.Outcom
     start = time.monotonic()
     current_case = "set-up"
     # In a process group of its own, so that stopping it also stops the compilers that it started.
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True) as process:
+    with subprocess.Popen(
+        command, cwd=HERE, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
         assert process.stdout
         watchdog = threading.Timer(timeout, os.killpg, (process.pid, signal.SIGKILL))
         watchdog.start()

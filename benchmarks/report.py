@@ -10,9 +10,9 @@ from typing import Any, Literal
 Verdict = Literal["met", "missed", "wrong", ""]
 
 LEGEND = (
-    "Times are medians in microseconds, ± half the interquartile range. The ratio is the baseline's time "
-    "over atomsmith's, so higher is better, and a target is the least acceptable ratio. Where a baseline "
-    "ran in several shapes, the fastest is shown."
+    "Figures are medians ± half the interquartile range, in microseconds unless the case names a unit. The "
+    "ratio is the baseline's figure over atomsmith's, so higher is better, and a target is the least "
+    "acceptable ratio. Where a baseline ran in several shapes, the fastest is shown."
 )
 COLUMNS = ("Case", "Updates", "atomsmith", "Baseline", "Time", "Ratio", "Target", "Verdict")
 

@@ -9,7 +9,6 @@
 #include <atomsmith/exact_sum.hpp>
 #include <atomsmith/intrinsics.hpp>
 #include <atomsmith/span.hpp>
-#include <complex>
 #include <cstdint>
 
 #include "scenario.hpp"
@@ -85,16 +84,22 @@ struct Loops {
 
 struct Complexes {
   static constexpr const char* name = "complex numbers";
-  alignas(8) float parts[2];
+  /// The library knows a complex number by these members. Those of `std::complex` are host-only.
+  struct Number {
+    using value_type = float;
+    float re, im;
+
+    SUITE_HOST_DEVICE float real() const { return re; }
+    SUITE_HOST_DEVICE float imag() const { return im; }
+  };
+  alignas(8) Number number;
 
   SUITE_DEVICE void call(unsigned /*size*/) {
-    using Number = std::complex<float>;
-    const float step[] = {1, 2}, one[] = {1, 0};
-    as::store_add(reinterpret_cast<Number*>(parts), from_bits<Number>(bits_of(step)), RELAXED);
-    as::fetch_div(reinterpret_cast<Number*>(parts), from_bits<Number>(bits_of(one)), RELAXED);
+    as::store_add(&number, Number{1, 2}, RELAXED);
+    as::fetch_div(&number, Number{1, 0}, RELAXED);
   }
   void verify(unsigned threads) const {
-    expect_all<float>({parts[0], parts[1]}, {float(threads), 2.0f * float(threads)});
+    expect_all<float>({number.re, number.im}, {float(threads), 2.0f * float(threads)});
   }
 };
 

@@ -29,7 +29,7 @@ using Total = Orders<SeqCst, SeqCst, SeqCst, SeqCst>;
 template <class O, class Scope>
 struct Access {
   /// Whether this is the control, which may also split an access that must be whole.
-  static constexpr bool is_control = std::is_same_v<O, Unordered>;
+  using IsControl = std::is_same<O, Unordered>;
 
   Word *x, *y;
   /// For the tests that ask, in place of those: a `y` that all lanes of the warp share, and a cell of two
@@ -60,7 +60,7 @@ struct Access {
   /// Adds one to the first byte of `x`, and gives the byte's old value.
   template <class ByteScope>
   SUITE_DEVICE unsigned bump_byte(ByteScope scope) const {
-    if (!is_control) return as::fetch_add(byte(0), 1, Relaxed{}, scope);
+    if (!IsControl::value) return as::fetch_add(byte(0), 1, Relaxed{}, scope);
     const Word old = peek(x);
     as::store(x, old + 1, Relaxed{}, Scope{});
     return old & 0xFF;
@@ -196,7 +196,7 @@ struct CachedReadOfTwoWords {
   static SUITE_DEVICE bool play(unsigned role, A a) {
     if (role == 0) return as::store_max(a.wide, 0x1'0000'0001, Relaxed{}, as::scope::device), true;
     Word* const halves = reinterpret_cast<Word*>(a.wide);
-    if (A::is_control) return a.peek(halves) == 0 && a.peek(halves + 1) != 0;
+    if (A::IsControl::value) return a.peek(halves) == 0 && a.peek(halves + 1) != 0;
     const std::uint64_t seen = as::load(a.wide, Relaxed{}, as::scope::block);
     return Word(seen) != Word(seen >> 32);
   }

@@ -1,0 +1,103 @@
+"""The code size, compile time and registers of 50 calls in one kernel, beside libcu++. It needs no GPU."""
+
+import argparse
+import json
+import re
+from dataclasses import dataclass
+from itertools import product
+
+from nvcc_cost import Cost, compile_cost, side_by_side
+
+ROUNDS = 3
+
+KERNEL = """
+#include <{header}>
+using T = {cell};
+using reference = {namespace}::atomic_ref<T, {namespace}::thread_scope_device>;
+constexpr auto relaxed = {namespace}::memory_order_relaxed;
+{helper}
+__global__ void calls({parameter}, T* values) {{
+#pragma unroll
+  for (int i = 0; i < 50; ++i) values[i] = {call};
+}}
+"""
+
+# libcu++ has no member for the other operations, so its users write this.
+LOOP = """
+__device__ T multiply(reference cell, T operand) {
+  T old = cell.load(relaxed);
+  while (!cell.compare_exchange_weak(old, T(old * operand), relaxed)) {}
+  return old;
+}
+"""
+
+POINTERS = {
+    "in an array": ("T* cells, const unsigned* keys", "cells[keys[50 * threadIdx.x + i]]"),
+    "behind pointers": ("T** cells", "*cells[i]"),
+}
+"""The compiler knows the first to be in global memory, and knows nothing of the second."""
+
+CELLS = {
+    "u8": "unsigned char",
+    "i16": "short",
+    "i32": "int",
+    "i64": "long long",
+    "f32": "float",
+    "f64": "double",
+}
+CALLS = [*product(CELLS, ["add"]), ("f32", "max"), ("i32", "mul"), ("f64", "mul")]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    type: str
+    operation: str
+    pointers: str
+
+    def __str__(self) -> str:
+        return f"50 of {self.type} fetch_{self.operation}, {self.pointers}"
+
+    def source(self, namespace: str, header: str) -> str:
+        parameter, cell = POINTERS[self.pointers]
+        by_hand = namespace == "cuda" and self.operation == "mul"
+        call = (
+            f"multiply(reference({cell}), values[i])"
+            if by_hand
+            else f"reference({cell}).fetch_{self.operation}(values[i], relaxed)"
+        )
+        return KERNEL.format(
+            header=header,
+            namespace=namespace,
+            cell=CELLS[self.type],
+            helper=LOOP if by_hand else "",
+            parameter=parameter,
+            call=call,
+        )
+
+
+def costs(kernel: Kernel) -> list[list[Cost]]:
+    sources = [kernel.source("atomsmith", "atomsmith/atomic.hpp"), kernel.source("cuda", "cuda/atomic")]
+    return [[compile_cost(source, "-cubin") for _ in range(ROUNDS)] for source in sources]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("filter", nargs="?", default="")
+    wanted = parser.parse_args().filter
+    every = (Kernel(*call, pointers) for pointers, call in product(POINTERS, CALLS))
+    kernels = [kernel for kernel in every if re.search(wanted, str(kernel))]
+    for kernel, (ours, theirs) in zip(kernels, side_by_side(costs, kernels), strict=True):
+        for what, field, target in [
+            ("bytes of cubin", "output_bytes", 1 / 3),
+            ("compile time", "microseconds", 1 / 1.5),
+            ("registers", "registers", 0),
+        ]:
+            contenders = [
+                {"name": "atomsmith", "samples": [getattr(cost, field) for cost in ours]},
+                {"name": "libcu++", "samples": [getattr(cost, field) for cost in theirs], "target": target},
+            ]
+            print(json.dumps({"name": f"{kernel}: {what}", "updates": 0, "contenders": contenders}))
+
+
+if __name__ == "__main__":
+    main()
