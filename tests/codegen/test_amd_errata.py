@@ -247,7 +247,7 @@ def test_a_shuffle_reaches_the_other_half_of_a_wavefront(tmp_path):
 def test_each_family_gets_its_shuffle_and_its_clock(processor, lanes, by_halves, clock_bits, tmp_path):
     text = f"""
     using backend = as::detail::backend;
-    static_assert(as::detail::cycle_mask<backend> == (1ULL << {clock_bits}) - 1);
+    static_assert(backend::cycle_mask == (1ULL << {clock_bits}) - 1);
     PROBE unsigned shuffle(unsigned value, int from) {{ return backend::lanes::shuffle(~0ULL, value, from); }}
     PROBE unsigned cycles() {{ return backend::cycles(); }}
     """

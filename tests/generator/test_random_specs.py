@@ -152,7 +152,7 @@ class Case:
             new = old
             for operand in operands:
                 new = cell.encode(model(cell.decode(new), cell.decode(operand)))
-            for way in ["direct"] if name in ("add", "sub") else ["direct", "combined"]:
+            for way in ["direct"] if name == "sub" else ["direct", "combined"]:
                 self.check(way, name, cell, old, operands, new)
 
     def check(self, way, operation, cell, old, operands, new):

@@ -133,7 +133,7 @@ struct Locks {
     as::atomic_ref<Wide>(referred, table).fetch_update(step, RELAXED);
   }
   void verify(unsigned threads) const {
-    expect(reinterpret_cast<const Wide*>(this)->words[4], threads);
+    expect(owned.load().words[4], threads);
     expect(referred.words[4], threads);
   }
 };

@@ -116,8 +116,9 @@ void both_ways(void (*kernel)(Given<Cells>), unsigned blocks, unsigned callers_f
       kernel<<<1, threads, sizeof(Room<Cells>) + 16>>>(given);
     }
     finish();
-    const Room<Cells> result = global[0];
-    reinterpret_cast<const Cells*>(&result)->verify(way == 0 ? callers_first : callers_second);
+    Cells result;
+    copy_bytes(&result, global.data(), sizeof(Cells));
+    result.verify(way == 0 ? callers_first : callers_second);
   }
 }
 

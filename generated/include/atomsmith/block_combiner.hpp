@@ -30,7 +30,9 @@ class block_combiner {
   using type = detail::planned_type<Op, T>;
   using bits = typename type::bits;
   using laws = detail::formula<Op>;
-  static_assert(laws::template associative<type::id> && laws::template commutative<type::id>,
+  /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out.
+  static constexpr bool folds = laws::template associative<type::id>;
+  static_assert((folds || type::is_encoded) && laws::template commutative<type::id>,
                 "a block_combiner needs an operation that is associative and commutative");
   static_assert(detail::is_same<detail::operand_t<Op, T>, T>, "a block_combiner cannot add offsets to pointers");
 
@@ -66,6 +68,7 @@ class block_combiner {
 
   /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
   ATOMSMITH_DETAIL_FN void update(size_type key, T value) {
+    if constexpr (!folds) return pass_on(key, detail::to_bits(value));
     const detail::reconvergence<detail::backend> lanes{};
     if (holding_ && key == held_key_) {
       held_ = detail::result_of<Op, type>(held_, detail::to_bits(value));
@@ -145,7 +148,7 @@ class block_combiner {
         const auto peers = lanes::match(active, key) & lanes::match(active, detail::address_value(&table_));
         const detail::folded_update<lanes, Op, type> folded(active, peers, held_);
         if (folded.publishes()) absorb(key, folded.total());
-        folded.finish();
+        folded.finish(Backend::lasting(active));
         return;
       }
     }

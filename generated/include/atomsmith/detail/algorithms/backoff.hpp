@@ -20,10 +20,6 @@ struct doubling_sleep {
   }
 };
 
-/// The bits of `cycles()` that count, for a back end whose clock wraps sooner than at 32.
-template <class Backend, class = void> inline constexpr bits32 cycle_mask = ~0U;
-template <class Backend> inline constexpr bits32 cycle_mask<Backend, require_t<Backend::cycle_mask != 0>> = Backend::cycle_mask;
-
 /// The pause of a retry loop on a GPU.
 ///
 /// Losers queue up at the contested cache line, and the longer the queue, the staler each guess is when its
@@ -39,14 +35,14 @@ class retry_pause {
   /// most this many times the loop's age.
   static constexpr bits32 growth = 4;
   /// At most half of the clock's period, so that the end of a pause is not slept through.
-  static constexpr bits32 longest = cycle_mask<Backend> / 2 < (1U << 20) ? cycle_mask<Backend> / 2 : 1U << 20;
+  static constexpr bits32 longest = Backend::cycle_mask / 2 < (1U << 20) ? Backend::cycle_mask / 2 : 1U << 20;
 
   bits32 born_ = Backend::cycles();
   bits32 attempted_ = born_;
   bool paused_ = false;
 
   static ATOMSMITH_DETAIL_FN bits32 least(bits32 a, bits32 b) { return a < b ? a : b; }
-  static ATOMSMITH_DETAIL_FN bits32 between(bits32 from, bits32 to) { return (to - from) & cycle_mask<Backend>; }
+  static ATOMSMITH_DETAIL_FN bits32 between(bits32 from, bits32 to) { return (to - from) & Backend::cycle_mask; }
 
  public:
   /// Whether it paused, in which case the value that the caller holds is stale. All of `active` agree.

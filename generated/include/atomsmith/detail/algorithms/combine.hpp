@@ -58,13 +58,12 @@ class folded_update {
   using mask = typename Lanes::mask;
   using bits = typename Type::bits;
 
-  mask active_;
   int previous_;
   int last_;
   bits total_;
 
  public:
-  ATOMSMITH_DETAIL_FN folded_update(mask active, mask peers, bits operand) : active_(active) {
+  ATOMSMITH_DETAIL_FN folded_update(mask active, mask peers, bits operand) {
     const mask earlier = peers & ((mask{1} << Lanes::self()) - 1);
     previous_ = earlier != 0 ? Lanes::highest(earlier) : -1;
     last_ = Lanes::highest(peers);
@@ -76,12 +75,13 @@ class folded_update {
   ATOMSMITH_DETAIL_FN bits total() const { return total_; }
 
   /// Takes the old value that the publisher got. If the `Form` has one, gives each lane its own.
+  /// After an update that may loop, `active` must be the back end's `lasting` one.
   template <form_id Form = form_id::store>
-  ATOMSMITH_DETAIL_FN bits finish(bits old = {}) const {
-    Lanes::sync(active_);
+  ATOMSMITH_DETAIL_FN bits finish(mask active, bits old = {}) const {
+    Lanes::sync(active);
     if constexpr (Form != form_id::store) {
-      old = shuffle<Lanes>(active_, old, last_);
-      const bits before = shuffle<Lanes>(active_, total_, previous_ >= 0 ? previous_ : Lanes::self());
+      old = shuffle<Lanes>(active, old, last_);
+      const bits before = shuffle<Lanes>(active, total_, previous_ >= 0 ? previous_ : Lanes::self());
       if (previous_ >= 0) old = result_of<Op, Type>(old, before);
     }
     return old;

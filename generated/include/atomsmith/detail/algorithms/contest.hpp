@@ -4,6 +4,8 @@
 
 // The rest of a GPU's retry loop, after its first attempt. The lanes that want the same word apply their changes
 // one after another in registers, and one of them publishes the outcome.
+//
+// A lane with nothing left to do stays in the loop until all are done, so one mask serves from start to end.
 #pragma once
 
 #include "access.hpp"
@@ -16,6 +18,7 @@ namespace atomsmith::detail {
 template <class Backend, class Call, class Change, class Bits>
 class contest {
   using lanes = typename Backend::lanes;
+  using mask = typename lanes::mask;
   using word = word_t<Backend, Bits>;
   using change = word_change<Change, Bits, word>;
   using reading = reading_for<Change, Call>;
@@ -23,72 +26,72 @@ class contest {
  public:
   template <class Other>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, Other wanted, word seen) {
-    return together<false>(cell, wanted, seen);
+    return together<false>(Backend::lasting(lanes::active()), true, cell, wanted, seen);
   }
 
   template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, operation_change<Op, Type> wanted, word seen) {
     const auto active = lanes::active();
     const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), wanted.operand);
-    Bits old{};
-    if (folded.publishes()) {
-      // Different cells can still share a word.
-      if constexpr (is_same<word, Bits>) old = alone(cell, Change{folded.total()}, seen);
-      else old = together<true>(cell, Change{folded.total()}, seen);
-    }
-    return folded.template finish<Call::form>(old);
+    const Change total{folded.total()};
+    Bits old;
+    // Different cells can still share a word.
+    if constexpr (is_same<word, Bits>) old = alone(Backend::lasting(active), folded.publishes(), cell, total, seen);
+    else old = together<true>(Backend::lasting(active), folded.publishes(), cell, total, seen);
+    return folded.template finish<Call::form>(Backend::lasting(active), old);
   }
 
  private:
   /// For lanes that are known to want different words.
-  static ATOMSMITH_DETAIL_FN Bits alone(Bits* cell, Change wanted, word seen) {
+  static ATOMSMITH_DETAIL_FN Bits alone(mask active, bool pending, Bits* cell, Change wanted, word seen) {
     retry_pause<Backend> pause;
-    for (auto active = lanes::active();;) {
-      const bool won = swap_word<Backend, Call>(cell, seen, wanted(seen));
-      active = lanes::ballot(active, !won);
-      if (won) return seen;
-      if (pause(active)) seen = load_bits<Backend, reading>(cell);
+    while (true) {
+      if (pending) pending = !swap_word<Backend, Call>(cell, seen, wanted(seen));
+      if (!any<lanes>(active, pending)) return seen;
+      if (pause(active) && pending) seen = load_bits<Backend, reading>(cell);
     }
   }
 
   /// After folding, a word has a few peers at most, which do not repay a second chain for a whole warp.
   template <bool Folded>
-  static ATOMSMITH_DETAIL_FN Bits together(Bits* cell, Change wanted, word seen) {
+  static ATOMSMITH_DETAIL_FN Bits together(mask active, bool pending, Bits* cell, Change wanted, word seen) {
     const change mine(cell, wanted);
     word* const address = mine.word(cell);
-    auto active = lanes::active();
-    const auto peers = lanes::match(active, address_value(address));
-    const int leader = lanes::lowest(peers);
-    const bool leads = leader == lanes::self();
+    // The lanes whose changes this one's word still awaits. There are none for a lane that is done.
+    mask peers = lanes::match(active, address_value(address));
+    if constexpr (Folded) peers &= lanes::ballot(active, pending);
+    if (!pending) peers = 0;
+    const int leader = pending ? lanes::lowest(peers) : lanes::self();
     int turns = 1;
     while (any<lanes>(active, lanes::count(peers) > turns)) turns *= 2;
+    const mask all = whole_warp<lanes>();
+    const bool whole = !Folded && peers == all;
 
     // As in `folded_update`, the syncs extend the leader's order to its peers.
     lanes::sync(active);
     retry_pause<Backend> pause;
-    while (true) {
-      word old{};
+    for (word old{};;) {
       const word start = shuffle<lanes>(active, seen, leader);
-      const auto all = whole_warp<lanes>();
-      const word outcome = !Folded && active == all ? chain(all, peers, turns, mine, start, old)
-                                                    : chain(active, peers, turns, mine, start, old);
+      const word outcome = whole ? chain<true>(all, all, lanes::width(), mine, start, old)
+                                 : chain<false>(active, peers, turns, mine, start, old);
+      const bool leads = peers != 0 && leader == lanes::self();
       const bool won = leads && swap_word<Backend, Call>(address, seen, outcome);
       lanes::sync(active);
-      const bool done = (lanes::ballot(active, won) & peers) != 0;
-      active = lanes::ballot(active, !done);
-      if (done) return mine.get(old);
-      if (pause(active) && leads) seen = load_bits<Backend, reading>(address);
+      if ((lanes::ballot(active, won) & peers) != 0) peers = 0;
+      if (!any<lanes>(active, peers != 0)) return mine.get(old);
+      if (pause(active) && leads && !won) seen = load_bits<Backend, reading>(address);
     }
   }
 
   /// Applies the changes of all `peers` to `value`, in lane order. `old` gets what this lane's change saw.
-  template <class Mask>
-  static ATOMSMITH_DETAIL_FN word chain(Mask active, Mask peers, int turns, const change& mine, word value,
+  /// Other warps can spoil the attempt for as long as this takes, so a `Whole` warp skips the search for each turn.
+  template <bool Whole>
+  static ATOMSMITH_DETAIL_FN word chain(mask active, mask peers, int turns, const change& mine, word value,
                                         word& old) {
     const int self = lanes::self();
-    const auto take_turn = [&]() ATOMSMITH_DETAIL_INLINED {
-      const bool due = peers != 0;
-      const int turn = due ? lanes::lowest(peers) : self;
+    const auto take_turn = [&](int count) ATOMSMITH_DETAIL_INLINED {
+      const bool due = Whole || peers != 0;
+      const int turn = Whole ? count : due ? lanes::lowest(peers) : self;
       peers &= peers - 1;
       if (due && turn == self) old = value;
       if constexpr (Change::is_users) {
@@ -107,7 +110,7 @@ class contest {
     ATOMSMITH_DETAIL_ROLLED
     for (int turn = 0; turn < turns; turn += overlap) {
       ATOMSMITH_UNROLL
-      for (int step = 0; step < overlap; ++step) take_turn();
+      for (int step = 0; step < overlap; ++step) take_turn(turn + step);
     }
     return value;
   }

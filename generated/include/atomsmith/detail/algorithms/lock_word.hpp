@@ -21,7 +21,7 @@ ATOMSMITH_DETAIL_FN void until_done(Attempt attempt) {
     // Lanes may run in lockstep. The ballot keeps a lane's critical section inside the loop, where the
     // compiler could otherwise postpone it until the lanes that wait for it have finished.
     using lanes = typename Backend::lanes;
-    for (auto active = lanes::active();;) {
+    for (auto active = Backend::lasting(lanes::active());;) {
       const bool done = attempt();
       const auto waiting = lanes::ballot(active, !done);
       if (done) return;

@@ -86,7 +86,8 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
     const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), operand);
     Bits old{};
     if (folded.publishes()) old = follow_route<Backend, Op, Type, plain>(cell, folded.total());
-    return folded.template finish<Call::form>(old);
+    constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
+    return folded.template finish<Call::form>(loops ? Backend::lasting(active) : active, old);
   } else {
     using unread = typename Call::template with_policies<Call::policies & ~unsigned{read_first_bit}>;
     return follow_route<Backend, Op, Type, unread>(cell, operand);

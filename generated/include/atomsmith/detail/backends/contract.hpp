@@ -41,6 +41,13 @@ struct optional_parts {
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
 
+  /// The bits of `cycles()` that count.
+  static constexpr bits32 cycle_mask = ~0U;
+
+  /// The same mask, for collectives that come after a loop or a sleep.
+  template <class Mask>
+  static ATOMSMITH_DETAIL_FN Mask lasting(Mask lanes) { return lanes; }
+
   /// Stops the build if this pass cannot call a user's `Function`, for a compiler that would not say so itself.
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() {}

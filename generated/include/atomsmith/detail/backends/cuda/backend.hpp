@@ -30,6 +30,11 @@ struct backend : optional_parts, address_tests {
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
+  /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
+  /// before a collective. But while lanes wait in a function, others can enter it and join them. Some lanes then
+  /// pass the collective without their peers, which hang. A mask that seems to depend on the lane is checked in full.
+  static ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() { require_device_function<T, Function>(); }
 
