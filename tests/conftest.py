@@ -18,6 +18,8 @@ MOST_PLAIN_CASES = 16
 def plain_cases(cases):
     """Those of one test function's cases that plain ./run-tests takes."""
     first = cases[0]
+    if first.get_closest_marker("slow"):
+        return []
     match first.path.relative_to(Path(__file__).parent).parts[0]:
         case "codegen":
             return filter(has_a_plain_build, cases)
@@ -38,6 +40,7 @@ def has_a_plain_build(case):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "plain: runs under plain ./run-tests; set by tests/conftest.py")
+    config.addinivalue_line("markers", "slow: plain ./run-tests leaves it to --ci")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.

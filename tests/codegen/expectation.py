@@ -5,7 +5,7 @@ what its order and scope require, comes from the modules of `isa`.
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from atomsmith.conditions import Request
 from atomsmith.explain import explain_cell
@@ -25,10 +25,12 @@ class Access:
     """`global`, `shared`, or `cluster` for another block's shared memory."""
     returns: bool = True
     loop: str | None = None
-    """Who repeats it: the `library`, the `compiler`, or nobody."""
+    """Who repeats it: the `library`, the `compiler`, a GPU's `lanes` out of line, or nobody."""
     row: Instruction | None = None
     reaches_cluster: bool = True
     """Whether it stays atomic on another block's shared memory."""
+    after_write: bool = True
+    """False outside the probe's own function, which starts with a write for a release to wait for."""
 
     @property
     def bits(self):
@@ -94,7 +96,10 @@ def _of_loop(call, request, reads_first):
     if call.operation == "load" or (swap.loop and call.operation == "compare_exchange"):
         return [swap]
     load = replace(swap, operation="load", order="relaxed", loop=None)
-    return [*(_accesses(load, request) if reads_first else []), replace(swap, loop="library")]
+    if not reads_first:
+        return [replace(swap, loop="library")]
+    combines = plan.backend.name != "host" and call.operation != "compare_exchange"
+    return [*_accesses(load, request), replace(swap, loop="lanes" if combines else "library")]
 
 
 def _accesses(call, request):
@@ -113,6 +118,15 @@ def _accesses(call, request):
     return found
 
 
+def _covering_neighbours(access, probe, cell_bits):
+    """An access to the word around a cell must be atomic with whoever writes the rest of that word."""
+    if access.bits <= cell_bits:
+        return access
+    least = "block" if probe.space == "shared" else "device"
+    widest_first = list(SPEC.scopes)
+    return replace(access, scope=min(access.scope, least, key=widest_first.index))
+
+
 def accesses(probe, target, toolkit):
     """What the probe must do to memory. A generic address needs the code for both kinds of memory."""
     returns = probe.form != "store" and probe.operation != "store"
@@ -123,11 +137,58 @@ def accesses(probe, target, toolkit):
     found = []
     for space in ("global", "shared") if probe.space == "generic" else (probe.space,):
         found += _accesses(replace(call, space=space), replace(_request(probe, target, toolkit), space=space))
-    if probe.space == "generic" and from_sm_90(target):
-        for access in [each for each in found if each.space == "shared" and not each.reaches_cluster]:
-            swap = replace(access.as_swap, space="cluster", loop="library")
-            found += [replace(swap, operation="load", order="relaxed", loop=None), swap]
-    return found
+    return [_covering_neighbours(access, probe, call.bits) for access in found]
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one function of a call must hold: the call site, or one that it calls."""
+
+    accesses: list
+    generic: bool
+    """Whether its addresses may be of any space."""
+    tests_stack: bool = False
+    formula_loops: bool = False
+    calls: dict = field(default_factory=dict)
+    """By a word in their names. None stands for a function that touches no memory."""
+
+
+def _loop_part(wanted, generic, sorts_addresses):
+    swaps = [
+        replace(access, loop="library", after_write=False) for access in wanted if access.loop == "lanes"
+    ]
+    if sorts_addresses:
+        swaps = [replace(swap, space=space) for swap in swaps[:1] for space in ("shared", "cluster")]
+    reloads = [replace(swap, operation="load", order="relaxed") for swap in swaps]
+    return Part([*swaps, *reloads], generic or sorts_addresses)
+
+
+def _in_cluster(access):
+    there = replace(access, space="cluster")
+    if access.reaches_cluster:
+        return [there]
+    swap = replace(there.as_swap, loop="library")
+    return [replace(swap, operation="load", order="relaxed", loop=None), swap]
+
+
+def call_site(probe, target, toolkit, sorts_addresses):
+    """A call site holds the first attempt alone. The rest of a loop, and rare kinds of memory, are calls."""
+    generic = probe.space == "generic" and probe.operation != "fence"
+    divides_wide = probe.operation in ("div", "mod") and SPEC.types[probe.type].bits == 128
+
+    def part(wanted, tests_stack):
+        calls = {"fold_warp": None}
+        if any(access.loop == "lanes" for access in wanted):
+            calls["retry_with_lanes"] = _loop_part(wanted, generic, sorts_addresses)
+        first = [replace(access, loop=None) if access.loop == "lanes" else access for access in wanted]
+        return Part(first, generic, tests_stack, divides_wide, calls)
+
+    wanted = accesses(probe, target, toolkit)
+    site = part(wanted, tests_stack=generic and not sorts_addresses)
+    if generic and sorts_addresses:
+        remote = [each for access in wanted if access.space == "shared" for each in _in_cluster(access)]
+        site.calls["_elsewhere"] = part(remote, tests_stack=True)
+    return site
 
 
 def _absent(lines, function):
@@ -158,21 +219,15 @@ def missing_names(plan, probe, function, target, toolkit):
                 yield shown
 
 
-def faults(probe, function, isa, target, toolkit):
-    """Each way in which a probe's assembly differs from what is expected of it."""
-    if probe.operation != "fence" and probe.rung(target, toolkit).lowering == "unavailable":
-        words = re.findall(r"\w+", PLAN.targets[target].backend.errors["too_wide"])
-        if not function.find("_".join(["atomsmith_error", *words])):
-            yield "is planned as unavailable, but does not raise the error"
-        return
+def callees_of(function, found):
+    names = {word for text in function.instructions for word in re.findall(r"_Z\w+", text)}
+    # A function also names its own parameters, and itself in a return address.
+    others = (name for name in sorted(names) if "_param_" not in name and found.get(name) is not function)
+    return {name: found.get(name) for name in others}
 
-    if probe.operation != "fence" and not isa.__name__.endswith("sass"):
-        for name in missing_names(PLAN, probe, function, target, toolkit):
-            yield f"lacks `{name}`, which `explain` names"
 
-    generic = probe.space == "generic"
-    wanted = accesses(probe, target, toolkit)
-    sequences = [isa.sequence(access, target, generic) for access in wanted]
+def _faults_within(part, function, isa, target):
+    sequences = [isa.sequence(access, target, part.generic) for access in part.accesses]
     lines = [line for sequence in sequences for line in sequence]
     for sequence in sequences:
         if line := _absent(sequence, function):
@@ -180,18 +235,55 @@ def faults(probe, function, isa, target, toolkit):
     for line in lines:
         if line.repeats and not function.repeats(f"^(?:{line.pattern})"):
             yield f"is planned as a loop, but does not repeat `{line.pattern}`"
-    loops = any(line.repeats for line in lines)
-    if function.looping and not loops:
+    loops = any(access.loop for access in part.accesses)
+    if function.looping and not (loops or part.formula_loops):
         yield "has a loop that is not planned"
-    yield from (f"makes a call: `{text}`" for text in function.find(isa.CALL))
 
-    effects = isa.effects(function, generic)
+    effects = isa.effects(function, part.generic)
     for text in effects:
         if not any(line.matches(text) for line in lines):
             yield f"has an access or fence that is not planned: `{text}`"
-    if not loops and not generic and len(effects) > sum(any(map(line.matches, effects)) for line in lines):
+    if (
+        not loops
+        and not part.generic
+        and len(effects) > sum(any(map(line.matches, effects)) for line in lines)
+    ):
         yield "repeats an access or a fence"
-    if generic and isa.STACK_TEST and not function.find(isa.STACK_TEST):
+    if part.tests_stack and isa.STACK_TEST and not function.find(isa.STACK_TEST):
         yield "does not test for the stack"
-    if not generic and isa.SPACE_TEST and function.find(isa.SPACE_TEST):
+    if not part.generic and isa.SPACE_TEST and function.find(isa.SPACE_TEST):
         yield "tests an address whose space was promised"
+
+
+def _faults_from(part, function, found, isa, target):
+    reasons = list(_faults_within(part, function, isa, target))
+    callees = callees_of(function, found)
+    if not callees:
+        reasons += [f"makes a call: `{text}`" for text in function.find(isa.CALL)]
+    for word, called in part.calls.items():
+        if called and not any(word in name for name in callees):
+            reasons.append(f"does not call `{word}`")
+    for name, callee in callees.items():
+        word = next((word for word in part.calls if word in name), None)
+        if word is None or callee is None:
+            reasons.append(f"makes a call: `{name}`")
+        else:
+            yield from _faults_from(part.calls[word] or Part([], generic=False), callee, found, isa, target)
+    if reasons:
+        yield function, dict.fromkeys(reasons)
+
+
+def faults(probe, found, isa, target, toolkit):
+    """Each function of a probe that differs from what is expected of it, with the ways in which it does."""
+    function = found[probe.name]
+    if probe.operation != "fence" and probe.rung(target, toolkit).lowering == "unavailable":
+        words = re.findall(r"\w+", PLAN.targets[target].backend.errors["too_wide"])
+        if not function.find("_".join(["atomsmith_error", *words])):
+            yield function, ["is planned as unavailable, but does not raise the error"]
+        return
+
+    explained = probe.operation != "fence" and not isa.__name__.endswith("sass")
+    if explained and (names := list(missing_names(PLAN, probe, function, target, toolkit))):
+        yield function, [f"lacks `{name}`, which `explain` names" for name in names]
+    site = call_site(probe, target, toolkit, sorts_addresses=target.startswith("sm_"))
+    yield from _faults_from(site, function, found, isa, target)

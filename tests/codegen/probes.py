@@ -46,25 +46,16 @@ class Probe:
     scope: str = "device"
     space: str = "global"
     keep_subnormals: bool = False
-    combining: bool = False
-    """Whether a retry loop keeps the code with which a GPU's lanes combine. All other code always does."""
 
     @property
     def name(self):
         words = [self.operation, self.type, self.form, self.order, self.scope, self.space]
-        return "_".join(["probe", *words] + ["keep"] * self.keep_subnormals + ["combining"] * self.combining)
+        return "_".join(["probe", *words] + ["keep"] * self.keep_subnormals)
 
     def rung(self, target, toolkit, space=None):
         form = "store" if self.form == "store" else "fetch"
         request = Request(target, form, self.scope, space or self.space, self.keep_subnormals, toolkit)
         return PLAN.resolve(self.operation, self.type, request).rung
-
-    def shortened(self, target, toolkit):
-        """Whether it is compiled with `WITHOUT_COMBINING`."""
-        if self.combining or self.operation == "fence" or PLAN.targets[target].backend.name == "host":
-            return False
-        rung = self.rung(target, toolkit)
-        return rung.lowering in ("cas_loop", "unavailable") and not rung.instructions
 
     @property
     def tags(self):
@@ -134,13 +125,10 @@ DEVICE inline __attribute__((always_inline)) void earlier_write() {
 # Turns the attribute off, so that an unavailable cell shows as a call and does not end the whole batch.
 KEEP_GOING = "#define error(text) cold\n"
 
-# Combining is the same code in every retry loop, and three quarters of the time that one takes to compile.
-WITHOUT_COMBINING = "template <> inline constexpr bool as::detail::has_lanes<as::detail::backend> = false;\n"
 
-
-def translation_unit(probes, target, toolkit, shortened):
+def translation_unit(probes, target, toolkit):
     """The probes, each with the assertion that the header's queries agree with the plan."""
-    lines = [KEEP_GOING, PRELUDE, WITHOUT_COMBINING if shortened else ""]
+    lines = [KEEP_GOING, PRELUDE]
     lines.append(f"static_assert(as::detail::is_same<as::target::current, as::target::{target}>);")
     for probe in probes:
         lines.append(probe.definition())

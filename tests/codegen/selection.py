@@ -12,11 +12,12 @@ ONLY = re.compile(os.environ.get("ATOMSMITH_PROBES", ""))
 """Keeps the probes whose names it is found in."""
 
 # One of each kind of retry loop: on part of a word, with operands that fold and that do not, and wide.
-COMBINING_LOOPS = [
-    Probe("mul", "u8", combining=True),
-    Probe("nand", "u32", combining=True),
-    Probe("mul", "f64", "store", combining=True),
-    Probe("add", "u128", combining=True),
+RETRY_LOOPS = [
+    Probe("mul", "u8"),
+    Probe("nand", "u32"),
+    Probe("mul", "f64", "store"),
+    Probe("mul", "f64", "store", "seq_cst", "system", "generic"),
+    Probe("add", "u128"),
 ]
 
 
@@ -112,19 +113,18 @@ class Selection:
                 if space != probe.space:
                     yield replace(probe, order=order, scope=next(scopes), space=space)
 
-    def combining_loops(self):
-        if not self.on_gpu:
-            return
-        yield from COMBINING_LOOPS
-        yield replace(COMBINING_LOOPS[1], order="seq_cst", scope="system", space="generic")
-        if FULL and self.build.thorough:
-            for cell in self.planned_cells:
-                rung = self.rung(Probe(*cell))
-                if rung.lowering == "cas_loop" and not rung.instructions:
-                    yield Probe(*cell, combining=True)
+    def is_retry_loop(self, probe):
+        rung = self.rung(probe)
+        return rung.lowering == "cas_loop" and not rung.instructions
+
+    def retry_loops(self):
+        """The cells that are the library's own loop. On a GPU, they take most of the time to compile."""
+        return [probe for probe in self.cells() if self.is_retry_loop(probe) and ONLY.search(probe.name)]
 
     def probes(self):
-        found = [*self.cells(), *self.rungs(), *self.combining_loops()]
+        """All else."""
+        found = [probe for probe in self.cells() if not self.is_retry_loop(probe)]
+        found += [*self.rungs(), *RETRY_LOOPS]
         for probe in self.representatives():
             found += self.variants(probe)
         found += [

@@ -1,7 +1,5 @@
 """Every cell compiles to what the plan says, with what its order and scope require and nothing more."""
 
-from collections import defaultdict
-
 import pytest
 
 from .expectation import faults
@@ -18,23 +16,18 @@ LISTINGS_SHOWN = 3
 def check(build, probes, folder, count, *flags):
     assert probes, "ATOMSMITH_PROBES matches no probe"
     toolkit, wrong = build.toolkit, []
-    batches = defaultdict(list)
-    for probe in probes:
-        batches[probe.shortened(build.target, toolkit)].append(probe)
-    for shortened, batch in batches.items():
-        source = translation_unit(batch, build.target, toolkit, shortened)
-        output = build.assembly(folder, source, *flags, stem="shortened" if shortened else "probes")
-        listings = {ISAS[build.isa]: output.read_text()}
-        if build.isa == "ptx":
-            cubin = assemble(build, output)
-            if build.target == "sm_90" and build.thorough:
-                listings[sass] = disassemble(cubin)
-        for isa, text in listings.items():
-            found, language = functions(text, isa.SYNTAX), isa.__name__.rpartition(".")[2]
-            count(f"calls in {language}", len(batch))
-            for probe in batch:
-                if reasons := dict.fromkeys(faults(probe, found[probe.name], isa, build.target, toolkit)):
-                    wrong.append((f"{probe.name} in {language} " + "; ".join(reasons), found[probe.name]))
+    output = build.assembly(folder, translation_unit(probes, build.target, toolkit), *flags)
+    listings = {ISAS[build.isa]: output.read_text()}
+    if build.isa == "ptx":
+        cubin = assemble(build, output)
+        if build.target == "sm_90" and build.thorough:
+            listings[sass] = disassemble(cubin)
+    for isa, text in listings.items():
+        found, language = functions(text, isa.SYNTAX), isa.__name__.rpartition(".")[2]
+        count(f"calls in {language}", len(probes))
+        for probe in probes:
+            for function, reasons in faults(probe, found, isa, build.target, toolkit):
+                wrong.append((f"{probe.name} in {language} " + "; ".join(reasons), function))
     if wrong:
         report = [
             f"{len(wrong)} of {len(probes)} probes in {folder} are wrong:",
@@ -46,10 +39,14 @@ def check(build, probes, folder, count, *flags):
 
 @pytest.mark.parametrize("build", BUILDS, ids=lambda build: build.name)
 def test_instructions(build, tmp_path, count):
-    probes = Selection(build).probes()
-    check(build, probes, tmp_path, count)
+    check(build, Selection(build).probes(), tmp_path, count)
     count("pairs of a target and a compiler", 1)
-    count("cells on those", len({(p.operation, p.type) for p in probes if p.operation != "fence"}))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("build", [b for b in BUILDS if b.thorough or FULL], ids=lambda build: build.name)
+def test_every_retry_loop(build, tmp_path, count):
+    check(build, Selection(build).retry_loops(), tmp_path, count)
 
 
 @pytest.mark.parametrize("build", HIP_BUILDS, ids=lambda build: build.name)
@@ -60,6 +57,4 @@ def test_unsafe_fp_atomics_change_nothing(build, tmp_path, count):
 
     selection = Selection(build)
     probes = selection.probes() if FULL else [p for p in selection.rungs() if p.operation == "add"]
-    check(
-        build, [p for p in probes if affected(p) and not p.combining], tmp_path, count, "-munsafe-fp-atomics"
-    )
+    check(build, [p for p in probes if affected(p)], tmp_path, count, "-munsafe-fp-atomics")

@@ -133,7 +133,9 @@ def program(header, statement):
 def errors(done):
     """The compiler's own error lines, without the source that it quotes."""
     assert done.returncode != 0, "it compiled"
-    return [line for line in done.stderr.splitlines() if re.search(r"\berror( #\S+)? ?:|ptxas fatal", line)]
+    return [
+        line for line in done.stderr.splitlines() if re.search(r"\b[eE]rror( #\S+)? ?:|ptxas fatal", line)
+    ]
 
 
 @pytest.mark.parametrize(("front_end", "header", "statement", "message"), list(cases()))
@@ -179,6 +181,7 @@ def compile_for(compiler, architecture, folder, text):
     [
         ("nvcc-12", "sm_60", "as::fetch_add(word, 1);", "atomics_need_sm_70_or_newer"),
         ("nvcc-12", "sm_60", "as::fetch_mul(word, as::load(word));", "atomics_need_sm_70_or_newer"),
+        ("nvcc-12", "compute_61", "as::fetch_add(word, 1);", "atomics_need_sm_70_or_newer"),
         ("nvcc-12", "sm_60", "as::fence();", "atomics_need_sm_70_or_newer"),
         ("nvcc", "sm_80", "as::fetch_add(wide, 1);", NEEDS_SM_90),
         ("nvcc", "sm_80", "as::atomic_ref<__int128>(*wide).store(1);", NEEDS_SM_90),

@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from .expectation import callees_of
 from .isa import aarch64, amdgpu, ptx, sass, x86
 from .listing import functions
 from .probes import PRELUDE
@@ -177,6 +178,14 @@ def compiled(tmp_path_factory):
     return lambda name: listings.get(name) or listings.setdefault(name, listing(name))
 
 
+def with_its_loop(found, name):
+    """A call site, and the retry loop that it calls."""
+    (loop,) = (
+        callee for each, callee in callees_of(found[name], found).items() if "retry_with_lanes" in each
+    )
+    return found[name], loop
+
+
 def assert_only(isa, function, pattern):
     effects = isa.effects(function, generic=False)
     assert len(effects) == 1 and re.match(pattern, effects[0]), str(function)
@@ -249,8 +258,9 @@ def test_the_expected_value_is_not_read_after_the_swap(compiled, setup):
 @pytest.mark.parametrize("setup", GFX90A_SETUPS)
 def test_gfx90a_adds_floats_natively_only_in_device_memory(compiled, setup):
     _, found = compiled(setup)
-    assert found["default_add"].repeats("atomic_cmpswap")
-    assert not found["default_add"].find("(global|flat)_atomic_add")
+    site, loop = with_its_loop(found, "default_add")
+    assert site.find("atomic_cmpswap") and loop.repeats("atomic_cmpswap")
+    assert not any(function.find("(global|flat)_atomic_add") for function in (site, loop))
     assert found["promised_add"].find("global_atomic_add_f32")
     assert not found["promised_add"].looping
 
@@ -258,8 +268,9 @@ def test_gfx90a_adds_floats_natively_only_in_device_memory(compiled, setup):
 @pytest.mark.parametrize("setup", ["gfx90a-19", "gfx90a-22", "gfx942"])
 def test_amd_sends_over_pcie_only_what_it_carries(compiled, setup):
     _, found = compiled(setup)
-    assert found["system_or"].repeats("atomic_cmpswap")
-    assert not found["system_or"].find("atomic_or")
+    site, loop = with_its_loop(found, "system_or")
+    assert site.find("atomic_cmpswap") and loop.repeats("atomic_cmpswap")
+    assert not any(function.find("atomic_or") for function in (site, loop))
 
 
 @pytest.mark.parametrize("setup", ["gfx90a-19", "gfx90a-22", "gfx942"])
@@ -272,8 +283,9 @@ def test_amd_waits_for_a_write_back_with_nothing_else_in_flight(compiled, setup,
 
 @pytest.mark.parametrize("setup", NVIDIA_SETUPS)
 def test_keeping_subnormals_avoids_the_instruction_that_flushes(compiled, setup):
-    function = compiled(setup)[1]["kept_subnormal"]
-    assert function.repeats(r"atom\S*cas") and not function.find(r"(atom|red)\S*add|\.ftz")
+    site, loop = with_its_loop(compiled(setup)[1], "kept_subnormal")
+    assert site.find(r"atom\S*cas") and loop.repeats(r"atom\S*cas")
+    assert not any(function.find(r"(atom|red)\S*add|\.ftz") for function in (site, loop))
 
 
 @pytest.mark.parametrize("setup", NVIDIA_SETUPS)

@@ -168,7 +168,11 @@ FAULTS = [
         OTHERS,
     ),
     Fault(
-        "a lane left out of a fold", f"{DETAIL}/algorithms/combine.hpp.j2", "self >= distance", "self > distance", LANES
+        "a lane left out of a fold",
+        f"{DETAIL}/algorithms/combine.hpp.j2",
+        "self >= distance",
+        "self > distance",
+        LANES,
     ),
     Fault(
         "one old value for all lanes",

@@ -170,4 +170,6 @@ def sequence(access, target, generic):
     if generic and access.space == "shared":
         # A `flat_` instruction serves both kinds of memory, with the stronger sequence of global memory.
         before, after = ([replace(line, optional=True) for line in lines] for lines in (before, after))
-    return before + instruction + after
+    return (
+        [line for line in before if access.after_write or line.pattern != EARLIER_WRITE] + instruction + after
+    )

@@ -72,8 +72,9 @@ def sequence(access, target, generic):
         semantics = "relaxed" if opcode in ("st", "red") else "acquire"
 
     after = []
-    if access.loop == "compiler" and access.space == "shared" and from_sm_90(target):
-        # ptxas drops the order of such a loop. These are the manual's release and acquire patterns.
+    if access.loop == "compiler" and access.space in ("shared", "cluster"):
+        # ptxas drops the order of such a loop, also when it compiles older PTX for sm_90. These are
+        # the manual's release and acquire patterns.
         fence = replace(access, operation="fence")
         if semantics in ("release", "acq_rel"):
             lines += sequence(replace(fence, order="release"), target, generic)
@@ -86,11 +87,7 @@ def sequence(access, target, generic):
 
     space = {"shared": r"\.shared", "cluster": ""}.get(access.space, r"\.global")
     lines.append(Line(spelled(space), repeats=access.loop == "library"))
-    if access.space == "cluster":
-        # nvcc may leave it to ptxas to see that the address was already tested.
+    if access.space == "cluster" and access.operation in ("load", "store", "compare_exchange"):
+        # These test once more for the block's own shared memory.
         lines.append(Line(spelled(r"\.shared"), optional=True))
-    elif generic and access.reaches_cluster:
-        # Another block's shared memory is neither `.global` nor `.shared`.
-        needed = access.space == "shared" and from_sm_90(target)
-        lines.append(Line(spelled(""), optional=not needed))
     return lines + after

@@ -4,6 +4,7 @@ NVIDIA documents only the opcodes ("CUDA Binary Utilities"). The modifiers are a
 """
 
 import re
+from dataclasses import replace
 
 from ..expectation import Line
 from ..listing import Syntax
@@ -85,13 +86,13 @@ def sequence(access, target, generic):
         reduces = not access.returns and access.operation != "exchange"
         opcode = {"load": "LDG", "store": "STG"}.get(access.operation, "REDG" if reduces else "ATOMG")
         if access.space == "cluster":
-            opcode = opcode.removesuffix("G")
-        lines = [
-            Line(rf"{PREDICATE}{opcode}\.E{_modifiers(access)}{strong}", repeats=access.loop is not None)
-        ]
-    if generic and access.space != "cluster":
-        if access.reaches_cluster:
-            lines.append(Line(rf"{PREDICATE}(ATOM|LD|ST)\.E\S*{strong}", optional=True))
+            opcode = {"load": "LD", "store": "ST"}.get(access.operation, "ATOM")
+        repeats = access.loop == "library"
+        lines = [Line(rf"{PREDICATE}{opcode}\.E{_modifiers(access)}{strong}", repeats=repeats)]
+    if access.space == "cluster":
+        # A generic instruction brings the code for the block's own shared memory with it.
+        own = _shared(replace(access, space="shared"))
+        lines += [replace(line, optional=True, repeats=False) for line in own]
         if access.loop == "compiler":
             lines.append(Line(rf"{PREDICATE}ATOM\.E\.CAST\.SPIN", optional=True))
     return before + lines + after

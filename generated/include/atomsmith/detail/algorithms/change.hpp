@@ -10,15 +10,15 @@
 
 namespace atomsmith::detail {
 
-/// A change that is an operation with its operand. Any lane can apply it, once it has been shuffled there.
+/// A change that is an operation, with its operand as the `state`. Any lane can apply it, once it has been shuffled there.
 template <class Op, class Type>
 struct operation_change {
   using bits = typename Type::bits;
   static constexpr bool is_users = false;
 
-  bits operand;
+  bits state;
 
-  ATOMSMITH_DETAIL_FN bits operator()(bits old) const { return result_of<Op, Type>(old, operand); }
+  ATOMSMITH_DETAIL_FN bits operator()(bits old) const { return result_of<Op, Type>(old, state); }
 };
 
 /// Calls a user's function, which may exist on the host alone or on the device alone.
@@ -33,10 +33,10 @@ template <class T, class Bits, class Function>
 struct function_change {
   static constexpr bool is_users = true;
 
-  Function* function;
+  Function* state;
 
   ATOMSMITH_DETAIL_FN Bits operator()(Bits old) const {
-    return detail::bit_cast<Bits>(detail::invoke(*function, detail::bit_cast<T>(old)));
+    return detail::bit_cast<Bits>(detail::invoke(*state, detail::bit_cast<T>(old)));
   }
 };
 

@@ -32,7 +32,7 @@ class contest {
   template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, operation_change<Op, Type> wanted, word seen) {
     const auto active = lanes::active();
-    const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), wanted.operand);
+    const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), wanted.state);
     const Change total{folded.total()};
     Bits old;
     // Different cells can still share a word.
@@ -116,10 +116,15 @@ class contest {
   }
 };
 
-/// Applies the change, starting from the guess `seen`, and returns the old value.
-template <class Backend, class Call, class Change, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE Bits retry_with_lanes(Bits* cell, Change wanted, word_t<Backend, Bits> seen) {
-  return contest<Backend, Call, Change, Bits>::enter(cell, wanted, seen);
+/// clang passes a class through memory, which would give every kernel a stack frame.
+template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
+
+/// Applies the `Change` that has this `state`, starting from the guess `seen`, and returns the old value.
+template <class Backend, class Call, class Change, class Bits, class State, class Word>
+ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> retry_with_lanes(Bits* cell, State state, Word seen) {
+  const Change wanted{detail::bit_cast<decltype(Change::state)>(state)};
+  const auto guess = detail::bit_cast<word_t<Backend, Bits>>(seen);
+  return detail::bit_cast<in_registers<Bits>>(contest<Backend, Call, Change, Bits>::enter(cell, wanted, guess));
 }
 
 }  // namespace atomsmith::detail

@@ -18,16 +18,16 @@ ATOMSMITH_DETAIL_OUT_OF_LINE void atomic_object_is_not_aligned_to_its_size() {
 }
 
 // An address that is neither global nor shared is on the stack, or in another block's shared memory. That is rare,
-// and these keep it out of the call site. They pass bits, so that no argument has to live in memory.
+// and these keep it out of the call site. They take a pointer and bits, since clang passes a class through memory.
 
-template <class Call, bool ReadOnly, class Place>
-ATOMSMITH_DETAIL_OUT_OF_LINE typename Place::bits load_elsewhere(Place place) {
-  return detail::bit_cast<typename Place::bits>(place.template load<Call, ReadOnly>());
+template <class Place, class Call, bool ReadOnly, class T>
+ATOMSMITH_DETAIL_OUT_OF_LINE auto load_elsewhere(T* object) {
+  return detail::bit_cast<typename Place::bits>(Place{object}.template load<Call, ReadOnly>());
 }
 
-template <class Call, class Place>
-ATOMSMITH_DETAIL_OUT_OF_LINE void store_elsewhere(Place place, typename Place::bits value) {
-  place.template store<Call>(detail::bit_cast<typename Place::value_type>(value));
+template <class Place, class Call, class T, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE void store_elsewhere(T* object, Bits value) {
+  Place{object}.template store<Call>(detail::bit_cast<T>(value));
 }
 
 template <class Bits>
@@ -36,19 +36,20 @@ struct comparison {
   bool swapped;
 };
 
-template <class Call, class Place, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE comparison<Bits> compare_elsewhere(Place place, Bits expected, Bits desired) {
-  return place.template compare<Call>(expected, desired);
+template <class Place, class Call, class T, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE comparison<Bits> compare_elsewhere(T* object, Bits expected, Bits desired) {
+  return Place{object}.template compare<Call>(expected, desired);
 }
 
-template <class Call, class Place, class Function>
-ATOMSMITH_DETAIL_OUT_OF_LINE typename Place::bits fetch_update_elsewhere(Place place, Function& function) {
-  return detail::bit_cast<typename Place::bits>(place.template fetch_update<Call>(function));
+template <class Place, class Call, class T, class Function>
+ATOMSMITH_DETAIL_OUT_OF_LINE auto fetch_update_elsewhere(T* object, Function& function) {
+  return detail::bit_cast<typename Place::bits>(Place{object}.template fetch_update<Call>(function));
 }
 
-template <class Op, class Type, class Call, class Place>
-ATOMSMITH_DETAIL_OUT_OF_LINE typename Place::bits modify_elsewhere(Place place, typename Place::bits operand) {
-  return detail::bit_cast<typename Place::bits>(place.template modify<Op, Type, Call>(operand));
+template <class Place, class Op, class Type, class Call, class T, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE auto modify_elsewhere(T* object, Bits operand) {
+  [[maybe_unused]] const T old = Place{object}.template modify<Op, Type, Call>(operand);
+  if constexpr (Call::form != form_id::store) return detail::bit_cast<Bits>(old);
 }
 
 /// `Alignment` is what the object is known to have. It may be followed by spare bytes up to a cell's size.
@@ -67,7 +68,7 @@ struct direct_place {
   template <class Call, bool ReadOnly = false>
   ATOMSMITH_DETAIL_FN T load() const {
     if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::load_elsewhere<elsewhere<Call>, ReadOnly>(*this));
+      if (is_elsewhere()) return detail::bit_cast<T>(detail::load_elsewhere<direct_place, elsewhere<Call>, ReadOnly>(object));
     }
     if (on_stack<Call>()) return detail::read(object);
     if constexpr (ReadOnly && is_available<Backend, bits> && !has_instruction<Backend, op::load, bits, Call>) {
@@ -80,7 +81,7 @@ struct direct_place {
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
     if constexpr (has_instruction<Backend, op::store, bits, Call>) {
       if constexpr (may_be_elsewhere<Call>) {
-        if (is_elsewhere()) return detail::store_elsewhere<elsewhere<Call>>(*this, detail::bit_cast<bits>(value));
+        if (is_elsewhere()) return detail::store_elsewhere<direct_place, elsewhere<Call>>(object, detail::bit_cast<bits>(value));
       }
       if (on_stack<Call>()) detail::write(object, value);
       else run_primitive<Backend, op::store, Call>(cell(), detail::bit_cast<bits>(value));
@@ -105,7 +106,7 @@ struct direct_place {
   template <class Call>
   ATOMSMITH_DETAIL_FN comparison<bits> compare(bits expected, bits desired) const {
     if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::compare_elsewhere<elsewhere<Call>>(*this, expected, desired);
+      if (is_elsewhere()) return detail::compare_elsewhere<direct_place, elsewhere<Call>>(object, expected, desired);
     }
     if (on_stack<Call>()) {
       T seen = detail::bit_cast<T>(expected);
@@ -124,7 +125,7 @@ struct direct_place {
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
     if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::fetch_update_elsewhere<elsewhere<Call>>(*this, function));
+      if (is_elsewhere()) return detail::bit_cast<T>(detail::fetch_update_elsewhere<direct_place, elsewhere<Call>>(object, function));
     }
     if (on_stack<Call>()) {
       const T old = detail::read(object);
@@ -138,7 +139,13 @@ struct direct_place {
   template <class Op, class Type, class Call>
   ATOMSMITH_DETAIL_FN T modify(bits operand) const {
     if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::modify_elsewhere<Op, Type, elsewhere<Call>>(*this, operand));
+      if (is_elsewhere()) {
+        using there = elsewhere<Call>;
+        bits old{};
+        if constexpr (Call::form == form_id::store) detail::modify_elsewhere<direct_place, Op, Type, there>(object, operand);
+        else old = detail::modify_elsewhere<direct_place, Op, Type, there>(object, operand);
+        return detail::bit_cast<T>(old);
+      }
     }
     if (on_stack<Call>()) return modify_plain<Op, Type>(object, operand);
     // Components that are updated one by one need only their own alignment.

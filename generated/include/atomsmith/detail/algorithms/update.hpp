@@ -9,9 +9,6 @@
 
 namespace atomsmith::detail {
 
-template <class Leaf, class = void> inline constexpr bool reaches_cluster = true;
-template <class Leaf> inline constexpr bool reaches_cluster<Leaf, require_t<!Leaf::reaches_cluster>> = false;
-
 /// Takes the plan's route for the call.
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
@@ -32,7 +29,7 @@ ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
     }
     using leaf = typename Backend::template leaf<way.index>;
     using plain = typename Call::uncontended;
-    if constexpr (Call::space == space_id::cluster && !reaches_cluster<leaf>) {
+    if constexpr (Call::space == space_id::cluster && !way.reaches_cluster) {
       const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
       return retry_plainly<Backend, Op, Type, Call>(cell, seen, operand);
     } else if constexpr (Backend::sorts_addresses && Call::space == space_id::generic) {

@@ -22,11 +22,14 @@ struct backend : optional_parts {
   static ATOMSMITH_DETAIL_FN void trap() {}
 
   template <memory_order, thread_scope>
-  static ATOMSMITH_DETAIL_FN void fence() { ATOMSMITH_DETAIL_NO_TARGET(); }
+  static ATOMSMITH_DETAIL_FN void fence() { refuse_too_wide(); }
   template <class = void>
-  static ATOMSMITH_DETAIL_FN void refuse_too_wide() { ATOMSMITH_DETAIL_NO_TARGET(); }
+  static ATOMSMITH_DETAIL_FN void refuse_too_wide() {
+    ATOMSMITH_DETAIL_STOP_OLD_PTX();
+    ATOMSMITH_DETAIL_NO_TARGET();
+  }
   template <class = void>
-  static ATOMSMITH_DETAIL_FN void refuse_const_load() { ATOMSMITH_DETAIL_NO_TARGET(); }
+  static ATOMSMITH_DETAIL_FN void refuse_const_load() { refuse_too_wide(); }
 };
 
 }  // namespace atomsmith::detail::unserved

@@ -19,13 +19,14 @@
 #  define ATOMSMITH_DETAIL_VENDOR_CUDA
 #endif
 
+#define ATOMSMITH_DETAIL_QUOTED(words) #words
+#define ATOMSMITH_DETAIL_TEXT_OF(macro) ATOMSMITH_DETAIL_QUOTED(macro)
+
 // Files with different target flags may be linked together, and the linker keeps one copy of each inline
 // function. With the target in its symbol, each file keeps the copy that was built for it.
 #if (defined(__GNUC__) || defined(__CUDACC_RTC__)) && \
     (defined(__CUDACC_DEBUG__) || !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)))
-#  define ATOMSMITH_DETAIL_QUOTED(name) #name
-#  define ATOMSMITH_DETAIL_TAGGED(name) __attribute__((abi_tag(ATOMSMITH_DETAIL_QUOTED(name))))
-#  define ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_DETAIL_TAGGED(ATOMSMITH_DETAIL_TARGET)
+#  define ATOMSMITH_DETAIL_PER_TARGET __attribute__((abi_tag(ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_TARGET))))
 #else
 #  define ATOMSMITH_DETAIL_PER_TARGET
 #endif
@@ -85,6 +86,20 @@
     extern "C" ATOMSMITH_HOST_DEVICE __attribute__((error(#name))) void name()
 #else
 #  define ATOMSMITH_DETAIL_ERROR(name) extern "C" ATOMSMITH_HOST_DEVICE void name()
+#endif
+
+// A build of PTX alone runs no ptxas to miss that function. Before sm_70, nvcc's own code generator refuses a
+// `match`, and reports its position, which can carry the message.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 && defined(ATOMSMITH_DETAIL_NO_TARGET)
+#  define ATOMSMITH_DETAIL_STOP_OLD_PTX() ::atomsmith::detail::stop_old_ptx()
+extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
+namespace atomsmith::detail {
+#line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
+__device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
+#line 100 "atomsmith/detail/base/compiler.hpp"
+}  // namespace atomsmith::detail
+#else
+#  define ATOMSMITH_DETAIL_STOP_OLD_PTX()
 #endif
 
 #if defined(__SIZEOF_INT128__) && (!defined(__CUDACC_RTC__) || defined(__CUDACC_RTC_INT128__))

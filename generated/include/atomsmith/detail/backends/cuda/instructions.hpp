@@ -14,7 +14,6 @@ template <instruction> struct leaf;
 
 struct leaf_load_8 {
   using registers = array<bits16, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits8 run(bits8* cell) {
@@ -30,7 +29,6 @@ template <> struct leaf<instruction::load_8> : leaf_load_8 {};
 
 struct leaf_load_16 {
   using registers = array<bits16, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits16 run(bits16* cell) {
@@ -46,7 +44,6 @@ template <> struct leaf<instruction::load_16> : leaf_load_16 {};
 
 struct leaf_load_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell) {
@@ -62,7 +59,6 @@ template <> struct leaf<instruction::load_32> : leaf_load_32 {};
 
 struct leaf_load_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell) {
@@ -78,7 +74,6 @@ template <> struct leaf<instruction::load_64> : leaf_load_64 {};
 
 struct leaf_load_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell) {
@@ -96,7 +91,6 @@ template <> struct leaf<instruction::load_128> : leaf_load_128 {};
 
 struct leaf_store_8 {
   using registers = array<bits16, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits8* cell, bits8 operand) {
@@ -111,7 +105,6 @@ template <> struct leaf<instruction::store_8> : leaf_store_8 {};
 
 struct leaf_store_16 {
   using registers = array<bits16, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits16* cell, bits16 operand) {
@@ -126,7 +119,6 @@ template <> struct leaf<instruction::store_16> : leaf_store_16 {};
 
 struct leaf_store_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits32* cell, bits32 operand) {
@@ -141,7 +133,6 @@ template <> struct leaf<instruction::store_32> : leaf_store_32 {};
 
 struct leaf_store_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits64* cell, bits64 operand) {
@@ -156,7 +147,6 @@ template <> struct leaf<instruction::store_64> : leaf_store_64 {};
 
 struct leaf_store_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN void run(bits128* cell, bits128 operand) {
@@ -173,7 +163,6 @@ template <> struct leaf<instruction::store_128> : leaf_store_128 {};
 
 struct leaf_exchange_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -191,7 +180,6 @@ template <> struct leaf<instruction::exchange_32> : leaf_exchange_32 {};
 
 struct leaf_exchange_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -209,7 +197,6 @@ template <> struct leaf<instruction::exchange_64> : leaf_exchange_64 {};
 
 struct leaf_exchange_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
@@ -229,7 +216,6 @@ template <> struct leaf<instruction::exchange_128> : leaf_exchange_128 {};
 
 struct leaf_cas_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bool run(bits32* cell, bits32& expected, bits32 operand) {
@@ -248,7 +234,6 @@ template <> struct leaf<instruction::cas_32> : leaf_cas_32 {};
 
 struct leaf_cas_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bool run(bits64* cell, bits64& expected, bits64 operand) {
@@ -267,7 +252,6 @@ template <> struct leaf<instruction::cas_64> : leaf_cas_64 {};
 
 struct leaf_cas_128 {
   using registers = array<bits64, 2>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bool run(bits128* cell, bits128& expected, bits128 operand) {
@@ -288,7 +272,6 @@ template <> struct leaf<instruction::cas_128> : leaf_cas_128 {};
 
 struct leaf_add_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -312,7 +295,6 @@ template <> struct leaf<instruction::add_32> : leaf_add_32 {};
 
 struct leaf_add_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -336,7 +318,6 @@ template <> struct leaf<instruction::add_64> : leaf_add_64 {};
 
 struct leaf_and_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -360,7 +341,6 @@ template <> struct leaf<instruction::and_32> : leaf_and_32 {};
 
 struct leaf_and_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -384,7 +364,6 @@ template <> struct leaf<instruction::and_64> : leaf_and_64 {};
 
 struct leaf_or_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -408,7 +387,6 @@ template <> struct leaf<instruction::or_32> : leaf_or_32 {};
 
 struct leaf_or_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -432,7 +410,6 @@ template <> struct leaf<instruction::or_64> : leaf_or_64 {};
 
 struct leaf_xor_32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -456,7 +433,6 @@ template <> struct leaf<instruction::xor_32> : leaf_xor_32 {};
 
 struct leaf_xor_64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -480,7 +456,6 @@ template <> struct leaf<instruction::xor_64> : leaf_xor_64 {};
 
 struct leaf_min_i32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -504,7 +479,6 @@ template <> struct leaf<instruction::min_i32> : leaf_min_i32 {};
 
 struct leaf_min_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -528,7 +502,6 @@ template <> struct leaf<instruction::min_u32> : leaf_min_u32 {};
 
 struct leaf_min_i64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -552,7 +525,6 @@ template <> struct leaf<instruction::min_i64> : leaf_min_i64 {};
 
 struct leaf_min_u64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -576,7 +548,6 @@ template <> struct leaf<instruction::min_u64> : leaf_min_u64 {};
 
 struct leaf_max_i32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -600,7 +571,6 @@ template <> struct leaf<instruction::max_i32> : leaf_max_i32 {};
 
 struct leaf_max_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -624,7 +594,6 @@ template <> struct leaf<instruction::max_u32> : leaf_max_u32 {};
 
 struct leaf_max_i64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -648,7 +617,6 @@ template <> struct leaf<instruction::max_i64> : leaf_max_i64 {};
 
 struct leaf_max_u64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = false;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -672,7 +640,6 @@ template <> struct leaf<instruction::max_u64> : leaf_max_u64 {};
 
 struct leaf_inc_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -696,7 +663,6 @@ template <> struct leaf<instruction::inc_u32> : leaf_inc_u32 {};
 
 struct leaf_dec_u32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -720,7 +686,6 @@ template <> struct leaf<instruction::dec_u32> : leaf_dec_u32 {};
 
 struct leaf_add_f32 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -744,7 +709,6 @@ template <> struct leaf<instruction::add_f32> : leaf_add_f32 {};
 
 struct leaf_add_f64 {
   using registers = array<bits64, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -768,7 +732,6 @@ template <> struct leaf<instruction::add_f64> : leaf_add_f64 {};
 
 struct leaf_add_f16x2 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -792,7 +755,6 @@ template <> struct leaf<instruction::add_f16x2> : leaf_add_f16x2 {};
 
 struct leaf_add_bf16x2 {
   using registers = array<bits32, 1>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
@@ -816,7 +778,6 @@ template <> struct leaf<instruction::add_bf16x2> : leaf_add_bf16x2 {};
 
 struct leaf_add_f32x2 {
   using registers = array<bits32, 2>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
@@ -840,7 +801,6 @@ template <> struct leaf<instruction::add_f32x2> : leaf_add_f32x2 {};
 
 struct leaf_add_f32x4 {
   using registers = array<bits32, 4>;
-  static constexpr bool reaches_cluster = true;
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
