@@ -14,6 +14,7 @@ from atomsmith.doc_tables import DocTables
 from atomsmith.errors import InputError
 from atomsmith.model import Spec
 from atomsmith.plan import Plan
+from atomsmith.recipes import recipe_of
 from atomsmith.resources import VERSION
 from atomsmith.template_files import BACKENDS, templates_of
 
@@ -94,6 +95,7 @@ def _environment(spec: Spec, loader: _Loader) -> jinja2.Environment:
         docs=DocTables(plan),
         tables=Tables(spec),
         ladders=cpp_ladders,
+        recipe_of=recipe_of,
         namespace=spec.namespace,
         prefix=spec.namespace.upper(),
     )

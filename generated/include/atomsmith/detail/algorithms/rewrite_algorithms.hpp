@@ -2,9 +2,11 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The ways in which one operation is carried out by the instructions of another.
+// The ways in which one operation is carried out by the instructions of another. Each takes its steps
+// from the plan, as template arguments.
 #pragma once
 
+#include "../plan/steps.hpp"
 #include "retry.hpp"
 
 namespace atomsmith::detail {
@@ -15,11 +17,11 @@ template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand);
 
 /// Another operation on the same type.
-template <class Other>
+template <class Step>
 struct substitute_algorithm {
-  template <class Backend, class, class Type, class Call, class Bits>
+  template <class Backend, class Op, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
-    return update<Backend, Other, Type, Call>(cell, operand);
+    return update<Backend, step_op<Step, Op>, step_type<Step, Type>, step_call<Step, Call>>(cell, operand);
   }
 };
 
@@ -30,11 +32,13 @@ ATOMSMITH_DETAIL_OUT_OF_LINE bits32 fold_warp(bits32 operand) {
 }
 
 /// The same operation on the aligned word, with the identity in the bytes around the cell.
+template <class Step>
 struct word_algorithm {
-  template <class Backend, class Op, class, class Call, class Bits>
+  template <class Backend, class OwnOp, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
-    using word = unsigned_type<bits32>;
-    using on_word = word_call<Call, Bits, bits32>;
+    using Op = step_op<Step, OwnOp>;
+    using word = step_type<Step, Type>;
+    using on_word = word_call<step_call<Step, Call>, Bits, bits32>;
     const field<Bits, bits32> part(cell);
     bits32* const address = part.word(cell);
     const bits32 widened = part.put(identity_of<Op, word>(), operand);
@@ -64,13 +68,17 @@ template <class NonNegative, class Negative>
 struct sign_split_algorithm {
   template <class Backend, class Op, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
-    using fetching = typename Call::template step<Call::order>;
+    using signed_op = step_op<NonNegative, Op>;
+    using as_signed = step_type<NonNegative, Type>;
+    using unsigned_op = step_op<Negative, Op>;
+    using as_unsigned = step_type<Negative, Type>;
     const bool negative = (operand & format<typename Type::value>::sign) != 0;
-    const Bits old = negative ? follow_route<Backend, Negative, unsigned_type<Bits>, fetching>(cell, operand)
-                              : follow_route<Backend, NonNegative, signed_type<Bits>, fetching>(cell, operand);
+    const Bits old = negative
+                         ? follow_route<Backend, unsigned_op, as_unsigned, step_call<Negative, Call>>(cell, operand)
+                         : follow_route<Backend, signed_op, as_signed, step_call<NonNegative, Call>>(cell, operand);
     if (!is_nan(Type::decode(old)) || is_nan(Type::decode(operand))) return old;
-    const Bits stored = negative ? result_of<Negative, unsigned_type<Bits>>(old, operand)
-                                 : result_of<NonNegative, signed_type<Bits>>(old, operand);
+    const Bits stored = negative ? result_of<unsigned_op, as_unsigned>(old, operand)
+                                 : result_of<signed_op, as_signed>(old, operand);
     if (stored != old) return old;
     // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough.
     return retry_plainly<Backend, Op, Type, Call>(cell, old, operand);
@@ -78,14 +86,17 @@ struct sign_split_algorithm {
 };
 
 /// A reduction on each component by itself.
+template <class Step>
 struct components_algorithm {
   template <class Backend, class Op, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
-    using element = typename Type::element;
+    using element = step_type<Step, Type>;
     auto* const cells = reinterpret_cast<typename element::bits*>(cell);
     const auto operands = detail::bit_cast<array<typename element::bits, Type::lanes>>(operand);
     ATOMSMITH_UNROLL
-    for (int lane = 0; lane < Type::lanes; ++lane) update<Backend, Op, element, Call>(cells + lane, operands[lane]);
+    for (int lane = 0; lane < Type::lanes; ++lane) {
+      update<Backend, step_op<Step, Op>, element, step_call<Step, Call>>(cells + lane, operands[lane]);
+    }
     return {};
   }
 };

@@ -2,7 +2,7 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The spec's rewrites: each names an algorithm from rewrite_algorithms.hpp, and may prepare the operand.
+// The spec's rewrites: each gives its steps to an algorithm of rewrite_algorithms.hpp, and may prepare the operand.
 #pragma once
 
 #include "rewrite_algorithms.hpp"
@@ -13,7 +13,8 @@ template <rewrite_id> struct rewrite;
 
 /// Adds the negated operand.
 template <>
-struct rewrite<rewrite_id::add_negated> : substitute_algorithm<op::add> {
+struct rewrite<rewrite_id::add_negated> : substitute_algorithm<
+    rewrite_step<op::add, same_view, own_form>> {
   static constexpr bool prepares_operand = true;
 
   template <type_id Type, class T>
@@ -29,13 +30,16 @@ struct rewrite<rewrite_id::add_negated> : substitute_algorithm<op::add> {
 
 /// Updates the aligned word, with the identity in the other bytes.
 template <>
-struct rewrite<rewrite_id::whole_word> : word_algorithm {
+struct rewrite<rewrite_id::whole_word> : word_algorithm<
+    rewrite_step<own_op, word_view, own_form>> {
   static constexpr bool prepares_operand = false;
 };
 
 /// Compares the bits as integers, and loops only if the cell holds a negative NaN.
 template <>
-struct rewrite<rewrite_id::integer_min> : sign_split_algorithm<op::min, op::max> {
+struct rewrite<rewrite_id::integer_min> : sign_split_algorithm<
+    rewrite_step<op::min, signed_view, fetch_form>,
+    rewrite_step<op::max, unsigned_view, fetch_form>> {
   static constexpr bool prepares_operand = true;
 
   template <type_id Type, class T>
@@ -47,7 +51,9 @@ struct rewrite<rewrite_id::integer_min> : sign_split_algorithm<op::min, op::max>
 
 /// Compares the bits as integers, and loops only if the cell holds a positive NaN.
 template <>
-struct rewrite<rewrite_id::integer_max> : sign_split_algorithm<op::max, op::min> {
+struct rewrite<rewrite_id::integer_max> : sign_split_algorithm<
+    rewrite_step<op::max, signed_view, fetch_form>,
+    rewrite_step<op::min, unsigned_view, fetch_form>> {
   static constexpr bool prepares_operand = true;
 
   template <type_id Type, class T>
@@ -59,7 +65,8 @@ struct rewrite<rewrite_id::integer_max> : sign_split_algorithm<op::max, op::min>
 
 /// Updates each component by itself.
 template <>
-struct rewrite<rewrite_id::by_component> : components_algorithm {
+struct rewrite<rewrite_id::by_component> : components_algorithm<
+    rewrite_step<own_op, element_view, own_form>> {
   static constexpr bool prepares_operand = false;
 };
 
