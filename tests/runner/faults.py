@@ -230,7 +230,7 @@ FAULTS = [
     Fault(
         "a copy left out of a flush",
         f"{COMMON}/block_combiner.hpp.j2",
-        "total = used ? detail::result_of<Op, type>(total, value) : value;",
+        "total = used ? operation::apply(total, value) : value;",
         "total = value;",
         ON_GPU,
     ),

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "atomic.hpp"
+#include "detail/api/inner.hpp"
 
 namespace atomsmith {
 
@@ -23,43 +24,37 @@ namespace atomsmith {
 /// space and policy tags for the updates to `out`; the scope is `device` by default.
 template <class Op, class T, unsigned Slots = 2048, class... Options>
 class block_combiner {
-  static_assert(detail::has_formula<Op, detail::type_of<T>>(), "this operation does not exist for this type");
+  using operation = detail::inner::operation<Op, T>;
+  using bits = typename operation::bits;
+  using tags = detail::inner::relaxed_tags<thread_scope_device, Options...>;
+  using launch = detail::inner::launch;
+  using warp = detail::inner::warp<>;
+
   static_assert(Slots > 0 && (Slots & (Slots - 1)) == 0, "Slots must be a power of two");
-  static_assert(detail::count_of<detail::family::order, Options...> == 0, "a block_combiner is always relaxed");
-
-  using type = detail::planned_type<Op, T>;
-  using bits = typename type::bits;
-  using laws = detail::formula<Op>;
+  static_assert(!tags::has_order, "a block_combiner is always relaxed");
   /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out.
-  static constexpr bool folds = laws::template associative<type::id>;
-  static_assert((folds || type::is_encoded) && laws::template commutative<type::id>,
+  static constexpr bool folds = operation::associative;
+  static_assert((folds || operation::is_encoded) && operation::commutative,
                 "a block_combiner needs an operation that is associative and commutative");
-  static_assert(detail::is_same<detail::operand_t<Op, T>, T>, "a block_combiner cannot add offsets to pointers");
-
-  template <thread_scope Scope, detail::space_id Space>
-  using reduction = detail::call<memory_order::relaxed, Scope, Space, 0, detail::form_id::store>;
-  using outer = detail::amended_t<reduction<thread_scope_device, detail::space_id::generic>, Options...>;
-  using inner = detail::call<memory_order::relaxed, thread_scope_block, detail::space_id::shared,
-                             outer::policies & detail::keep_subnormals_bit, detail::form_id::store>;
-  using peeking = typename inner::template step<memory_order::relaxed>;
+  static_assert(!operation::takes_offsets, "a block_combiner cannot add offsets to pointers");
 
  public:
-  using size_type = detail::size_t;
+  using size_type = detail::inner::size_t;
 
   /// The table. It must be `__shared__`, and needs no initialisation.
   class storage {
     friend block_combiner;
     bits values_[Slots];
     /// Zero, or `2 * (key / Slots + 1)`, plus one if this is the key's second choice.
-    detail::bits32 owners_[Slots];
+    unsigned owners_[Slots];
   };
 
   /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it.
   /// Up to `Slots`, each key then has slots of its own, as many as fit, so that lanes seldom meet.
   ATOMSMITH_DETAIL_FN block_combiner(storage& table, T* out, size_type size = ~size_type{0})
       : table_(table), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
-    for (unsigned slot = detail::launch::thread(); slot < Slots; slot += detail::launch::threads()) clear(slot);
-    detail::launch::sync_block();
+    for (unsigned slot = launch::thread(); slot < Slots; slot += launch::threads()) clear(slot);
+    launch::sync_block();
   }
 
   /// It holds an update in registers, which a copy would lose or repeat.
@@ -68,15 +63,15 @@ class block_combiner {
 
   /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
   ATOMSMITH_DETAIL_FN void update(size_type key, T value) {
-    if constexpr (!folds) return pass_on(key, detail::to_bits(value));
-    const detail::reconvergence<detail::backend> lanes{};
+    if constexpr (!folds) return pass_on(key, detail::inner::bit_cast<bits>(value));
+    const warp lanes{};
     if (holding_ && key == held_key_) {
-      held_ = detail::result_of<Op, type>(held_, detail::to_bits(value));
+      held_ = operation::apply(held_, detail::inner::bit_cast<bits>(value));
     } else {
       release_held();
       holding_ = true;
       held_key_ = key;
-      held_ = detail::to_bits(value);
+      held_ = detail::inner::bit_cast<bits>(value);
     }
     lanes.rejoin();
   }
@@ -85,18 +80,18 @@ class block_combiner {
   ATOMSMITH_DETAIL_FN void flush() {
     release_held();
     holding_ = false;
-    detail::launch::sync_block();
-    for (unsigned row = detail::launch::thread(); row < Slots / copies_; row += detail::launch::threads()) {
+    launch::sync_block();
+    for (unsigned row = launch::thread(); row < Slots / copies_; row += launch::threads()) {
       drain(row);
     }
-    detail::launch::sync_block();
+    launch::sync_block();
   }
 
  private:
   /// What an empty slot holds. Without an identity, one bit pattern is set aside to mean "nothing yet".
   static ATOMSMITH_DETAIL_FN bits blank() {
-    if constexpr (laws::template has_identity<type::id>) return detail::identity_of<Op, type>();
-    else return detail::all_ones<bits>();
+    if constexpr (operation::has_identity) return operation::identity();
+    else return static_cast<bits>(~bits{});
   }
 
   /// One for each bank of shared memory is enough.
@@ -107,7 +102,7 @@ class block_combiner {
   }
 
   /// Consecutive keys get different slots, and strided ones are scattered. It is its own inverse.
-  static ATOMSMITH_DETAIL_FN unsigned slot_of(detail::bits32 page, unsigned offset) {
+  static ATOMSMITH_DETAIL_FN unsigned slot_of(unsigned page, unsigned offset) {
     return (offset ^ ((page * 0x9E3779B1U) >> 16)) % Slots;
   }
 
@@ -127,43 +122,34 @@ class block_combiner {
       const bits value = table_.values_[slot];
       clear(slot);
       if (value == blank()) continue;
-      total = used ? detail::result_of<Op, type>(total, value) : value;
+      total = used ? operation::apply(total, value) : value;
       used = true;
     }
     if (used) pass_on(key, total);
   }
 
-  template <class Backend = detail::backend>
   ATOMSMITH_DETAIL_FN void release_held() const {
     if (!holding_) return;
     const size_type key = held_key_;
-    if constexpr (detail::has_lanes<Backend>) {
-      using lanes = typename Backend::lanes;
-      // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
-      constexpr bool native = detail::route_of<typename Backend::target, Op, type, inner>().kind == lowering::native;
-      const bool harmless = (direct_ && native) || copies_ >= 8;
-      if (!ATOMSMITH_DETAIL_LIKELY(harmless || !detail::looks_crowded<lanes>(lanes::active(), key))) {
-        const auto active = lanes::active();
-        // Lanes may have chosen different combiners at run time.
-        const auto peers = lanes::match(active, key) & lanes::match(active, detail::address_value(&table_));
-        const detail::folded_update<lanes, Op, type> folded(active, peers, held_);
-        if (folded.publishes()) absorb(key, folded.total());
-        folded.finish(Backend::lasting(active));
-        return;
-      }
-    }
-    absorb(key, held_);
+    // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
+    constexpr bool native =
+        is_native_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, typename tags::rounding>;
+    const bool harmless = (direct_ && native) || copies_ >= 8;
+    if (ATOMSMITH_DETAIL_LIKELY(harmless || !warp::looks_crowded(key))) return absorb(key, held_);
+    // Lanes may have chosen different combiners at run time.
+    warp::fold<Op, T>(key, &table_, held_, [&](bits total) ATOMSMITH_DETAIL_INLINED { absorb(key, total); });
   }
 
   ATOMSMITH_DETAIL_FN void absorb(size_type key, bits value) const {
-    unsigned slot = static_cast<unsigned>(key) * copies_ + (detail::launch::thread() & (copies_ - 1));
+    unsigned slot = static_cast<unsigned>(key) * copies_ + (launch::thread() & (copies_ - 1));
     if (!direct_ && !find_slot(key, slot)) return pass_on(key, value);
 
-    if constexpr (laws::template has_identity<type::id>) {
-      detail::update<detail::backend, Op, type, inner>(&table_.values_[slot], value);
+    if constexpr (operation::has_identity) {
+      atomsmith::store_op<Op>(reinterpret_cast<T*>(&table_.values_[slot]), detail::inner::bit_cast<T>(value),
+                              order::relaxed, scope::block, space::shared, typename tags::rounding{});
     } else {
-      const auto fold = [value](bits old) { return old == blank() ? value : detail::result_of<Op, type>(old, value); };
-      const bits old = detail::direct_place<bits>{&table_.values_[slot]}.template fetch_update<peeking>(fold);
+      const auto fold = [value](bits old) { return old == blank() ? value : operation::apply(old, value); };
+      const bits old = atomsmith::fetch_update(&table_.values_[slot], fold, order::relaxed, scope::block, space::shared);
       // A result that looks blank would be lost, so it goes on, and leaves the slot rightly empty.
       if (fold(old) == blank()) pass_on(key, blank());
     }
@@ -172,8 +158,8 @@ class block_combiner {
   /// A key may take its own slot or its neighbour. With one choice, two hot keys that share a slot would send
   /// half of their updates to global memory in every block.
   ATOMSMITH_DETAIL_FN bool find_slot(size_type key, unsigned& slot) const {
-    if (key / Slots >= detail::all_ones<detail::bits32>() / 2) return false;
-    const auto page = static_cast<detail::bits32>(key / Slots);
+    if (key / Slots >= ~0U / 2) return false;
+    const auto page = static_cast<unsigned>(key / Slots);
     slot = slot_of(page, static_cast<unsigned>(key));
     if (claim(slot, 2 * page + 2)) return true;
     slot = (slot ^ 1) % Slots;
@@ -181,20 +167,21 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN size_type key_in(unsigned slot) const {
-    const detail::bits32 owner = table_.owners_[slot];
-    const detail::bits32 page = owner / 2 - 1;
+    const unsigned owner = table_.owners_[slot];
+    const unsigned page = owner / 2 - 1;
     return size_type{page} * Slots + slot_of(page, slot ^ (owner % 2));
   }
 
-  ATOMSMITH_DETAIL_FN bool claim(unsigned slot, detail::bits32 name) const {
-    detail::bits32* const owner = &table_.owners_[slot];
-    detail::bits32 seen = detail::load_bits<detail::backend, peeking>(owner);
-    return (seen == 0 && detail::swap_word<detail::backend, peeking>(owner, seen, name)) || seen == name;
+  ATOMSMITH_DETAIL_FN bool claim(unsigned slot, unsigned name) const {
+    unsigned* const owner = &table_.owners_[slot];
+    unsigned seen = load(owner, order::relaxed, scope::block, space::shared);
+    return (seen == 0 && compare_exchange_strong(owner, seen, name, order::relaxed, scope::block, space::shared)) ||
+           seen == name;
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, bits value) const {
-    using reading_first = typename outer::template with_policies<outer::policies | detail::read_first_bit>;
-    detail::writable_place_of(out_ + key).template modify<Op, type, reading_first>(value);
+    atomsmith::store_op<Op>(out_ + key, detail::inner::bit_cast<T>(value), order::relaxed, typename tags::scope{},
+                            typename tags::space{}, typename tags::policies{}, typename tags::read_first{});
   }
 
   storage& table_;

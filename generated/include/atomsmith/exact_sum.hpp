@@ -7,6 +7,7 @@
 #pragma once
 
 #include "atomic.hpp"
+#include "detail/api/inner.hpp"
 
 namespace atomsmith {
 
@@ -18,11 +19,12 @@ namespace atomsmith {
 /// and take scope, space and policy tags.
 template <class T, thread_scope Scope = thread_scope_system>
 class alignas(16) exact_sum {
-  static_assert(detail::is_float<T>, "exact_sum is for float and double");
+  static_assert(detail::inner::is_same<T, float> || detail::inner::is_same<T, double>,
+                "exact_sum is for float and double");
 
-  using format = detail::format<T>;
+  using format = detail::inner::format<T>;
   using bits = typename format::bits;
-  using digit = detail::bits64;
+  using digit = unsigned long long;
 
   // The sum is a fixed-point number whose signed 64-bit digits stand 40 bits apart. They overlap, so that
   // a float fits one digit wherever it starts, and carries are rare. Bit `offset` is the smallest subnormal;
@@ -32,11 +34,7 @@ class alignas(16) exact_sum {
   static constexpr int digit_count = sizeof(T) == 4 ? 7 : 53;
   static constexpr digit low_bits = (digit{1} << spacing) - 1;
 
-  enum : detail::bits32 { saw_positive_infinity = 1, saw_negative_infinity = 2, saw_nan = 3 };
-
-  template <class... Options>
-  using call = detail::amended_t<typename detail::default_call<Scope>::template with_order<memory_order::relaxed>,
-                                 Options...>;
+  enum : unsigned { saw_positive_infinity = 1, saw_negative_infinity = 2, saw_nan = 3 };
 
  public:
   using value_type = T;
@@ -45,22 +43,23 @@ class alignas(16) exact_sum {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void add(T term, Options...) noexcept {
     using options = checked<Options...>;
-    const bits raw = detail::to_bits(term);
+    const bits raw = detail::inner::bit_cast<bits>(term);
     const bool negative = (raw & format::sign) != 0;
     if ((raw & format::infinity) == format::infinity) {
-      return note<options>(detail::is_nan(term) ? saw_nan : negative ? saw_negative_infinity : saw_positive_infinity);
+      const bool is_nan = (raw & format::fraction) != 0;
+      return note<options>(is_nan ? saw_nan : negative ? saw_negative_infinity : saw_positive_infinity);
     }
     const int exponent = static_cast<int>((raw & format::infinity) >> format::fraction_bits);
     const digit significand = (raw & format::fraction) | (exponent != 0 ? format::fraction + 1 : 0);
     const int position = offset + (exponent != 0 ? exponent - 1 : 0);
     const int index = position / spacing;
     const int shift = position % spacing;
-    const auto with_sign = [negative](digit part) { return negative ? 0 - part : part; };
+    const auto signed_part = [negative](digit part) { return negative ? 0 - part : part; };
     if constexpr (sizeof(T) == 4) {
-      add_digit<options>(index, with_sign(significand << shift));
+      add_digit<options>(index, signed_part(significand << shift));
     } else {
-      add_digit<options>(index, with_sign((significand << shift) & low_bits));
-      add_digit<options>(index + 1, with_sign(significand >> (spacing - shift)));
+      add_digit<options>(index, signed_part((significand << shift) & low_bits));
+      add_digit<options>(index + 1, signed_part(significand >> (spacing - shift)));
     }
   }
 
@@ -79,42 +78,46 @@ class alignas(16) exact_sum {
 
   /// The sum, rounded to nearest even; +0 if it is exactly zero. Every `add` must happen before it.
   ATOMSMITH_DETAIL_FN T value() const noexcept {
-    if (specials_ == saw_nan) return detail::not_a_number<T>();
-    if (specials_ != 0) return specials_ == saw_positive_infinity ? detail::infinity<T>() : -detail::infinity<T>();
+    if (specials_ == saw_nan) return with_sign(format::quiet_nan, false);
+    if (specials_ != 0) return with_sign(format::infinity, specials_ == saw_negative_infinity);
     magnitude sum;
     const bool negative = normalise(sum, 1);
     if (negative) normalise(sum, -1);
-    return detail::from_bits<T>(rounded(sum) | (negative ? format::sign : 0));
+    return with_sign(rounded(sum), negative);
   }
 
  private:
   template <class, thread_scope> friend class exact_sum;
 
   template <class... Options>
-  struct checked : call<Options...> {
-    static_assert(detail::count_of<detail::family::order, Options...> +
-                          detail::count_of<detail::family::run_time_order, Options...> == 0,
-                  "exact_sum is always relaxed; order it with a fence or a barrier");
+  struct checked : detail::inner::relaxed_tags<Scope, Options...> {
+    static_assert(!checked::has_order, "exact_sum is always relaxed; order it with a fence or a barrier");
   };
 
-  template <class Op, class Call, class Word>
-  static ATOMSMITH_DETAIL_FN Word apply(Word& word, Word operand) {
-    return detail::direct_place<Word>{&word}.template modify<Op, detail::unsigned_type<Word>, Call>(operand);
+  static ATOMSMITH_DETAIL_FN T with_sign(bits absolute, bool negative) {
+    return detail::inner::bit_cast<T>(absolute | (negative ? format::sign : 0));
   }
 
-  template <class Call>
-  ATOMSMITH_DETAIL_FN void note(detail::bits32 special) { apply<op::bit_or, Call>(specials_, special); }
+  template <class Op, class Tags, class Word>
+  static ATOMSMITH_DETAIL_FN Word apply(Word& word, Word operand) {
+    return fetch_op<Op>(&word, operand, order::relaxed, typename Tags::scope{}, typename Tags::space{},
+                        typename Tags::policies{});
+  }
+
+  template <class Tags>
+  ATOMSMITH_DETAIL_FN void note(unsigned special) { apply<op::bit_or, Tags>(specials_, special); }
 
   /// The one thread whose addition wraps a digit sees that in the old value, and passes the carry up.
-  template <class Call>
+  template <class Tags>
   ATOMSMITH_DETAIL_FN void add_digit(int index, digit part) {
     ATOMSMITH_DETAIL_ROLLED
     for (; part != 0; ++index) {
-      const digit old = apply<op::add, Call>(digits_[index], part);
+      const digit old = apply<op::add, Tags>(digits_[index], part);
       if (static_cast<long long>(~(old ^ part) & (old ^ (old + part))) >= 0) return;
       const digit carry = static_cast<long long>(part) < 0 ? ~digit{0} : 1;
       if (index + 1 == digit_count) {
-        apply<op::add, typename Call::uncontended>(overflow_, static_cast<detail::bits32>(carry));
+        fetch_op<op::add>(&overflow_, static_cast<unsigned>(carry), order::relaxed, typename Tags::scope{},
+                          typename Tags::space{});
         return;
       }
       part = carry << (64 - spacing);
@@ -122,7 +125,7 @@ class alignas(16) exact_sum {
   }
 
   /// Digits of exactly `spacing` bits. The two beyond the sum's own take its carries.
-  using magnitude = detail::array<digit, digit_count + 2>;
+  using magnitude = digit[static_cast<unsigned>(digit_count + 2)];
 
   /// Writes `sign` times the sum, and returns whether that is negative.
   ATOMSMITH_DETAIL_FN bool normalise(magnitude& sum, int sign) const {
@@ -164,10 +167,10 @@ class alignas(16) exact_sum {
     return (scale << format::fraction_bits) + significand;
   }
 
-  digit digits_[static_cast<detail::size_t>(digit_count)];
+  digit digits_[static_cast<unsigned>(digit_count)];
   /// Carries out of the last digit.
-  detail::bits32 overflow_;
-  detail::bits32 specials_;
+  unsigned overflow_;
+  unsigned specials_;
 };
 
 }  // namespace atomsmith
