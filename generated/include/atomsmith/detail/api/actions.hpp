@@ -73,19 +73,6 @@ struct updating {
   }
 };
 
-/// Polls, since no processor can wake a sleeper on another.
-template <bool ReadOnly, class Call = void>
-struct waiting {
-  static constexpr access kind = access::read;
-  template <class Other> using with_call = waiting<ReadOnly, Other>;
-
-  template <class Place, class T>
-  ATOMSMITH_DETAIL_FN void operator()(Place place, const T& old) const {
-    doubling_sleep<backend> sleep;
-    while (detail::same_value(place.template load<Call, ReadOnly>(), old)) sleep();
-  }
-};
-
 template <class Call = void>
 struct fencing {
   static constexpr access kind = access::read_write;

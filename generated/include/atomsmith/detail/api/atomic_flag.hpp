@@ -5,6 +5,7 @@
 #pragma once
 
 #include "functions.hpp"
+#include "waiting.hpp"
 
 namespace atomsmith {
 

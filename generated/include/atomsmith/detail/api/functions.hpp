@@ -52,20 +52,6 @@ ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_update(T* address, Function&& funct
   return detail::with<detail::updating<>>(options...)(detail::writable_place_of(address), function);
 }
 
-/// Returns once `*address` differs from `old`. The order is `relaxed`, `acquire` or `seq_cst`.
-template <class T, class... Options>
-ATOMSMITH_DETAIL_FN void wait(T* address, detail::plain_t<T> old, Options... options) {
-  detail::with<detail::waiting<detail::is_const<T>>>(options...)(detail::place_of(address), old);
-}
-
-/// Wakes one waiter. Waiters poll, so this costs nothing.
-template <class T>
-ATOMSMITH_DETAIL_FN void notify_one(T*) {}
-
-/// Wakes all waiters. Waiters poll, so this costs nothing.
-template <class T>
-ATOMSMITH_DETAIL_FN void notify_all(T*) {}
-
 /// Orders the accesses around it, for the threads of the scope.
 template <class... Options>
 ATOMSMITH_DETAIL_FN void fence(Options... options) {

@@ -5,7 +5,7 @@
 // The members of `atomic`. A `volatile` member also serves objects that are not, so none needs a twin.
 #pragma once
 
-#include "actions.hpp"
+#include "waiting.hpp"
 
 namespace atomsmith::detail {
 

@@ -5,7 +5,7 @@
 // The members of `atomic_ref`, and of an element of `atomic_span`.
 #pragma once
 
-#include "actions.hpp"
+#include "waiting.hpp"
 
 namespace atomsmith::detail {
 
