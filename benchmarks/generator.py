@@ -15,9 +15,9 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from atomsmith.loader.document import MAX_BYTES, MAX_VALUES
+from atomsmith.loader.files import read_chain
+from atomsmith.loader.tree import Problems
 from atomsmith.resources import BUNDLED_SPEC
 
 HEAD = "version: 1\nextends: default\n"
@@ -41,8 +41,8 @@ class Cost:
 
 def tenfold_spec() -> str:
     """The bundled spec with nine more copies of each operation, and of their instructions and rewrites."""
-    yaml = YAML(typ="safe")
-    spec = json.loads(json.dumps(yaml.load(BUNDLED_SPEC)))
+    whole = read_chain(BUNDLED_SPEC, Problems())[0].plain()
+    spec = {"version": 1} | json.loads(json.dumps(whole))
     operations, rewrites = dict(spec["operations"]), dict(spec["rewrites"])
     tables = [(each["instructions"], dict(each["instructions"])) for each in spec["backends"].values()]
     for copy in range(2, 11):

@@ -285,7 +285,7 @@ def test_amd_waits_for_a_write_back_with_nothing_else_in_flight(compiled, setup,
 def test_keeping_subnormals_avoids_the_instruction_that_flushes(compiled, setup):
     site, loop = with_its_loop(compiled(setup)[1], "kept_subnormal")
     assert site.find(r"atom\S*cas") and loop.repeats(r"atom\S*cas")
-    assert not any(function.find(r"(atom|red)\S*add|\.ftz") for function in (site, loop))
+    assert not any(function.find(r"(atom|red)\.\S*add|\.ftz") for function in (site, loop))
 
 
 @pytest.mark.parametrize("setup", NVIDIA_SETUPS)

@@ -30,6 +30,9 @@ class Fault:
 
 
 SPEC = "spec.yaml"
+CUDA_TABLE = "spec/backends/cuda.yaml"
+HIP_TABLE = "spec/backends/hip.yaml"
+CUDA = "templates/backends/cuda"
 COMMON = "templates/common"
 DETAIL = f"{COMMON}/detail"
 
@@ -48,12 +51,12 @@ ARM = Assembly("test_instructions and aarch64_lse-gxx", "_max_u32_")
 SPELLED_OUT = Assembly("test_pitfalls and (gfx90a-22 or sass or nvcc)")
 
 FAULTS = [
-    Fault("signed for unsigned in PTX", SPEC, "ptx: min.u32", "ptx: min.s32", PTX),
-    Fault("signed for unsigned on AArch64", SPEC, "lse: ldumax", "lse: ldsmax", ARM),
-    Fault("a narrower scope in PTX", SPEC, "device: gpu", "device: cta", PTX),
+    Fault("signed for unsigned in PTX", CUDA_TABLE, "ptx: min.u32", "ptx: min.s32", PTX),
+    Fault("signed for unsigned on AArch64", "spec/backends/host.yaml", "lse: ldumax", "lse: ldsmax", ARM),
+    Fault("a narrower scope in PTX", CUDA_TABLE, "device: gpu", "device: cta", PTX),
     Fault(
         "a narrower scope on AMD",
-        SPEC,
+        HIP_TABLE,
         "agent, constant: __MEMORY_SCOPE_DEVICE",
         "workgroup, constant: __MEMORY_SCOPE_WRKGRP",
         AMD,
@@ -65,54 +68,60 @@ FAULTS = [
     Fault(
         "-0 equal to +0", SPEC, "is_nan(old) || below(old, operand)", "is_nan(old) || old < operand", OTHERS
     ),
-    Fault("a NaN that wins a maximum", SPEC, "from_bits<T>(~U(0)) :", "from_bits<T>(~U(0) >> 1) :", AS_HIP),
+    Fault(
+        "a NaN that wins a maximum",
+        "spec/rewrites.yaml",
+        "from_bits<T>(~U(0)) :",
+        "from_bits<T>(~U(0) >> 1) :",
+        AS_HIP,
+    ),
     Fault(
         "a loop that is called native",
-        SPEC,
+        CUDA_TABLE,
         "flushes_subnormals: true}, {spaces: [shared], loop: true}",
         "flushes_subnormals: true}, {spaces: [shared]}",
         PTX,
     ),
     Fault(
         "a flush that is not declared",
-        SPEC,
+        CUDA_TABLE,
         "[{spaces: [global], flushes_subnormals: true},",
         "[{spaces: [global]},",
         SPELLED_OUT,
     ),
     Fault(
         "a type that loses its instruction",
-        SPEC,
+        CUDA_TABLE,
         "types: [i64, u64]\n        ptx: add.u64",
         "types: [u64]\n        ptx: add.u64",
         SPELLED_OUT,
     ),
     Fault(
         "an instruction that PCIe lacks",
-        SPEC,
+        HIP_TABLE,
         "- {spaces: [shared, device_memory]}",
         "- {spaces: [shared, global]}",
         SPELLED_OUT,
     ),
     Fault(
         "a dropped fence in PTX",
-        "templates/backends/cuda/ptx.hpp.j2",
+        f"{CUDA}/ptx.hpp.j2",
         "if constexpr (Call::order == memory_order::seq_cst) sequential_fence<Call::scope>();",
         "",
         PTX,
     ),
     Fault(
         "a dropped release in PTX",
-        "templates/backends/cuda/ptx.hpp.j2",
+        f"{CUDA}/ptx.hpp.j2",
         "return fitted(kind, order);",
         "return fitted(access::read, order);",
         PTX,
     ),
     Fault(
         "no test for the stack",
-        "templates/backends/cuda/backend.hpp.j2",
-        "return __isLocal(testable(address));",
-        "return address == nullptr;",
+        f"{CUDA}/addresses.hpp.j2",
+        "isspacep.local p, %1;",
+        "setp.eq.u64 p, %1, 0;",
         PTX,
     ),
     Fault(
@@ -127,8 +136,8 @@ FAULTS = [
     Fault(
         "swapped halves of 16 bytes",
         "templates/backends/host/x86_64.hpp.j2",
-        '"b"(desired.low), "c"(desired.high)',
-        '"c"(desired.low), "b"(desired.high)',
+        '"+a"(expected.low), "+d"(expected.high)',
+        '"+d"(expected.low), "+a"(expected.high)',
         OTHERS,
     ),
     Fault(
@@ -141,8 +150,8 @@ FAULTS = [
     Fault(
         "the new value returned",
         f"{DETAIL}/algorithms/retry.hpp.j2",
-        "      return mine.get(seen);\n",
-        "      return mine.get(mine(seen));\n",
+        "    }\n    return mine.get(seen);\n",
+        "    }\n    return mine.get(mine(seen));\n",
         INTEGERS,
     ),
     Fault(
@@ -176,14 +185,14 @@ FAULTS = [
     ),
     Fault(
         "one old value for all lanes",
-        f"{DETAIL}/algorithms/retry.hpp.j2",
+        f"{DETAIL}/algorithms/contest.hpp.j2",
         "if (due && turn == self) old = value;",
         "if (old == word{}) old = value;",
         LANES,
     ),
     Fault(
         "an unlock that does not release",
-        f"{DETAIL}/algorithms/locks.hpp.j2",
+        f"{DETAIL}/algorithms/lock_word.hpp.j2",
         "sequential ? Call::order : memory_order::release",
         "memory_order::relaxed",
         RACES,
@@ -194,30 +203,30 @@ FAULTS = [
     ),
     Fault(
         "swapped operand slots in PTX",
-        "templates/backends/cuda/instructions.hpp.j2",
+        f"{CUDA}/instructions.hpp.j2",
         '["wanted", "value"]',
         '["value", "wanted"]',
         ON_GPU,
     ),
     Fault(
         "no release before a loop of ptxas",
-        "templates/backends/cuda/ptx.hpp.j2",
-        "if constexpr (releases(order)) ptx_fence<memory_order::release, Call::scope>();",
+        f"{CUDA}/ptx.hpp.j2",
+        "if constexpr (by_fences && releases(wanted)) ptx_fence<memory_order::release, Call::scope>();",
         "",
         GPU_ORDERING,
     ),
     Fault(
         "no acquire after a loop of ptxas",
-        "templates/backends/cuda/ptx.hpp.j2",
-        "if constexpr (acquires(order)) ptx_fence<memory_order::acquire, Call::scope>();",
+        f"{CUDA}/ptx.hpp.j2",
+        "if constexpr (by_fences && acquires(wanted)) ptx_fence<memory_order::acquire, Call::scope>();",
         "",
         GPU_ORDERING,
     ),
     Fault(
         "ptxas's 64-bit maximum in a cluster",
-        "templates/backends/cuda/instructions.hpp.j2",
-        'row.operation != "add"',
-        'row.operation not in ("add", "max")',
+        CUDA_TABLE,
+        "min.u64, max.s64, max.u64]",
+        "min.u64]",
         Cases("cuda", "u64"),
     ),
     Fault(
@@ -233,5 +242,61 @@ FAULTS = [
         "total = used ? operation::apply(total, value) : value;",
         "total = value;",
         ON_GPU,
+    ),
+    Fault(
+        "the test for the stack that crashes nvcc",
+        f"{DETAIL}/algorithms/place.hpp.j2",
+        "return !global && !shared;",
+        "return __isLocal(object) || (!global && !shared);",
+        Assembly("test_pointers_keep_their_origin"),
+    ),
+    Fault(
+        "the lanes of two combiners matched by key alone",
+        f"{COMMON}/block_combiner.hpp.j2",
+        " & lanes::match(active, detail::address_value(&table_))",
+        "",
+        ON_GPU,
+    ),
+    Fault(
+        "a mask that ptxas takes to be uniform",
+        f"{CUDA}/backend.hpp.j2",
+        "return mask | 1U << warp::self();",
+        "return mask;",
+        Assembly("test_a_retry_loop_checks_every_lanes_mask"),
+    ),
+    Fault(
+        "fences for the virtual architecture alone",
+        f"{CUDA}/ptx.hpp.j2",
+        "by_fences = LoopsInShared &&",
+        "by_fences = __CUDA_ARCH__ >= 900 && LoopsInShared &&",
+        Assembly("test_older_ptx"),
+    ),
+    Fault(
+        "one symbol for two targets",
+        f"{DETAIL}/base/compiler.hpp.j2",
+        "abi_tag(ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_TARGET))",
+        'abi_tag("any")',
+        Assembly("test_mixed_flags"),
+    ),
+    Fault(
+        "no wait for a write-back in an AMD family",
+        "templates/backends/hip/errata.hpp.j2",
+        "return !descends(scope, thread_scope_block);",
+        "return false;",
+        Assembly("whole_family"),
+    ),
+    Fault(
+        "an operand that LLVM can see through",
+        "templates/backends/hip/errata.hpp.j2",
+        "operand ^ zero",
+        "operand",
+        Assembly("known_operand and gfx1100 and 22"),
+    ),
+    Fault(
+        "a retry loop at every call site",
+        f"{DETAIL}/algorithms/contest.hpp.j2",
+        "ATOMSMITH_DETAIL_OUT_OF_LINE in_registers",
+        "ATOMSMITH_DETAIL_FN in_registers",
+        Assembly("test_call_sites_share_their_retry_loop"),
     ),
 ]

@@ -37,14 +37,16 @@ class retry_pause {
   /// At most half of the clock's period, so that the end of a pause is not slept through.
   static constexpr bits32 longest = Backend::cycle_mask / 2 < (1U << 20) ? Backend::cycle_mask / 2 : 1U << 20;
 
-  bits32 born_ = Backend::cycles();
-  bits32 attempted_ = born_;
+  bits32 born_;
+  bits32 attempted_;
   bool paused_ = false;
 
   static ATOMSMITH_DETAIL_FN bits32 least(bits32 a, bits32 b) { return a < b ? a : b; }
   static ATOMSMITH_DETAIL_FN bits32 between(bits32 from, bits32 to) { return (to - from) & Backend::cycle_mask; }
 
  public:
+  ATOMSMITH_DETAIL_FN retry_pause() : born_(Backend::cycles()), attempted_(born_) {}
+
   /// Whether it paused, in which case the value that the caller holds is stale. All of `active` agree.
   template <class Mask>
   ATOMSMITH_DETAIL_FN bool operator()(Mask active) {

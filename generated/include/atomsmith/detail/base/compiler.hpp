@@ -27,6 +27,10 @@
 #if (defined(__GNUC__) || defined(__CUDACC_RTC__)) && \
     (defined(__CUDACC_DEBUG__) || !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)))
 #  define ATOMSMITH_DETAIL_PER_TARGET __attribute__((abi_tag(ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_TARGET))))
+#  if defined(__NVCC__) || defined(__CUDACC_RTC__)
+// nvcc applies the tag of a class template's member template twice, and warns that one replaces the other.
+#    pragma nv_diag_suppress 2648
+#  endif
 #else
 #  define ATOMSMITH_DETAIL_PER_TARGET
 #endif
@@ -49,7 +53,13 @@
 #endif
 
 // For a path that is seldom taken, so that all call sites of a file share one copy of it.
-#define ATOMSMITH_DETAIL_OUT_OF_LINE static ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE
+// In relocatable code ptxas gives such a function registers freely, and a block of 1,024 threads has only 64.
+// The limit may not be above a calling kernel's own, which launch bounds can bring down to 32.
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RDC__) && defined(__local_maxnreg__) && !defined(__clang__)
+#  define ATOMSMITH_DETAIL_OUT_OF_LINE static ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE __local_maxnreg__(32)
+#else
+#  define ATOMSMITH_DETAIL_OUT_OF_LINE static ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE
+#endif
 
 // clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
 #if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
@@ -96,7 +106,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 100 "atomsmith/detail/base/compiler.hpp"
+#line 110 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()

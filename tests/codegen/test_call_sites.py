@@ -1,0 +1,173 @@
+"""What a call costs its kernel under nvcc, and what nvcc must make of the code around it."""
+
+import re
+
+import pytest
+
+from .front_ends import build
+from .isa import ptx, sass
+from .listing import functions
+from .probes import PRELUDE, SPEC
+from .selection import FULL
+from .toolchains import assemble, attempt, cuda, disassemble, run
+
+MOST_REGISTERS = 65536 // 1024
+"""Of a thread, in a block of 1,024."""
+
+CLASSES = """
+#include <atomsmith/block_combiner.hpp>
+#include <atomsmith/exact_sum.hpp>
+#include <atomsmith/span.hpp>
+struct wide { long words[8]; };
+#define ONE(name, T, ...) KERNEL name(T* p, T* v) { p += threadIdx.x; v += threadIdx.x; __VA_ARGS__; }
+ONE(update, u128_cell, *v = as::fetch_update(p, [=](u128_cell x) { return x * *v; }))
+ONE(compare, u8_cell, as::compare_exchange_strong(p, *v, 1))
+ONE(poll, u128_cell, as::wait(p, *v))
+ONE(run_time_order, f64_cell, *v = as::fetch_mul(p, *v, as::memory_order(*v)))
+ONE(halves, f16_cell, as::atomic_span<f16_cell>(p, 99).store_add(3, v, blockIdx.x))
+ONE(locked, as::atomic<wide>, p->fetch_update([](wide x) { return ++x.words[7], x; }))
+ONE(exact, as::exact_sum<double>, p->add(v->value()), p->add(*v, as::policy::contended))
+KERNEL combined(u64_cell* p, unsigned* keys) {
+  using combiner = as::block_combiner<as::op::mul, u64_cell>;
+  __shared__ combiner::storage table;
+  combiner products(table, p);
+  for (unsigned i = threadIdx.x; i < keys[0]; i += 1024) products.update(keys[i], p[i]);
+  products.flush();
+}
+"""
+
+
+# Under -G, nvcc's own signed 128-bit division takes 76 registers in any function.
+TOO_LARGE_TO_DEBUG = [("div", "i128"), ("mod", "i128")]
+
+
+def one_kernel_for_each_call(flags):
+    heaviest = [
+        ("div", "i128"),
+        ("div", "u128"),
+        ("div", "c64"),
+        ("add", "f16"),
+        ("max", "f64"),
+        ("add", "i32"),
+    ]
+    every = [(name, type_) for name, operation in SPEC.operations.items() for type_ in operation.rules]
+    for name, type_ in every if FULL else heaviest:
+        if type_ != "pointer" and not ("-G" in flags and (name, type_) in TOO_LARGE_TO_DEBUG):
+            yield f"ONE(fetch_{name}_{type_}, {type_}_cell, *v = as::fetch_{name}(p, *v))"
+            yield f"ONE(store_{name}_{type_}, {type_}_cell, as::store_{name}(p, *v, as::policy::contended))"
+
+
+@pytest.mark.parametrize("flags", [(), ("-G",), ("-rdc=true",)], ids=" ".join)
+def test_a_kernel_with_one_call_launches_with_1024_threads(flags, tmp_path):
+    source = PRELUDE + CLASSES + "\n".join(one_kernel_for_each_call(flags))
+    done = build("nvcc", tmp_path, source, "-cubin", "-Xptxas=-v", *flags)
+    assert done.returncode == 0, done.stderr[:4000]
+    said = done.stderr
+    if "-rdc=true" in flags:
+        linked = attempt(
+            "nvlink", "-v", "-arch=sm_90", tmp_path / "source.o", "-o", tmp_path / "linked.cubin"
+        )
+        said = linked.stderr
+    used = re.findall(r"(?:entry function|properties for) '(\w+)'.*?[Uu]sed (\d+) registers", said, re.DOTALL)
+    assert len(used) == len(re.findall(r"^(?:ONE|KERNEL)", source, re.MULTILINE)), said[:4000]
+    assert {name: count for name, count in used if int(count) > MOST_REGISTERS} == {}
+
+
+@pytest.mark.parametrize("call", ["fetch_add((short*)p + i, 3)", "store_mul((double*)p + i, 3.0)"])
+def test_call_sites_share_their_retry_loop(call, tmp_path):
+    calls = "".join(f"{{ const int i = keys[{n}]; as::{call}; }}" for n in range(8))
+    source = f"{PRELUDE}KERNEL eight(void* p, const int* keys) {{ {calls} }}"
+    found = functions(cuda("sm_90").assembly(tmp_path, source).read_text(), ptx.SYNTAX)
+    assert len(found["eight"].find(r"atom\S*cas")) == 8 and not found["eight"].looping
+    assert sum(function.repeats(r"atom\S*cas") for function in found.values()) == 1
+
+
+CHOSEN = """
+#include <atomsmith/span.hpp>
+KERNEL chosen(float* global, const float* values, unsigned offset, unsigned count, bool fits) {
+  __shared__ float shared[64];
+  float run[8];
+  for (int i = 0; i < 8; ++i) run[i] = values[i];
+  using view = as::atomic_span<float, as::thread_scope_device, as::order::relaxed_t>;
+  view((fits ? shared : global) + offset, 64).store_add(threadIdx.x, run, count);
+}
+"""
+
+MAPPED = """
+#include <cooperative_groups.h>
+KERNEL mapped() {
+  __shared__ int count;
+  as::fetch_add(cooperative_groups::this_cluster().map_shared_rank(&count, 0), 1);
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
+def test_pointers_keep_their_origin(compiler, tmp_path):
+    """tests/scenarios/pointers.cpp runs every call on such pointers."""
+    text = cuda("sm_90", compiler).assembly(tmp_path, PRELUDE + CHOSEN + MAPPED).read_text()
+    found = functions(text, ptx.SYNTAX)
+    assert found["chosen"].find(r"cvta\.shared") and not found["chosen"].find(r"selp\.b64 .*, 0,")
+    assert found["mapped"].find("mapa")
+
+
+ORDERED = """
+PROBE float ordered_float(float* p, float v) {
+  return as::fetch_add(p, v, as::order::acq_rel, as::space::shared);
+}
+PROBE long in_a_cluster(long* p, long v) { return as::fetch_xor(p, v, as::order::relaxed); }
+"""
+
+
+def test_older_ptx_has_the_workarounds_of_newer_gpus(tmp_path):
+    older = cuda("sm_75").assembly(tmp_path, PRELUDE + ORDERED)
+    run("ptxas", "--compile-only", "-arch=sm_90", older, "-o", tmp_path / "newer.cubin")
+    found = functions(disassemble(tmp_path / "newer.cubin"), sass.SYNTAX)
+    steps = [
+        re.search("MEMBAR|CAST|CCTL", each)[0]
+        for each in found["ordered_float"].find("MEMBAR.*SYS|CAST|CCTL")
+    ]
+    assert steps[0] == "MEMBAR" and "CAST" in steps and steps[-1] == "CCTL", str(found["ordered_float"])
+    (elsewhere,) = (function for name, function in found.items() if "modify_elsewhere" in name)
+    assert elsewhere.repeats(r"ATOM\.E\.CAS\.64") and not elsewhere.find(r"ATOM\.E\.XOR")
+
+
+HOST_FUNCTIONS = """
+#include <functional>
+struct twice { int operator()(int x) const { return 2 * x; } };
+struct wide { long words[3]; };
+struct same { wide operator()(wide x) const { return x; } };
+"""
+HOST_CALLS = [
+    "as::fetch_update(p, twice{})",
+    "as::fetch_update(p, std::negate<>{})",
+    "as::atomic_ref<int>(*p).fetch_update(twice{}, as::memory_order_relaxed)",
+    "((as::atomic<wide>*)p)->fetch_update(same{})",
+]
+
+
+@pytest.mark.parametrize("call", HOST_CALLS)
+def test_a_host_function_in_a_kernel_stops_the_build(call, tmp_path):
+    done = build("nvcc", tmp_path, f"{PRELUDE}{HOST_FUNCTIONS}KERNEL use(int* p) {{ {call}; }}", "-cubin")
+    assert done.returncode != 0 and "fetch_update_was_given_a_host_function" in done.stderr
+
+
+def test_a_host_function_serves_the_host_code_beside_a_kernel(tmp_path):
+    uses = f"void use(int* p) {{ {'; '.join(HOST_CALLS)}; }}"
+    kernel = "KERNEL fine(int* p) { as::fetch_update(p, [](int x) { return x + 1; }); }"
+    done = build("nvcc", tmp_path, PRELUDE + HOST_FUNCTIONS + uses + kernel, "-cubin")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("operation", ["mul", "nand"])
+def test_a_retry_loop_checks_every_lanes_mask(operation, tmp_path):
+    """Lanes of two calls can meet in the loop. With one lane's mask taken for all, some of them hang."""
+    source = f"{PRELUDE}PROBE long one(long* p, long v) {{ return as::fetch_{operation}(p, v); }}"
+    target = cuda("sm_90")
+    found = functions(disassemble(assemble(target, target.assembly(tmp_path, source))), sass.SYNTAX)
+    (loop,) = (function for name, function in found.items() if "retry_with_lanes" in name)
+    steps = loop.find(r"BRA\.DIV|YIELD")
+    after_yield = steps[steps.index("YIELD") :]
+    # A check that every lane has the same mask predicates the branch. The whole warp's is a constant.
+    unchecked = [text for text in after_yield if text.startswith("BRA.DIV")]
+    assert len(unchecked) <= len(loop.find(r"UMOV UR\d+, 0xffffffff")), str(loop)
