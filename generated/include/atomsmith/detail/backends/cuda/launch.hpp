@@ -5,10 +5,14 @@
 // A thread's position on an NVIDIA GPU.
 #pragma once
 
-#include "../../base/meta.hpp"
+#include "../contract.hpp"
 
 namespace atomsmith::detail::cuda {
 
+#if defined(__NVPTX__) && !defined(__CUDA__)
+// Outside CUDA there is no `threadIdx`.
+using launch = no_launch;
+#else
 struct launch {
   static ATOMSMITH_DETAIL_FN unsigned lanes() { return 32; }
   static ATOMSMITH_DETAIL_FN unsigned thread() {
@@ -21,5 +25,6 @@ struct launch {
   static ATOMSMITH_DETAIL_FN size_t blocks() { return size_t{gridDim.x} * gridDim.y * gridDim.z; }
   static ATOMSMITH_DETAIL_FN void sync_block() { __syncthreads(); }
 };
+#endif
 
 }  // namespace atomsmith::detail::cuda

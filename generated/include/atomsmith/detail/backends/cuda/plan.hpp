@@ -36,7 +36,8 @@ struct plan {
   static constexpr int newest_known = __clang_major__ >= 21 ? 12080 : __clang_major__ >= 19 ? 12050 : 12000;
   static constexpr int toolkit = CUDA_VERSION < newest_known ? CUDA_VERSION : newest_known;
 #elif defined(__NVPTX__) && !defined(__CUDA__)
-  static constexpr int toolkit = 12000;  // Outside CUDA, nothing tells which PTX clang writes.
+  // Outside CUDA, nothing tells the toolkit's version. If it is older than this, ptxas refuses what it lacks.
+  static constexpr int toolkit = __clang_major__ >= 19 ? 12040 : 12000;
 #else
   static constexpr int toolkit = 13000;
 #endif

@@ -23,8 +23,8 @@ struct backend : optional_parts {
   static constexpr unsigned longest_sleep = 16'000;
   static constexpr bits32 cycle_mask = errata::cycle_mask;
 
-  static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(address); }
-  static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(address); }
+  static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(flat(address)); }
+  static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(flat(address)); }
   static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return !is_shared(address) && !is_private(address); }
 
   template <int Index> using leaf = hip::leaf<static_cast<instruction>(Index)>;

@@ -82,6 +82,16 @@ struct ordering {
 
 template <class Element> using packed = Element __attribute__((ext_vector_type(2)));
 
+/// A generic address as the builtins take it. Only HIP converts one by itself.
+template <class T>
+ATOMSMITH_DETAIL_FN auto flat(T* address) {
+#if defined(__AMDGPU__) && !defined(__HIP__)
+  return (__attribute__((address_space(0))) T*)address;
+#else
+  return address;
+#endif
+}
+
 /// A promised space selects the `global_` or `ds_` instruction in place of the `flat_` one.
 template <space_id Space, class T>
 ATOMSMITH_DETAIL_FN auto in_space(void* address) {
