@@ -9,6 +9,7 @@
 #include "atomic.hpp"
 #include "detail/api/inner.hpp"
 
+ATOMSMITH_DETAIL_PUSH_WARNINGS
 namespace atomsmith {
 
 /// Sums `float`s or `double`s exactly, with integer atomics. The result is correctly rounded, and so the
@@ -174,3 +175,4 @@ class alignas(16) exact_sum {
 };
 
 }  // namespace atomsmith
+ATOMSMITH_DETAIL_POP_WARNINGS

@@ -6,10 +6,16 @@
 /// The calling thread's position, for launches of any shape and warps of any width. The host is one thread.
 #pragma once
 
+#include "detail/base/compiler.hpp"
+
+ATOMSMITH_DETAIL_PUSH_WARNINGS
 #include "detail/backends/current.hpp"
 #include "detail/plan/tags.hpp"
+ATOMSMITH_DETAIL_POP_WARNINGS
 
 namespace atomsmith {
+
+ATOMSMITH_DETAIL_BEGIN_CONSTANTS
 
 /// The group to count within.
 namespace origin {
@@ -39,6 +45,8 @@ ATOMSMITH_DETAIL_CONSTANT warps_t warps{};
 struct blocks_t : detail::tag<detail::family::unit, 2> {};
 ATOMSMITH_DETAIL_CONSTANT blocks_t blocks{};
 }  // namespace unit
+
+ATOMSMITH_DETAIL_END_CONSTANTS
 
 namespace detail {
 

@@ -6,7 +6,11 @@
 /// Order and scope tags as other libraries and builtins spell them, at compile time.
 #pragma once
 
+#include "detail/base/compiler.hpp"
+
+ATOMSMITH_DETAIL_PUSH_WARNINGS
 #include "detail/plan/tags.hpp"
+ATOMSMITH_DETAIL_POP_WARNINGS
 
 #if __has_include(<atomic>) && (!defined(__HIPCC_RTC__))
 #  include <atomic>

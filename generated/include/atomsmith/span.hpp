@@ -8,6 +8,7 @@
 
 #include "atomic.hpp"
 
+ATOMSMITH_DETAIL_PUSH_WARNINGS
 namespace atomsmith {
 namespace detail {
 
@@ -230,3 +231,4 @@ class atomic_span {
 };
 
 }  // namespace atomsmith
+ATOMSMITH_DETAIL_POP_WARNINGS

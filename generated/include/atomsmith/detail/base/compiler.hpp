@@ -81,9 +81,28 @@
 #  define ATOMSMITH_DETAIL_LIKELY(condition) (condition)
 #endif
 
-// nvcc lets device code take a constant by reference only if the constant lives on the device.
+#if defined(__clang__) && defined(_OPENMP) && !defined(__CUDACC__) && !defined(__CUDA__) && !defined(__HIP__)
+#  define ATOMSMITH_DETAIL_CLANG_OPENMP
+// What stands between these two is on OpenMP's devices as well.
+#  define ATOMSMITH_DETAIL_BEGIN_CONSTANTS _Pragma("omp begin declare target")
+#  define ATOMSMITH_DETAIL_END_CONSTANTS _Pragma("omp end declare target")
+// clang warns of every other constant that a `declare target` function reads, though only its value is used.
+#  define ATOMSMITH_DETAIL_PUSH_WARNINGS \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wopenmp-target\"")
+#  define ATOMSMITH_DETAIL_POP_WARNINGS _Pragma("clang diagnostic pop")
+#else
+#  define ATOMSMITH_DETAIL_BEGIN_CONSTANTS
+#  define ATOMSMITH_DETAIL_END_CONSTANTS
+#  define ATOMSMITH_DETAIL_PUSH_WARNINGS
+#  define ATOMSMITH_DETAIL_POP_WARNINGS
+#endif
+
+// Device code can take a constant by reference only if the constant lives on the device. OpenMP would look each
+// one up when the program starts, unless it is `static`.
 #if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
 #  define ATOMSMITH_DETAIL_CONSTANT [[maybe_unused]] static __device__ constexpr
+#elif defined(ATOMSMITH_DETAIL_CLANG_OPENMP)
+#  define ATOMSMITH_DETAIL_CONSTANT [[maybe_unused]] static constexpr
 #else
 #  define ATOMSMITH_DETAIL_CONSTANT inline constexpr
 #endif
@@ -106,7 +125,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 110 "atomsmith/detail/base/compiler.hpp"
+#line 129 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()

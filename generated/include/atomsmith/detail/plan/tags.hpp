@@ -12,12 +12,14 @@ namespace atomsmith {
 /// A memory order as a run-time value, as in ISO C++. `consume` acts as `acquire`.
 enum class memory_order { relaxed, consume, acquire, release, acq_rel, seq_cst };
 
+ATOMSMITH_DETAIL_BEGIN_CONSTANTS
 ATOMSMITH_DETAIL_CONSTANT memory_order memory_order_consume = memory_order::consume;
 ATOMSMITH_DETAIL_CONSTANT memory_order memory_order_relaxed = memory_order::relaxed;
 ATOMSMITH_DETAIL_CONSTANT memory_order memory_order_acquire = memory_order::acquire;
 ATOMSMITH_DETAIL_CONSTANT memory_order memory_order_release = memory_order::release;
 ATOMSMITH_DETAIL_CONSTANT memory_order memory_order_acq_rel = memory_order::acq_rel;
 ATOMSMITH_DETAIL_CONSTANT memory_order memory_order_seq_cst = memory_order::seq_cst;
+ATOMSMITH_DETAIL_END_CONSTANTS
 
 /// The threads with which an operation is atomic and ordered, as in libcu++.
 enum thread_scope {
@@ -84,6 +86,8 @@ ATOMSMITH_DETAIL_CONSTEXPR space_id parent(space_id inner) {
 }
 
 }  // namespace detail
+
+ATOMSMITH_DETAIL_BEGIN_CONSTANTS
 
 /// How a call orders the accesses around it. The default is `seq_cst`.
 namespace order {
@@ -157,6 +161,8 @@ ATOMSMITH_DETAIL_CONSTANT keep_subnormals_t keep_subnormals{};
 struct read_cached_t : detail::tag<detail::family::policy, detail::read_cached_bit> {};
 ATOMSMITH_DETAIL_CONSTANT read_cached_t read_cached{};
 }  // namespace policy
+
+ATOMSMITH_DETAIL_END_CONSTANTS
 
 /// Which function `is_native_v` and `lowering_v` are asked about. The default is `fetch_t`.
 namespace form {
