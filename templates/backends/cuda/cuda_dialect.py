@@ -76,7 +76,7 @@ class Ptx(Dialect):
             return listed if layout.count == 1 else f"{{{listed}}}"
 
         def bind(name: str, prefix: str) -> list[str]:
-            return [f'"{prefix}{constraint}"({name}[{index}])' for index in range(layout.count)]
+            return [f'"{prefix}{constraint}"({name}.items[{index}])' for index in range(layout.count)]
 
         result = {"old": take()} if returns else {}
         address = f"[%{next(numbers)}]"

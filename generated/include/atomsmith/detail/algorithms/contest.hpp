@@ -89,28 +89,27 @@ class contest {
   static ATOMSMITH_DETAIL_FN word chain(mask active, mask peers, int turns, const change& mine, word value,
                                         word& old) {
     const int self = lanes::self();
-    const auto take_turn = [&](int count) ATOMSMITH_DETAIL_INLINED {
-      const bool due = Whole || peers != 0;
-      const int turn = Whole ? count : due ? lanes::lowest(peers) : self;
-      peers &= peers - 1;
-      if (due && turn == self) old = value;
-      if constexpr (Change::is_users) {
-        // A closure stays in its own lane, so the value goes to it. It may write what the next one reads.
-        if (due && turn == self) value = mine(value);
-        lanes::sync(active);
-        value = shuffle<lanes>(active, value, turn);
-      } else {
-        // Fetching the operands keeps the shuffles off the critical path, where they can overlap.
-        const change theirs = shuffle<lanes>(active, mine, turn);
-        if (due) value = theirs(value);
-      }
-    };
     if constexpr (Change::is_users) lanes::sync(active);
     constexpr int overlap = Change::is_users || sizeof(word) > 8 ? 1 : 4;
     ATOMSMITH_DETAIL_ROLLED
-    for (int turn = 0; turn < turns; turn += overlap) {
+    for (int first = 0; first < turns; first += overlap) {
       ATOMSMITH_UNROLL
-      for (int step = 0; step < overlap; ++step) take_turn(turn + step);
+      for (int step = 0; step < overlap; ++step) {
+        const bool due = Whole || peers != 0;
+        const int turn = Whole ? first + step : due ? lanes::lowest(peers) : self;
+        peers &= peers - 1;
+        if (due && turn == self) old = value;
+        if constexpr (Change::is_users) {
+          // A closure stays in its own lane, so the value goes to it. It may write what the next one reads.
+          if (due && turn == self) value = mine(value);
+          lanes::sync(active);
+          value = shuffle<lanes>(active, value, turn);
+        } else {
+          // Fetching the operands keeps the shuffles off the critical path, where they can overlap.
+          const change theirs = shuffle<lanes>(active, mine, turn);
+          if (due) value = theirs(value);
+        }
+      }
     }
     return value;
   }

@@ -49,7 +49,7 @@ ATOMSMITH_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
   constexpr int count = (sizeof(T) + 3) / 4;
   auto words = detail::bit_cast<array<bits32, count>>(value);
   ATOMSMITH_UNROLL
-  for (int word = 0; word < count; ++word) words[word] = Lanes::shuffle(active, words[word], from);
+  for (int word = 0; word < count; ++word) words.items[word] = Lanes::shuffle(active, words.items[word], from);
   return detail::bit_cast<T>(words);
 }
 

@@ -45,7 +45,7 @@ namespace detail {
 template <class Carrier, class T>
 ATOMSMITH_DETAIL_FN Carrier value_mask() {
   array<bits8, sizeof(T)> mask;
-  for (bits8& byte : mask.items) byte = 0xFF;
+  for (size_t byte = 0; byte < sizeof(T); ++byte) mask.items[byte] = 0xFF;
   if constexpr (!has_no_padding_v<T>) {
 #ifdef ATOMSMITH_DETAIL_CLEAR_PADDING
     uninitialised<T> object;
@@ -69,7 +69,9 @@ ATOMSMITH_DETAIL_FN bool same_value(const T& a, const T& b) {
   const auto left = detail::bit_cast<units>(a);
   const auto right = detail::bit_cast<units>(b);
   bool same = true;
-  for (int i = 0; i < int{sizeof(T) / sizeof(unit)}; ++i) same &= ((left[i] ^ right[i]) & mask[i]) == 0;
+  for (int i = 0; i < int{sizeof(T) / sizeof(unit)}; ++i) {
+    same &= ((left.items[i] ^ right.items[i]) & mask.items[i]) == 0;
+  }
   return same;
 }
 

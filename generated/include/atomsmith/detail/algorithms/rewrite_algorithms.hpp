@@ -95,7 +95,7 @@ struct components_algorithm {
     const auto operands = detail::bit_cast<array<typename element::bits, Type::lanes>>(operand);
     ATOMSMITH_UNROLL
     for (int lane = 0; lane < Type::lanes; ++lane) {
-      update<Backend, step_op<Step, Op>, element, step_call<Step, Call>>(cells + lane, operands[lane]);
+      update<Backend, step_op<Step, Op>, element, step_call<Step, Call>>(cells + lane, operands.items[lane]);
     }
     return {};
   }

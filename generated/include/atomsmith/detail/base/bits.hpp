@@ -71,14 +71,14 @@ ATOMSMITH_NO_EXEC_CHECK
 template <class T>
 ATOMSMITH_DETAIL_FN T read(const T* address) {
   uninitialised<T> copy;
-  ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(copy)), detail::aligned<alignof(T)>(address), sizeof(T));
+  ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(ATOMSMITH_DETAIL_ADDRESS_OF(copy)), detail::aligned<alignof(T)>(address), sizeof(T));
   return copy.value;
 }
 
 /// An ordinary write that may alias anything.
 template <class T>
 ATOMSMITH_DETAIL_FN void write(T* address, const T& value) {
-  const auto* const source = detail::aligned<alignof(T)>(detail::address_of(value));
+  const auto* const source = detail::aligned<alignof(T)>(ATOMSMITH_DETAIL_ADDRESS_OF(value));
   ATOMSMITH_DETAIL_MEMCPY(detail::aligned<alignof(T)>(address), source, sizeof(T));
 }
 
@@ -92,11 +92,11 @@ ATOMSMITH_DETAIL_FN To bit_cast(const From& from) {
     return static_cast<To>(from);
   } else if constexpr (sizeof(To) > sizeof(From)) {
     To to{};
-    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), detail::address_of(from), sizeof(From));
+    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(ATOMSMITH_DETAIL_ADDRESS_OF(to)), ATOMSMITH_DETAIL_ADDRESS_OF(from), sizeof(From));
     return to;
   } else {
     uninitialised<To> to;
-    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(detail::address_of(to)), detail::address_of(from), sizeof(To));
+    ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(ATOMSMITH_DETAIL_ADDRESS_OF(to)), ATOMSMITH_DETAIL_ADDRESS_OF(from), sizeof(To));
     return to.value;
   }
 }

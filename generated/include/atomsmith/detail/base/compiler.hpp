@@ -144,6 +144,13 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_MEMCPY ::std::memcpy
 #endif
 
+// On a GPU, OpenMP moves a variable to the heap if any function returns its address, as `address_of` does.
+#ifdef ATOMSMITH_DETAIL_CLANG_OPENMP
+#  define ATOMSMITH_DETAIL_ADDRESS_OF __builtin_addressof
+#else
+#  define ATOMSMITH_DETAIL_ADDRESS_OF detail::address_of
+#endif
+
 #ifdef __CUDA_ARCH__
 #  define ATOMSMITH_DETAIL_ASSUME_ALIGNED(address, alignment) __builtin_assume_aligned(address, alignment)
 #else

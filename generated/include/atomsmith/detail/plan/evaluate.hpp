@@ -33,7 +33,7 @@ ATOMSMITH_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
   if constexpr (Type::is_vector) {
     ATOMSMITH_UNROLL
     for (int lane = 0; lane < Type::lanes; ++lane) {
-      left[lane] = evaluate<Formula, typename Type::element, Whole>(left[lane], right[lane]);
+      left.items[lane] = evaluate<Formula, typename Type::element, Whole>(left.items[lane], right.items[lane]);
     }
     return Type::encode(left);
   } else {
@@ -53,7 +53,7 @@ ATOMSMITH_DETAIL_FN typename Type::bits identity_of() {
     typename Type::value elements;
     ATOMSMITH_UNROLL
     for (int lane = 0; lane < Type::lanes; ++lane) {
-      elements[lane] = identity_of<Op, typename Type::element, Whole>();
+      elements.items[lane] = identity_of<Op, typename Type::element, Whole>();
     }
     return Type::encode(elements);
   } else {

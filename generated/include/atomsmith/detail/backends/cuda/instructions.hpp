@@ -21,7 +21,7 @@ struct leaf_load_8 {
     const size_t at = Q::before(cell);
     registers old;
     ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".u8 %0, [%1];"
-        : "=h"(old[0]) : "l"(at))
+        : "=h"(old.items[0]) : "l"(at))
     return bit_cast<bits8>(old);
   }
 };
@@ -36,7 +36,7 @@ struct leaf_load_16 {
     const size_t at = Q::before(cell);
     registers old;
     ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b16 %0, [%1];"
-        : "=h"(old[0]) : "l"(at))
+        : "=h"(old.items[0]) : "l"(at))
     return bit_cast<bits16>(old);
   }
 };
@@ -51,7 +51,7 @@ struct leaf_load_32 {
     const size_t at = Q::before(cell);
     registers old;
     ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b32 %0, [%1];"
-        : "=r"(old[0]) : "l"(at))
+        : "=r"(old.items[0]) : "l"(at))
     return bit_cast<bits32>(old);
   }
 };
@@ -66,7 +66,7 @@ struct leaf_load_64 {
     const size_t at = Q::before(cell);
     registers old;
     ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b64 %0, [%1];"
-        : "=l"(old[0]) : "l"(at))
+        : "=l"(old.items[0]) : "l"(at))
     return bit_cast<bits64>(old);
   }
 };
@@ -83,7 +83,7 @@ struct leaf_load_128 {
     ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 old; ld", "%3%4%5",
         ".b128 old, [%2]; mov.b128 {%0, %1}, old; }"
-        : "=l"(old[0]), "=l"(old[1]) : "l"(at))
+        : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at))
     return bit_cast<bits128>(old);
   }
 };
@@ -98,7 +98,7 @@ struct leaf_store_8 {
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
-        : : "l"(at), "h"(value[0]))
+        : : "l"(at), "h"(value.items[0]))
   }
 };
 template <> struct leaf<instruction::store_8> : leaf_store_8 {};
@@ -112,7 +112,7 @@ struct leaf_store_16 {
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
-        : : "l"(at), "h"(value[0]))
+        : : "l"(at), "h"(value.items[0]))
   }
 };
 template <> struct leaf<instruction::store_16> : leaf_store_16 {};
@@ -126,7 +126,7 @@ struct leaf_store_32 {
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
-        : : "l"(at), "r"(value[0]))
+        : : "l"(at), "r"(value.items[0]))
   }
 };
 template <> struct leaf<instruction::store_32> : leaf_store_32 {};
@@ -140,7 +140,7 @@ struct leaf_store_64 {
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
-        : : "l"(at), "l"(value[0]))
+        : : "l"(at), "l"(value.items[0]))
   }
 };
 template <> struct leaf<instruction::store_64> : leaf_store_64 {};
@@ -156,7 +156,7 @@ struct leaf_store_128 {
     ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
         ".b128 [%0], value; }"
-        : : "l"(at), "l"(value[0]), "l"(value[1]))
+        : : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
   }
 };
 template <> struct leaf<instruction::store_128> : leaf_store_128 {};
@@ -171,7 +171,7 @@ struct leaf_exchange_32 {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b32 %0, [%1], %2;"
-        : "=r"(old[0]) : "l"(at), "r"(value[0]))
+        : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     Q::after();
     return bit_cast<bits32>(old);
   }
@@ -188,7 +188,7 @@ struct leaf_exchange_64 {
     const auto value = bit_cast<registers>(operand);
     registers old{};
     ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b64 %0, [%1], %2;"
-        : "=l"(old[0]) : "l"(at), "l"(value[0]))
+        : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     Q::after();
     return bit_cast<bits64>(old);
   }
@@ -207,7 +207,7 @@ struct leaf_exchange_128 {
     ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6%7",
         ".exch.b128 old, [%2], value; mov.b128 {%0, %1}, old; }"
-        : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(value[0]), "l"(value[1]))
+        : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
     Q::after();
     return bit_cast<bits128>(old);
   }
@@ -225,7 +225,7 @@ struct leaf_cas_32 {
     const auto value = bit_cast<registers>(operand);
     registers old;
     ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b32 %0, [%1], %2, %3;"
-        : "=r"(old[0]) : "l"(at), "r"(wanted[0]), "r"(value[0]))
+        : "=r"(old.items[0]) : "l"(at), "r"(wanted.items[0]), "r"(value.items[0]))
     expected = bit_cast<bits32>(old);
     return same_bits(expected, bit_cast<bits32>(wanted));
   }
@@ -243,7 +243,7 @@ struct leaf_cas_64 {
     const auto value = bit_cast<registers>(operand);
     registers old;
     ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b64 %0, [%1], %2, %3;"
-        : "=l"(old[0]) : "l"(at), "l"(wanted[0]), "l"(value[0]))
+        : "=l"(old.items[0]) : "l"(at), "l"(wanted.items[0]), "l"(value.items[0]))
     expected = bit_cast<bits64>(old);
     return same_bits(expected, bit_cast<bits64>(wanted));
   }
@@ -263,7 +263,7 @@ struct leaf_cas_128 {
     ATOMSMITH_DETAIL_PTX(
         "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8%9",
         ".cas.b128 old, [%2], wanted, value; mov.b128 {%0, %1}, old; }"
-        : "=l"(old[0]), "=l"(old[1]) : "l"(at), "l"(wanted[0]), "l"(wanted[1]), "l"(value[0]), "l"(value[1]))
+        : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at), "l"(wanted.items[0]), "l"(wanted.items[1]), "l"(value.items[0]), "l"(value.items[1]))
     expected = bit_cast<bits128>(old);
     return same_bits(expected, bit_cast<bits128>(wanted));
   }
@@ -282,10 +282,10 @@ struct leaf_add_32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -305,10 +305,10 @@ struct leaf_add_64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -328,10 +328,10 @@ struct leaf_and_32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -351,10 +351,10 @@ struct leaf_and_64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -374,10 +374,10 @@ struct leaf_or_32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -397,10 +397,10 @@ struct leaf_or_64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -420,10 +420,10 @@ struct leaf_xor_32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -443,10 +443,10 @@ struct leaf_xor_64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -466,10 +466,10 @@ struct leaf_min_i32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -489,10 +489,10 @@ struct leaf_min_u32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -512,10 +512,10 @@ struct leaf_min_i64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -535,10 +535,10 @@ struct leaf_min_u64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -558,10 +558,10 @@ struct leaf_max_i32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -581,10 +581,10 @@ struct leaf_max_u32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -604,10 +604,10 @@ struct leaf_max_i64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -627,10 +627,10 @@ struct leaf_max_u64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -650,10 +650,10 @@ struct leaf_inc_u32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".inc.u32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".inc.u32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -673,10 +673,10 @@ struct leaf_dec_u32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".dec.u32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".dec.u32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -696,10 +696,10 @@ struct leaf_add_f32 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f32 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f32 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -719,10 +719,10 @@ struct leaf_add_f64 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f64 [%0], %1;"
-          : : "l"(at), "l"(value[0]))
+          : : "l"(at), "l"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f64 %0, [%1], %2;"
-          : "=l"(old[0]) : "l"(at), "l"(value[0]))
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -742,10 +742,10 @@ struct leaf_add_f16x2 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f16x2 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f16x2 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -765,10 +765,10 @@ struct leaf_add_bf16x2 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.bf16x2 [%0], %1;"
-          : : "l"(at), "r"(value[0]))
+          : : "l"(at), "r"(value.items[0]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.bf16x2 %0, [%1], %2;"
-          : "=r"(old[0]) : "l"(at), "r"(value[0]))
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
     }
     Q::after();
     return bit_cast<bits32>(old);
@@ -788,10 +788,10 @@ struct leaf_add_f32x2 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
-          : : "l"(at), "r"(value[0]), "r"(value[1]))
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old[0]), "=r"(old[1]) : "l"(at), "r"(value[0]), "r"(value[1]))
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
     }
     Q::after();
     return bit_cast<bits64>(old);
@@ -811,10 +811,10 @@ struct leaf_add_f32x4 {
     registers old{};
     if constexpr (reduces) {
       ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
     } else {
       ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old[0]), "=r"(old[1]), "=r"(old[2]), "=r"(old[3]) : "l"(at), "r"(value[0]), "r"(value[1]), "r"(value[2]), "r"(value[3]))
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
     }
     Q::after();
     return bit_cast<bits128>(old);
