@@ -319,6 +319,7 @@ include:
   - spec/backends/cuda.yaml
   - spec/backends/hip.yaml
   - spec/backends/host.yaml
+  - spec/backends/openmp.yaml
   - spec/index.yaml
   - spec/interop.yaml
   - spec/macros.yaml

@@ -221,6 +221,42 @@ if 'cuda-clang' in known and clang23.found()
   }
 endif
 
+if 'openmp' in toolchains
+  in_regions = {'types': ['u8', 'f32', 'c64'], 'scenarios': ['exact_sum', 'span', 'synchronization']}
+  by_name = get_option('types') != [] or get_option('scenarios') != []
+  known += {'openmp': known['openmp'] + {'table': 'host'} + (full or by_name ? {} : in_regions)}
+
+  # clang's flags for each kind of GPU. Without the GPU, its program skips.
+  offload_to = {}
+  if nvcc12.found()
+    # clang 19's runtime cannot read the programs of CUDA 13, or any for a GPU after sm_90.
+    nvptx = ['--offload-arch=' + cuda_arch, '--cuda-path=' + cuda12_root, '-Wno-unknown-cuda-version']
+    offload_to += {'cuda': nvptx + ['--libomptarget-nvptx-bc-path=' + openmp_runtime]}
+  endif
+  amd_libraries = prefixes / 'rocm/lib/amdgcn/bitcode'
+  if fs.is_dir(amd_libraries)
+    offload_to += {'hip': ['--offload-arch=' + hip_arch, '--rocm-device-lib-path=' + amd_libraries]}
+  endif
+  # The others need `launch`, or threads that keep pace as a CPU's do.
+  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'span', 'stack', 'synchronization', 'types']
+  foreach kind, flags : offload_to
+    known += {
+      'openmp-' + kind: {
+        'backend': 'openmp',
+        'toolchain': toolchains['openmp'] + {
+          'compile': openmp_command + flags + warnings,
+          'linker': openmp_command + flags + ['-O2'],
+          # The tables call through pointers, so the linker cannot tell how much stack they need.
+          'environment': {'LIBOMPTARGET_STACK_SIZE': '8192'},
+          'on_gpu': true,
+        },
+        'arguments': ['-DSUITE_OFFLOAD_TO_GPU'],
+        'scenarios': without_launch,
+      } + (by_name ? {} : {'types': few['types']}),
+    }
+  endforeach
+endif
+
 if get_option('custom_compiler') != []
   backend = get_option('custom_backend')
   assert(backend in spec_backends, 'custom_backend must be one of: ' + ', '.join(spec_backends))
@@ -236,7 +272,7 @@ wanted = get_option('configurations')
 if wanted == []
   wanted = toolchains.keys()
 elif wanted == ['all']
-  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'hip-on-cuda']
+  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'hip-on-cuda', 'openmp-cuda', 'openmp-hip']
   wanted = []
   foreach name, configuration : known
     if 'wrapper' not in configuration and (full or not (name in only_in_full or name.startswith('hip-gfx')))

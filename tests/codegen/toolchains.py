@@ -39,8 +39,8 @@ def find(program):
     return str(installed or shutil.which(program) or missing(program))
 
 
-def cuda_home():
-    return Path(find("nvcc")).resolve().parents[1]
+def cuda_home(nvcc="nvcc"):
+    return Path(find(nvcc)).resolve().parents[1]
 
 
 def attempt(program, *arguments, stdin=None):
@@ -113,6 +113,38 @@ def hip(target, compiler="clang++-22", processor=None):
     return Build(target, compiler, flags, "amdgpu", thorough=compiler == "clang++-22")
 
 
+class OffloadBuild(Build):
+    """OpenMP's pass for a GPU. What follows the includes goes between `declare target` lines."""
+
+    @property
+    def name(self):
+        return f"{self.target}-openmp"
+
+    @property
+    def toolkit(self):
+        return 12040 if self.isa == "ptx" else super().toolkit
+
+    def assembly(self, folder, text, *extra, stem="probes"):
+        start = text.index("\n", text.rindex("#include <"))
+        on_device = "#if defined(__NVPTX__) || defined(__AMDGPU__)\n#pragma omp begin declare target"
+        text = f"{text[:start]}\n{on_device}{text[start:]}\n#pragma omp end declare target\n#endif\n"
+        toolkit = [f"--cuda-path={cuda_home()}"] if self.isa == "ptx" else []
+        output = super().assembly(folder, text, *toolkit, *extra, stem=stem)
+        if self.isa == "amdgpu":
+            # So far that is LLVM's IR: for AMD, machine code is made by the link.
+            module = output.rename(output.with_suffix(".ll"))
+            machine = ("--target=amdgcn-amd-amdhsa", f"-mcpu={self.target}", "-nogpulib")
+            run(self.compiler, *machine, "-O2", "-S", module, "-o", output)
+        return output
+
+
+def openmp(target):
+    flags = ("-x", "c++", "-fopenmp", f"--offload-arch={target}", "--offload-device-only", "-nogpulib")
+    flags += ("-S", "-O2", "-Wno-unknown-cuda-version")
+    isa = "ptx" if target.startswith("sm_") else "amdgpu"
+    return OffloadBuild(target, "clang++-19", flags, isa, thorough=False)
+
+
 # Outline atomics would hide the instructions behind a call that picks them at run time.
 HOST_FLAGS = {
     "x86_64": ("-march=x86-64",),
@@ -148,7 +180,8 @@ HIP_BUILDS = [
     hip("amdgcn", "clang++-19", processor="gfx906"),
 ]
 HOST_BUILDS = [host(target, family) for target in HOST_FLAGS for family in ("gcc", "clang")]
-BUILDS = CUDA_BUILDS + HIP_BUILDS + HOST_BUILDS
+OPENMP_BUILDS = [openmp("sm_90"), openmp("gfx942")]
+BUILDS = CUDA_BUILDS + HIP_BUILDS + HOST_BUILDS + OPENMP_BUILDS
 
 
 def assemble(build, ptx):

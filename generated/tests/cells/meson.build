@@ -5,7 +5,7 @@ cells_folder = meson.current_source_dir()
 cells_source = files('cells.cpp')
 variants_source = files('variants.cpp')
 
-spec_backends = ['cuda', 'hip', 'host']
+spec_backends = ['cuda', 'hip', 'host', 'openmp']
 
 spec_types = [
 'i8', 'i16', 'i32', 'i64', 'i128', 'u8', 'u16', 'u32', 'u64', 'u128',
@@ -90,5 +90,7 @@ variant_parts = {
     'host_load_128',
     'host_store_128',
     'host_compare_exchange_128',
+  ],
+  'openmp': [
   ],
 }

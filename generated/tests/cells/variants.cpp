@@ -18,6 +18,9 @@ using AnySpace = OneOf<as::space::generic_t, as::space::global_t, as::space::sha
 #elif defined(TABLE_host)
 using AnyScope = OneOf<as::scope::system_t>;
 using AnySpace = OneOf<as::space::generic_t>;
+#elif defined(TABLE_openmp)
+using AnyScope = OneOf<as::scope::system_t>;
+using AnySpace = OneOf<as::space::generic_t>;
 #endif
 
 template <class Op, class T>

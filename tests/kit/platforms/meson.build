@@ -18,6 +18,7 @@
 #   link        arguments for the C++ linker
 #   linker      a command to link with, if the C++ linker cannot
 #   rpath       folders with libraries that its programs load
+#   environment  variables with which its programs run
 #   for_tables  further arguments for compiling the cell tables
 #   on_gpu      whether its programs leave the CPUs idle, and end at a fault that spoils the process
 #   examples    whether atomsmith's examples know how to launch on it

@@ -147,5 +147,12 @@ foreach name, configuration : configurations
     arguments = files('go_on_after_faults.sh') + configuration.get('wrapper', []) + [programs[name]] + arguments
   endif
   # A program on the CPU runs alone, so that its threads really run together.
-  test(name, runner, args: arguments, timeout: configuration.get('timeout', 900), is_parallel: on_gpu)
+  test(
+    name,
+    runner,
+    args: arguments,
+    env: configuration['toolchain'].get('environment', {}),
+    timeout: configuration.get('timeout', 900),
+    is_parallel: on_gpu,
+  )
 endforeach

@@ -16,6 +16,9 @@
 #elif defined(ATOMSMITH_DETAIL_HOST)
 #  include "host/backend.hpp"
 #  define ATOMSMITH_DETAIL_BACKEND host::backend
+#elif defined(ATOMSMITH_DETAIL_OPENMP)
+#  include "openmp/backend.hpp"
+#  define ATOMSMITH_DETAIL_BACKEND openmp::backend
 #else
 #  include "unserved.hpp"
 #  define ATOMSMITH_DETAIL_BACKEND unserved::backend

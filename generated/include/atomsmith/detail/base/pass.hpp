@@ -5,7 +5,45 @@
 // What this compiler pass builds for: a back end and a target, or else the error that its first call raises.
 #pragma once
 
-#if !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
+#if defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
+    !defined(__HIP__)
+#  if defined(__gfx1201__)
+#    define ATOMSMITH_DETAIL_TARGET gfx1201
+#  elif defined(__gfx1100__)
+#    define ATOMSMITH_DETAIL_TARGET gfx1100
+#  elif defined(__gfx1030__)
+#    define ATOMSMITH_DETAIL_TARGET gfx1030
+#  elif defined(__gfx950__)
+#    define ATOMSMITH_DETAIL_TARGET gfx950
+#  elif defined(__gfx942__)
+#    define ATOMSMITH_DETAIL_TARGET gfx942
+#  elif defined(__gfx90a__)
+#    define ATOMSMITH_DETAIL_TARGET gfx90a
+#  elif defined(__AMDGCN__)
+#    define ATOMSMITH_DETAIL_TARGET amdgcn
+#  elif __CUDA_ARCH__ >= 1200
+#    define ATOMSMITH_DETAIL_TARGET sm_120
+#  elif __CUDA_ARCH__ >= 1000
+#    define ATOMSMITH_DETAIL_TARGET sm_100
+#  elif __CUDA_ARCH__ >= 900
+#    define ATOMSMITH_DETAIL_TARGET sm_90
+#  elif __CUDA_ARCH__ >= 890
+#    define ATOMSMITH_DETAIL_TARGET sm_89
+#  elif __CUDA_ARCH__ >= 860
+#    define ATOMSMITH_DETAIL_TARGET sm_86
+#  elif __CUDA_ARCH__ >= 800
+#    define ATOMSMITH_DETAIL_TARGET sm_80
+#  elif __CUDA_ARCH__ >= 750
+#    define ATOMSMITH_DETAIL_TARGET sm_75
+#  elif __CUDA_ARCH__ >= 700
+#    define ATOMSMITH_DETAIL_TARGET sm_70
+#  endif
+#  ifdef ATOMSMITH_DETAIL_TARGET
+#    define ATOMSMITH_DETAIL_OPENMP
+#  else
+#    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_atomics_in_a_target_region_need_sm_70_or_newer
+#  endif
+#elif !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
     defined(__NVPTX__) || defined(__AMDGPU__) || defined(__SPIR__) || defined(__SPIRV__))
 #  if defined(ATOMSMITH_FORCE_PORTABLE)
 #    define ATOMSMITH_DETAIL_TARGET portable

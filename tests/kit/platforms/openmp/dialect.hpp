@@ -1,0 +1,7 @@
+// Plain C++ in OpenMP's `target` regions. What a region calls is compiled for the device without a mark.
+#pragma once
+
+#define SUITE_GPU 0
+#define SUITE_DEVICE
+#define SUITE_HOST_DEVICE
+#define SUITE_SHARED
