@@ -17,33 +17,40 @@ inline constexpr bool can_fold =
     formula<Op>::template associative<Type::id> &&
     (Call::form == form_id::store || Type::exact || formula<Op>::template idempotent<Type::id>);
 
-/// The operands of this lane and of all below it, folded in lane order. The whole warp must be active.
+/// The operands of the lanes from `first` up to this one, folded in lane order. The whole warp must be active.
 template <class Lanes, class Op, class Type, class Bits>
-ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total) {
+ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first = 0) {
   const auto active = whole_warp<Lanes>();
   const int self = Lanes::self();
   ATOMSMITH_UNROLL
   for (int distance = 1; distance < int{8 * sizeof active}; distance *= 2) {
     const Bits lower = shuffle<Lanes>(active, total, (self - distance) & (Lanes::width() - 1));
-    if (self >= distance) total = result_of<Op, Type>(lower, total);
+    if (self - distance >= first) total = result_of<Op, Type>(lower, total);
   }
   return total;
 }
 
-/// The operands of this lane and of its `peers` below it, folded in lane order.
+/// The operands of this lane and of its `earlier` peers, folded in lane order.
+///
+/// A total first covers the peers in an aligned pair of lanes, then in four, and so on. Each round adds the total of
+/// the last peer in the half below. Who that is follows from the mask, so no round waits to find out.
 template <class Lanes, class Op, class Type, class Mask, class Bits>
-ATOMSMITH_DETAIL_FN Bits scan(Mask active, Mask peers, int previous, Bits total) {
-  if (peers == whole_warp<Lanes>()) return scan_warp<Lanes, Op, Type>(total);
+ATOMSMITH_DETAIL_FN Bits scan(Mask active, Mask earlier, Bits total) {
   const int self = Lanes::self();
-  // Each lane links to the last peer that its total leaves out, and each round doubles the links' reach.
-  for (int link = previous; any<Lanes>(active, link >= 0);) {
-    const int from = link >= 0 ? link : self;
-    const Bits lower = shuffle<Lanes>(active, total, from);
-    if (link >= 0) total = result_of<Op, Type>(lower, total);
-    link = shuffle<Lanes>(active, link, from);
+  ATOMSMITH_UNROLL
+  for (int span = 2; span <= int{8 * sizeof active}; span *= 2) {
+    const Mask below = earlier & (~Mask{0} << (self & -span));
+    earlier ^= below;
+    const Bits lower = shuffle<Lanes>(active, total, below != 0 ? Lanes::highest(below) : self);
+    if (below != 0) total = result_of<Op, Type>(lower, total);
   }
   return total;
 }
+
+/// Whether `Lanes` has one instruction that folds the operands of a mask.
+template <class Lanes, class Op, class Type, class = void> inline constexpr bool folds_at_once = false;
+template <class Lanes, class Op, class Type>
+inline constexpr bool folds_at_once<Lanes, Op, Type, void_t<decltype(Lanes::fold(Op{}, Type{}, 0U, 0U))>> = true;
 
 /// The operands of the lanes that are `peers`, folded into one update. All of `active` construct it, the lane that
 /// `publishes` applies the `total`, and all of them call `finish`.
@@ -53,36 +60,59 @@ ATOMSMITH_DETAIL_FN Bits scan(Mask active, Mask peers, int previous, Bits total)
 ///
 /// The two `sync`s make that lane act for its peers: their earlier accesses happen before its atomic, and
 /// their later ones after it. Its order then covers them too, since release and acquire are cumulative.
-template <class Lanes, class Op, class Type>
+template <class Lanes, class Op, class Type, form_id Form = form_id::store>
 class folded_update {
   using mask = typename Lanes::mask;
   using bits = typename Type::bits;
 
-  int previous_;
-  int last_;
+  /// The peers below this lane, and those above it.
+  mask earlier_, later_;
   bits total_;
 
+  static ATOMSMITH_DETAIL_FN mask below_self() { return (mask{1} << Lanes::self()) - 1; }
+  static ATOMSMITH_DETAIL_FN mask above_self() { return ~below_self() << 1; }
+
+  /// The total of one key, if no lane needs its own share of it and there is an instruction.
+  ATOMSMITH_DETAIL_FN bool fold_at_once([[maybe_unused]] mask active, [[maybe_unused]] bool one_key) {
+    if constexpr (Form == form_id::store && folds_at_once<Lanes, Op, Type>) {
+      if (one_key) total_ = Lanes::fold(Op{}, Type{}, active, total_);
+      return one_key;
+    } else {
+      return false;
+    }
+  }
+
  public:
-  ATOMSMITH_DETAIL_FN folded_update(mask active, mask peers, bits operand) {
-    const mask earlier = peers & ((mask{1} << Lanes::self()) - 1);
-    previous_ = earlier != 0 ? Lanes::highest(earlier) : -1;
-    last_ = Lanes::highest(peers);
-    total_ = scan<Lanes, Op, Type>(active, peers, previous_, operand);
+  ATOMSMITH_DETAIL_FN folded_update(mask active, mask peers, bits operand)
+      : earlier_(peers & below_self()), later_(peers & above_self()), total_(operand) {
+    if (!fold_at_once(active, peers == active)) total_ = scan<Lanes, Op, Type>(active, earlier_, operand);
     Lanes::sync(active);
   }
 
-  ATOMSMITH_DETAIL_FN bool publishes() const { return Lanes::self() == last_; }
+  /// For a whole warp, in which peers are the neighbours that have one `key`. Finding those costs the same for any
+  /// number of keys, unlike `match`.
+  ATOMSMITH_DETAIL_FN folded_update(bits64 key, bits operand) : total_(operand) {
+    const mask all = whole_warp<Lanes>();
+    const mask starts = Lanes::ballot(all, shuffle<Lanes>(all, key, (Lanes::self() - 1) & (Lanes::width() - 1)) != key) | 1;
+    const int first = Lanes::highest(starts & ~above_self());
+    const mask later_starts = starts & above_self();
+    earlier_ = below_self() & (~mask{0} << first);
+    later_ = all & above_self() & (later_starts - 1) & ~later_starts;
+    if (!fold_at_once(all, starts == 1)) total_ = scan_warp<Lanes, Op, Type>(operand, first);
+    Lanes::sync(all);
+  }
+
+  ATOMSMITH_DETAIL_FN bool publishes() const { return later_ == 0; }
   ATOMSMITH_DETAIL_FN bits total() const { return total_; }
 
   /// Takes the old value that the publisher got. If the `Form` has one, gives each lane its own.
   /// After an update that may loop, `active` must be the back end's `lasting` one.
-  template <form_id Form = form_id::store>
   ATOMSMITH_DETAIL_FN bits finish(mask active, bits old = {}) const {
     Lanes::sync(active);
     if constexpr (Form != form_id::store) {
-      old = shuffle<Lanes>(active, old, last_);
-      const bits before = shuffle<Lanes>(active, total_, previous_ >= 0 ? previous_ : Lanes::self());
-      if (previous_ >= 0) old = result_of<Op, Type>(old, before);
+      old = shuffle<Lanes>(active, old, later_ != 0 ? Lanes::highest(later_) : Lanes::self());
+      const bits before = shuffle<Lanes>(active, total_, earlier_ != 0 ? Lanes::highest(earlier_) : Lanes::self());
+      if (earlier_ != 0) old = result_of<Op, Type>(old, before);
     }
     return old;
   }

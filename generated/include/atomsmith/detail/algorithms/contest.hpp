@@ -22,8 +22,22 @@ class contest {
   using word = word_t<Backend, Bits>;
   using change = word_change<Change, Bits, word>;
   using reading = reading_for<Change, Call>;
+  /// How many turns of a chain to unroll.
+  static constexpr int overlap = Change::is_users || sizeof(word) > 8 ? 1 : 4;
 
  public:
+  /// If most of the warp won at once, the rest met chance collisions, and trying again beats combining or pausing.
+  static ATOMSMITH_DETAIL_FN bool try_plainly(Bits* cell, Change wanted, word& seen, Bits& old) {
+    constexpr int attempts = 8;
+    const change mine(cell, wanted);
+    ATOMSMITH_DETAIL_ROLLED
+    for (int left = lanes::count(lanes::active()) <= lanes::width() / 2 ? attempts : 0; left > 0; --left) {
+      old = mine.get(seen);
+      if (swap_word<Backend, Call>(mine.word(cell), seen, mine(seen))) return true;
+    }
+    return false;
+  }
+
   template <class Other>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, Other wanted, word seen) {
     return together<false>(Backend::lasting(lanes::active()), true, cell, wanted, seen);
@@ -32,13 +46,13 @@ class contest {
   template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, operation_change<Op, Type> wanted, word seen) {
     const auto active = lanes::active();
-    const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), wanted.state);
+    const folded_update<lanes, Op, Type, Call::form> folded(active, lanes::match(active, address_value(cell)), wanted.state);
     const Change total{folded.total()};
     Bits old;
     // Different cells can still share a word.
     if constexpr (is_same<word, Bits>) old = alone(Backend::lasting(active), folded.publishes(), cell, total, seen);
     else old = together<true>(Backend::lasting(active), folded.publishes(), cell, total, seen);
-    return folded.template finish<Call::form>(Backend::lasting(active), old);
+    return folded.finish(Backend::lasting(active), old);
   }
 
  private:
@@ -72,8 +86,8 @@ class contest {
     retry_pause<Backend> pause;
     for (word old{};;) {
       const word start = shuffle<lanes>(active, seen, leader);
-      const word outcome = whole ? chain<true>(all, all, lanes::width(), mine, start, old)
-                                 : chain<false>(active, peers, turns, mine, start, old);
+      const word outcome = whole ? chain<true, overlap>(all, all, lanes::width(), mine, start, old)
+                                 : chain<false, Folded || overlap == 1 ? 1 : 2>(active, peers, turns, mine, start, old);
       const bool leads = peers != 0 && leader == lanes::self();
       const bool won = leads && swap_word<Backend, Call>(address, seen, outcome);
       lanes::sync(active);
@@ -85,16 +99,15 @@ class contest {
 
   /// Applies the changes of all `peers` to `value`, in lane order. `old` gets what this lane's change saw.
   /// Other warps can spoil the attempt for as long as this takes, so a `Whole` warp skips the search for each turn.
-  template <bool Whole>
+  template <bool Whole, int Overlap>
   static ATOMSMITH_DETAIL_FN word chain(mask active, mask peers, int turns, const change& mine, word value,
                                         word& old) {
     const int self = lanes::self();
     if constexpr (Change::is_users) lanes::sync(active);
-    constexpr int overlap = Change::is_users || sizeof(word) > 8 ? 1 : 4;
     ATOMSMITH_DETAIL_ROLLED
-    for (int first = 0; first < turns; first += overlap) {
+    for (int first = 0; first < turns; first += Overlap) {
       ATOMSMITH_UNROLL
-      for (int step = 0; step < overlap; ++step) {
+      for (int step = 0; step < Overlap; ++step) {
         const bool due = Whole || peers != 0;
         const int turn = Whole ? first + step : due ? lanes::lowest(peers) : self;
         peers &= peers - 1;
@@ -122,8 +135,11 @@ template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
 template <class Backend, class Call, class Change, class Bits, class State, class Word>
 ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> retry_with_lanes(Bits* cell, State state, Word seen) {
   const Change wanted{detail::bit_cast<decltype(Change::state)>(state)};
-  const auto guess = detail::bit_cast<word_t<Backend, Bits>>(seen);
-  return detail::bit_cast<in_registers<Bits>>(contest<Backend, Call, Change, Bits>::enter(cell, wanted, guess));
+  auto guess = detail::bit_cast<word_t<Backend, Bits>>(seen);
+  using loop = contest<Backend, Call, Change, Bits>;
+  Bits old;
+  if (!loop::try_plainly(cell, wanted, guess, old)) old = loop::enter(cell, wanted, guess);
+  return detail::bit_cast<in_registers<Bits>>(old);
 }
 
 }  // namespace atomsmith::detail

@@ -53,19 +53,53 @@ ATOMSMITH_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
   return detail::bit_cast<T>(words);
 }
 
-/// A cheap guess at whether enough lanes share keys to repay `match`, whose cost grows with the number of
-/// distinct keys. It counts the lanes that agree with one in the middle, which finds runs, short cycles
-/// and a few hot keys alike. All lanes get the same answer.
+/// How the lanes' keys compare with that of one in the middle. It finds runs, short cycles and a few hot keys alike,
+/// at a fraction of the cost of `match`. All lanes get the same answers, which are guesses.
+template <class Lanes>
+class key_sample {
+  using mask = typename Lanes::mask;
+
+  mask active_;
+  bits32 distance_;
+  int middle_;
+  mask same_;
+
+  ATOMSMITH_DETAIL_FN void compare(mask lanes, bits32 key, int middle) {
+    middle_ = middle;
+    distance_ = key - Lanes::shuffle(lanes, key, middle);
+    same_ = Lanes::ballot(lanes, distance_ == 0);
+  }
+
+ public:
+  ATOMSMITH_DETAIL_FN key_sample(mask active, bits64 key) : active_(active) {
+    const mask all = whole_warp<Lanes>();
+    const mask lower_half = active & ((mask{1} << (Lanes::width() / 2)) - 1);
+    if (ATOMSMITH_DETAIL_LIKELY(active == all)) compare(all, static_cast<bits32>(key), Lanes::width() / 2 - 1);
+    else compare(active, static_cast<bits32>(key), Lanes::highest(lower_half != 0 ? lower_half : active));
+  }
+
+  /// Whether enough lanes share keys to repay folding their operands.
+  ATOMSMITH_DETAIL_FN bool is_crowded() const { return Lanes::count(same_) >= 3; }
+
+  /// Whether the whole warp is here, and lanes with one key are neighbours.
+  ATOMSMITH_DETAIL_FN bool is_in_runs() const {
+    const mask lowest = same_ & (0 - same_);
+    return active_ == whole_warp<Lanes>() && ((same_ + lowest) & same_) == 0;
+  }
+
+  /// Whether the keys are addresses that rise in short runs, as sorted ones do. Memory takes those together, about
+  /// as fast as one update for each run.
+  ATOMSMITH_DETAIL_FN bool is_sorted_and_short() const {
+    constexpr int long_run = 8;
+    constexpr bits32 cache_line = 128;
+    if (Lanes::count(same_) >= long_run) return false;
+    return !any<Lanes>(active_, (Lanes::self() < middle_ ? 0 - distance_ : distance_) >= cache_line);
+  }
+};
+
 template <class Lanes, class Mask>
 ATOMSMITH_DETAIL_FN bool looks_crowded(Mask active, bits64 key) {
-  constexpr int crowd = 3;
-  const auto agree_with = [short_key = static_cast<bits32>(key)](Mask lanes, int lane) {
-    return Lanes::count(Lanes::ballot(lanes, Lanes::shuffle(lanes, short_key, lane) == short_key)) >= crowd;
-  };
-  const Mask all = whole_warp<Lanes>();
-  if (ATOMSMITH_DETAIL_LIKELY(active == all)) return agree_with(all, Lanes::width() / 2 - 1);
-  const Mask lower_half = active & ((Mask{1} << (Lanes::width() / 2)) - 1);
-  return agree_with(active, Lanes::highest(lower_half != 0 ? lower_half : active));
+  return key_sample<Lanes>(active, key).is_crowded();
 }
 
 }  // namespace atomsmith::detail

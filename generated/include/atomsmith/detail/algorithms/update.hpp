@@ -65,6 +65,30 @@ ATOMSMITH_DETAIL_FN bool can_skip([[maybe_unused]] Bits* cell, [[maybe_unused]] 
   }
 }
 
+template <class Backend, class Call>
+ATOMSMITH_DETAIL_FN bool is_in_shared([[maybe_unused]] const void* cell) {
+  if constexpr (Call::space == space_id::generic) return Backend::is_shared(cell);
+  else return Call::space == space_id::shared;
+}
+
+/// Folds the operands of the lanes that share a cell, and has one of them take the route. `in_runs` is what
+/// `key_sample` said.
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> update_in_crowd(Bits* cell, in_registers<Bits> passed, bool in_runs) {
+  using lanes = typename Backend::lanes;
+  using group = folded_update<lanes, Op, Type, Call::form>;
+  const auto operand = detail::bit_cast<Bits>(passed);
+  const auto active = in_runs ? whole_warp<lanes>() : lanes::active();
+  const size_t key = address_value(cell);
+  const group folded = in_runs ? group(key, operand) : group(active, lanes::match(active, key), operand);
+  Bits old{};
+  if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
+  constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
+  if (in_runs) old = folded.finish(whole_warp<lanes>(), old);
+  else old = folded.finish(loops ? Backend::lasting(active) : active, old);
+  return detail::bit_cast<in_registers<Bits>>(old);
+}
+
 /// Applies `Op` to a cell that is not on the stack. The old value comes back unless the form is `store`.
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
@@ -76,15 +100,22 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
   if constexpr (Call::contended && has_lanes<Backend> && can_fold<Op, Type, Call> && !own_loop) {
     using lanes = typename Backend::lanes;
     using plain = typename Call::uncontended;
-    const auto active = lanes::active();
-    if (ATOMSMITH_DETAIL_LIKELY(!looks_crowded<lanes>(active, address_value(cell)))) {
-      return follow_route<Backend, Op, Type, plain>(cell, operand);
+    using target = typename Backend::target;
+    // Shared memory sorts out the collisions of an instruction faster than lanes could, and global memory those of
+    // sorted keys. A loop never does.
+    constexpr bool loops_in_shared = route_in<target, Op, Type, Call>(space_id::shared).kind == lowering::cas_loop;
+    constexpr bool loops_in_global = route_in<target, Op, Type, Call>(space_id::global).kind == lowering::cas_loop;
+    const bool shared = is_in_shared<Backend, Call>(cell);
+    if (!shared || loops_in_shared) {
+      const key_sample<lanes> sample(lanes::active(), address_value(cell));
+      const bool alone = ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) ||
+                         (!loops_in_global && sample.is_sorted_and_short() && !shared);
+      if (!alone) {
+        const auto passed = detail::bit_cast<in_registers<Bits>>(operand);
+        return detail::bit_cast<Bits>(detail::update_in_crowd<Backend, Op, Type, plain>(cell, passed, sample.is_in_runs()));
+      }
     }
-    const folded_update<lanes, Op, Type> folded(active, lanes::match(active, address_value(cell)), operand);
-    Bits old{};
-    if (folded.publishes()) old = follow_route<Backend, Op, Type, plain>(cell, folded.total());
-    constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
-    return folded.template finish<Call::form>(loops ? Backend::lasting(active) : active, old);
+    return follow_route<Backend, Op, Type, plain>(cell, operand);
   } else {
     using unread = typename Call::template with_policies<Call::policies & ~unsigned{read_first_bit}>;
     return follow_route<Backend, Op, Type, unread>(cell, operand);

@@ -127,4 +127,16 @@ template <class Op> using fetching_old = modifying<Op, returns::old_value>;
 template <class Op> using fetching_new = modifying<Op, returns::new_value>;
 template <class Op> using reducing = modifying<Op, returns::nothing>;
 
+/// The action of `reduce_*`: a relaxed `store_*` with the policies that are never much slower.
+template <class Op, class Defaults = default_call<thread_scope_device>, class... Options>
+ATOMSMITH_DETAIL_FN auto reduction(Options...) {
+  using relaxed = typename Defaults::template with_order<memory_order::relaxed>;
+  using checked = resolved<access::write, relaxed, Options...>;
+  using asked = typename checked::asked;
+  static_assert(asked::order == memory_order::relaxed && checked::run_time == 0,
+                "reduce_* is always relaxed; for an order, use store_* with policy::contended");
+  using eager = typename asked::template with_policies<asked::policies | contended_bit | read_cached_bit>;
+  return modifying<Op, returns::nothing, eager>{};
+}
+
 }  // namespace atomsmith::detail

@@ -14,8 +14,9 @@ template <thread_scope Scope, class... Options>
 struct class_defaults : amended<default_call<Scope>, Options...> {
   static_assert(count_of<family::scope, Options...> == 0, "the scope is the second template argument");
   static_assert(count_of<family::order, Options...> + count_of<family::space, Options...> +
-                        count_of<family::policy, Options...> == sizeof...(Options),
-                "default options are the types of order, space and policy tags");
+                        count_of<family::policy, Options...> + count_of<family::form, Options...> == sizeof...(Options),
+                "default options are the types of order, space and policy tags, and of a form");
+  static_assert(count_of<family::form, Options...> <= 1, "more than one form was given");
 };
 
 /// The default options of a class. An order is cut down to what each access can have.
@@ -29,7 +30,8 @@ using reference_place = choose_t<!is_cell_size<sizeof(T)>, locked_place<T>,
 }  // namespace detail
 
 /// Atomic access to an object that lives elsewhere, as `std::atomic_ref`. `T` may be `const` or `volatile`.
-/// `Defaults` are the types of order, space and policy tags, which a call's own tags override.
+/// `Defaults` are the types of order, space and policy tags, which a call's own tags override. With
+/// `form::reduce_t` or `form::store_t` among them, `+=` and its likes call that form and give no value.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, detail::plain_t<T>,
                                                     detail::defaults_t<Scope, Defaults...>> {

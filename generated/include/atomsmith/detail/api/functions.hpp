@@ -76,4 +76,10 @@ ATOMSMITH_DETAIL_FN void store_op(T* address, detail::operand_t<Op, T> operand, 
   detail::with<detail::reducing<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class Op, class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
+  detail::reduction<Op>(options...)(detail::writable_place_of(address), operand);
+}
+
 }  // namespace atomsmith

@@ -30,6 +30,13 @@ ATOMSMITH_DETAIL_FN void store_add(
   detail::with<detail::reducing<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_add(
+    T* address, detail::difference_t<T> operand, Options... options) {
+  detail::reduction<op::add>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Subtracts. Integers wrap. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_sub(
@@ -51,6 +58,13 @@ ATOMSMITH_DETAIL_FN void store_sub(
   detail::with<detail::reducing<op::sub>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_sub`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_sub(
+    T* address, detail::difference_t<T> operand, Options... options) {
+  detail::reduction<op::sub>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Multiplies. Integers wrap. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_mul(
@@ -70,6 +84,13 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_mul(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::mul>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_mul`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_mul(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::mul>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Divides. An integer divided by zero keeps its value, and the lowest integer divided by -1 wraps to itself.
@@ -94,6 +115,13 @@ ATOMSMITH_DETAIL_FN void store_div(
   detail::with<detail::reducing<op::div>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_div`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_div(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::div>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Returns the old
 /// value.
 template <class T, class... Options>
@@ -114,6 +142,13 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_mod(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::mod>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_mod`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_mod(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::mod>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Clears the bits that the operand lacks. Returns the old value.
@@ -137,6 +172,13 @@ ATOMSMITH_DETAIL_FN void store_and(
   detail::with<detail::reducing<op::bit_and>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_and`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_and(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::bit_and>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Sets the operand's bits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_or(
@@ -156,6 +198,13 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_or(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_or(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::bit_or>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Flips the operand's bits. Returns the old value.
@@ -179,6 +228,13 @@ ATOMSMITH_DETAIL_FN void store_xor(
   detail::with<detail::reducing<op::bit_xor>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_xor`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_xor(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::bit_xor>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Takes the complement of the bitwise and. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_nand(
@@ -200,6 +256,14 @@ ATOMSMITH_DETAIL_FN void store_nand(
   detail::with<detail::reducing<op::nand>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_nand`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_nand(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::nand>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Shifts left. A count that is negative, or the width or more, gives zero. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_shl(
@@ -219,6 +283,13 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_shl(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::shl>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_shl`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_shl(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::shl>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Shifts right, keeping the sign. A count that is negative, or the width or more, shifts every bit out.
@@ -243,6 +314,13 @@ ATOMSMITH_DETAIL_FN void store_shr(
   detail::with<detail::reducing<op::shr>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_shr`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_shr(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::shr>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_min(
@@ -262,6 +340,13 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_min(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::min>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_min(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::min>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
@@ -285,6 +370,13 @@ ATOMSMITH_DETAIL_FN void store_max(
   detail::with<detail::reducing<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_max(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::max>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// C++26's name for the floating-point `min`. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_fminimum_num(
@@ -304,6 +396,14 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_fminimum_num(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::fminimum_num>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_fminimum_num`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_fminimum_num(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::fminimum_num>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// C++26's name for the floating-point `max`. Returns the old value.
@@ -327,6 +427,14 @@ ATOMSMITH_DETAIL_FN void store_fmaximum_num(
   detail::with<detail::reducing<op::fmaximum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_fmaximum_num`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_fmaximum_num(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::fmaximum_num>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_fminimum(
@@ -346,6 +454,14 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_fminimum(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::fminimum>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_fminimum`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_fminimum(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::fminimum>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Returns the old value.
@@ -369,6 +485,14 @@ ATOMSMITH_DETAIL_FN void store_fmaximum(
   detail::with<detail::reducing<op::fmaximum>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_fmaximum`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_fmaximum(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::fmaximum>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_inc_wrap(
@@ -388,6 +512,14 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_inc_wrap(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::inc_wrap>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_inc_wrap`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_inc_wrap(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::inc_wrap>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// Subtracts one, or restarts at the operand if the value is zero or above the operand. Returns the old
@@ -412,6 +544,14 @@ ATOMSMITH_DETAIL_FN void store_dec_wrap(
   detail::with<detail::reducing<op::dec_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_dec_wrap`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_dec_wrap(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::dec_wrap>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Adds, stopping at the type's limits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_add_sat(
@@ -433,6 +573,14 @@ ATOMSMITH_DETAIL_FN void store_add_sat(
   detail::with<detail::reducing<op::add_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// The fastest `store_add_sat`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_add_sat(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::add_sat>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Subtracts, stopping at the type's limits. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_sub_sat(
@@ -452,6 +600,14 @@ template <class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_sub_sat(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::sub_sat>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_sub_sat`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_sub_sat(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::sub_sat>(options...)(detail::writable_place_of(address), operand);
 }
 
 }  // namespace atomsmith

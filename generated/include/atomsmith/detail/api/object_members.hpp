@@ -14,6 +14,17 @@ class object_members {
   ATOMSMITH_DETAIL_FN auto source() const volatile { return static_cast<const volatile Self*>(this)->place(); }
   ATOMSMITH_DETAIL_FN auto target() volatile { return static_cast<volatile Self*>(this)->writable_place(); }
 
+  /// What the operators give: the value, unless the default options name a form that has none.
+  using assigned = choose_t<Defaults::form == form_id::fetch, T, void>;
+
+  template <class Op, bool GivesOld = false, class Operand>
+  ATOMSMITH_DETAIL_FN assigned assign(Operand operand) volatile {
+    if constexpr (Defaults::form == form_id::reduce) reduce_op<Op>(operand);
+    else if constexpr (Defaults::form == form_id::store) store_op<Op>(operand);
+    else if constexpr (GivesOld) return fetch_op<Op>(operand);
+    else return op_fetch<Op>(operand);
+  }
+
  public:
   using value_type = T;
   using difference_type = difference_t<T>;
@@ -84,6 +95,13 @@ class object_members {
     with<reducing<Op>, Defaults>(options...)(target(), operand);
   }
 
+  /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class Op, class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
+    reduction<Op, Defaults>(options...)(target(), operand);
+  }
+
   /// Adds. Integers wrap. Returns the old value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN T fetch_add(difference_type operand, Options... options) volatile noexcept {
@@ -99,15 +117,21 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_add(difference_type operand, Options... options) volatile noexcept {
     store_op<op::add>(operand, options...);
   }
-  /// As `add_fetch`.
+  /// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_add(difference_type operand, Options... options) volatile noexcept {
+    reduce_op<op::add>(operand, options...);
+  }
+  /// As `add_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator+=(difference_type operand) volatile noexcept { return add_fetch(operand); }
-  /// As `add_fetch(1)`.
+  ATOMSMITH_DETAIL_FN assigned operator+=(difference_type operand) volatile noexcept { return assign<op::add>(operand); }
+  /// As `+= 1`.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator++() volatile noexcept { return add_fetch(difference_type(1)); }
-  /// As `fetch_add(1)`.
+  ATOMSMITH_DETAIL_FN assigned operator++() volatile noexcept { return assign<op::add>(difference_type(1)); }
+  /// The same, but gives the old value.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator++(int) volatile noexcept { return fetch_add(difference_type(1)); }
+  ATOMSMITH_DETAIL_FN assigned operator++(int) volatile noexcept { return assign<op::add, true>(difference_type(1)); }
 
   /// Subtracts. Integers wrap. Returns the old value.
   template <class... Options>
@@ -124,15 +148,21 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_sub(difference_type operand, Options... options) volatile noexcept {
     store_op<op::sub>(operand, options...);
   }
-  /// As `sub_fetch`.
+  /// The fastest `store_sub`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_sub(difference_type operand, Options... options) volatile noexcept {
+    reduce_op<op::sub>(operand, options...);
+  }
+  /// As `sub_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator-=(difference_type operand) volatile noexcept { return sub_fetch(operand); }
-  /// As `sub_fetch(1)`.
+  ATOMSMITH_DETAIL_FN assigned operator-=(difference_type operand) volatile noexcept { return assign<op::sub>(operand); }
+  /// As `-= 1`.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator--() volatile noexcept { return sub_fetch(difference_type(1)); }
-  /// As `fetch_sub(1)`.
+  ATOMSMITH_DETAIL_FN assigned operator--() volatile noexcept { return assign<op::sub>(difference_type(1)); }
+  /// The same, but gives the old value.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator--(int) volatile noexcept { return fetch_sub(difference_type(1)); }
+  ATOMSMITH_DETAIL_FN assigned operator--(int) volatile noexcept { return assign<op::sub, true>(difference_type(1)); }
 
   /// Multiplies. Integers wrap. Returns the old value.
   template <class... Options>
@@ -149,9 +179,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_mul(T operand, Options... options) volatile noexcept {
     store_op<op::mul>(operand, options...);
   }
-  /// As `mul_fetch`.
+  /// The fastest `store_mul`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_mul(T operand, Options... options) volatile noexcept {
+    reduce_op<op::mul>(operand, options...);
+  }
+  /// As `mul_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator*=(T operand) volatile noexcept { return mul_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator*=(T operand) volatile noexcept { return assign<op::mul>(operand); }
 
   /// Divides. An integer divided by zero keeps its value, and the lowest integer divided by -1 wraps to
   /// itself. Returns the old value.
@@ -169,9 +205,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_div(T operand, Options... options) volatile noexcept {
     store_op<op::div>(operand, options...);
   }
-  /// As `div_fetch`.
+  /// The fastest `store_div`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_div(T operand, Options... options) volatile noexcept {
+    reduce_op<op::div>(operand, options...);
+  }
+  /// As `div_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator/=(T operand) volatile noexcept { return div_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator/=(T operand) volatile noexcept { return assign<op::div>(operand); }
 
   /// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Returns the old
   /// value.
@@ -189,9 +231,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_mod(T operand, Options... options) volatile noexcept {
     store_op<op::mod>(operand, options...);
   }
-  /// As `mod_fetch`.
+  /// The fastest `store_mod`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_mod(T operand, Options... options) volatile noexcept {
+    reduce_op<op::mod>(operand, options...);
+  }
+  /// As `mod_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator%=(T operand) volatile noexcept { return mod_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator%=(T operand) volatile noexcept { return assign<op::mod>(operand); }
 
   /// Clears the bits that the operand lacks. Returns the old value.
   template <class... Options>
@@ -208,9 +256,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_and(T operand, Options... options) volatile noexcept {
     store_op<op::bit_and>(operand, options...);
   }
-  /// As `and_fetch`.
+  /// The fastest `store_and`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_and(T operand, Options... options) volatile noexcept {
+    reduce_op<op::bit_and>(operand, options...);
+  }
+  /// As `and_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator&=(T operand) volatile noexcept { return and_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator&=(T operand) volatile noexcept { return assign<op::bit_and>(operand); }
 
   /// Sets the operand's bits. Returns the old value.
   template <class... Options>
@@ -227,9 +281,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_or(T operand, Options... options) volatile noexcept {
     store_op<op::bit_or>(operand, options...);
   }
-  /// As `or_fetch`.
+  /// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_or(T operand, Options... options) volatile noexcept {
+    reduce_op<op::bit_or>(operand, options...);
+  }
+  /// As `or_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator|=(T operand) volatile noexcept { return or_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator|=(T operand) volatile noexcept { return assign<op::bit_or>(operand); }
 
   /// Flips the operand's bits. Returns the old value.
   template <class... Options>
@@ -246,9 +306,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_xor(T operand, Options... options) volatile noexcept {
     store_op<op::bit_xor>(operand, options...);
   }
-  /// As `xor_fetch`.
+  /// The fastest `store_xor`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_xor(T operand, Options... options) volatile noexcept {
+    reduce_op<op::bit_xor>(operand, options...);
+  }
+  /// As `xor_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator^=(T operand) volatile noexcept { return xor_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator^=(T operand) volatile noexcept { return assign<op::bit_xor>(operand); }
 
   /// Takes the complement of the bitwise and. Returns the old value.
   template <class... Options>
@@ -264,6 +330,12 @@ class object_members {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store_nand(T operand, Options... options) volatile noexcept {
     store_op<op::nand>(operand, options...);
+  }
+  /// The fastest `store_nand`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_nand(T operand, Options... options) volatile noexcept {
+    reduce_op<op::nand>(operand, options...);
   }
 
   /// Shifts left. A count that is negative, or the width or more, gives zero. Returns the old value.
@@ -281,9 +353,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_shl(T operand, Options... options) volatile noexcept {
     store_op<op::shl>(operand, options...);
   }
-  /// As `shl_fetch`.
+  /// The fastest `store_shl`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_shl(T operand, Options... options) volatile noexcept {
+    reduce_op<op::shl>(operand, options...);
+  }
+  /// As `shl_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator<<=(T operand) volatile noexcept { return shl_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator<<=(T operand) volatile noexcept { return assign<op::shl>(operand); }
 
   /// Shifts right, keeping the sign. A count that is negative, or the width or more, shifts every bit out.
   /// Returns the old value.
@@ -301,9 +379,15 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_shr(T operand, Options... options) volatile noexcept {
     store_op<op::shr>(operand, options...);
   }
-  /// As `shr_fetch`.
+  /// The fastest `store_shr`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_shr(T operand, Options... options) volatile noexcept {
+    reduce_op<op::shr>(operand, options...);
+  }
+  /// As `shr_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN T operator>>=(T operand) volatile noexcept { return shr_fetch(operand); }
+  ATOMSMITH_DETAIL_FN assigned operator>>=(T operand) volatile noexcept { return assign<op::shr>(operand); }
 
   /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
   template <class... Options>
@@ -319,6 +403,12 @@ class object_members {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store_min(T operand, Options... options) volatile noexcept {
     store_op<op::min>(operand, options...);
+  }
+  /// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_min(T operand, Options... options) volatile noexcept {
+    reduce_op<op::min>(operand, options...);
   }
 
   /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
@@ -336,6 +426,12 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_max(T operand, Options... options) volatile noexcept {
     store_op<op::max>(operand, options...);
   }
+  /// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_max(T operand, Options... options) volatile noexcept {
+    reduce_op<op::max>(operand, options...);
+  }
 
   /// C++26's name for the floating-point `min`. Returns the old value.
   template <class... Options>
@@ -351,6 +447,12 @@ class object_members {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store_fminimum_num(T operand, Options... options) volatile noexcept {
     store_op<op::fminimum_num>(operand, options...);
+  }
+  /// The fastest `store_fminimum_num`: relaxed, and free to combine lanes and to skip a write that would
+  /// change nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_fminimum_num(T operand, Options... options) volatile noexcept {
+    reduce_op<op::fminimum_num>(operand, options...);
   }
 
   /// C++26's name for the floating-point `max`. Returns the old value.
@@ -368,6 +470,12 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_fmaximum_num(T operand, Options... options) volatile noexcept {
     store_op<op::fmaximum_num>(operand, options...);
   }
+  /// The fastest `store_fmaximum_num`: relaxed, and free to combine lanes and to skip a write that would
+  /// change nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_fmaximum_num(T operand, Options... options) volatile noexcept {
+    reduce_op<op::fmaximum_num>(operand, options...);
+  }
 
   /// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Returns the old value.
   template <class... Options>
@@ -383,6 +491,12 @@ class object_members {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store_fminimum(T operand, Options... options) volatile noexcept {
     store_op<op::fminimum>(operand, options...);
+  }
+  /// The fastest `store_fminimum`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_fminimum(T operand, Options... options) volatile noexcept {
+    reduce_op<op::fminimum>(operand, options...);
   }
 
   /// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Returns the old value.
@@ -400,6 +514,12 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_fmaximum(T operand, Options... options) volatile noexcept {
     store_op<op::fmaximum>(operand, options...);
   }
+  /// The fastest `store_fmaximum`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_fmaximum(T operand, Options... options) volatile noexcept {
+    reduce_op<op::fmaximum>(operand, options...);
+  }
 
   /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
   template <class... Options>
@@ -415,6 +535,12 @@ class object_members {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store_inc_wrap(T operand, Options... options) volatile noexcept {
     store_op<op::inc_wrap>(operand, options...);
+  }
+  /// The fastest `store_inc_wrap`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_inc_wrap(T operand, Options... options) volatile noexcept {
+    reduce_op<op::inc_wrap>(operand, options...);
   }
 
   /// Subtracts one, or restarts at the operand if the value is zero or above the operand. Returns the old
@@ -433,6 +559,12 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_dec_wrap(T operand, Options... options) volatile noexcept {
     store_op<op::dec_wrap>(operand, options...);
   }
+  /// The fastest `store_dec_wrap`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_dec_wrap(T operand, Options... options) volatile noexcept {
+    reduce_op<op::dec_wrap>(operand, options...);
+  }
 
   /// Adds, stopping at the type's limits. Returns the old value.
   template <class... Options>
@@ -449,6 +581,12 @@ class object_members {
   ATOMSMITH_DETAIL_FN void store_add_sat(T operand, Options... options) volatile noexcept {
     store_op<op::add_sat>(operand, options...);
   }
+  /// The fastest `store_add_sat`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_add_sat(T operand, Options... options) volatile noexcept {
+    reduce_op<op::add_sat>(operand, options...);
+  }
 
   /// Subtracts, stopping at the type's limits. Returns the old value.
   template <class... Options>
@@ -464,6 +602,12 @@ class object_members {
   template <class... Options>
   ATOMSMITH_DETAIL_FN void store_sub_sat(T operand, Options... options) volatile noexcept {
     store_op<op::sub_sat>(operand, options...);
+  }
+  /// The fastest `store_sub_sat`: relaxed, and free to combine lanes and to skip a write that would change
+  /// nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_sub_sat(T operand, Options... options) volatile noexcept {
+    reduce_op<op::sub_sat>(operand, options...);
   }
 };
 

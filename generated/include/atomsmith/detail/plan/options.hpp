@@ -104,7 +104,7 @@ struct resolved {
   static constexpr int tagged = count_of<family::order, Options...>;
   static constexpr int failures = count_of<family::failure, Options...>;
   static constexpr memory_order failure = chosen<family::failure, Options...>(memory_order::relaxed);
-  using asked = amended_t<Defaults, Options...>;
+  using asked = amended_t<typename Defaults::template with_form<form_id::fetch>, Options...>;
   static constexpr bool fits = tagged == 0 || fitted(kind, asked::order) == asked::order;
 
   static_assert(run_time == 0 || (tagged == 0 && run_time + failures <= (kind == access::compare ? 2 : 1)),
@@ -114,7 +114,7 @@ struct resolved {
   static_assert(failures == 0 || kind == access::compare, "only compare_exchange takes on_failure");
   static_assert(failures <= 1, "more than one failure order was given");
   static_assert(fitted(access::read, failure) == failure, "a failure order cannot be release or acq_rel");
-  static_assert(count_of<family::form, Options...> == 0, "form tags are only for is_native_v and lowering_v");
+  static_assert(count_of<family::form, Options...> == 0, "form tags are only for is_native_v and lowering_v, and for a class's default options");
 
   template <memory_order Order>
   using call_with = typename asked::template with_order<merged(fitted(kind, Order), failure)>;

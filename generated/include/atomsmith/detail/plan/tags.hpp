@@ -42,8 +42,9 @@ namespace detail {
 /// `cluster` has no tag. It is for an address that turned out to be neither global nor this block's shared memory.
 enum class space_id { generic, global, shared, device_memory, cluster };
 
-/// What a call promises its caller. `element` is planned as `store`, and returns the old elements.
-enum class form_id { fetch, store, element };
+/// What a call promises its caller. `element` is planned as `store`, and returns the old elements. `reduce` is
+/// planned as `store` too, and becomes that with policies before it reaches a place.
+enum class form_id { fetch, store, element, reduce };
 
 /// `read_first_bit` has no tag. It asks for the skipped writes of `contended` without its combining.
 enum policy_bit : unsigned { contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8 };
@@ -164,12 +165,15 @@ ATOMSMITH_DETAIL_CONSTANT read_cached_t read_cached{};
 
 ATOMSMITH_DETAIL_END_CONSTANTS
 
-/// Which function `is_native_v` and `lowering_v` are asked about. The default is `fetch_t`.
+/// Which function `is_native_v` and `lowering_v` are asked about. As a default option of a class, which one its
+/// operators such as `+=` call. The default is `fetch_t`.
 namespace form {
 /// `fetch_*` and `*_fetch`.
 struct fetch_t : detail::tag<detail::family::form, detail::form_id::fetch> {};
 /// `store_*`.
 struct store_t : detail::tag<detail::family::form, detail::form_id::store> {};
+/// `reduce_*`.
+struct reduce_t : detail::tag<detail::family::form, detail::form_id::reduce> {};
 }  // namespace form
 
 /// Whether `T` is the type of a tag in `order::`.

@@ -5,7 +5,8 @@
 // The collectives of a warp.
 #pragma once
 
-#include "../../base/bits.hpp"
+#include "../../plan/operations.hpp"
+#include "../../plan/types.hpp"
 
 namespace atomsmith::detail::cuda {
 
@@ -34,6 +35,58 @@ struct warp {
   static ATOMSMITH_DETAIL_FN int lowest(mask lanes) { return __clz(static_cast<int>(__brev(lanes))); }
   static ATOMSMITH_DETAIL_FN int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
   static ATOMSMITH_DETAIL_FN int count(mask lanes) { return __popc(lanes); }
+
+#if __CUDA_ARCH__ >= 800
+  // `redux` has these operations of `atom`, under the same names.
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::add, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::add, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::bit_and, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.and.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::bit_and, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.and.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::bit_or, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::bit_or, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::bit_xor, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.xor.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::bit_xor, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.xor.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::min, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.min.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::min, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.min.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::max, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.max.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static ATOMSMITH_DETAIL_FN bits32 fold(op::max, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+#endif
 };
 
 }  // namespace atomsmith::detail::cuda
