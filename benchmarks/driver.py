@@ -57,6 +57,7 @@ SUITES = (
     Suite("native_float", prints_met=False),
     Suite("sweep", prints_met=False),
     Suite("add"),
+    Suite("reduce"),
     Suite("contended"),
     Suite("emulated"),
     Suite("span"),

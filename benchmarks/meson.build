@@ -45,6 +45,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'native32': [],
     'native64': [],
     'native_float': [],
+    'reduce': [],
     'span': [],
     'sweep': [bench_libcudacxx],
     'tuning': [],

@@ -11,9 +11,9 @@
 namespace bench {
 namespace {
 
-__global__ void draw_random(u32* keys, u32 addresses) {
+__global__ void draw_random(u32* keys, u32 addresses, u32 length) {
   const u32 i = thread_index();
-  keys[i] = static_cast<u32>(scramble(i) % addresses);
+  keys[i] = static_cast<u32>(scramble(i / length) % addresses);
 }
 
 __global__ void draw_runs(u32* keys, u32 addresses, u32 length, u32 shift) {
@@ -51,7 +51,9 @@ void draw_zipf_keys(const Pattern& pattern, u32* keys) {
 void draw_keys(const Pattern& pattern, u32* keys) {
   const unsigned blocks = blocks_for(pattern.updates);
   switch (pattern.kind) {
-    case Pattern::Kind::random: draw_random<<<blocks, block_threads>>>(keys, pattern.addresses); break;
+    case Pattern::Kind::random:
+      draw_random<<<blocks, block_threads>>>(keys, pattern.addresses, pattern.run_length);
+      break;
     case Pattern::Kind::runs:
       draw_runs<<<blocks, block_threads>>>(keys, pattern.addresses, pattern.run_length, pattern.shift);
       break;
@@ -81,6 +83,17 @@ Pattern one_per_thread(unsigned updates) { return {"one per thread", Pattern::Ki
 Pattern sorted_runs(unsigned length, unsigned shift) {
   const std::string name = (shift ? "unaligned runs of " : "aligned runs of ") + std::to_string(length);
   return {name, Pattern::Kind::runs, default_updates, default_updates / length + 1, length, shift};
+}
+
+Pattern random_runs(unsigned length, unsigned addresses) {
+  Pattern pattern = random_among(addresses);
+  pattern.run_length = length;
+  if (length > 1) pattern.name += " in runs of " + std::to_string(length);
+  return pattern;
+}
+
+Pattern cycle_of(unsigned addresses) {
+  return {"a cycle of " + std::to_string(addresses), Pattern::Kind::runs, default_updates, addresses};
 }
 
 Pattern zipf_over(unsigned addresses) {

@@ -21,7 +21,7 @@ struct Pattern {
   unsigned updates;
   /// How many different cells the updates reach, in each table if there are tables.
   unsigned addresses;
-  /// For `runs`: update `i` goes to cell `(i + shift) / run_length`, modulo `addresses`.
+  /// Update `i` is in run `(i + shift) / run_length`. For `runs`, that is its cell, modulo `addresses`.
   unsigned run_length = 1;
   unsigned shift = 0;
   /// Keys then number the cells of all blocks' tables, one table after another.
@@ -35,6 +35,10 @@ Pattern random_among(unsigned addresses, unsigned updates = default_updates);
 Pattern one_per_thread(unsigned updates = default_updates);
 /// With a `shift` that is no multiple of 32, runs start and end in the middle of a warp.
 Pattern sorted_runs(unsigned length, unsigned shift);
+/// Runs of equal keys, each at a random cell.
+Pattern random_runs(unsigned length, unsigned addresses);
+/// Neighbouring threads go round the cells in order.
+Pattern cycle_of(unsigned addresses);
 /// Exponent 1, with the ranks scattered over the cells. `addresses` is a power of two.
 Pattern zipf_over(unsigned addresses);
 /// The same pattern within each block's table.

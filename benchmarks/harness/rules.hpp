@@ -93,6 +93,13 @@ struct Mul : Rule<double> {
   ATOMSMITH_HOST_DEVICE static double apply(double old, double operand) { return old * operand; }
 };
 
+/// Odd factors, so that the product never becomes zero.
+struct WrappingMul : Rule<u64> {
+  ATOMSMITH_HOST_DEVICE static u64 initial() { return 1; }
+  ATOMSMITH_HOST_DEVICE static u64 operand(Draw draw) { return draw.random() | 1; }
+  ATOMSMITH_HOST_DEVICE static u64 apply(u64 old, u64 operand) { return old * operand; }
+};
+
 template <class T>
 struct Idempotent : Rule<T> {
   static constexpr bool idempotent = true;

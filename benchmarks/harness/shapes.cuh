@@ -28,6 +28,18 @@ __global__ void update_global(T* cells, const u32* keys, const T* operands, T* o
 }
 
 template <class Update, class T>
+__global__ void update_under_branch(T* cells, const u32* keys, const T* operands, T* olds) {
+  const u32 i = thread_index();
+  T* const cell = cells + keys[i];
+  const T operand = operands[i];
+  const u32 turn = i * 0x9E3779B9U >> 31;
+#pragma unroll 1
+  for (u32 now = 0; now < blockDim.x / (block_threads / 2); ++now) {
+    if (now == turn) apply<Update>(cell, operand, olds + i);
+  }
+}
+
+template <class Update, class T>
 __global__ void update_uniform(T* cell, const T* operands, T* olds) {
   const u32 i = thread_index();
   apply<Update>(cell, operands[i], olds + i);
@@ -68,6 +80,13 @@ void launch_global(const Arrays& erased) {
 }
 
 template <class Update, class T>
+void launch_under_branch(const Arrays& erased) {
+  const auto arrays = erased.as<T>();
+  update_under_branch<Update, T><<<blocks_for(arrays.updates), block_threads>>>(arrays.cells, arrays.keys,
+                                                                                arrays.operands, arrays.olds);
+}
+
+template <class Update, class T>
 void launch_uniform(const Arrays& erased) {
   const auto arrays = erased.as<T>();
   update_uniform<Update, T>
@@ -86,6 +105,10 @@ void launch_shared(const Arrays& erased) {
 /// One update for each thread, at an address that it reads from memory.
 template <class Update, class T>
 constexpr Kernel in_global{detail::launch_global<Update, T>, detail::fetches<Update, T>};
+
+/// The same in a loop of two turns, with about half of a warp's lanes in each.
+template <class Update, class T>
+constexpr Kernel under_branch{detail::launch_under_branch<Update, T>, detail::fetches<Update, T>};
 
 /// One update for each thread, where the compiler can see that all go to the first cell.
 template <class Update, class T>

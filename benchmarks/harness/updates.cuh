@@ -21,6 +21,14 @@ struct Store {
   }
 };
 
+template <class Op>
+struct Reduce {
+  template <class T>
+  __device__ static void apply(T* cell, T operand) {
+    as::reduce_op<Op>(cell, operand);
+  }
+};
+
 template <class Op, class... Options>
 struct Fetch {
   template <class T>

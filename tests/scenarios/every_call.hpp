@@ -60,7 +60,8 @@ struct Instructions {
     as::store_or(&flags, 0x40, RELAXED);
   }
   void verify(unsigned threads) const {
-    expect_all<std::uint64_t>({mask, ported, flags, unused}, {std::uint64_t(1) << 40, 2 * threads, 0x40, 0});
+    expect_all<std::uint64_t>({mask, ported, flags, unused},
+                              {std::uint64_t(1) << 40, 2ULL * threads, 0x40, 0});
     expect_all<float>({sum, peak}, {0.5f * float(threads), 3.0f});
   }
 };
@@ -78,7 +79,7 @@ struct Loops {
   }
   void verify(unsigned threads) const {
     expect_all<std::uint64_t>({saturated, updated, narrow, unused},
-                              {3 * threads, 7 * threads, 5 * threads, 0});
+                              {3ULL * threads, 7ULL * threads, 5ULL * threads, 0});
   }
 };
 
