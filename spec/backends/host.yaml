@@ -7,9 +7,11 @@ backends:
   host:
     doc: CPUs, through the GNU builtins or `std::atomic_ref`.
     # Device passes define the CPU's macros too. The code here would build in them, and lose the scope.
+    # The host's pass of CUDA and HIP likewise defines the GPU's macros.
     when: >-
       !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) ||
-      defined(__NVPTX__) || defined(__AMDGPU__) || defined(__SPIR__) || defined(__SPIRV__))
+      (!defined(__CUDA__) && !defined(__HIP__) &&
+      (defined(__NVPTX__) || defined(__AMDGPU__) || defined(__SPIR__) || defined(__SPIRV__))))
     switches: {FORCE_PORTABLE: portable}
     targets:
       portable: {doc: Any C++20 compiler., when: "!defined(__GNUC__)"}

@@ -44,7 +44,8 @@
 #    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_atomics_in_a_target_region_need_sm_70_or_newer
 #  endif
 #elif !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
-    defined(__NVPTX__) || defined(__AMDGPU__) || defined(__SPIR__) || defined(__SPIRV__))
+    (!defined(__CUDA__) && !defined(__HIP__) && (defined(__NVPTX__) || defined(__AMDGPU__) || \
+    defined(__SPIR__) || defined(__SPIRV__))))
 #  if defined(ATOMSMITH_FORCE_PORTABLE)
 #    define ATOMSMITH_DETAIL_TARGET portable
 #  elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && defined(HAVE_AARCH64_LSE2)
