@@ -11,6 +11,7 @@ foreach name : [
   'pitfalls',
   'pointers',
   'portability',
+  'reduce',
   'span',
   'stack',
   'synchronization',
@@ -118,7 +119,7 @@ endif
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
-  for_debugging = few + {'scenarios': few['scenarios'] + ['pointers']}
+  for_debugging = few + {'scenarios': few['scenarios'] + ['pointers', 'reduce']}
   known += {
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
@@ -238,7 +239,7 @@ if 'openmp' in toolchains
     offload_to += {'hip': ['--offload-arch=' + hip_arch, '--rocm-device-lib-path=' + amd_libraries]}
   endif
   # The others need `launch`, or threads that keep pace as a CPU's do.
-  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'span', 'stack', 'synchronization', 'types']
+  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'span', 'stack', 'synchronization', 'types']
   foreach kind, flags : offload_to
     known += {
       'openmp-' + kind: {

@@ -55,6 +55,11 @@ void against(const std::string& title, const char* baseline, double target) {
 void run_suite() {
   against<Add<float>, op::add, AtomicAdd>("f32 reduce_add", "atomicAdd", 0.93);
   against<Max<float>, op::max, ReadAndSwap<Max<float>>>("f32 reduce_max", "read and swap", 0.97);
+  for (const unsigned addresses : {256U, 32 * kilo}) {
+    compare<RisingMax>("f32 reduce_max, rising values", random_among(addresses, 4 * mega),
+                       {{"atomsmith", in_global<Reduce<op::max>, float>},
+                        {"read and swap", in_global<ReadAndSwap<RisingMax>, float>, 0.97}});
+  }
 
   for (const Pattern& pattern : {one_address(), one_per_thread(), random_among(mega), sorted_runs(3, 13),
                                  sorted_runs(12, 13), sorted_runs(100, 13)}) {

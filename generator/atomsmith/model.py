@@ -285,3 +285,7 @@ class Spec:
     interop: Mapping[str, Interop]
     compilers: Mapping[str, str]
     macros: Mapping[str, Macro]
+
+    def has_reduce_name(self, operation: str) -> bool:
+        """An operation `reduce_a` keeps the name `reduce_a_fetch` from an operation `a_fetch`."""
+        return not any(f"{other}_fetch" == f"reduce_{operation}" for other in self.operations)

@@ -57,7 +57,13 @@ MISUSES = {
         "as::atomic_ref<int, as::thread_scope_device, as::scope::block_t>(v).load();": (
             "the scope is the second template argument"
         ),
-        "as::atomic_ref<int, as::thread_scope_device, as::form::store_t>(v).load();": "default options are",
+        "as::atomic_ref<int, as::thread_scope_device, int>(v).load();": "default options are",
+        "as::atomic_ref<int, as::thread_scope_device, as::form::store_t, as::form::reduce_t>(v).load();": (
+            "more than one form was given"
+        ),
+        "as::reduce_add(p, 1, release);": "reduce_* is always relaxed",
+        "as::reduce_add(p, 1, as::memory_order_relaxed);": "reduce_* is always relaxed",
+        "as::reduce_xor(some<float>(), 1.0f);": NO_SUCH_OPERATION,
         "v = sizeof(as::lock_table<0>);": "a lock_table needs at least one slot",
         "v = sizeof(as::value_index<pair, int>);": "the value is a float, a double or an integer",
         "v = sizeof(as::value_index<float, float>);": "the index is an integer of up to 64 bits",

@@ -90,7 +90,7 @@ T modify(T* cell, T operand) {
       from_bits<typename Type::bits>(bits_of(operand)));
 }
 
-constexpr unsigned trials = 60, cell_count = 64;
+constexpr unsigned trials = 90, cell_count = 64;
 
 /// Full warps, partial ones, the two ends alone, and scattered lanes.
 Mask lanes_for(unsigned trial, int width, Random& random) {
@@ -113,8 +113,11 @@ void check_lanes(bool returns_old, Call call, Apply apply) {
     std::fill_n(totals, cell_count, T(3));
     std::vector<Transition> histories[cell_count];
 
+    const unsigned run_length = trial % 3 == 0 ? 3 + random.below(20) : 0;
+
     const auto step = [&] {
-      const unsigned cell = random.below(spread);
+      // Runs come back to a cell when the spread is small, so equal keys are not always neighbours.
+      const unsigned cell = run_length ? unsigned(warp().self()) / run_length % spread : random.below(spread);
       const T operand = T(2 * random.below(50) + 1) / (std::is_integral_v<T> || !returns_old ? 1 : 10);
       const T old = call(cells + cell, operand);
       histories[cell].push_back({bits_of(old), bits_of(T(apply(old, operand)))});

@@ -179,8 +179,15 @@ FAULTS = [
     Fault(
         "a lane left out of a fold",
         f"{DETAIL}/algorithms/combine.hpp.j2",
-        "self >= distance",
-        "self > distance",
+        "self - distance >= first",
+        "self - distance > first",
+        LANES,
+    ),
+    Fault(
+        "a run that takes in its neighbour",
+        f"{DETAIL}/algorithms/combine.hpp.j2",
+        "(operand, first);",
+        "(operand, first - 1);",
         LANES,
     ),
     Fault(

@@ -55,7 +55,7 @@ struct Instructions {
   SUITE_DEVICE void call(unsigned /*size*/) {
     as::store_or(&mask, std::uint64_t(1) << 40, RELAXED);
     as::store_add(&sum, 0.5f, RELAXED, as::policy::contended);
-    as::store_max(&peak, 3.0f, RELAXED, as::policy::contended);
+    as::reduce_max(&peak, 3.0f);
     as::intrinsics::atomicAdd(&ported, 2);
     as::store_or(&flags, 0x40, RELAXED);
   }

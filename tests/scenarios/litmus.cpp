@@ -142,7 +142,7 @@ struct AcquireBySharedLoop {
 
 #if SUITE_GPU
 
-// The next five rest on the hardware, since the PTX memory model promises less. docs/semantics.md has the
+// The next six rest on the hardware, since the PTX memory model promises less. docs/semantics.md has the
 // reasons.
 
 /// Each lane writes its own data and fences, but only one of them makes the write that follows.
@@ -186,6 +186,19 @@ struct ByteStoreBesideUpdate {
   template <class A>
   static SUITE_DEVICE bool play(unsigned role, A a) {
     return role == 0 ? a.store_is_undone(1) : a.bump_byte(as::scope::thread) == 0;
+  }
+};
+
+/// A reduction that finds another's write in its cache makes none, and a release must still pass that write
+/// on.
+struct ReleaseAfterSkippedWrite {
+  static constexpr unsigned roles = 3;
+  template <class A>
+  static SUITE_DEVICE bool play(unsigned role, A a) {
+    if (role == 0) return as::reduce_max(a.x, 1), true;
+    if (role == 1) return as::reduce_max(a.x, 1), a.write(a.y), true;
+    const Word early = a.peek_cached(a.x), flag = a.read(a.y);
+    return early == 0 && flag == 1 && a.peek_cached(a.x) == 0;
   }
 };
 
@@ -443,6 +456,8 @@ bool add_all() {
   add_case("litmus", "a byte's store against its update",
            litmus<ByteStoreAgainstUpdate, Paired, AcrossBlocks>);
   add_case("litmus", "a byte's store beside an update", litmus<ByteStoreBesideUpdate, Paired, AcrossBlocks>);
+  add_case("litmus", "a release after a skipped write",
+           litmus<ReleaseAfterSkippedWrite, Paired, AcrossBlocks>);
   add_case("litmus", "a cached read of two words", litmus<CachedReadOfTwoWords, Paired, AcrossBlocks>);
 #if !defined(__HIP__)
   add_litmus_tests<WithinCluster>("within a cluster");

@@ -16,8 +16,10 @@ struct Named<as::op::add> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_add(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::add_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.add_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_add(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_add(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_add(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_add(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_add(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_add(a...); }
 };
 
 template <>
@@ -26,8 +28,10 @@ struct Named<as::op::sub> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_sub(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::sub_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.sub_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_sub(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_sub(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_sub(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_sub(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_sub(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_sub(a...); }
 };
 
 template <>
@@ -36,8 +40,10 @@ struct Named<as::op::mul> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_mul(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::mul_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.mul_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_mul(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_mul(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_mul(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_mul(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_mul(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_mul(a...); }
 };
 
 template <>
@@ -46,8 +52,10 @@ struct Named<as::op::div> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_div(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::div_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.div_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_div(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_div(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_div(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_div(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_div(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_div(a...); }
 };
 
 template <>
@@ -56,8 +64,10 @@ struct Named<as::op::mod> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_mod(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::mod_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.mod_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_mod(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_mod(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_mod(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_mod(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_mod(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_mod(a...); }
 };
 
 template <>
@@ -66,8 +76,10 @@ struct Named<as::op::bit_and> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_and(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::and_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.and_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_and(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_and(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_and(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_and(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_and(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_and(a...); }
 };
 
 template <>
@@ -76,8 +88,10 @@ struct Named<as::op::bit_or> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_or(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::or_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.or_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_or(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_or(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_or(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_or(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_or(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_or(a...); }
 };
 
 template <>
@@ -86,8 +100,10 @@ struct Named<as::op::bit_xor> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_xor(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::xor_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.xor_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_xor(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_xor(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_xor(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_xor(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_xor(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_xor(a...); }
 };
 
 template <>
@@ -96,8 +112,10 @@ struct Named<as::op::nand> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_nand(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::nand_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.nand_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_nand(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_nand(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_nand(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_nand(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_nand(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_nand(a...); }
 };
 
 template <>
@@ -106,8 +124,10 @@ struct Named<as::op::shl> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_shl(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::shl_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.shl_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_shl(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_shl(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_shl(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_shl(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_shl(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_shl(a...); }
 };
 
 template <>
@@ -116,8 +136,10 @@ struct Named<as::op::shr> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_shr(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::shr_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.shr_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_shr(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_shr(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_shr(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_shr(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_shr(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_shr(a...); }
 };
 
 template <>
@@ -126,8 +148,10 @@ struct Named<as::op::min> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_min(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::min_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.min_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_min(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_min(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_min(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_min(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_min(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_min(a...); }
 };
 
 template <>
@@ -136,8 +160,10 @@ struct Named<as::op::max> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_max(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::max_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.max_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_max(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_max(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_max(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_max(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_max(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_max(a...); }
 };
 
 template <>
@@ -146,8 +172,10 @@ struct Named<as::op::fminimum_num> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_fminimum_num(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::fminimum_num_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.fminimum_num_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_fminimum_num(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_fminimum_num(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_fminimum_num(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_fminimum_num(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_fminimum_num(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_fminimum_num(a...); }
 };
 
 template <>
@@ -156,8 +184,10 @@ struct Named<as::op::fmaximum_num> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_fmaximum_num(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::fmaximum_num_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.fmaximum_num_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_fmaximum_num(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_fmaximum_num(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_fmaximum_num(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_fmaximum_num(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_fmaximum_num(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_fmaximum_num(a...); }
 };
 
 template <>
@@ -166,8 +196,10 @@ struct Named<as::op::fminimum> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_fminimum(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::fminimum_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.fminimum_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_fminimum(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_fminimum(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_fminimum(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_fminimum(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_fminimum(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_fminimum(a...); }
 };
 
 template <>
@@ -176,8 +208,10 @@ struct Named<as::op::fmaximum> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_fmaximum(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::fmaximum_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.fmaximum_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_fmaximum(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_fmaximum(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_fmaximum(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_fmaximum(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_fmaximum(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_fmaximum(a...); }
 };
 
 template <>
@@ -186,8 +220,10 @@ struct Named<as::op::inc_wrap> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_inc_wrap(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::inc_wrap_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.inc_wrap_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_inc_wrap(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_inc_wrap(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_inc_wrap(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_inc_wrap(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_inc_wrap(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_inc_wrap(a...); }
 };
 
 template <>
@@ -196,8 +232,10 @@ struct Named<as::op::dec_wrap> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_dec_wrap(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::dec_wrap_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.dec_wrap_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_dec_wrap(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_dec_wrap(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_dec_wrap(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_dec_wrap(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_dec_wrap(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_dec_wrap(a...); }
 };
 
 template <>
@@ -206,8 +244,10 @@ struct Named<as::op::add_sat> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_add_sat(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::add_sat_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.add_sat_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_add_sat(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_add_sat(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_add_sat(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_add_sat(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_add_sat(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_add_sat(a...); }
 };
 
 template <>
@@ -216,8 +256,10 @@ struct Named<as::op::sub_sat> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_sub_sat(a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::sub_sat_fetch(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.sub_sat_fetch(a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::store_sub_sat(cell, a...); }
-  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.store_sub_sat(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_sub_sat(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_sub_sat(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_sub_sat(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_sub_sat(a...); }
 };
 
 }  // namespace suite

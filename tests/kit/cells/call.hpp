@@ -24,7 +24,9 @@ struct Call {
 
   // Out of line, so that the compiler cannot tell which memory the cell is in.
   static SUITE_DEVICE SUITE_NO_INLINE void run(void* cell, Step& step) {
-    using Asked = std::conditional_t<F == Form::reduce, as::form::store_t, as::form::fetch_t>;
+    using Asked =
+        std::conditional_t<F == Form::reduce, as::form::reduce_t,
+                           std::conditional_t<F == Form::store_op, as::form::store_t, as::form::fetch_t>>;
     if constexpr (as::lowering_v<Op, T, as::target::current, Asked, Options...> ==
                   as::lowering::unavailable) {
       step.outcome = Outcome::unavailable;
@@ -61,6 +63,8 @@ struct Call {
       step.returned = bits_of(Named<Op>::fetch(handle(cell), operand, Options{}...));
     } else if constexpr (F == Form::op_fetch) {
       step.returned = bits_of(Named<Op>::op_fetch(handle(cell), operand, Options{}...));
+    } else if constexpr (F == Form::store_op) {
+      Named<Op>::store_op(handle(cell), operand, Options{}...);
     } else if constexpr (F == Form::reduce) {
       Named<Op>::reduce(handle(cell), operand, Options{}...);
     } else if constexpr (F == Form::load) {

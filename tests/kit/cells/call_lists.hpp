@@ -48,20 +48,17 @@ using OperationCalls =
     decltype(List<Call<Form::fetch, Op, T>,
                   Call<Form::op_fetch, Op, T, Relaxed, Device, as::space::device_memory_t>,
                   Call<Form::fetch, Op, T, Relaxed, Device, Contended>,
-                  Call<Form::reduce, Op, T, Relaxed, Device>,
-                  Call<Form::reduce, Op, T, Relaxed, Device, Contended>>{} +
+                  Call<Form::store_op, Op, T, Relaxed, Device>, Call<Form::reduce, Op, T>>{} +
              InFull<Call<Form::fetch, Op, T, AcqRel, Block, as::space::shared_t, Contended>,
-                    Call<Form::reduce, Op, T, Release, as::space::global_t, Contended>,
-                    Call<Form::reduce, Op, T, Relaxed, Block, as::space::shared_t>>{});
+                    Call<Form::store_op, Op, T, Release, as::space::global_t, Contended>,
+                    Call<Form::store_op, Op, T, Relaxed, Block, as::space::shared_t>>{});
 
 template <class Op, class T>
-using SubnormalCalls =
-    List<Call<Form::fetch, Op, T, Relaxed, Device, as::policy::keep_subnormals_t>,
-         Call<Form::reduce, Op, T, Relaxed, Device, as::policy::keep_subnormals_t, Contended>>;
+using SubnormalCalls = List<Call<Form::fetch, Op, T, Relaxed, Device, as::policy::keep_subnormals_t>,
+                            Call<Form::reduce, Op, T, as::policy::keep_subnormals_t>>;
 
 template <class Op, class T>
-using IdempotentCalls =
-    InFull<Call<Form::reduce, Op, T, Relaxed, Device, Contended, as::policy::read_cached_t>>;
+using IdempotentCalls = InFull<Call<Form::store_op, Op, T, Relaxed, Device, Contended>>;
 
 template <class T>
 using PrimitiveCalls =
@@ -94,7 +91,7 @@ auto ordered_calls() {
   } else if constexpr (std::is_same_v<Op, as::op::compare_exchange>) {
     return List<Call<Form::compare_exchange_strong, Op, T>>{} * AnyOrder{};
   } else {
-    return List<Call<Form::fetch, Op, T>>{} * AnyOrder{} + List<Call<Form::reduce, Op, T>>{} * StoreOrder{};
+    return List<Call<Form::fetch, Op, T>>{} * AnyOrder{} + List<Call<Form::store_op, Op, T>>{} * StoreOrder{};
   }
 }
 

@@ -33,6 +33,7 @@ struct Type {
 enum class Form {
   fetch,
   op_fetch,
+  store_op,
   reduce,
   load,
   store,
@@ -45,6 +46,8 @@ enum class Form {
   /// The control: `scramble` as a load and then a store.
   not_atomic,
 };
+
+constexpr bool is_reduction(Form form) { return form == Form::store_op || form == Form::reduce; }
 
 /// A function that has no algebra, and that keeps a `bool` valid.
 SUITE_HOST_DEVICE inline Bits scramble(Bits old, Bits operand, bool is_bool) {

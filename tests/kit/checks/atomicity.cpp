@@ -180,10 +180,9 @@ void check_operation(const Table& table, const OperationInfo& operation) {
     for (const Memory memory : contended_memories(table.calls[call])) {
       Contest contest(table, memory, operation.laws);
       const bool is_exact = operation.is_bundled && table.type.element != Element::custom;
-      const std::string fault =
-          form == Form::reduce
-              ? contest.check_final_values(call, calls.front(), is_exact ? 0 : regrouping_units)
-              : contest.check_returned_values({call});
+      const std::string fault = is_reduction(form) ? contest.check_final_values(
+                                                         call, calls.front(), is_exact ? 0 : regrouping_units)
+                                                   : contest.check_returned_values({call});
       check(fault.empty(), describe(table, call, memory) + ": " + fault);
     }
   }
@@ -197,7 +196,7 @@ void check_mixture(const Table& table) {
     for (std::size_t i = 0; i < table.calls.size; ++i) {
       const CallInfo& call = table.calls[i];
       const Form form = call.form;
-      if (form == Form::op_fetch || form == Form::reduce || form == Form::store || form == Form::not_atomic)
+      if (form == Form::op_fetch || is_reduction(form) || form == Form::store || form == Form::not_atomic)
         continue;
       // Scrambled bits can be subnormal, and whether an add flushes those may depend on the path it takes.
       if (form == Form::fetch_update && (is_real(table.type) || table.type.element == Element::indexed))

@@ -52,7 +52,8 @@ std::string function_name(const CallInfo& call) {
   switch (call.form) {
     case Form::fetch: return "fetch_" + operation;
     case Form::op_fetch: return operation + "_fetch";
-    case Form::reduce: return "store_" + operation;
+    case Form::store_op: return "store_" + operation;
+    case Form::reduce: return "reduce_" + operation;
     case Form::compare_exchange_strong: return operation + "_strong";
     case Form::compare_exchange_weak: return operation + "_weak";
     default: return call.operation;

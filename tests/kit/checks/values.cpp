@@ -128,7 +128,7 @@ class Expectations {
     if (step.outcome != (should_miss ? Outcome::mismatch : Outcome::done)) return "wrong outcome";
     if (trial.harmed_neighbour) return "a neighbour changed";
     if (!accepts(trial, trial.result, wanted)) return "wrong value stored";
-    if (form == Form::reduce || form == Form::store) return nullptr;
+    if (is_reduction(form) || form == Form::store) return nullptr;
     const bool returned_well =
         form == Form::op_fetch ? accepts(trial, step.returned, wanted) : step.returned == trial.old;
     return returned_well ? nullptr : "wrong value returned";

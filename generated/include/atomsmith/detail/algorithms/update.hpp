@@ -71,22 +71,20 @@ ATOMSMITH_DETAIL_FN bool is_in_shared([[maybe_unused]] const void* cell) {
   else return Call::space == space_id::shared;
 }
 
-/// Folds the operands of the lanes that share a cell, and has one of them take the route. `in_runs` is what
+/// Folds the operands of the lanes that share a cell, and has one of them take the route. `InRuns` is what
 /// `key_sample` said.
-template <class Backend, class Op, class Type, class Call, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> update_in_crowd(Bits* cell, in_registers<Bits> passed, bool in_runs) {
+template <class Backend, class Op, class Type, class Call, bool InRuns, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> update_in_crowd(Bits* cell, in_registers<Bits> passed) {
   using lanes = typename Backend::lanes;
   using group = folded_update<lanes, Op, Type, Call::form>;
   const auto operand = detail::bit_cast<Bits>(passed);
-  const auto active = in_runs ? whole_warp<lanes>() : lanes::active();
+  const auto active = InRuns ? whole_warp<lanes>() : lanes::active();
   const size_t key = address_value(cell);
-  const group folded = in_runs ? group(key, operand) : group(active, lanes::match(active, key), operand);
+  const group folded = InRuns ? group(key, operand) : group(active, lanes::match(active, key), operand);
   Bits old{};
   if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
   constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
-  if (in_runs) old = folded.finish(whole_warp<lanes>(), old);
-  else old = folded.finish(loops ? Backend::lasting(active) : active, old);
-  return detail::bit_cast<in_registers<Bits>>(old);
+  return detail::bit_cast<in_registers<Bits>>(folded.finish(loops && !InRuns ? Backend::lasting(active) : active, old));
 }
 
 /// Applies `Op` to a cell that is not on the stack. The old value comes back unless the form is `store`.
@@ -112,7 +110,9 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
                          (!loops_in_global && sample.is_sorted_and_short() && !shared);
       if (!alone) {
         const auto passed = detail::bit_cast<in_registers<Bits>>(operand);
-        return detail::bit_cast<Bits>(detail::update_in_crowd<Backend, Op, Type, plain>(cell, passed, sample.is_in_runs()));
+        return detail::bit_cast<Bits>(sample.is_in_runs()
+                                          ? detail::update_in_crowd<Backend, Op, Type, plain, true>(cell, passed)
+                                          : detail::update_in_crowd<Backend, Op, Type, plain, false>(cell, passed));
       }
     }
     return follow_route<Backend, Op, Type, plain>(cell, operand);

@@ -18,7 +18,8 @@ inline constexpr bool is_primitive = is_same<Op, op::load> || is_same<Op, op::st
 
 template <class Op, class T, class Target, class... Options>
 ATOMSMITH_DETAIL_CONSTEXPR lowering find_lowering() {
-  using asked = amended_t<default_call<>, Options...>;
+  constexpr bool reduces = chosen<family::form, Options...>(form_id::fetch) == form_id::reduce;
+  using asked = amended_t<default_call<reduces ? thread_scope_device : thread_scope_system>, Options...>;
   if constexpr (!is_primitive<Op>) {
     if constexpr (has_formula<Op, type_of<T>>()) return route_of<Target, Op, planned_type<Op, T>, asked>().kind;
     else return lowering::unavailable;
@@ -38,8 +39,8 @@ template <class Op, class T>
 inline constexpr bool is_supported_v =
     detail::is_primitive<Op> ? detail::is_copyable<detail::plain_t<T>> : detail::has_formula<Op, detail::type_of<T>>();
 
-/// How a call is carried out on a target. `Options` are the types of its tags, and `form::store_t` asks
-/// about `store_*`. Without a space, it is the slower of the lowerings for global and shared memory.
+/// How a call is carried out on a target. `Options` are the types of its tags, and `form::store_t` or
+/// `form::reduce_t` asks about that form. Without a space, it is the slower of the lowerings for global and shared memory.
 /// A size that is no power of two is `locked`, as for `atomic_ref`; `atomic<T>` would widen it.
 template <class Op, class T, class Target, class... Options>
 inline constexpr lowering lowering_v = detail::find_lowering<Op, detail::plain_t<T>, Target, Options...>();

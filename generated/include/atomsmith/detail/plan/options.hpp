@@ -114,7 +114,8 @@ struct resolved {
   static_assert(failures == 0 || kind == access::compare, "only compare_exchange takes on_failure");
   static_assert(failures <= 1, "more than one failure order was given");
   static_assert(fitted(access::read, failure) == failure, "a failure order cannot be release or acq_rel");
-  static_assert(count_of<family::form, Options...> == 0, "form tags are only for is_native_v and lowering_v, and for a class's default options");
+  static_assert(count_of<family::form, Options...> == 0,
+                "form tags are only for is_native_v and lowering_v, and for a class's default options");
 
   template <memory_order Order>
   using call_with = typename asked::template with_order<merged(fitted(kind, Order), failure)>;
