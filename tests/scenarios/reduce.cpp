@@ -36,8 +36,8 @@ SUITE_HOST_DEVICE T operand_of(unsigned thread) {
   return T(int(thread * 37 % 101) - 60);
 }
 
-template <class Op, class T, class Apply>
-void check_reduction(T start, Apply apply) {
+template <class Op, class T>
+void check_reduction(T start, Same<T (*)(T, T)> apply) {
   for_each_pattern([&](const std::vector<unsigned>& keys) {
     std::vector<T> wanted(cell_count, start);
     const Buffer<T> cells(wanted);
