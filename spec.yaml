@@ -271,6 +271,11 @@ types:
     cpp:
       - {name: __nv_bfloat162, vendor: cuda, include: cuda_bf16.h}
       - {name: __hip_bfloat162, vendor: hip, include: hip/hip_bf16.h}
+  # What `atomic_span` and rows hand to sm_90's widest instructions. No vendor has a C++ type for them.
+  f16x4: {kind: vector, element: f16, lanes: 4, optional: true}
+  f16x8: {kind: vector, element: f16, lanes: 8, optional: true}
+  bf16x4: {kind: vector, element: bf16, lanes: 4, optional: true}
+  bf16x8: {kind: vector, element: bf16, lanes: 8, optional: true}
   f32x2: {doc: "`float2`, which is also `cuFloatComplex`.", kind: vector, element: f32, lanes: 2}
   f32x4: {doc: "`float4`.", kind: vector, element: f32, lanes: 4}
   f64x2: {doc: "`double2`, which is also `cuDoubleComplex`.", kind: vector, element: f64, lanes: 2}

@@ -53,6 +53,13 @@ SPELLED_OUT = Assembly("test_pitfalls and (gfx90a-22 or sass or nvcc)")
 FAULTS = [
     Fault("signed for unsigned in PTX", CUDA_TABLE, "ptx: min.u32", "ptx: min.s32", PTX),
     Fault("signed for unsigned on AArch64", "spec/backends/host.yaml", "lse: ldumax", "lse: ldsmax", ARM),
+    Fault(
+        "halves for bfloat16s in a vector",
+        CUDA_TABLE,
+        "ptx: max.noftz.v4.bf16x2",
+        "ptx: max.noftz.v4.f16x2",
+        Assembly("test_instructions and sm_90-nvcc", "_max_bf16x8_"),
+    ),
     Fault("a narrower scope in PTX", CUDA_TABLE, "device: gpu", "device: cta", PTX),
     Fault(
         "a narrower scope on AMD",

@@ -36,6 +36,8 @@ struct element_place : direct_place<T> {
         const bool inside = index - first < (size - first) / 2 * 2;
         const auto both = part.put(identity_of<Op, pair>(), operand);
         const auto update_pair = [&](auto sorted) ATOMSMITH_DETAIL_INLINED {
+          // Only the element can tell whether to skip the write: the neighbour's operand changes nothing anyway.
+          if (can_skip<backend, Op, Type, decltype(sorted)>(base::cell(), operand)) return detail::bit_cast<T>(operand);
           using on_pair = word_call<decltype(sorted), typename Type::bits, typename pair::bits>;
           return detail::bit_cast<T>(part.get(update<backend, Op, pair, on_pair>(part.word(base::cell()), both)));
         };
@@ -101,33 +103,81 @@ struct reducing_run {
 
   template <class T>
   ATOMSMITH_DETAIL_FN void operator()(element_place<T> first, const T* values, size_t count) const {
-    head<1>(first, values, count);
+    if constexpr (widest<T>(space_id::global) == 1 && widest<T>(space_id::shared) == 1) {
+      for (; count > 0; --count) step<1>(first, values);
+    } else if (count > 0) {
+      const bool odd_start = !is_aligned<2>(first), odd_end = (count % 2 != 0) != odd_start;
+      if (odd_start) pairs(after(first, 1), values + 1, (count - 1) / 2 * 2);
+      else pairs(first, values, count / 2 * 2);
+      // A lone element may call the retry loop. Coming last, it has few registers to keep across that call.
+      if (odd_start) reduce{}(first, detail::read(values));
+      if (odd_end) reduce{}(after(first, count - 1), detail::read(values + count - 1));
+    }
   }
 
  private:
+  template <class, class> friend struct reducing_run;
+
   using reduce = modifying<Op, returns::nothing, Call>;
   template <class T, int Lanes> using vector = typename vector_type<type_of<T>, Lanes>::type;
-  template <class T, int Lanes> static constexpr bool widens = has_formula<Op, vector<T, 2 * Lanes>>();
+
+  /// How many elements to take at once, in `space` unless the call promises another.
+  template <class T, int Lanes = 1>
+  static ATOMSMITH_DETAIL_CONSTEXPR int widest([[maybe_unused]] space_id space) {
+    using wider = vector<T, 2 * Lanes>;
+    if constexpr (has_formula<Op, wider>()) {
+      using as_store = typename Call::template with_form<form_id::store>;
+      const space_id where = Call::space == space_id::generic ? space : Call::space;
+      const method by = route_in<typename backend::target, Op, wider, as_store>(where).by;
+      // A loop on more than a pair would pass over the pair's instruction, and meet more rivals.
+      const bool small = Lanes == 1 || sizeof(typename wider::bits) <= 4;
+      if (by == method::retry ? small : by != method::none) return widest<T, 2 * Lanes>(space);
+    }
+    return Lanes;
+  }
+
+  template <int Lanes, class T>
+  static ATOMSMITH_DETAIL_FN bool is_aligned(element_place<T> at) {
+    return detail::address_value(at.object) % (sizeof(T) * Lanes) == 0;
+  }
+
+  template <class T>
+  static ATOMSMITH_DETAIL_FN element_place<T> after(element_place<T> at, size_t count) {
+    return {detail::place_of(at.object + count), at.index + count, at.size};
+  }
+
+  /// A run of whole pairs.
+  template <class T>
+  static ATOMSMITH_DETAIL_FN void pairs(element_place<T> at, const T* values, size_t count) {
+    constexpr int in_global = widest<T>(space_id::global), elsewhere = widest<T>(space_id::shared);
+    if constexpr (in_global <= elsewhere) {
+      head<in_global>(at, values, count);
+    } else if (backend::is_global(at.object)) {
+      with_call<outside_shared<Call>>::template head<in_global>(at, values, count);
+    } else {
+      head<elsewhere>(at, values, count);
+    }
+  }
 
   // Recursion gives each alignment its own code, so that `values` is indexed by constants and can stay in
   // registers.
-  template <int Lanes, class T>
+  template <int Widest, int Lanes = 2, class T>
   static ATOMSMITH_DETAIL_FN void head(element_place<T> at, const T* values, size_t count) {
-    if constexpr (!widens<T, Lanes>) {
-      for (; count >= Lanes; count -= Lanes) step<Lanes>(at, values);
-      tail<Lanes / 2>(at, values, count);
-    } else if (count >= Lanes && detail::address_value(at.object) % (sizeof(T) * 2 * Lanes) != 0) {
+    if constexpr (Lanes >= Widest) {
+      for (; count >= Widest; count -= Widest) step<Widest>(at, values);
+      tail<Widest / 2>(at, values, count);
+    } else if (count >= Lanes && !is_aligned<2 * Lanes>(at)) {
       step<Lanes>(at, values);
-      head<2 * Lanes>(at, values, count - Lanes);
+      head<Widest, 2 * Lanes>(at, values, count - Lanes);
     } else {
-      head<2 * Lanes>(at, values, count);
+      head<Widest, 2 * Lanes>(at, values, count);
     }
   }
 
   template <int Lanes, class T>
   static ATOMSMITH_DETAIL_FN void tail([[maybe_unused]] element_place<T> at, [[maybe_unused]] const T* values,
                                        [[maybe_unused]] size_t count) {
-    if constexpr (Lanes > 0) {
+    if constexpr (Lanes > 1) {
       if ((count & Lanes) != 0) step<Lanes>(at, values);
       tail<Lanes / 2>(at, values, count);
     }
@@ -139,13 +189,18 @@ struct reducing_run {
       reduce{}(at, detail::read(values));
     } else {
       using whole = raw<vector<T, Lanes>>;
-      array<bits_t<sizeof(T)>, Lanes> operands;
+      // Gathered pair by pair: of a longer array, nvcc takes the caller's registers apart only to join them again.
+      array<bits_t<2 * sizeof(T)>, Lanes / 2> operands;
       ATOMSMITH_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane) operands[lane] = detail::to_bits(detail::read(values + lane));
+      for (int lane = 0; lane < Lanes; lane += 2) {
+        array<bits_t<sizeof(T)>, 2> pair;
+        pair[0] = detail::to_bits(detail::read(values + lane));
+        pair[1] = detail::to_bits(detail::read(values + lane + 1));
+        operands[lane / 2] = detail::bit_cast<bits_t<2 * sizeof(T)>>(pair);
+      }
       reduce{}(direct_place<whole>{static_cast<whole*>(static_cast<void*>(at.object))}, detail::bit_cast<whole>(operands));
     }
-    at.object += Lanes;
-    at.index += Lanes;
+    at = after(at, Lanes);
     values += Lanes;
   }
 };
@@ -154,8 +209,10 @@ struct reducing_run {
 
 /// Atomic access to the elements of an array. `Scope` and `Defaults` are as for `atomic_ref`.
 ///
-/// A 16-bit float is added together with its neighbour in the span, by the packed instruction. That keeps
+/// A 16-bit float is updated together with its neighbour in the span, by a packed instruction. That keeps
 /// the neighbour's value, but may change the payload of a NaN, so the whole span must hold such floats.
+///
+/// A sum in 16 bits stalls once it is 256 (bfloat16) or 2,048 (half) times its terms. Keep long sums in `float`.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic_span {
   using defaults = detail::defaults_t<Scope, Defaults...>;

@@ -855,6 +855,106 @@ const OperationInfo operations[] = {
 const Registered table(make_table<CellsOf_bf16x2>(Purpose::cells, types::bf16x2_type(), operations));
 #endif
 
+#if defined(PART_f16x4)
+using T = types::f16x4;
+
+struct CellsOf_f16x4 {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
+    {"sub", true, 0, declared_identity<as::op::sub, T>},
+    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
+    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
+};
+
+const Registered table(make_table<CellsOf_f16x4>(Purpose::cells, types::f16x4_type(), operations));
+#endif
+
+#if defined(PART_f16x8)
+using T = types::f16x8;
+
+struct CellsOf_f16x8 {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
+    {"sub", true, 0, declared_identity<as::op::sub, T>},
+    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
+    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
+};
+
+const Registered table(make_table<CellsOf_f16x8>(Purpose::cells, types::f16x8_type(), operations));
+#endif
+
+#if defined(PART_bf16x4)
+using T = types::bf16x4;
+
+struct CellsOf_bf16x4 {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
+    {"sub", true, 0, declared_identity<as::op::sub, T>},
+    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
+    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
+};
+
+const Registered table(make_table<CellsOf_bf16x4>(Purpose::cells, types::bf16x4_type(), operations));
+#endif
+
+#if defined(PART_bf16x8)
+using T = types::bf16x8;
+
+struct CellsOf_bf16x8 {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
+    {"sub", true, 0, declared_identity<as::op::sub, T>},
+    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
+    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
+};
+
+const Registered table(make_table<CellsOf_bf16x8>(Purpose::cells, types::bf16x8_type(), operations));
+#endif
+
 #if defined(PART_f32x2)
 using T = types::f32x2;
 

@@ -9,8 +9,8 @@ spec_backends = ['cuda', 'hip', 'host', 'openmp']
 
 spec_types = [
 'i8', 'i16', 'i32', 'i64', 'i128', 'u8', 'u16', 'u32', 'u64', 'u128',
-'f32', 'f64', 'bool', 'pointer', 'f16', 'bf16', 'f16x2', 'bf16x2', 'f32x2', 'f32x4',
-'f64x2', 'c32', 'c64', 'argmin', 'argmax', 'argwide',
+'f32', 'f64', 'bool', 'pointer', 'f16', 'bf16', 'f16x2', 'bf16x2', 'f16x4', 'f16x8',
+'bf16x4', 'bf16x8', 'f32x2', 'f32x4', 'f64x2', 'c32', 'c64', 'argmin', 'argmax', 'argwide',
 ]
 
 variant_parts = {
@@ -55,6 +55,22 @@ variant_parts = {
     'cuda_add_bf16x2',
     'cuda_add_f32x2',
     'cuda_add_f32x4',
+    'cuda_add_f16x4',
+    'cuda_add_f16x8',
+    'cuda_add_bf16x4',
+    'cuda_add_bf16x8',
+    'cuda_min_f16x2',
+    'cuda_min_f16x4',
+    'cuda_min_f16x8',
+    'cuda_min_bf16x2',
+    'cuda_min_bf16x4',
+    'cuda_min_bf16x8',
+    'cuda_max_f16x2',
+    'cuda_max_f16x4',
+    'cuda_max_f16x8',
+    'cuda_max_bf16x2',
+    'cuda_max_bf16x4',
+    'cuda_max_bf16x8',
   ],
   'hip': [
     'hip_load',

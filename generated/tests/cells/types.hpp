@@ -62,6 +62,18 @@ inline Type f16x2_type() { return {"f16x2", Element::floating, 4, 2, false, 10};
 using bf16x2 = as::detail::raw<as::detail::types::bf16x2>;
 inline Type bf16x2_type() { return {"bf16x2", Element::floating, 4, 2, false, 7}; }
 
+using f16x4 = as::detail::raw<as::detail::types::f16x4>;
+inline Type f16x4_type() { return {"f16x4", Element::floating, 8, 4, false, 10}; }
+
+using f16x8 = as::detail::raw<as::detail::types::f16x8>;
+inline Type f16x8_type() { return {"f16x8", Element::floating, 16, 8, false, 10}; }
+
+using bf16x4 = as::detail::raw<as::detail::types::bf16x4>;
+inline Type bf16x4_type() { return {"bf16x4", Element::floating, 8, 4, false, 7}; }
+
+using bf16x8 = as::detail::raw<as::detail::types::bf16x8>;
+inline Type bf16x8_type() { return {"bf16x8", Element::floating, 16, 8, false, 7}; }
+
 using f32x2 = as::detail::raw<as::detail::types::f32x2>;
 inline Type f32x2_type() { return {"f32x2", Element::floating, 8, 2, false, 23}; }
 

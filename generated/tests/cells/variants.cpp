@@ -154,6 +154,54 @@ const Registered on_f32x2(variants<as::op::add, types::f32x2>(types::f32x2_type(
 #if defined(PART_cuda_add_f32x4)
 const Registered on_f32x4(variants<as::op::add, types::f32x4>(types::f32x4_type(), true));
 #endif
+#if defined(PART_cuda_add_f16x4)
+const Registered on_f16x4(variants<as::op::add, types::f16x4>(types::f16x4_type(), true));
+#endif
+#if defined(PART_cuda_add_f16x8)
+const Registered on_f16x8(variants<as::op::add, types::f16x8>(types::f16x8_type(), true));
+#endif
+#if defined(PART_cuda_add_bf16x4)
+const Registered on_bf16x4(variants<as::op::add, types::bf16x4>(types::bf16x4_type(), true));
+#endif
+#if defined(PART_cuda_add_bf16x8)
+const Registered on_bf16x8(variants<as::op::add, types::bf16x8>(types::bf16x8_type(), true));
+#endif
+#if defined(PART_cuda_min_f16x2)
+const Registered on_f16x2(variants<as::op::min, types::f16x2>(types::f16x2_type(), true));
+#endif
+#if defined(PART_cuda_min_f16x4)
+const Registered on_f16x4(variants<as::op::min, types::f16x4>(types::f16x4_type(), true));
+#endif
+#if defined(PART_cuda_min_f16x8)
+const Registered on_f16x8(variants<as::op::min, types::f16x8>(types::f16x8_type(), true));
+#endif
+#if defined(PART_cuda_min_bf16x2)
+const Registered on_bf16x2(variants<as::op::min, types::bf16x2>(types::bf16x2_type(), true));
+#endif
+#if defined(PART_cuda_min_bf16x4)
+const Registered on_bf16x4(variants<as::op::min, types::bf16x4>(types::bf16x4_type(), true));
+#endif
+#if defined(PART_cuda_min_bf16x8)
+const Registered on_bf16x8(variants<as::op::min, types::bf16x8>(types::bf16x8_type(), true));
+#endif
+#if defined(PART_cuda_max_f16x2)
+const Registered on_f16x2(variants<as::op::max, types::f16x2>(types::f16x2_type(), true));
+#endif
+#if defined(PART_cuda_max_f16x4)
+const Registered on_f16x4(variants<as::op::max, types::f16x4>(types::f16x4_type(), true));
+#endif
+#if defined(PART_cuda_max_f16x8)
+const Registered on_f16x8(variants<as::op::max, types::f16x8>(types::f16x8_type(), true));
+#endif
+#if defined(PART_cuda_max_bf16x2)
+const Registered on_bf16x2(variants<as::op::max, types::bf16x2>(types::bf16x2_type(), true));
+#endif
+#if defined(PART_cuda_max_bf16x4)
+const Registered on_bf16x4(variants<as::op::max, types::bf16x4>(types::bf16x4_type(), true));
+#endif
+#if defined(PART_cuda_max_bf16x8)
+const Registered on_bf16x8(variants<as::op::max, types::bf16x8>(types::bf16x8_type(), true));
+#endif
 #if defined(PART_hip_load)
 const Registered on_u8(variants<as::op::load, types::u8>(types::u8_type(), true));
 const Registered on_u16(variants<as::op::load, types::u16>(types::u16_type(), true));

@@ -2,7 +2,7 @@
 
 document   YAML text to a tree with positions, within the limits
 files      the files of a spec, each with what it includes
-extends    those merged into one tree
+extends    those merged into one tree, in which `optional` entries give way
 shape      the tree against `schema`
 types, operations, rewrites, backends, tables    each section into the model
 fixed, names    what the templates rely on

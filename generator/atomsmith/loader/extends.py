@@ -1,5 +1,6 @@
 """Merges a spec and those that it extends into one tree."""
 
+from atomsmith.loader.optional import is_redefined
 from atomsmith.loader.tree import Node, Problems
 
 OTHERWISE = "otherwise"
@@ -67,6 +68,9 @@ def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> N
     entries, keys = dict(old.entries), dict(old.keys)
     for key, node in new.value.items():
         before = entries.get(key)
+        if before is not None and is_redefined(before, node, path):
+            del entries[key]
+            before = None
         after = node if before is None else _merge(before, node, (*path, key), problems)
         if (kind := _fixed_part_of((*path, key))) and after is not before:
             problems.add(

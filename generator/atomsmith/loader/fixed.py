@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from atomsmith.errors import listing, unknown
 from atomsmith.loader import schema
+from atomsmith.loader.optional import is_optional
 from atomsmith.loader.tree import Node, Place
 from atomsmith.loader.types import BUILT_IN, WIDTHS
 
@@ -22,8 +23,13 @@ def check_counts(root: Place) -> None:
     backends = root / "backends"
     limits += [(backends / name / "targets", "targets", MAX_TARGETS) for name in backends.node.entries]
     for at, what, limit in limits:
-        if at.path[-1:] == (what,) and len(at.node.entries) > limit:
-            root.problems.stop(list(at.node.keys.values())[limit], f"over the limit of {limit} {what}")
+        counted = [
+            at.node.keys[name]
+            for name, entry in at.node.entries.items()
+            if not (entry.location.file.bundled and is_optional(entry))
+        ]
+        if at.path[-1:] == (what,) and len(counted) > limit:
+            root.problems.stop(counted[limit], f"over the limit of {limit} {what}")
 
 
 class Fixed:

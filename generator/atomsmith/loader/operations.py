@@ -105,9 +105,21 @@ class OperationTable:
                 if rule := self._own_rule(name, type_name, entry, at):
                     rules[type_name] = rule
 
+        for type_name in [each for each in rules if each not in named]:
+            if self._is_left_behind(name, type_name, rules):
+                del rules[type_name]
         if self._is_spelt_right(entry):
             self._check_every_formula_counts(name, entry, rules, at)
         return rules
+
+    def _is_left_behind(self, name: str, type_name: str, rules: Mapping[str, Rule]) -> bool:
+        """Whether a later spec changed the formula of a vector that this optional one would stand in for."""
+        table = self._types
+        return table.entries[type_name].optional and any(
+            table.types[other].element == table.types[type_name].element
+            and self.formulas[name, other].layer > self.formulas[name, type_name].layer
+            for other in rules
+        )
 
     def _check_every_formula_counts(
         self, name: str, entry: schema.Operation, rules: Mapping[str, Rule], at: Place

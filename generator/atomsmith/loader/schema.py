@@ -82,6 +82,7 @@ class Type(Documented):
     header: f.Header | None = _key("The opt-in header that matches `cpp`, in place of the core.", None)
     cpp: f.OneOrMore[Annotated[Spelling, f.or_text("name")]] = _key("The C++ types that stand for it.", [])
     include: f.Include | None = _key("The header for each entry of `cpp` that names none.", None)
+    optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 
 
 class Primitive(Documented):
@@ -164,6 +165,7 @@ class Instruction(Entry):
     operand_type: f.Expression | None = _key("The C++ type that `code` takes, if not the cell's own.", None)
     emits: f.Mnemonic | None = _key("The end of the machine instruction's name, like `add_f32`.", None)
     fenced: f.Flag = _key("`code` is relaxed, so fences around it supply the order.", False)
+    optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 
 
 class Erratum(Documented):

@@ -23,7 +23,7 @@ _KEYS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "encoded": (("stored_as", "cpp"), (*_COMPUTED, "largest", "operations", "header", "include")),
     "pointer": (("stored_as",), ("operations",)),
     "indexed": (("stored_as",), ("operations",)),
-    "vector": (("element", "lanes"), ("cpp", "header", "include")),
+    "vector": (("element", "lanes"), ("cpp", "header", "include", "optional")),
     "complex": (("element",), ()),
 }
 
@@ -72,7 +72,15 @@ class TypeTable:
     def members(self, selectors: list[str], at: Place) -> tuple[str, ...]:
         """The types that a list of types and groups names, in the order of the table."""
         wanted = set(at.each_known("type", selectors, self.selectors))
-        return tuple(name for name in self.types if name in wanted or wanted.intersection(self._groups[name]))
+        return tuple(
+            name
+            for name in self.types
+            if name in wanted or (wanted.intersection(self._groups[name]) and not self.yields_to(name, at))
+        )
+
+    def yields_to(self, name: str, at: Place) -> bool:
+        """Whether the type is optional, and `at` is in a later spec, whose author may not know of it."""
+        return self.entries[name].optional and at.layer > (self.at / name).layer
 
     def expand(self, selectors: list[str], at: Place) -> tuple[str, ...]:
         """As `members`, for an instruction or a rewrite, which serves a type's own encoding only by name."""
@@ -161,18 +169,26 @@ class TypeTable:
     def _check_distinct(self) -> None:
         """C++ types are matched by spelling, or else by shape. No two entries may claim the same one."""
         owners: dict[object, str] = {}
+        displaced = set()
         for name, type_ in self.types.items():
             claims: list[object] = [(s.name.removeprefix("::"), s.vendor) for s in type_.spellings]
             if type_.kind not in ("encoded", "indexed"):
                 claims.append((type_.kind, type_.bits, type_.element))
             for claim in claims:
-                if owners.setdefault(claim, name) != name:
-                    (self.at / name).report_key(f"`{name}` stands for the same C++ type as `{owners[claim]}`")
+                owner = owners.setdefault(claim, name)
+                if self.yields_to(owner, self.at / name):
+                    displaced.add(owner)
+                    owners[claim] = name
+                elif owner != name:
+                    (self.at / name).report_key(f"`{name}` stands for the same C++ type as `{owner}`")
+        self.types = {name: type_ for name, type_ in self.types.items() if name not in displaced}
 
 
 def _has_right_keys(name: str, kind: Kind, entry: schema.Type, at: Place) -> bool:
     required, optional = _KEYS[kind]
     given = [key for key, value in entry if value not in (None, []) or (key, value) == ("operations", [])]
+    if not entry.optional:
+        given.remove("optional")
     if any(key in given for key in (*_COMPUTED, "largest")) and kind == "encoded":
         required += _COMPUTED
     extra = [key for key in given if key not in (*required, *optional, "doc", "kind")]

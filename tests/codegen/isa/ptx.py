@@ -18,7 +18,16 @@ STACK_TEST = r"isspacep\.local"
 SPACE_TEST = r"isspacep"
 
 TYPE_LETTERS = {"signed": "s", "unsigned": "u", "floating": "f"}
-PACKED = {"f16x2": "noftz.f16x2", "bf16x2": "noftz.bf16x2", "f32x2": "v2.f32", "f32x4": "v4.f32"}
+PACKED = {
+    "f16x2": "noftz.f16x2",
+    "f16x4": "noftz.v2.f16x2",
+    "f16x8": "noftz.v4.f16x2",
+    "bf16x2": "noftz.bf16x2",
+    "bf16x4": "noftz.v2.bf16x2",
+    "bf16x8": "noftz.v4.bf16x2",
+    "f32x2": "v2.f32",
+    "f32x4": "v4.f32",
+}
 
 
 def effects(function, generic):
@@ -45,8 +54,10 @@ def _operation(access):
             return f"cas.b{bits}"
         case "and" | "or" | "xor":
             return f"{access.operation}.b{bits}"
-        case "add" if access.type in PACKED:
-            return f"add.{PACKED[access.type]}"
+        case "min" | "max" if access.type in ("f16x2", "bf16x2"):  # These exist only as vector instructions.
+            return f"{access.operation}.noftz.v2.{access.type.removesuffix('x2')}"
+        case "add" | "min" | "max" if access.type in PACKED:
+            return f"{access.operation}.{PACKED[access.type]}"
         case "add" if letter:
             return f"add.{'f' if letter == 'f' else '[su]'}{bits}"
         case "min" | "max" if letter:

@@ -12,8 +12,8 @@ namespace atomsmith::detail {
 enum class type_id {
   i8, i16, i32, i64, i128, u8, u16, u32,
   u64, u128, f32, f64, bool_, pointer, f16, bf16,
-  f16x2, bf16x2, f32x2, f32x4, f64x2, c32, c64, argmin,
-  argmax, argwide,
+  f16x2, bf16x2, f16x4, f16x8, bf16x4, bf16x8, f32x2, f32x4,
+  f64x2, c32, c64, argmin, argmax, argwide,
 };
 
 enum class group { integer, signed_integer, unsigned_integer, vector, complex, indexed, floating };
@@ -37,7 +37,8 @@ ATOMSMITH_DETAIL_CONSTEXPR bool matches(type_id type, group members) {
     case group::unsigned_integer:
       return is(type, type_id::u8, type_id::u16, type_id::u32, type_id::u64, type_id::u128);
     case group::vector:
-      return is(type, type_id::f16x2, type_id::bf16x2, type_id::f32x2, type_id::f32x4, type_id::f64x2);
+      return is(type, type_id::f16x2, type_id::bf16x2, type_id::f16x4, type_id::f16x8, type_id::bf16x4,
+                      type_id::bf16x8, type_id::f32x2, type_id::f32x4, type_id::f64x2);
     case group::complex:
       return is(type, type_id::c32, type_id::c64);
     case group::indexed:
@@ -130,6 +131,10 @@ struct bf16 : stored_as<type_id::bf16, u16, false> {
 };
 struct f16x2 : vector_of<type_id::f16x2, f16, 2> {};
 struct bf16x2 : vector_of<type_id::bf16x2, bf16, 2> {};
+struct f16x4 : vector_of<type_id::f16x4, f16, 4> {};
+struct f16x8 : vector_of<type_id::f16x8, f16, 8> {};
+struct bf16x4 : vector_of<type_id::bf16x4, bf16, 4> {};
+struct bf16x8 : vector_of<type_id::bf16x8, bf16, 8> {};
 /// `float2`, which is also `cuFloatComplex`.
 struct f32x2 : vector_of<type_id::f32x2, f32, 2> {};
 /// `float4`.
@@ -171,6 +176,10 @@ template <class Bits> using signed_type = typename scalar_type<kind::signed_inte
 template <class Element, int Lanes> struct vector_type : type_is<void> {};
 template <> struct vector_type<types::f16, 2> : type_is<types::f16x2> {};
 template <> struct vector_type<types::bf16, 2> : type_is<types::bf16x2> {};
+template <> struct vector_type<types::f16, 4> : type_is<types::f16x4> {};
+template <> struct vector_type<types::f16, 8> : type_is<types::f16x8> {};
+template <> struct vector_type<types::bf16, 4> : type_is<types::bf16x4> {};
+template <> struct vector_type<types::bf16, 8> : type_is<types::bf16x8> {};
 template <> struct vector_type<types::f32, 2> : type_is<types::f32x2> {};
 template <> struct vector_type<types::f32, 4> : type_is<types::f32x4> {};
 template <> struct vector_type<types::f64, 2> : type_is<types::f64x2> {};

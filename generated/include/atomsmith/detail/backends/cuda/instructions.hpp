@@ -781,20 +781,12 @@ struct leaf_add_f32x2 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    using Q = qualified<Call, access::write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
   }
 };
 template <> struct leaf<instruction::add_f32x2> : leaf_add_f32x2 {};
@@ -804,22 +796,286 @@ struct leaf_add_f32x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::add_f32x4> : leaf_add_f32x4 {};
+
+struct leaf_add_f16x4 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f16x2 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::add_f16x4> : leaf_add_f16x4 {};
+
+struct leaf_add_f16x8 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::add_f16x8> : leaf_add_f16x8 {};
+
+struct leaf_add_bf16x4 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.bf16x2 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::add_bf16x4> : leaf_add_bf16x4 {};
+
+struct leaf_add_bf16x8 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::add_bf16x8> : leaf_add_bf16x8 {};
+
+struct leaf_min_f16x2 {
+  using registers = array<bits16, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
     constexpr bool reduces = Call::form == form_id::store;
     using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
     registers old{};
     if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16 [%0], {%1, %2};"
+          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
     } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
     }
     Q::after();
-    return bit_cast<bits128>(old);
+    return bit_cast<bits32>(old);
   }
 };
-template <> struct leaf<instruction::add_f32x4> : leaf_add_f32x4 {};
+template <> struct leaf<instruction::min_f16x2> : leaf_min_f16x2 {};
+
+struct leaf_min_f16x4 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16x2 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::min_f16x4> : leaf_min_f16x4 {};
+
+struct leaf_min_f16x8 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::min_f16x8> : leaf_min_f16x8 {};
+
+struct leaf_min_bf16x2 {
+  using registers = array<bits16, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16 [%0], {%1, %2};"
+          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits32>(old);
+  }
+};
+template <> struct leaf<instruction::min_bf16x2> : leaf_min_bf16x2 {};
+
+struct leaf_min_bf16x4 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16x2 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::min_bf16x4> : leaf_min_bf16x4 {};
+
+struct leaf_min_bf16x8 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::min_bf16x8> : leaf_min_bf16x8 {};
+
+struct leaf_max_f16x2 {
+  using registers = array<bits16, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16 [%0], {%1, %2};"
+          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits32>(old);
+  }
+};
+template <> struct leaf<instruction::max_f16x2> : leaf_max_f16x2 {};
+
+struct leaf_max_f16x4 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16x2 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::max_f16x4> : leaf_max_f16x4 {};
+
+struct leaf_max_f16x8 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::max_f16x8> : leaf_max_f16x8 {};
+
+struct leaf_max_bf16x2 {
+  using registers = array<bits16, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16 [%0], {%1, %2};"
+          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits32>(old);
+  }
+};
+template <> struct leaf<instruction::max_bf16x2> : leaf_max_bf16x2 {};
+
+struct leaf_max_bf16x4 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16x2 [%0], {%1, %2};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::max_bf16x4> : leaf_max_bf16x4 {};
+
+struct leaf_max_bf16x8 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    return {};
+  }
+};
+template <> struct leaf<instruction::max_bf16x8> : leaf_max_bf16x8 {};
 
 }  // namespace atomsmith::detail::cuda

@@ -16,7 +16,10 @@ enum class instruction {
   and_32, and_64, or_32, or_64, xor_32, xor_64,
   min_i32, min_u32, min_i64, min_u64, max_i32, max_u32,
   max_i64, max_u64, inc_u32, dec_u32, add_f32, add_f64,
-  add_f16x2, add_bf16x2, add_f32x2, add_f32x4,
+  add_f16x2, add_bf16x2, add_f32x2, add_f32x4, add_f16x4, add_f16x8,
+  add_bf16x4, add_bf16x8, min_f16x2, min_f16x4, min_f16x8, min_bf16x2,
+  min_bf16x4, min_bf16x8, max_f16x2, max_f16x4, max_f16x8, max_bf16x2,
+  max_bf16x4, max_bf16x8,
 };
 
 ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -121,6 +124,26 @@ struct plan {
         return by(instruction::add_bf16x2);
       }
     }
+    if (is(r.type, type_id::f16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::add_f16x4);
+      }
+    }
+    if (is(r.type, type_id::f16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
+        return by(instruction::add_f16x8);
+      }
+    }
+    if (is(r.type, type_id::bf16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::add_bf16x4);
+      }
+    }
+    if (is(r.type, type_id::bf16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
+        return by(instruction::add_bf16x8);
+      }
+    }
     if (is(r.type, type_id::f32x2)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
         return by(instruction::add_f32x2);
@@ -174,6 +197,16 @@ struct plan {
     }
     if (is(r.type, type_id::bf16x2)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.reduction) {
+        return by(rewrite_id::add_negated);
+      }
+    }
+    if (is(r.type, type_id::f16x4, type_id::bf16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(rewrite_id::add_negated);
+      }
+    }
+    if (is(r.type, type_id::f16x8, type_id::bf16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
         return by(rewrite_id::add_negated);
       }
     }
@@ -260,6 +293,36 @@ struct plan {
     if (is(r.type, type_id::f64)) {
       if (r.in(space_id::global)) return by(rewrite_id::integer_min);
     }
+    if (is(r.type, type_id::f16x2)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::min_f16x2);
+      }
+    }
+    if (is(r.type, type_id::bf16x2)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::min_bf16x2);
+      }
+    }
+    if (is(r.type, type_id::f16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::min_f16x4);
+      }
+    }
+    if (is(r.type, type_id::f16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
+        return by(instruction::min_f16x8);
+      }
+    }
+    if (is(r.type, type_id::bf16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::min_bf16x4);
+      }
+    }
+    if (is(r.type, type_id::bf16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
+        return by(instruction::min_bf16x8);
+      }
+    }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
       if (r.reduction) return by(rewrite_id::by_component);
     }
@@ -285,6 +348,36 @@ struct plan {
     if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
     if (is(r.type, type_id::f64)) {
       if (r.in(space_id::global)) return by(rewrite_id::integer_max);
+    }
+    if (is(r.type, type_id::f16x2)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::max_f16x2);
+      }
+    }
+    if (is(r.type, type_id::bf16x2)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::max_bf16x2);
+      }
+    }
+    if (is(r.type, type_id::f16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::max_f16x4);
+      }
+    }
+    if (is(r.type, type_id::f16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
+        return by(instruction::max_f16x8);
+      }
+    }
+    if (is(r.type, type_id::bf16x4)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction) {
+        return by(instruction::max_bf16x4);
+      }
+    }
+    if (is(r.type, type_id::bf16x8)) {
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12040 && r.reduction) {
+        return by(instruction::max_bf16x8);
+      }
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
       if (r.reduction) return by(rewrite_id::by_component);

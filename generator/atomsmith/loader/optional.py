@@ -1,0 +1,25 @@
+"""Types and rows that are `optional`: a spec can gain them without breaking one that extends it."""
+
+from atomsmith.loader.scalars import parse_flag
+from atomsmith.loader.tree import Node
+
+
+def is_optional(entry: Node) -> bool:
+    """For use before the tree's shape is checked, which is where a bad value is reported."""
+    flag = entry.entries.get("optional")
+    try:
+        return flag is not None and parse_flag(flag.value)
+    except ValueError:
+        return False
+
+
+def is_redefined(inherited: Node, entry: Node, section: tuple[str, ...]) -> bool:
+    """Whether an entry stands by itself. It then replaces an optional one of its name, with no merging."""
+    match section:
+        case ("types",):
+            defining = {"kind", "stored_as"}
+        case ("backends", _, "instructions"):
+            defining = {"operation"}
+        case _:
+            return False
+    return is_optional(inherited) and not defining.isdisjoint(entry.entries)
