@@ -197,7 +197,7 @@ stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_bac
 hip_table = {'table': 'hip', 'variants': full}
 hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': ['litmus']}
 
-# Between them, these two reach every row of the table.
+# Between them, these two reach every row of the table but gfx12's float minimum and maximum.
 foreach name, pair : {'hip-on-host': ['22', 'gfx942'], 'hip-on-host-19': ['19', 'gfx90a']}
   compiler = find_program('clang++-' + pair[0], required: false)
   if compiler.found()

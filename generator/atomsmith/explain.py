@@ -1,12 +1,14 @@
 """Puts the plan of one cell into words."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 from atomsmith.conditions import Request
 from atomsmith.errors import InputError, listing
 from atomsmith.model import Effect, Form
 from atomsmith.plan import FASTEST_FIRST, BackendPlan, Decision, Lowering, Plan, Rung
 from atomsmith.question import Question, require_known
+from atomsmith.recipes import WORD_BITS
 
 EFFECTS: dict[Effect, str] = {
     "loops": "the compiler turns the instruction into a retry loop",
@@ -207,12 +209,36 @@ def _join_forms(cases: list[Case]) -> tuple[Case, ...]:
     return tuple(replace(case, functions=functions) for case, functions in joined.items())
 
 
+def _through_span(backend: BackendPlan, operation: str, type_name: str, request: Request) -> list[str]:
+    """An element of a span takes the instruction of a pair that fits a word, where by itself it would loop."""
+    spec = backend.spec
+    rules = spec.operations[operation].rules if operation in spec.operations else {}
+    pairs = [
+        each.name
+        for each in map(spec.types.__getitem__, rules)
+        if (each.kind, each.element, each.lanes) == ("vector", type_name, 2) and each.bits <= WORD_BITS
+    ]
+    if not pairs or rules[type_name].identity is None:
+        return []
+    notes = []
+    for pair, there in product(pairs, _by_space(request)):
+        alone, paired = (backend.resolve(operation, each, there).rung for each in (type_name, pair))
+        if alone.lowering == "cas_loop" and paired.lowering in ("native", "rewrite"):
+            names = backend.spell(backend.leaves(paired, operation, pair, "store"), there.space)
+            notes.append(
+                f"Through atomic_span, an element in {there.space} memory needs no loop: it is updated with "
+                f"its neighbour, as {pair} ({' and '.join(names)})."
+            )
+    return notes
+
+
 def _notes(
     backend: BackendPlan, operation: str, type_name: str, target: str, question: Question
 ) -> tuple[str, ...]:
     notes = []
     if (planned := backend.planned_type(operation, type_name)) != type_name:
         notes.append(f"For this, {type_name} is handled as {planned}.")
+    notes += _through_span(backend, operation, type_name, question.request(target, "store"))
     spellings = backend.backend.scopes
     for scope in backend.conditions.scopes.lineage(question.scope):
         if scope in spellings and target in backend.conditions.targets.under(spellings[scope].since):

@@ -102,6 +102,40 @@ backends:
         emits: max
         where: *not_system_wide
 
+      # From gfx12 the float instructions are IEEE's minimumNumber and maximumNumber (RDNA4 ISA, 13.3). Earlier ones
+      # turn a signalling NaN in the cell into the result, and lose the operand. Those, and gfx12's for shared
+      # memory, also flush subnormals in a build that does. There the rewrites to integer instructions serve.
+      min_f32:
+        operation: min
+        types: [f32]
+        code: &float_min __scoped_atomic_fetch_min(address, operand, order, scope)
+        emits: min_num_f32
+        where: &selects_numbers
+          - {since: gfx1201, spaces: [global], widest_scope: device, toolkit_from: 20}
+          - {since: gfx1201, spaces: [device_memory], toolkit_from: 21}
+        optional: true
+      max_f32:
+        operation: max
+        types: [f32]
+        code: &float_max __scoped_atomic_fetch_max(address, operand, order, scope)
+        emits: max_num_f32
+        where: *selects_numbers
+        optional: true
+      fminimum_num_f32:
+        operation: fminimum_num
+        types: [f32]
+        code: *float_min
+        emits: min_num_f32
+        where: *selects_numbers
+        optional: true
+      fmaximum_num_f32:
+        operation: fmaximum_num
+        types: [f32]
+        code: *float_max
+        emits: max_num_f32
+        where: *selects_numbers
+        optional: true
+
       # On fine-grained memory, the float instructions of gfx90a and gfx11 silently do nothing.
       add_f32:
         operation: add

@@ -34,6 +34,11 @@ KERNEL merged_float(float* p, float v) { as::store_add(p, v, relaxed, scope::dev
 KERNEL merged_integer(int* p, int* out) { out[LANE] = as::fetch_add(p, 1, relaxed, scope::device); }
 """
 
+ONE_EXTREMUM = """
+KERNEL store_max(float* p, float* in) { as::store_max(p, in[LANE], relaxed, scope::device); }
+KERNEL fetch_min(float* p, float* in) { in[LANE] = as::fetch_fminimum_num(p, in[LANE], scope::device); }
+"""
+
 # The cell's type, the call, and the instruction that it must stay.
 KNOWN_OPERANDS = [
     ("int", "fetch_add(p, 0, global)", "add"),
@@ -172,6 +177,18 @@ def test_lanes_merge_float_adds_only_in_a_reduction(compiler, tmp_path):
         assert len(found[name].find("global_atomic_add|ds_add")) == 1, f"{name}\n{found[name]}"
         # Merged lanes count those below them, to pick the one that issues the instruction.
         assert bool(found[name].find("v_mbcnt")) == name.startswith("merged"), f"{name}\n{found[name]}"
+
+
+@pytest.mark.parametrize("compiler", COMPILERS[1:])
+@pytest.mark.parametrize("flushes", [False, True], ids=["keeps", "flushes"])
+def test_lanes_merge_a_float_extremum_unless_that_would_flush_it(compiler, flushes, tmp_path):
+    found = compiled(
+        compiler, "gfx1201", tmp_path, ONE_EXTREMUM, *["-fgpu-flush-denormals-to-zero"] * flushes
+    )
+    for name in re.findall(r"KERNEL (\w+)", ONE_EXTREMUM):
+        assert len(found[name].find("global_atomic")) == 1, f"{name}\n{found[name]}"
+        assert found[name].find(f"global_atomic_{name[-3:]}_num_f32"), f"{name}\n{found[name]}"
+        assert bool(found[name].find(r"[sv]_m(in|ax)_num_f32")) != flushes, f"{name}\n{found[name]}"
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)

@@ -35,6 +35,10 @@ def plan(bundled):
         ("store_add c64 --target x86_64", ["cas_loop, __atomic_compare_exchange_n"]),
         ("exchange u32 --target gfx90a --space shared", ["__scoped_atomic_exchange_n [xchg]"]),
         ("fetch_add f16x2 --target sm_90 --space global", ["(red.add.noftz.f16x2) needs the store_* form"]),
+        ("store_add bf16x8 --target sm_90 --space global", ["native, red.add.noftz.v4.bf16x2"]),
+        ("store_max f16x4 --target sm_80 --space global", ["cas_loop", "f16x2) needs sm_90 or later"]),
+        ("max f16 --target sm_90", ["cas_loop", "Through atomic_span", "as f16x2 (red.max.noftz.v2.f16)"]),
+        ("max f32 --target gfx1201 --scope device", ["[max_num_f32]", "in shared memory: rewrite"]),
         ("exchange u128 --target sm_80", ["unavailable", "lock_table", "needs sm_90 or later"]),
         ("exchange u128 --target sm_90 --toolkit 12000", ["unavailable", "needs toolkit 12040 or later"]),
         ("mul u8 --target sm_90", ["cas_loop, atom.cas.b32", "on the aligned word", "nothing faster"]),
@@ -47,6 +51,15 @@ def test_explain(atomsmith, arguments, lines):
     assert result.exit_code == 0
     for line in lines:
         assert line in result.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments", ["max f16 --target sm_80", "add f16 --target sm_90 --space shared", "add f32 --target sm_90"]
+)
+def test_explain_offers_a_span_only_where_it_gains(atomsmith, arguments):
+    result = atomsmith("explain", *arguments.split())
+    assert result.exit_code == 0
+    assert "atomic_span" not in result.stdout
 
 
 def test_explain_as_json_for_a_users_spec(atomsmith, write_spec):

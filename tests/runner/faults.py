@@ -68,6 +68,13 @@ FAULTS = [
         "workgroup, constant: __MEMORY_SCOPE_WRKGRP",
         AMD,
     ),
+    Fault(
+        "a float maximum merged where that flushes",
+        "templates/backends/hip/errata.hpp.j2",
+        "(0x1p-149F)) == 0",
+        "(0x1p-126F)) == 0",
+        Assembly("float_extremum and flushes and 22"),
+    ),
     Fault("swapped operands", SPEC, "U(old) - U(operand)", "U(operand) - U(old)", INTEGERS),
     Fault("a shift by the width", SPEC, "< width<T> ? U(old) <<", "<= width<T> ? U(old) <<", INTEGERS),
     Fault("a false law", SPEC, "signed: [commutative]", "signed: [associative, commutative]", INTEGERS),

@@ -264,6 +264,18 @@ const Registered on_u32(variants<as::op::max, types::u32>(types::u32_type(), tru
 const Registered on_i64(variants<as::op::max, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::max, types::u64>(types::u64_type(), true));
 #endif
+#if defined(PART_hip_min_f32)
+const Registered on_f32(variants<as::op::min, types::f32>(types::f32_type(), true));
+#endif
+#if defined(PART_hip_max_f32)
+const Registered on_f32(variants<as::op::max, types::f32>(types::f32_type(), true));
+#endif
+#if defined(PART_hip_fminimum_num_f32)
+const Registered on_f32(variants<as::op::fminimum_num, types::f32>(types::f32_type(), true));
+#endif
+#if defined(PART_hip_fmaximum_num_f32)
+const Registered on_f32(variants<as::op::fmaximum_num, types::f32>(types::f32_type(), true));
+#endif
 #if defined(PART_hip_add_f32)
 const Registered on_f32(variants<as::op::add, types::f32>(types::f32_type(), true));
 #endif

@@ -110,6 +110,9 @@ def _operation(access):
         case "min" | "max" as name if access.kind in ("signed", "unsigned"):
             old = f"{'s' if sign == 'i' else 'u'}{name}{wide}"
             return f"({old}|{name}_{sign}{bits})", f"{name}{returns}_{sign}{bits}"
+        case "min" | "max" | "fminimum_num" | "fmaximum_num" as name if access.kind == "floating":
+            # The forms without `_num` do not treat a signalling NaN as missing.
+            return (f"{name.removeprefix('f')[:3]}_num_f{bits}",) * 2
         case "inc_wrap" | "dec_wrap":
             return f"{access.operation[:3]}(_u32)?", f"{access.operation[:3]}{returns}_u32"
         case "add" if access.kind == "floating":

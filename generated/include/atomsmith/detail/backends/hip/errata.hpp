@@ -54,12 +54,17 @@ ATOMSMITH_DETAIL_FN Bits hidden_operand(Bits operand) {
 }
 
 /// LLVM merges the updates of a wavefront's lanes if it knows that they share an address. Floats then round as in
-/// no serial order, which only a reduction may do. The others get an offset that could differ between lanes.
-template <class Call, class T, class Bits>
+/// no serial order, which only a reduction may do. An operation that `Selects` one of its inputs stays exact, unless
+/// the build flushes subnormals. A call that must not be merged gets an offset that could differ between lanes.
+template <class Call, class T, bool Selects, class Bits>
 ATOMSMITH_DETAIL_FN Bits* unmerged(Bits* cell) {
   bits32 zero = 0;
 #ifdef __AMDGPU__
-  if constexpr (is_float<T> && Call::form == form_id::fetch) __asm__("" : "+v"(zero));
+  if constexpr (is_float<T>) {
+    // No macro tells whether subnormals are flushed, but the optimiser folds this test.
+    const bool inexact = Selects ? to_bits(__builtin_canonicalizef(0x1p-149F)) == 0 : Call::form == form_id::fetch;
+    if (inexact) __asm__("" : "+v"(zero));
+  }
 #endif
   return static_cast<Bits*>(static_cast<void*>(reinterpret_cast<bits8*>(cell) + zero));
 }

@@ -12,8 +12,8 @@ namespace atomsmith::detail::hip {
 enum class instruction {
   load, store, exchange, compare_exchange, add, and_,
   or_, xor_, inc, dec, min, max,
-  add_f32, add_f64, global_add_f32, global_add_f64, global_add_f16x2, global_add_bf16x2,
-  shared_add_f16x2, shared_add_bf16x2,
+  min_f32, max_f32, fminimum_num_f32, fmaximum_num_f32, add_f32, add_f64,
+  global_add_f32, global_add_f64, global_add_f16x2, global_add_bf16x2, shared_add_f16x2, shared_add_bf16x2,
 };
 
 ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -283,7 +283,11 @@ struct plan {
         return by(instruction::min);
       }
     }
-    if (is(r.type, type_id::f32, type_id::f64)) {
+    if (is(r.type, type_id::f32)) {
+      if ((r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 20) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
+        return by(instruction::min_f32);
+      }
       if (r.in(space_id::shared) ||
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
@@ -291,7 +295,26 @@ struct plan {
         return by(rewrite_id::integer_min);
       }
     }
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
+        return by(rewrite_id::integer_min);
+      }
+    }
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
+      if ((r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 20 && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.in(space_id::shared) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
+      if (r.reduction) return in_loop(rewrite_id::by_component);
+    }
+    if (is(r.type, type_id::f64x2)) {
       if ((r.in(space_id::shared) && r.reduction) ||
           (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
@@ -313,7 +336,11 @@ struct plan {
         return by(instruction::max);
       }
     }
-    if (is(r.type, type_id::f32, type_id::f64)) {
+    if (is(r.type, type_id::f32)) {
+      if ((r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 20) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
+        return by(instruction::max_f32);
+      }
       if (r.in(space_id::shared) ||
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
@@ -321,7 +348,26 @@ struct plan {
         return by(rewrite_id::integer_max);
       }
     }
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
+        return by(rewrite_id::integer_max);
+      }
+    }
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
+      if ((r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 20 && r.reduction) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.in(space_id::shared) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device) && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
+      if (r.reduction) return in_loop(rewrite_id::by_component);
+    }
+    if (is(r.type, type_id::f64x2)) {
       if ((r.in(space_id::shared) && r.reduction) ||
           (r.in(space_id::device_memory) && r.within(thread_scope_device) && r.reduction) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
@@ -335,7 +381,19 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
-    if (is(r.type, type_id::f32, type_id::f64)) {
+    if (is(r.type, type_id::f32)) {
+      if ((r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 20) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
+        return by(instruction::fminimum_num_f32);
+      }
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
+        return by(rewrite_id::integer_min);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
       if (r.in(space_id::shared) ||
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
@@ -348,7 +406,19 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
-    if (is(r.type, type_id::f32, type_id::f64)) {
+    if (is(r.type, type_id::f32)) {
+      if ((r.since(target_id::gfx1201) && r.in(space_id::global) && r.within(thread_scope_device) && r.toolkit >= 20) ||
+          (r.since(target_id::gfx1201) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
+        return by(instruction::fmaximum_num_f32);
+      }
+      if (r.in(space_id::shared) ||
+          (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
+          (r.in(space_id::device_memory) && r.toolkit >= 21) ||
+          (r.since(target_id::gfx942, target_id::gfx1201) && r.within(thread_scope_device))) {
+        return by(rewrite_id::integer_max);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
       if (r.in(space_id::shared) ||
           (r.in(space_id::device_memory) && r.within(thread_scope_device)) ||
           (r.in(space_id::device_memory) && r.toolkit >= 21) ||
