@@ -174,7 +174,7 @@ def _call_options(command: Callable[..., None]) -> Callable[..., None]:
 @main.command()
 @click.argument("operation")
 @click.argument("type_name", metavar="TYPE")
-@click.option("--target", required=True, metavar="TARGET", help="One of the spec; `matrix` lists them.")
+@click.option("--target", required=True, metavar="TARGET", help="Such as sm_90, gfx1151 or x86_64.")
 @_call_options
 def explain(
     operation: str,
@@ -207,11 +207,11 @@ def matrix(
     from atomsmith.loader import load_spec
     from atomsmith.matrix import as_data, as_text, grids
     from atomsmith.plan import Plan
-    from atomsmith.question import Question
+    from atomsmith.question import Question, target_named
 
     question = Question(**call)
     plan = Plan(load_spec(spec_path, templates))
-    found = grids(plan, list(plan.targets) if target is None else [target], question)
+    found = grids(plan, list(plan.targets) if target is None else [target_named(plan, target)], question)
     click.echo(json.dumps(as_data(found, question), indent=2) if as_json else as_text(found, question))
 
 

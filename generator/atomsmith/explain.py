@@ -7,7 +7,7 @@ from atomsmith.conditions import Request
 from atomsmith.errors import InputError, listing
 from atomsmith.model import Effect, Form
 from atomsmith.plan import FASTEST_FIRST, BackendPlan, Decision, Lowering, Plan, Rung
-from atomsmith.question import Question, require_known
+from atomsmith.question import Question, require_known, target_named
 from atomsmith.recipes import WORD_BITS
 
 EFFECTS: dict[Effect, str] = {
@@ -52,11 +52,12 @@ class Explanation:
     notes: tuple[str, ...]
 
 
-def explain_cell(plan: Plan, name: str, type_name: str, target: str, question: Question) -> Explanation:
+def explain_cell(plan: Plan, name: str, type_name: str, processor: str, question: Question) -> Explanation:
     spec = plan.spec
     operation, form = _find_operation(plan, name)
     question = replace(question, form=form or question.form)
     require_known("type", type_name, spec.types)
+    target = target_named(plan, processor)
     question.check(plan, target)
     if type_name not in (types := plan.types_of(operation)):
         raise InputError(
@@ -70,6 +71,7 @@ def explain_cell(plan: Plan, name: str, type_name: str, target: str, question: Q
     cases: list[Case] = []
     for each in forms:
         cases += _cases(backend, operation, type_name, question.request(target, each))
+    family = (f"{processor} has the instructions of {target}.",) if processor != target else ()
     return Explanation(
         operation=operation,
         type=type_name,
@@ -78,7 +80,7 @@ def explain_cell(plan: Plan, name: str, type_name: str, target: str, question: Q
         lowering=plan.resolve(operation, type_name, question.request(target, forms[0])).rung.lowering,
         cases=_join_forms(cases),
         errata=_errata(backend, operation, type_name, [question.request(target, each) for each in forms]),
-        notes=_notes(backend, operation, type_name, target, question),
+        notes=family + _notes(backend, operation, type_name, target, question),
     )
 
 
@@ -210,7 +212,7 @@ def _join_forms(cases: list[Case]) -> tuple[Case, ...]:
 
 
 def _through_span(backend: BackendPlan, operation: str, type_name: str, request: Request) -> list[str]:
-    """An element of a span takes the instruction of a pair that fits a word, where by itself it would loop."""
+    """An element of a span that would loop takes the instruction of a pair that fits a word."""
     spec = backend.spec
     rules = spec.operations[operation].rules if operation in spec.operations else {}
     pairs = [

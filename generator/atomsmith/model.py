@@ -149,6 +149,7 @@ class Target:
     doc: str
     when: str
     follows: str | None
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,16 @@ def require_known(what: str, name: str, known: Collection[str]) -> None:
         raise InputError(f"atomsmith: {unknown(what, name, known)}")
 
 
+def target_named(plan: Plan, name: str) -> str:
+    """The target of this name, or else the last one that has it as an alias."""
+    targets = [target for backend in plan.backends.values() for target in backend.backend.targets.values()]
+    owners = {alias: target.name for target in targets for alias in target.aliases}
+    if name in owners and name not in plan.targets:
+        return owners[name]
+    require_known("target", name, plan.targets)
+    return name
+
+
 @dataclass(frozen=True)
 class Question:
     order: str = "seq_cst"

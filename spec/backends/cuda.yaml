@@ -10,14 +10,20 @@ backends:
     when: defined(__CUDA_ARCH__) && (defined(__CUDACC__) || defined(__CUDACC_RTC__) || defined(__CUDA__))
     toolkit: 13000
     targets:
-      sm_70: {when: __CUDA_ARCH__ >= 700}
+      sm_70: {when: __CUDA_ARCH__ >= 700, aliases: [sm_72]}
       sm_75: {when: __CUDA_ARCH__ >= 750, follows: sm_70}
       sm_80: {when: __CUDA_ARCH__ >= 800, follows: sm_75}
-      sm_86: {when: __CUDA_ARCH__ >= 860, follows: sm_80}
+      sm_86: {when: __CUDA_ARCH__ >= 860, follows: sm_80, aliases: [sm_87, sm_88]}
       sm_89: {when: __CUDA_ARCH__ >= 890, follows: sm_86}
-      sm_90: {when: __CUDA_ARCH__ >= 900, follows: sm_89}
-      sm_100: {when: __CUDA_ARCH__ >= 1000, follows: sm_90}
-      sm_120: {when: __CUDA_ARCH__ >= 1200, follows: sm_100}
+      sm_90: {when: __CUDA_ARCH__ >= 900, follows: sm_89, aliases: [sm_90a]}
+      sm_100:
+        when: __CUDA_ARCH__ >= 1000
+        follows: sm_90
+        aliases: [sm_100a, sm_100f, sm_101, sm_101a, sm_101f, sm_103, sm_103a, sm_103f, sm_110, sm_110a, sm_110f]
+      sm_120:
+        when: __CUDA_ARCH__ >= 1200
+        follows: sm_100
+        aliases: [sm_120a, sm_120f, sm_121, sm_121a, sm_121f]
     scopes:
       system: sys
       device: gpu

@@ -9,14 +9,36 @@ backends:
     # On NVIDIA's platform HIP's headers define __HIP_DEVICE_COMPILE__ too.
     when: defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
     toolkit: 22
+    # A target stands for a family: the chips and generic targets that have its instructions.
     targets:
-      amdgcn: {doc: Any AMD GPU that is not listed., when: defined(__AMDGCN__)}
+      amdgcn:
+        doc: Any AMD GPU that is not in a family below.
+        when: defined(__AMDGCN__)
+        aliases: [gfx600, gfx601, gfx602, gfx700, gfx701, gfx702, gfx703, gfx704, gfx705, gfx801, gfx802, gfx803,
+                  gfx805, gfx810, gfx900, gfx902, gfx904, gfx906, gfx909, gfx90c, gfx9-generic, gfx1010, gfx1011,
+                  gfx1012, gfx1013, gfx10-1-generic, gfx1310, gfx13-generic]
+      gfx908: {when: defined(__gfx908__), follows: amdgcn}
       gfx90a: {when: defined(__gfx90a__), follows: amdgcn}
-      gfx942: {when: defined(__gfx942__), follows: gfx90a}
+      gfx942:
+        when: defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx9_4_generic__)
+        follows: gfx90a
+        aliases: [gfx940, gfx941, gfx9-4-generic]
       gfx950: {when: defined(__gfx950__), follows: gfx942}
-      gfx1030: {when: defined(__gfx1030__), follows: amdgcn}
-      gfx1100: {when: defined(__gfx1100__), follows: gfx1030}
-      gfx1201: {when: defined(__gfx1201__), follows: gfx1100}
+      gfx1030:
+        when: >-
+          defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || defined(__gfx1033__) ||
+          defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__) || defined(__gfx10_3_generic__)
+        follows: amdgcn
+        aliases: [gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036, gfx10-3-generic]
+      gfx1100:
+        when: defined(__GFX11__)
+        follows: gfx1030
+        aliases: [gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153, gfx1154, gfx11-generic, gfx1170,
+                  gfx1171, gfx1172, gfx11-7-generic]
+      gfx1201:
+        when: defined(__GFX12__)
+        follows: gfx1100
+        aliases: [gfx1200, gfx12-generic, gfx1250, gfx1251, gfx12-5-generic]
     scopes:
       system: {name: "", constant: __MEMORY_SCOPE_SYSTEM}
       device: {name: agent, constant: __MEMORY_SCOPE_DEVICE}
@@ -136,7 +158,7 @@ backends:
         where: *selects_numbers
         optional: true
 
-      # On fine-grained memory, the float instructions of gfx90a and gfx11 silently do nothing.
+      # On fine-grained memory, the float instructions of gfx908, gfx90a and gfx11 silently do nothing.
       add_f32:
         operation: add
         types: [f32]
@@ -149,6 +171,8 @@ backends:
           - {since: gfx1201, widest_scope: device, toolkit_from: 21}
           - {since: gfx1100, spaces: [device_memory], toolkit_from: 21}
           - {since: gfx90a, spaces: [device_memory], toolkit_from: 21, flushes_subnormals: true}
+          # gfx908's instruction cannot return the old value.
+          - {since: gfx908, spaces: [device_memory], forms: [store], toolkit_from: 21, flushes_subnormals: true}
       add_f64:
         operation: add
         types: [f64]

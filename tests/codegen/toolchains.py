@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -177,6 +177,7 @@ CUDA_BUILDS = [
 HIP_BUILDS = [
     *map(hip, AMD_TARGETS),
     *(hip(target, "clang++-19") for target in AMD_TARGETS if target != "gfx950"),
+    replace(hip("gfx908"), thorough=False),
     hip("amdgcn", "clang++-19", processor="gfx906"),
 ]
 HOST_BUILDS = [host(target, family) for target in HOST_FLAGS for family in ("gcc", "clang")]

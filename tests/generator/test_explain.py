@@ -39,6 +39,12 @@ def plan(bundled):
         ("store_max f16x4 --target sm_80 --space global", ["cas_loop", "f16x2) needs sm_90 or later"]),
         ("max f16 --target sm_90", ["cas_loop", "Through atomic_span", "as f16x2 (red.max.noftz.v2.f16)"]),
         ("max f32 --target gfx1201 --scope device", ["[max_num_f32]", "in shared memory: rewrite"]),
+        ("add f32 --target gfx11-generic --space device_memory", ["native", "instructions of gfx1100"]),
+        (
+            "store_add bf16x8 --target sm_103 --space global",
+            ["native", "sm_103 has the instructions of sm_100"],
+        ),
+        ("add f32 --target gfx908 --space device_memory", ["fetch_add: cas_loop", "store_add: native"]),
         ("exchange u128 --target sm_80", ["unavailable", "lock_table", "needs sm_90 or later"]),
         ("exchange u128 --target sm_90 --toolkit 12000", ["unavailable", "needs toolkit 12040 or later"]),
         ("mul u8 --target sm_90", ["cas_loop, atom.cas.b32", "on the aligned word", "nothing faster"]),
@@ -60,6 +66,18 @@ def test_explain_offers_a_span_only_where_it_gains(atomsmith, arguments):
     result = atomsmith("explain", *arguments.split())
     assert result.exit_code == 0
     assert "atomic_span" not in result.stdout
+
+
+def test_the_matrix_of_an_alias_is_that_of_its_target(atomsmith):
+    alias, target = (atomsmith("matrix", "--target", name) for name in ("sm_121", "sm_120"))
+    assert (alias.exit_code, alias.stdout) == (0, target.stdout)
+
+
+def test_a_target_of_your_own_comes_before_an_alias(atomsmith, write_spec):
+    spec = write_spec("backends: {hip: {targets: {gfx1151: {when: defined(__gfx1151__), follows: amdgcn}}}}")
+    question = "explain add f32 --target gfx1151 --space device_memory --json --spec"
+    data = json.loads(atomsmith(*question.split(), spec).stdout)
+    assert (data["target"], data["lowering"]) == ("gfx1151", "cas_loop")
 
 
 def test_explain_as_json_for_a_users_spec(atomsmith, write_spec):

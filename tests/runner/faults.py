@@ -75,6 +75,13 @@ FAULTS = [
         "(0x1p-126F)) == 0",
         Assembly("float_extremum and flushes and 22"),
     ),
+    Fault(
+        "a chip outside its family",
+        HIP_TABLE,
+        "when: defined(__GFX11__)",
+        "when: defined(__gfx1100__)",
+        Assembly("test_families and gfx11-generic"),
+    ),
     Fault("swapped operands", SPEC, "U(old) - U(operand)", "U(operand) - U(old)", INTEGERS),
     Fault("a shift by the width", SPEC, "< width<T> ? U(old) <<", "<= width<T> ? U(old) <<", INTEGERS),
     Fault("a false law", SPEC, "signed: [commutative]", "signed: [associative, commutative]", INTEGERS),

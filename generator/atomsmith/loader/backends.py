@@ -133,7 +133,9 @@ def _targets(entries: Mapping[str, schema.Target], at: Place) -> dict[str, Targe
         for name, entry in entries.items()
     }
     return {
-        name: Target(name, entries[name].doc, entries[name].when, entries[name].follows)
+        name: Target(
+            name, entries[name].doc, entries[name].when, entries[name].follows, tuple(entries[name].aliases)
+        )
         for name in dependencies_first(follows, report_cycle)
     }
 

@@ -68,6 +68,9 @@ Flag = Annotated[bool, BeforeValidator(scalars.parse_flag)]
 Include = Annotated[str, _pattern(r"\w[\w.+-]*(/[\w.+-]+)*", "a header like `cmath`, without `<>` or quotes")]
 parse_mnemonic = scalars.matching(r"\w+((\.|::)\w+)*", "an instruction's name, like `add.u32`")
 Mnemonic = Annotated[str, BeforeValidator(parse_mnemonic)]
+Processor = Annotated[
+    str, _pattern(r"\w[\w.+-]*", "a processor as the compiler names it, like `gfx11-generic`")
+]
 ScopeName = Annotated[str, _pattern(r"[\w.:-]*", "a scope as the back end spells it, like `gpu`")]
 Words = Annotated[str, _pattern(r"[A-Za-z0-9]+([ _][A-Za-z0-9]+)*", "words that can join into a C++ name")]
 

@@ -14,7 +14,7 @@ _SCOPES = ("system", "device", "block", "warp", "thread")
 
 MAX_ENTRIES = {"operations": 1000, "types": 128, "rewrites": 100, "scopes": 32}
 """The plan grows with the product of these, so the size of the file does not bound it."""
-MAX_TARGETS = 60
+MAX_TARGETS = 61
 """For one back end. The preprocessor holds a target's forebears as the bits of one integer."""
 
 

@@ -130,6 +130,7 @@ class Target(Documented):
 
     when: f.Expression = _key("The preprocessor condition that selects it. The last match wins.")
     follows: f.Text | None = _key("The target whose instructions it also has.", None)
+    aliases: f.OneOrMore[f.Processor] = _key("Other processors that `when` selects, for `explain`.", [])
 
 
 class ScopeSpelling(Entry):

@@ -81,6 +81,7 @@ MODELS = {
         waits_in=("workgroup", "agent", "system"),
     ),
 }
+MODELS["gfx908"] = MODELS["amdgcn"]
 MODELS["gfx950"] = MODELS["gfx942"]
 
 SCOPES = {"system": "system", "device": "agent", "cluster": "agent", "block": "workgroup"}

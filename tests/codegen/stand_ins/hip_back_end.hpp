@@ -12,6 +12,8 @@
 // The family's macro, which clang defines beside the chip's.
 #if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
 #define __GFX9__ 1
+#elif defined(__gfx1100__)
+#define __GFX11__ 1
 #elif defined(__gfx1201__)
 #define __GFX12__ 1
 #endif

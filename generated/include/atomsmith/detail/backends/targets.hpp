@@ -22,8 +22,9 @@ struct sm_90 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_
 struct sm_100 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_100> {};
 struct sm_120 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_120> {};
 
-/// Any AMD GPU that is not listed.
+/// Any AMD GPU that is not in a family below.
 struct amdgcn : detail::planned_target<detail::hip::plan, detail::target_id::amdgcn> {};
+struct gfx908 : detail::planned_target<detail::hip::plan, detail::target_id::gfx908> {};
 struct gfx90a : detail::planned_target<detail::hip::plan, detail::target_id::gfx90a> {};
 struct gfx942 : detail::planned_target<detail::hip::plan, detail::target_id::gfx942> {};
 struct gfx950 : detail::planned_target<detail::hip::plan, detail::target_id::gfx950> {};

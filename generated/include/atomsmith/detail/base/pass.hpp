@@ -7,18 +7,20 @@
 
 #if defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
     !defined(__HIP__)
-#  if defined(__gfx1201__)
+#  if defined(__GFX12__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1201
-#  elif defined(__gfx1100__)
+#  elif defined(__GFX11__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1100
-#  elif defined(__gfx1030__)
+#  elif defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || defined(__gfx1033__) || defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__) || defined(__gfx10_3_generic__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1030
 #  elif defined(__gfx950__)
 #    define ATOMSMITH_DETAIL_TARGET gfx950
-#  elif defined(__gfx942__)
+#  elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx9_4_generic__)
 #    define ATOMSMITH_DETAIL_TARGET gfx942
 #  elif defined(__gfx90a__)
 #    define ATOMSMITH_DETAIL_TARGET gfx90a
+#  elif defined(__gfx908__)
+#    define ATOMSMITH_DETAIL_TARGET gfx908
 #  elif defined(__AMDGCN__)
 #    define ATOMSMITH_DETAIL_TARGET amdgcn
 #  elif __CUDA_ARCH__ >= 1200
@@ -69,18 +71,20 @@
 #    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_this_CPU_is_not_among_the_targets_of_the_spec
 #  endif
 #elif defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
-#  if defined(__gfx1201__)
+#  if defined(__GFX12__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1201
-#  elif defined(__gfx1100__)
+#  elif defined(__GFX11__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1100
-#  elif defined(__gfx1030__)
+#  elif defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) || defined(__gfx1033__) || defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__) || defined(__gfx10_3_generic__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1030
 #  elif defined(__gfx950__)
 #    define ATOMSMITH_DETAIL_TARGET gfx950
-#  elif defined(__gfx942__)
+#  elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx9_4_generic__)
 #    define ATOMSMITH_DETAIL_TARGET gfx942
 #  elif defined(__gfx90a__)
 #    define ATOMSMITH_DETAIL_TARGET gfx90a
+#  elif defined(__gfx908__)
+#    define ATOMSMITH_DETAIL_TARGET gfx908
 #  elif defined(__AMDGCN__)
 #    define ATOMSMITH_DETAIL_TARGET amdgcn
 #  endif
@@ -125,13 +129,14 @@
 #define ATOMSMITH_DETAIL_LINEAGE_sm_90 0b00111111
 #define ATOMSMITH_DETAIL_LINEAGE_sm_100 0b01111111
 #define ATOMSMITH_DETAIL_LINEAGE_sm_120 0b11111111
-#define ATOMSMITH_DETAIL_LINEAGE_amdgcn 0b0000001
-#define ATOMSMITH_DETAIL_LINEAGE_gfx90a 0b0000011
-#define ATOMSMITH_DETAIL_LINEAGE_gfx942 0b0000111
-#define ATOMSMITH_DETAIL_LINEAGE_gfx950 0b0001111
-#define ATOMSMITH_DETAIL_LINEAGE_gfx1030 0b0010001
-#define ATOMSMITH_DETAIL_LINEAGE_gfx1100 0b0110001
-#define ATOMSMITH_DETAIL_LINEAGE_gfx1201 0b1110001
+#define ATOMSMITH_DETAIL_LINEAGE_amdgcn 0b00000001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx908 0b00000011
+#define ATOMSMITH_DETAIL_LINEAGE_gfx90a 0b00000101
+#define ATOMSMITH_DETAIL_LINEAGE_gfx942 0b00001101
+#define ATOMSMITH_DETAIL_LINEAGE_gfx950 0b00011101
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1030 0b00100001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1100 0b01100001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1201 0b11100001
 #define ATOMSMITH_DETAIL_LINEAGE_portable 0b0000001
 #define ATOMSMITH_DETAIL_LINEAGE_gnu 0b0000010
 #define ATOMSMITH_DETAIL_LINEAGE_x86_64 0b0000110

@@ -30,7 +30,7 @@ namespace detail {
 enum class target_id {
   none,
   sm_70, sm_75, sm_80, sm_86, sm_89, sm_90, sm_100, sm_120,
-  amdgcn, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
+  amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
   portable, gnu, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2,
 };
 
@@ -42,6 +42,7 @@ ATOMSMITH_DETAIL_CONSTEXPR target_id parent(target_id target) {
   if (target == target_id::sm_90) return target_id::sm_89;
   if (target == target_id::sm_100) return target_id::sm_90;
   if (target == target_id::sm_120) return target_id::sm_100;
+  if (target == target_id::gfx908) return target_id::amdgcn;
   if (target == target_id::gfx90a) return target_id::amdgcn;
   if (target == target_id::gfx942) return target_id::gfx90a;
   if (target == target_id::gfx950) return target_id::gfx942;

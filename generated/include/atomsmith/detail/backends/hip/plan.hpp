@@ -73,7 +73,8 @@ struct plan {
           (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
           (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) ||
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
-          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals)) {
+          (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals) ||
+          (r.since(target_id::gfx908) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals)) {
         return by(instruction::add_f32);
       }
       if (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals) {
@@ -117,6 +118,7 @@ struct plan {
           (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::gfx908) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
         return by(rewrite_id::by_component);
       }
@@ -145,6 +147,7 @@ struct plan {
           (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21) ||
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && !r.keep_subnormals) ||
+          (r.since(target_id::gfx908) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && !r.keep_subnormals)) {
         return by(rewrite_id::add_negated);
       }
@@ -182,6 +185,7 @@ struct plan {
           (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::gfx908) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
         return by(rewrite_id::add_negated);
       }
@@ -204,6 +208,7 @@ struct plan {
           (r.since(target_id::gfx1201) && r.within(thread_scope_device) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx1100) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::gfx908) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction && !r.keep_subnormals) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction && !r.keep_subnormals)) {
         return by(rewrite_id::by_component);
       }
