@@ -80,7 +80,7 @@ FAULTS = [
         HIP_TABLE,
         "when: defined(__GFX11__)",
         "when: defined(__gfx1100__)",
-        Assembly("test_families and gfx11-generic"),
+        Assembly("test_every_amd_processor"),
     ),
     Fault("swapped operands", SPEC, "U(old) - U(operand)", "U(operand) - U(old)", INTEGERS),
     Fault("a shift by the width", SPEC, "< width<T> ? U(old) <<", "<= width<T> ? U(old) <<", INTEGERS),
