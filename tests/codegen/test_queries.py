@@ -28,7 +28,7 @@ def questions(target):
                     )
 
 
-@pytest.mark.parametrize("backend", SPEC.backends)
+@pytest.mark.parametrize("backend", PLAN.backends)
 def test_queries_agree_with_the_plan(backend, count):
     lines, answers = [PRELUDE], set()
     for target in SPEC.backends[backend].targets:
