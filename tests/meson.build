@@ -6,12 +6,14 @@ foreach name : [
   'block_combiner',
   'classes',
   'exact_sum',
+  'fixed_sum',
   'intrinsics',
   'litmus',
   'pitfalls',
   'pointers',
   'portability',
   'reduce',
+  'row',
   'span',
   'stack',
   'synchronization',
@@ -23,7 +25,7 @@ foreach name : [
 endforeach
 
 host_only = {}
-foreach name : ['self_checks', 'simulated_lanes']
+foreach name : ['self_checks', 'simulated_lanes', 'simulated_rows']
   if get_option('scenarios') == [] or name in get_option('scenarios')
     host_only += {name: files('host' / name + '.cpp')}
   endif

@@ -48,6 +48,15 @@ struct optional_parts {
   template <class Mask>
   static ATOMSMITH_DETAIL_FN Mask lasting(Mask lanes) { return lanes; }
 
+  /// `condition ? one : other`, in a form that the compiler does not make into a branch around a collective.
+  static ATOMSMITH_DETAIL_FN bits32 select(bits32 condition, bits32 one, bits32 other) { return condition != 0 ? one : other; }
+
+  /// A `shuffle` of the whole warp, from the lane whose number differs from this one's in the bits of `distance`.
+  template <class Lanes>
+  static ATOMSMITH_DETAIL_FN bits32 shuffle_across(typename Lanes::mask all, bits32 value, int distance) {
+    return Lanes::shuffle(all, value, Lanes::self() ^ distance);
+  }
+
   /// Stops the build if this pass cannot call a user's `Function`, for a compiler that would not say so itself.
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() {}

@@ -10,9 +10,12 @@
 
 namespace atomsmith::detail {
 
+/// For a type that is derived from one of the spec's, and to which only some of that one's operations apply.
+template <class Op, class Type> inline constexpr bool is_withheld = false;
+
 template <class Op, class Type>
 ATOMSMITH_DETAIL_CONSTEXPR bool has_formula() {
-  if constexpr (is_same<Type, void>) return false;
+  if constexpr (is_same<Type, void> || is_withheld<Op, Type>) return false;
   else return formula<Op>::template exists<Type::id>;
 }
 

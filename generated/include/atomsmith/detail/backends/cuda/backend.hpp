@@ -35,6 +35,18 @@ struct backend : optional_parts, address_tests {
   /// pass the collective without their peers, which hang. A mask that seems to depend on the lane is checked in full.
   static ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
 
+  /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
+  static ATOMSMITH_DETAIL_FN bits32 select(bits32 condition, bits32 one, bits32 other) {
+    bits32 chosen;
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; selp.b32 %0, %2, %3, p; }" : "=r"(chosen) : "r"(condition), "r"(one), "r"(other));
+    return chosen;
+  }
+
+  template <class Lanes>
+  static ATOMSMITH_DETAIL_FN bits32 shuffle_across(bits32 all, bits32 value, int distance) {
+    return __shfl_xor_sync(all, value, distance);
+  }
+
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() { require_device_function<T, Function>(); }
 

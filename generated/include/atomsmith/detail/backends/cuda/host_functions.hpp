@@ -2,7 +2,7 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Makes a build error of a host-only function that device code gives to `fetch_update`.
+// Makes a build error of a host-only function that device code gives to `fetch_update` or `reduce_row`.
 //
 // nvcc warns of such a call also where only the host makes it, so the warning is off. It then compiles the call to
 // one through a null pointer, and deletes all that follows. Here, what follows is a label that ptxas misses.
@@ -16,9 +16,9 @@ namespace atomsmith::detail::cuda {
 ATOMSMITH_NO_EXEC_CHECK
 template <class T, class Function>
 ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Function* function, const T* old) {
-  asm volatile("bra atomsmith_error_fetch_update_was_given_a_host_function_in_device_code;" : : : "memory");
+  asm volatile("bra atomsmith_error_reduce_row_or_fetch_update_was_given_a_host_function_in_device_code;" : : : "memory");
   static_cast<void>((*function)(*old));
-  asm volatile("atomsmith_error_fetch_update_was_given_a_host_function_in_device_code:" : : : "memory");
+  asm volatile("atomsmith_error_reduce_row_or_fetch_update_was_given_a_host_function_in_device_code:" : : : "memory");
 }
 #endif
 
