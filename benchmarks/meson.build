@@ -46,7 +46,10 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'native64': [],
     'native_float': [],
     'reduce': [],
+    'particles': [],
+    'rows': [],
     'span': [],
+    'splatting': [],
     'sweep': [bench_libcudacxx],
     'tuning': [],
   }

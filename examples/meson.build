@@ -4,6 +4,7 @@ example_arguments = {
   'scatter_reduce': files('data/readings.txt'),
   'shortest_paths': files('data/roads.mtx'),
   'particle_deposition': [],
+  'splatting': [],
   'block_queue': [],
 }
 

@@ -1,9 +1,10 @@
 // Deposits charged particles on a periodic grid, with the same bits on every run: `particle_deposition`.
 //
 // Float addition is not associative, so an ordinary atomic add gives sums that depend on which thread came
-// first. `exact_sum` rounds only once, when it is read.
+// first. `fixed_sum` rounds each term to a fixed unit instead, and adds those exactly.
 
-#include <atomsmith/exact_sum.hpp>
+#include <atomsmith/fixed_sum.hpp>
+#include <atomsmith/row.hpp>
 #include <random>
 
 #include "support/program.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 constexpr unsigned side = 32;
 constexpr unsigned cells = side * side;
-using exact_cell = as::exact_sum<float, as::thread_scope_device>;
+/// The magnitudes of a cell's shares add up to less than 2^10.
+using fixed_cell = as::fixed_sum<float, 10>;
 
 struct particle {
   float x;
@@ -37,17 +39,20 @@ ATOMSMITH_HOST_DEVICE share share_of(particle p, unsigned corner) {
   return {(((row + corner / 2) % side) * side) + ((column + corner % 2) % side), p.charge * weight};
 }
 
-EXAMPLE_KERNEL void deposit(const particle* particles, std::size_t count, exact_cell* exact, float* plain) {
+EXAMPLE_KERNEL void deposit(const particle* particles, std::size_t count, fixed_cell* fixed, float* plain) {
   for (std::size_t i = example::thread(); i < count; i += example::threads()) {
-    for (unsigned corner = 0; corner < 4; ++corner) {
-      const share part = share_of(particles[i], corner);
-      exact[part.cell].add(part.charge);
-      as::store_add(&plain[part.cell], part.charge, as::order::relaxed, as::scope::device);
-    }
+    const particle p = particles[i];
+    float charges[4];
+    for (unsigned corner = 0; corner < 4; ++corner) charges[corner] = share_of(p, corner).charge;
+    // The first corner decides the other three, so the four are one row.
+    const auto cell = [=](int corner) { return share_of(p, static_cast<unsigned>(corner)).cell; };
+    as::reduce_row<as::op::add>([=](int corner) { return fixed + cell(corner); }, charges);
+    as::reduce_row<as::op::add>([=](int corner) { return plain + cell(corner); }, charges);
   }
 }
 
-/// Positions are multiples of 2^-8 and charges of 2^-20, so a `double` holds a cell's sum exactly.
+/// Positions are multiples of 2^-8 and charges of 2^-20, so no share is finer than the unit of `fixed_cell`,
+/// 2^-41.
 std::vector<particle> make_particles(std::mt19937& random) {
   const auto draw = [&](unsigned steps, int exponent) {
     return std::ldexp(static_cast<float>(random() % steps), exponent);
@@ -73,19 +78,19 @@ void particle_deposition(const example::arguments& arguments) {
   for (const example::shape grid : {example::whole_machine, example::shape{3, 251}, example::shape{8, 32}}) {
     std::shuffle(particles.begin(), particles.end(), random);
     example::buffer<particle> input(particles);
-    example::buffer<exact_cell> exact(std::vector<exact_cell>(cells, exact_cell{}));
+    example::buffer<fixed_cell> fixed(std::vector<fixed_cell>(cells, fixed_cell{}));
     example::buffer<float> plain(std::vector<float>(cells, 0));
-    example::launch(grid, deposit, input.data(), particles.size(), exact.data(), plain.data());
+    example::launch(grid, deposit, input.data(), particles.size(), fixed.data(), plain.data());
 
-    const std::vector<exact_cell> exact_sums = exact.read();
+    const std::vector<fixed_cell> fixed_sums = fixed.read();
     const std::vector<float> plain_sums = plain.read();
     unsigned plain_misses = 0;
     for (unsigned cell = 0; cell < cells; ++cell) {
       const auto right = static_cast<float>(expected[cell]);
-      example::require(exact_sums[cell].value() == right, "each cell holds its correctly rounded sum");
+      example::require(fixed_sums[cell].value() == right, "each cell holds its correctly rounded sum");
       if (plain_sums[cell] != right) ++plain_misses;
     }
-    std::printf("%u blocks: exact_sum has the right bits in all %u cells; a float add misses them in %u\n",
+    std::printf("%u blocks: fixed_sum has the right bits in all %u cells; a float add misses them in %u\n",
                 grid.blocks, cells, plain_misses);
   }
 }

@@ -126,7 +126,7 @@ if 'cuda' in toolchains
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
       'types': ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'],
-      'scenarios': ['pitfalls', 'exact_sum', 'span', 'portability'],
+      'scenarios': ['pitfalls', 'exact_sum', 'fixed_sum', 'span', 'portability'],
     },
     'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full and 'cuda' in gpus ? {} : few),
   }
@@ -241,7 +241,7 @@ if 'openmp' in toolchains
     offload_to += {'hip': ['--offload-arch=' + hip_arch, '--rocm-device-lib-path=' + amd_libraries]}
   endif
   # The others need `launch`, or threads that keep pace as a CPU's do.
-  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'span', 'stack', 'synchronization', 'types']
+  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'row', 'span', 'stack', 'synchronization', 'types']
   foreach kind, flags : offload_to
     known += {
       'openmp-' + kind: {

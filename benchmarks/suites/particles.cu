@@ -1,5 +1,6 @@
-// Particle-in-cell deposition: each of 8M particles adds three components of its current to the eight nodes around
-// it. The particles are sorted by cell, about 32 to each, but one in twenty has moved on to a neighbour.
+// Particle-in-cell deposition: each of 8M particles adds three components of its current to the eight nodes
+// around it. The particles are sorted by cell, about 32 to each, but one in twenty has moved on to a
+// neighbour.
 #include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/row.hpp>
 #include <random>
@@ -38,7 +39,9 @@ class Stencil {
   }
 
   /// The sum that share `k` goes to, counted from the `first`. Two corners lie side by side.
-  __device__ static int step_to(int k) { return k % 6 + 3 * nodes_across * (k / 6 % 2 + k / 12 * nodes_across); }
+  __device__ static int step_to(int k) {
+    return k % 6 + 3 * nodes_across * (k / 6 % 2 + k / 12 * nodes_across);
+  }
 
   __device__ double share(int k) const {
     const auto weight = [&](int axis) { return k / 3 >> axis & 1 ? offset_[axis] : 1 - offset_[axis]; };
@@ -78,8 +81,9 @@ __global__ void in_units(const double* columns, u64* out) {
 
 constexpr int hand_threads = 128;
 
-/// A warp transposes its shares in shared memory, and lane `k` adds up share `k` for each cell. With `u64` sums it
-/// rounds each such subtotal to fixed point, which is reproducible only while each particle stays in its warp.
+/// A warp transposes its shares in shared memory, and lane `k` adds up share `k` for each cell. With `u64`
+/// sums it rounds each such subtotal to fixed point, which is reproducible only while each particle stays in
+/// its warp.
 template <class Cell>
 __global__ void __launch_bounds__(hand_threads) by_hand(const double* columns, Cell* out) {
   __shared__ double tiles[hand_threads / 32][shares][33];
@@ -96,13 +100,17 @@ __global__ void __launch_bounds__(hand_threads) by_hand(const double* columns, C
     double total = 0;
     for (; group != 0; group &= group - 1) total += tile[column][__ffs(group) - 1];
     if (lane >= shares) continue;
-    if constexpr (std::is_same_v<Cell, double>) atomicAdd(out + first + step, total);
-    else atomicAdd(out + first + step, __double2ll_rn(total / fixed_unit));
+    if constexpr (std::is_same_v<Cell, double>)
+      atomicAdd(out + first + step, total);
+    else
+      atomicAdd(out + first + step, __double2ll_rn(total / fixed_unit));
   }
 }
 
 __device__ double value_of(Fixed sum) { return sum.value(); }
-__device__ double value_of(u64 units) { return static_cast<double>(static_cast<long long>(units)) * fixed_unit; }
+__device__ double value_of(u64 units) {
+  return static_cast<double>(static_cast<long long>(units)) * fixed_unit;
+}
 
 template <class Cell>
 __global__ void to_doubles(Cell* in_place) {
@@ -155,8 +163,8 @@ class Deposition {
       // The others differ from the reference by its rounding of each share.
       const double tolerance = std::is_same_v<Cell, Fixed> ? 0 : 256 * fixed_unit;
       const u64 wrong = tally_on_device([&](u64* count) {
-        count_wrong<<<blocks_for(sums), block_threads>>>(sums_.reserve_for<double>(sums),
-                                                         reference_.reserve_for<double>(sums), tolerance, count);
+        count_wrong<<<blocks_for(sums), block_threads>>>(
+            sums_.reserve_for<double>(sums), reference_.reserve_for<double>(sums), tolerance, count);
       });
       if (wrong != 0) throw WrongResult(std::to_string(wrong) + " sums differ from the reference");
       return microseconds;

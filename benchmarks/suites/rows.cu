@@ -53,8 +53,10 @@ __global__ void as_row(T* out, unsigned rows, const unsigned* keys) {
   T values[Count];
 #pragma unroll
   for (int k = 0; k < Count; ++k) values[k] = value_for<T>(k);
-  if constexpr (layout == Layout::adjacent) as::reduce_row<Op>(out + key * Count, values);
-  else as::reduce_row<Op>([=](int k) { return cell<layout, Count>(out, rows, key, k); }, values);
+  if constexpr (layout == Layout::adjacent)
+    as::reduce_row<Op>(out + key * Count, values);
+  else
+    as::reduce_row<Op>([=](int k) { return cell<layout, Count>(out, rows, key, k); }, values);
 }
 
 template <class Op, class T, int Count, Layout layout>
@@ -62,8 +64,10 @@ __global__ void one_by_one(T* out, unsigned rows, const unsigned* keys) {
   const unsigned key = keys[thread_index()];
 #pragma unroll
   for (int k = 0; k < Count; ++k) {
-    if constexpr (std::is_same_v<Op, as::op::add>) atomicAdd(cell<layout, Count>(out, rows, key, k), value_for<T>(k));
-    else atomicMax(cell<layout, Count>(out, rows, key, k), value_for<T>(k));
+    if constexpr (std::is_same_v<Op, as::op::add>)
+      atomicAdd(cell<layout, Count>(out, rows, key, k), value_for<T>(k));
+    else
+      atomicMax(cell<layout, Count>(out, rows, key, k), value_for<T>(k));
   }
 }
 
@@ -76,9 +80,9 @@ template <class Op, class T, int Count, Layout layout>
 void sweep(const std::string& title) {
   static Buffer key_buffer, out_buffer, reference_buffer;
   constexpr unsigned many = 1 << 18;
-  const Keys patterns[] = {{many, 1, false}, {many, 1, true},  {many, 2, true},  {many, 3, true},
-                           {many, 4, true},  {many, 7, true},  {many, 20, true}, {many, 1000, true},
-                           {256, 1, true},   {16, 1, true},    {3, 1, true}};
+  const Keys patterns[] = {{many, 1, false}, {many, 1, true}, {many, 2, true},  {many, 3, true},
+                           {many, 4, true},  {many, 7, true}, {many, 20, true}, {many, 1000, true},
+                           {256, 1, true},   {16, 1, true},   {3, 1, true}};
   for (const Keys& pattern : patterns) {
     const std::string name = "reduce_row, " + title + ", " + pattern.name();
     if (!selected(name)) continue;
@@ -88,7 +92,8 @@ void sweep(const std::string& title) {
     draw_keys<<<blocks_for(threads), block_threads>>>(pattern, keys);
     const auto time = [&](auto kernel, T* cells) {
       check(cudaMemsetAsync(cells, 0, size * sizeof(T)));
-      return time_on_device([&] { kernel<<<blocks_for(threads), block_threads>>>(cells, pattern.rows, keys); });
+      return time_on_device(
+          [&] { kernel<<<blocks_for(threads), block_threads>>>(cells, pattern.rows, keys); });
     };
     const auto checked = [&](auto kernel) {
       const double microseconds = time(kernel, out);

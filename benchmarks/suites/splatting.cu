@@ -1,5 +1,5 @@
-// The backward pass of Gaussian splatting, at 1920 by 1088: each pixel adds nine gradients to each Gaussian that
-// it sees. A block is a tile of pixels, whose lanes walk through the tile's Gaussians together.
+// The backward pass of Gaussian splatting, at 1920 by 1088: each pixel adds nine gradients to each Gaussian
+// that it sees. A block is a tile of pixels, whose lanes walk through the tile's Gaussians together.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
@@ -140,7 +140,8 @@ struct RowsThroughFunction {
 
 struct RowsThroughFunctionIfValid {
   __device__ static void add(float* out, int g, const Gradients& values, bool valid) {
-    as::reduce_row<as::op::add>([=](int k) { return out + FourArrays::index(g, k); }, values, as::only_if(valid));
+    as::reduce_row<as::op::add>([=](int k) { return out + FourArrays::index(g, k); }, values,
+                                as::only_if(valid));
   }
 };
 
@@ -198,7 +199,8 @@ struct ByHand {
   }
 };
 
-/// The reference is summed in doubles. Rounding in floats stays far below the tolerance, and a lost share does not.
+/// The reference is summed in doubles. Rounding in floats stays far below the tolerance, and a lost share
+/// does not.
 __global__ void count_inaccurate(const float* sums, const double* reference, unsigned long long* count) {
   const unsigned i = thread_index();
   if (i < padded_row * gaussians && !(fabs(sums[i] - reference[i]) <= 2e-3 + 1e-4 * fabs(reference[i]))) {
@@ -227,8 +229,13 @@ class Splats {
       const float wide = std::exp(draw(0, 2.3)), tall = wide * draw(0.5, 1.5), skew = draw(-0.4, 0.4);
       const float determinant = wide * wide * tall * tall * (1 - skew * skew);
       const float x = draw(0, tiles_across * tile_side), y = draw(0, tiles_down * tile_side);
-      all[g] = {x, y, tall * tall / determinant, -skew * wide * tall / determinant, wide * wide / determinant,
-                draw(0.05, 0.65), {draw(0, 1), draw(0, 1), draw(0, 1)}};
+      all[g] = {x,
+                y,
+                tall * tall / determinant,
+                -skew * wide * tall / determinant,
+                wide * wide / determinant,
+                draw(0.05, 0.65),
+                {draw(0, 1), draw(0, 1), draw(0, 1)}};
       const auto tile_at = [](float position, int count) {
         return std::clamp(static_cast<int>(position / tile_side), 0, count - 1);
       };
@@ -246,7 +253,8 @@ class Splats {
     }
     entries_ = listed.size();
     scene_ = {upload(gaussians_, all), upload(starts_, starts), upload(listed_, listed),
-              transmittance_.reserve_for<float>(tiles * tile_pixels), last_.reserve_for<int>(tiles * tile_pixels)};
+              transmittance_.reserve_for<float>(tiles * tile_pixels),
+              last_.reserve_for<int>(tiles * tile_pixels)};
     forward<<<tiles, tile_pixels>>>(scene_);
   }
 
@@ -270,7 +278,8 @@ class Splats {
   double time(const double* reference) {
     float* const sums = sums_.reserve_for<float>(cells);
     check(cudaMemsetAsync(sums, 0, cells * sizeof(float)));
-    const double microseconds = time_on_device([&] { backward<Adder><<<tiles, tile_pixels>>>(scene_, sums); });
+    const double microseconds =
+        time_on_device([&] { backward<Adder><<<tiles, tile_pixels>>>(scene_, sums); });
     const auto wrong = tally_on_device([&](unsigned long long* count) {
       count_inaccurate<<<blocks_for(cells), block_threads>>>(sums, reference, count);
     });

@@ -17,6 +17,8 @@ MOST_REGISTERS = 65536 // 1024
 CLASSES = """
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/exact_sum.hpp>
+#include <atomsmith/fixed_sum.hpp>
+#include <atomsmith/row.hpp>
 #include <atomsmith/span.hpp>
 struct wide { long words[8]; };
 #define ONE(name, T, ...) KERNEL name(T* p, T* v) { p += threadIdx.x; v += threadIdx.x; __VA_ARGS__; }
@@ -27,6 +29,10 @@ ONE(run_time_order, f64_cell, *v = as::fetch_mul(p, *v, as::memory_order(*v)))
 ONE(halves, f16_cell, as::atomic_span<f16_cell>(p, 99).store_add(3, v, blockIdx.x))
 ONE(locked, as::atomic<wide>, p->fetch_update([](wide x) { return ++x.words[7], x; }))
 ONE(exact, as::exact_sum<double>, p->add(v->value()), p->add(*v, as::policy::contended))
+using fixed = as::fixed_sum<double, 0>;
+ONE(row, fixed, as::reduce_row<as::op::add>(p, *(double(*)[4])v, as::only_if(v->is_finite())))
+ONE(row_of_halves, f16_cell, as::reduce_row<as::op::add>(p, *(f16_cell(*)[16])v))
+ONE(row_apart, f32_cell, as::reduce_row<as::op::mul>([=](int k) { return p + 99 * k; }, *(float(*)[8])v))
 KERNEL combined(u64_cell* p, unsigned* keys) {
   using combiner = as::block_combiner<as::op::mul, u64_cell>;
   __shared__ combiner::storage table;
@@ -171,3 +177,24 @@ def test_a_retry_loop_checks_every_lanes_mask(operation, tmp_path):
     # A check that every lane has the same mask predicates the branch. The whole warp's is a constant.
     unchecked = [text for text in after_yield if text.startswith("BRA.DIV")]
     assert len(unchecked) <= len(loop.find(r"UMOV UR\d+, 0xffffffff")), str(loop)
+
+
+IN_A_LOOP = """
+#include <atomsmith/row.hpp>
+KERNEL rows(float* out, const int* keys, const float (*values)[9], int count) {
+  for (int i = 0; i < count; ++i) {
+    float* const first = out + keys[i * 1024 + threadIdx.x];
+    as::reduce_row<as::op::add>(CELLS, values[i * 1024 + threadIdx.x], as::only_if(keys[threadIdx.x] > i));
+  }
+}
+"""
+
+
+@pytest.mark.parametrize("cells", ["first", "[=](int k) { return first + 99 * k; }"])
+def test_a_row_leaves_its_loop_converged(cells, tmp_path):
+    """Otherwise each shuffle in the caller's loop first checks for divergence, and has a second copy."""
+    target = cuda("sm_90")
+    listing = target.assembly(tmp_path, PRELUDE + IN_A_LOOP.replace("CELLS", cells))
+    kernel = functions(disassemble(assemble(target, listing)), sass.SYNTAX)["rows"]
+    assert kernel.find(r"SHFL\.BFLY") and not kernel.find(r"BRA\.DIV|STL|LDL"), str(kernel)
+    assert bool(kernel.find(r"REDG?\.E\.ADD\.F32x4")) == (cells == "first"), str(kernel)

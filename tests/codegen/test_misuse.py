@@ -81,6 +81,22 @@ MISUSES = {
         "v = sizeof(as::block_combiner<as::op::add_sat, int>);": "associative and commutative",
         "v = sizeof(as::block_combiner<as::op::add, int*>);": "cannot add offsets to pointers",
     },
+    "row": {
+        "int r[2]{}; as::reduce_row<as::op::add>(p, r, release);": "reduce_row is always relaxed",
+        "int r[2]{}; as::reduce_row<as::op::add>(p, r, as::memory_order_relaxed);": "is always relaxed",
+        "int r[2]{}; as::reduce_row<as::op::add>(p, r, v > 0);": "reduce_row takes only only_if",
+        "int r[2]{}; as::reduce_row<as::op::add>(some<const int>(), r);": CONST,
+        "float r[2]{}; as::reduce_row<as::op::bit_or>(some<float>(), r);": NO_SUCH_OPERATION,
+        "int* r[2]{}; as::reduce_row<as::op::add>(&p, r);": "a row cannot add offsets to pointers",
+        "int r[2]{}; as::reduce_row<as::op::add>([](int k) { return k; }, r);": "must return a pointer",
+        "as::reduce_row<as::op::add>(p, p);": "as an array of a fixed length",
+    },
+    "fixed_sum": {
+        "v = sizeof(as::fixed_sum<int, 0>);": "fixed_sum is for float and double",
+        "v = sizeof(as::fixed_sum<float, 126>);": "must be from -74 to 125 for float",
+        "v = sizeof(as::fixed_sum<double, -971>);": "from -970 to 1021 for double",
+        "as::reduce_mul(some<as::fixed_sum<float, 0>>(), 2.0f);": NO_SUCH_OPERATION,
+    },
     "span": {
         "as::atomic_span<const int>(p, 1)[0].store(1);": CONST,
         "as::atomic_span<const int>(p, 1).store_add(0, p, 1);": CONST,

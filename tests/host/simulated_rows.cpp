@@ -12,7 +12,8 @@ namespace {
 using Word = detail::bits64;
 constexpr unsigned trials = 120, rows = 40, most_columns = 36;
 
-/// A lane that `has_own_row` stands for one whose row is on its stack: the address is the same in all of those.
+/// A lane that `has_own_row` stands for one whose row is on its stack: the address is the same in all of
+/// those.
 Word shared_rows[rows][most_columns], own_rows[64][most_columns];
 
 struct Backend : detail::host::backend {
@@ -55,7 +56,8 @@ struct Cells {
   }
 };
 
-/// Rows of sums show a lost or repeated operand. With `bit_or`, each lane looks for its own bit right after the call.
+/// Rows of sums show a lost or repeated operand. With `bit_or`, each lane looks for its own bit right after
+/// the call.
 template <class Op, int Count, bool Adjacent, bool MayIdle>
 void check_rows() {
   for (unsigned trial = 0; trial < trials; ++trial) {
@@ -71,7 +73,8 @@ void check_rows() {
     for (auto& row : own_rows) std::fill_n(row, most_columns, 0);
     bool misused = false, unseen = false;
     const std::string fault = SimulatedWarp(width, diverges, trial).run(launched, [&](int lane) {
-      const bool valid = random.below(8) >= idle_in_8, has_own_row = with_own_rows && (spread == 1 || lane % 2 == 0);
+      const bool valid = random.below(8) >= idle_in_8,
+                 has_own_row = with_own_rows && (spread == 1 || lane % 2 == 0);
       const unsigned key = has_own_row ? rows + unsigned(lane) : random.below(spread);
       Word* const row = has_own_row ? own_rows[lane] : shared_rows[key];
       detail::array<Word, Count> operands;
@@ -87,7 +90,8 @@ void check_rows() {
 
     bool is_right = true;
     for (unsigned key = 0; key < rows + 64; ++key) {
-      is_right &= std::equal(wanted[key], wanted[key] + most_columns, key < rows ? shared_rows[key] : own_rows[key - rows]);
+      is_right &= std::equal(wanted[key], wanted[key] + most_columns,
+                             key < rows ? shared_rows[key] : own_rows[key - rows]);
     }
     const std::string name = std::to_string(Count) + " columns, trial " + std::to_string(trial) + ": ";
     check(fault.empty() && is_right, name + (fault.empty() ? "wrong values" : fault));
@@ -118,7 +122,8 @@ void a_group_updates_each_cell_once() {
     SimulatedWarp crowd(64, false, 0);
     const std::string fault = crowd.run(~Mask(0), [&](int lane) {
       const Cells<as::op::add, 9, false> cells{shared_rows[lane * groups / 64], false, nullptr};
-      detail::update_row<Backend, as::op::add, detail::types::u64, false>(cells, detail::array<Word, 9>{}, true);
+      detail::update_row<Backend, as::op::add, detail::types::u64, false>(cells, detail::array<Word, 9>{},
+                                                                          true);
     });
     check(fault.empty() && crowd.updates == 9U * unsigned(groups),
           std::to_string(groups) + " groups took " + std::to_string(crowd.updates) + " updates " + fault);

@@ -35,11 +35,15 @@ HIP_TABLE = "spec/backends/hip.yaml"
 CUDA = "templates/backends/cuda"
 COMMON = "templates/common"
 DETAIL = f"{COMMON}/detail"
+FOLD_ROWS = f"{DETAIL}/algorithms/fold_rows.hpp.j2"
+UPDATE_ROW = f"{DETAIL}/algorithms/update_row.hpp.j2"
 
 INTEGERS = Cases("host", "i8,u32,pointer")
 OTHERS = Cases("host", "f32,u128,argmin")
 LANES = Cases("host", scenarios="simulated_lanes")
 SUMS = Cases("host", scenarios="exact_sum")
+ROWS = Cases("host", scenarios="simulated_rows")
+FIXED = Cases("host", scenarios="fixed_sum")
 AS_HIP = Cases("hip-on-host", "u8,f32")
 RACES = Cases("host-tsan", scenarios="synchronization")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
@@ -224,6 +228,42 @@ FAULTS = [
         "sequential ? Call::order : memory_order::release",
         "memory_order::relaxed",
         RACES,
+    ),
+    Fault(
+        "a row's fold that leaves out half a wavefront",
+        FOLD_ROWS,
+        "width() > column_lanes",
+        "width() > 64",
+        ROWS,
+    ),
+    Fault(
+        "a row's fold that takes in other groups",
+        FOLD_ROWS,
+        "else if (belongs) partial",
+        "else partial",
+        ROWS,
+    ),
+    Fault("an idle lane's values in a row", UPDATE_ROW, "folding::either(valid,", "folding::either(1,", ROWS),
+    Fault(
+        "rows on the stack that are folded",
+        UPDATE_ROW,
+        "can_share = !is_on_stack(first);",
+        "can_share = true;",
+        ROWS,
+    ),
+    Fault(
+        "a lane that leaves before its row is applied",
+        UPDATE_ROW,
+        "    lanes::sync(all);\n    return true;",
+        "    return true;",
+        ROWS,
+    ),
+    Fault(
+        "a fixed_sum with room to round in",
+        f"{COMMON}/fixed_sum.hpp.j2",
+        "power_of_two(1023)",
+        "power_of_two(1022)",
+        FIXED,
     ),
     Fault("a lost carry", f"{COMMON}/exact_sum.hpp.j2", "part = carry << (64 - spacing);", "part = 0;", SUMS),
     Fault(

@@ -7,7 +7,9 @@
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/complex.hpp>
 #include <atomsmith/exact_sum.hpp>
+#include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/intrinsics.hpp>
+#include <atomsmith/row.hpp>
 #include <atomsmith/span.hpp>
 #include <cstdint>
 
@@ -116,6 +118,21 @@ struct Spans {
   }
   void verify(unsigned threads) const {
     for (unsigned i = 0; i < 9; ++i) expect(elements[i], float(i * threads));
+  }
+};
+
+struct Rows {
+  static constexpr const char* name = "rows";
+  as::fixed_sum<float, 20> sums[3];
+
+  SUITE_DEVICE void call(unsigned size) {
+    const float values[] = {1, 2};
+    as::reduce_row<as::op::add>(sums, values);
+    as::reduce_row<as::op::add>([this](int k) { return sums + 2 - k; }, values, as::only_if(size > 0));
+  }
+  void verify(unsigned threads) const {
+    const auto count = float(threads);
+    expect_all<float>({sums[0].value(), sums[1].value(), sums[2].value()}, {count, 4 * count, count});
   }
 };
 

@@ -30,11 +30,11 @@ SUITE_HOST_DEVICE unsigned key_of(unsigned thread) { return thread / 50 % keys; 
 /// Each thread adds `width` terms to the row of its key.
 template <Level level>
 std::vector<Sum> sums_of(const std::vector<double>& terms, Grid grid) {
-  const Buffer<Sum> sums(keys * width);
+  const Buffer<Sum> sums(std::size_t(keys) * width);
   const Buffer<double> term_buffer(terms);
-  launch(grid, sums.data(), term_buffer.data(), [] SUITE_DEVICE(Thread self, Sum* out, double* all) {
+  launch(grid, sums.data(), term_buffer.data(), [] SUITE_DEVICE(Thread self, Sum * out, double* all) {
     const unsigned first = key_of(self.id) * width;
-    const double* const mine = all + self.id * width;
+    const double* const mine = all + std::size_t(self.id) * width;
     if constexpr (level == Level::row) {
       const double values[width] = {mine[0], mine[1], mine[2]};
       as::reduce_row<as::op::add>(out + first, values);
@@ -83,8 +83,9 @@ void has_the_same_bits_for_any_shape() {
 /// Each spoils cell 1, and no other. An integer would come out of the last one as zero.
 template <Level level>
 void notices_what_it_cannot_hold() {
-  const std::vector<std::vector<double>> spoilers = {
-      {infinite}, {-infinite}, {not_a_number}, {infinite, -infinite}, {1e300, -1e300}, std::vector<double>(32, 1024)};
+  const std::vector<std::vector<double>> spoilers = {{infinite},      {-infinite},
+                                                     {not_a_number},  {infinite, -infinite},
+                                                     {1e300, -1e300}, std::vector<double>(32, 1024)};
   for (const std::vector<double>& spoiler : spoilers) {
     std::vector<double> terms(std::size_t(threads) * width);
     for (std::size_t i = 0; i < spoiler.size(); ++i) terms[i * width + 1] = spoiler[i];

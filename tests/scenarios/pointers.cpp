@@ -148,7 +148,7 @@ bool add_all() {
 }
 
 [[maybe_unused]] const bool added =
-    add_all<OneAdd, Primitives, Instructions, Loops, Complexes, Spans, Locks, ExactSums, Combiners>();
+    add_all<OneAdd, Primitives, Instructions, Loops, Complexes, Spans, Rows, Locks, ExactSums, Combiners>();
 
 }  // namespace
 }  // namespace suite

@@ -56,7 +56,7 @@ T draw(Random& random) {
   } else if constexpr (std::is_same_v<T, Best>) {
     return {float(random.below(9)), int(random.below(1000))};
   } else if constexpr (std::is_same_v<Op, as::op::mul>) {
-    return T(2 * random.below(50) + 1);
+    return 2 * T(random.below(50)) + 1;
   } else {
     return T(int(random.below(101)) - 60);
   }
@@ -189,7 +189,7 @@ void on_the_stack() {
 }
 
 void a_thread_sees_its_own_values() {
-  const Buffer<std::uint64_t> cells(2 * 3);
+  const Buffer<std::uint64_t> cells(6);
   launch({1, 64}, cells.data(), [] SUITE_DEVICE(Thread self, std::uint64_t* out) {
     const std::uint64_t mine = std::uint64_t(1) << self.id, values[] = {mine, mine, mine};
     std::uint64_t* const row = self.id < 45 ? out : out + 3;

@@ -8,9 +8,6 @@
 
 #include "detail/algorithms/update_row.hpp"
 #include "span.hpp"
-#ifndef V_SPREAD
-#define V_SPREAD 1
-#endif
 
 ATOMSMITH_DETAIL_PUSH_WARNINGS
 namespace atomsmith {
@@ -37,7 +34,8 @@ struct row_call {
   static_assert(count_of<family::order, Options...> + count_of<family::run_time_order, Options...> ==
                     (0 + ... + int{is_same<Options, order::relaxed_t>}),
                 "reduce_row is always relaxed; order it with a fence or a barrier");
-  static_assert(count_of<family::form, Options...> + count_of<family::failure, Options...> == 0,
+  static_assert(count_of<family::form, Options...> + count_of<family::failure, Options...> == 0 &&
+                    count_of<family::none, Options...> == (0 + ... + int{is_same<Options, only_if>}),
                 "reduce_row takes only only_if, and scope, space and policy tags");
 
   using operation = Op;
@@ -86,8 +84,8 @@ struct adjacent_cells {
   }
 
   /// A vector is never read first, and a write that is skipped is cheaper than any.
-  static constexpr bool in_vectors = has_pairs() && !formula<Op>::template idempotent<Row::type::id> && (V_SPREAD != 2 || sizeof(T) < 4);
-  static constexpr bool spreads = V_SPREAD && !in_vectors && Count > 1 && sizeof(T) <= 8 && Call::space != space_id::shared && !Row::loops_in_global;
+  static constexpr bool in_vectors = has_pairs() && !formula<Op>::template idempotent<Row::type::id>;
+  static constexpr bool spreads = !in_vectors && Count > 1 && sizeof(T) <= 8 && Call::space != space_id::shared && !Row::loops_in_global;
   static constexpr bool known_when_idle = true;
 
   T* row;
@@ -148,6 +146,9 @@ struct separate_cells {
   }
 };
 
+template <class T> inline constexpr bool is_row = false;
+template <class T, size_t Count> inline constexpr bool is_row<T[Count]> = true;
+
 template <class Pointer>
 struct pointee {
   static_assert(never<Pointer>, "the function that is given to reduce_row must return a pointer to cell k");
@@ -180,6 +181,12 @@ ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count],
   detail::backend::require_callable<int, Function>();
   const detail::separate_cells<call, int{Count}, Function> cells{cell};
   call::run(cells, values, (detail::allows(options) && ...));
+}
+
+/// Refuses values that are behind a pointer or in a container.
+template <class Op, class Cells, class Values, class... Options, class = detail::require_t<!detail::is_row<Values>>>
+ATOMSMITH_DETAIL_FN void reduce_row(Cells, const Values&, Options...) {
+  static_assert(detail::never<Values>, "reduce_row takes its values as an array of a fixed length, such as float[3]");
 }
 
 }  // namespace atomsmith

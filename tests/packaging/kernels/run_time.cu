@@ -4,11 +4,13 @@
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/complex.hpp>
 #include <atomsmith/exact_sum.hpp>
+#include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/half.hpp>
 #include <atomsmith/index.hpp>
 #include <atomsmith/interop.hpp>
 #include <atomsmith/intrinsics.hpp>
 #include <atomsmith/macros.hpp>
+#include <atomsmith/row.hpp>
 #include <atomsmith/span.hpp>
 #endif
 
@@ -36,6 +38,7 @@ struct cells {
   as::atomic_flag flag;
   as::value_index<float, int> least;
   as::exact_sum<float> sum;
+  as::fixed_sum<float, 10> fixed[2];
 };
 
 extern "C" __global__ void everything(cells* out, float value) {
@@ -51,6 +54,9 @@ extern "C" __global__ void everything(cells* out, float value) {
   out->counter.fetch_add(1, as::memory_order_release);
   out->flag.wait(true);
   out->sum.add(value);
+  const float row[] = {value, 1};
+  as::reduce_row<as::op::add>(out->fixed, row);
+  as::reduce_row<as::op::max>([=](int k) { return out->values + 2 * k; }, row, as::only_if(i > 0));
 
   using combiner = as::block_combiner<as::op::add, float, 64>;
   __shared__ combiner::storage table;

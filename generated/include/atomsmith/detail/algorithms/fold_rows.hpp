@@ -140,13 +140,13 @@ struct row_folding {
     return shares;
   }
 
-  /// As `over_warp`, for the `transposed` rows of the lanes in `group` alone.
+  /// As `over_warp`, for the `transposed` rows of the lanes in `members` alone.
   template <int Count, int Sources>
-  static ATOMSMITH_DETAIL_FN auto over_group(const array<row<Count>, Sources>& shares, mask group) {
+  static ATOMSMITH_DETAIL_FN auto over_group(const array<row<Count>, Sources>& shares, mask members) {
     row<Count> partial;
     ATOMSMITH_UNROLL
     for (int source = 0; source < Sources; ++source) {
-      const bool belongs = (group & mask{1} << (Lanes::self() ^ source)) != 0;
+      const bool belongs = (members & mask{1} << (Lanes::self() ^ source)) != 0;
       ATOMSMITH_UNROLL
       for (int k = 0; k < Count; ++k) {
         if (source == 0) partial[k] = either(belongs, shares[0][k], identity_of<Op, Type>());

@@ -6,18 +6,6 @@
 #pragma once
 
 #include "fold_rows.hpp"
-#ifndef V_LARGE
-#define V_LARGE 4
-#endif
-#ifndef V_TRANS
-#define V_TRANS 16
-#endif
-#ifndef V_FOLDS
-#define V_FOLDS 6
-#endif
-#ifndef V_REPEATS
-#define V_REPEATS 3
-#endif
 
 namespace atomsmith::detail {
 
@@ -46,12 +34,12 @@ class row_update {
 
   // These were tuned on an H100.
   /// How many lanes must repeat another's row before `match` pays.
-  static constexpr int fewest_repeats = V_REPEATS;
+  static constexpr int fewest_repeats = 3;
   /// From this size on, the whole warp folds a group. That is one group at a time, which short rows do not repay.
-  static constexpr int large_group = V_LARGE;
-  static constexpr bool folds_large_groups = warp_can_help && Count >= V_FOLDS;
+  static constexpr int large_group = 4;
+  static constexpr bool folds_large_groups = warp_can_help && Count >= 6;
   /// How many neighbouring lanes transpose their rows, to spread them or for all large groups at once.
-  static constexpr int team = Count >= (Cells::spreads ? 3 : V_TRANS) ? 4 : 2;
+  static constexpr int team = Count >= (Cells::spreads ? 3 : 16) ? 4 : 2;
 
  public:
   static ATOMSMITH_DETAIL_FN void run(const Cells& cells, row operands, bool valid) {
@@ -66,21 +54,21 @@ class row_update {
 
     const mask active = lanes::active(), all = whole_warp<lanes>();
     const bool whole = active == all && lanes::width() % column_lanes == 0;
-    grouping group;
+    grouping groups;
     if (ATOMSMITH_DETAIL_LIKELY(whole)) {
       if constexpr (warp_can_help) {
         if (as_one_group(cells, operands, key, can_share, valid)) return;
       }
-      group = find_groups(all, key, can_share, valid);
+      groups = find_groups(all, key, can_share, valid);
     } else {
-      group = find_groups(active, key, can_share, valid);
+      groups = find_groups(active, key, can_share, valid);
     }
 
     bool large = false, publishes = valid;
-    if (group.found) {
+    if (groups.found) {
       const mask self = mask{1} << lanes::self();
-      large = folds_large_groups && whole && lanes::count(group.holders & group.givers) >= large_group;
-      const mask peers = valid && !large ? (group.holders & group.givers) | self : self;
+      large = folds_large_groups && whole && lanes::count(groups.holders & groups.givers) >= large_group;
+      const mask peers = valid && !large ? (groups.holders & groups.givers) | self : self;
       folding::into_last_peer(active, peers, operands);
       publishes = valid && !large && lanes::highest(peers) == lanes::self();
       lanes::sync(active);
@@ -90,8 +78,8 @@ class row_update {
 
     if (!whole) {
       // Where it is not needed, a `lasting` mask would cost the caller's whole loop its known convergence.
-      if (group.found) lanes::sync(valid && cells.may_loop() ? Backend::lasting(active) : active);
-    } else if (group.found || Cells::spreads) {
+      if (groups.found) lanes::sync(valid && cells.may_loop() ? Backend::lasting(active) : active);
+    } else if (groups.found || Cells::spreads) {
       if constexpr (folds_large_groups || Cells::spreads) {
         const mask in_large_groups = folds_large_groups ? lanes::ballot(all, large) : 0;
         const bool any_spread = Cells::spreads && any<lanes>(all, spread);
@@ -100,7 +88,7 @@ class row_update {
           if constexpr (Cells::spreads) {
             if (any_spread) spread_over_team(shares, spread ? key : 0);
           }
-          if constexpr (folds_large_groups) each_large_group(cells, shares, in_large_groups, group);
+          if constexpr (folds_large_groups) each_large_group(cells, shares, in_large_groups, groups);
         }
       }
       lanes::sync(all);
