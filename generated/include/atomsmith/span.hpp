@@ -30,29 +30,31 @@ struct element_place : direct_place<T> {
       constexpr bool gains_in_global = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::global);
       constexpr bool gains_in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
       if constexpr (gains_in_global || gains_in_shared) {
-        const field<typename Type::bits, typename pair::bits> part(base::cell());
         // Whole pairs start at element 0 or 1. Before that the difference wraps to a large one.
         const size_t first = detail::address_value(base::object - index) / sizeof(T) % 2;
         const bool inside = index - first < (size - first) / 2 * 2;
-        const auto both = part.put(identity_of<Op, pair>(), operand);
-        const auto update_pair = [&](auto sorted) ATOMSMITH_DETAIL_INLINED {
-          // Only the element can tell whether to skip the write: the neighbour's operand changes nothing anyway.
-          if (can_skip<backend, Op, Type, decltype(sorted)>(base::cell(), operand)) return detail::bit_cast<T>(operand);
-          using on_pair = word_call<decltype(sorted), typename Type::bits, typename pair::bits>;
-          return detail::bit_cast<T>(part.get(update<backend, Op, pair, on_pair>(part.word(base::cell()), both)));
-        };
         if (ATOMSMITH_DETAIL_LIKELY(inside)) {
-          if constexpr (promised) return update_pair(packed{});
+          if constexpr (promised) return update_pair<Op, Type, pair, packed>(operand);
           if constexpr (!promised && gains_in_global) {
-            if (backend::is_global(base::object)) return update_pair(outside_shared<packed>{});
+            if (backend::is_global(base::object)) return update_pair<Op, Type, pair, outside_shared<packed>>(operand);
           }
           if constexpr (!promised && gains_in_shared) {
-            if (backend::is_shared(base::object)) return update_pair(in_shared<packed>{});
+            if (backend::is_shared(base::object)) return update_pair<Op, Type, pair, in_shared<packed>>(operand);
           }
         }
       }
     }
     return base::template modify<Op, Type, Call>(operand);
+  }
+
+  template <class Op, class Type, class Pair, class Call>
+  ATOMSMITH_DETAIL_FN T update_pair(typename Type::bits operand) const {
+    // Only the element can tell whether to skip the write: the neighbour's operand changes nothing anyway.
+    if (can_skip<backend, Op, Type, Call>(base::cell(), operand)) return detail::bit_cast<T>(operand);
+    const field<typename Type::bits, typename Pair::bits> part(base::cell());
+    const auto both = part.put(identity_of<Op, Pair>(), operand);
+    using on_pair = word_call<Call, typename Type::bits, typename Pair::bits>;
+    return detail::bit_cast<T>(part.get(update<backend, Op, Pair, on_pair>(part.word(base::cell()), both)));
   }
 
   /// Whether the pair has instructions where the element alone would loop.
