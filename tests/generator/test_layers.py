@@ -35,3 +35,10 @@ def test_one_common_file_knows_the_compilers():
         path.name for path in (TEMPLATES / "common").rglob("*.j2") if VENDOR_WORDS.search(path.read_text())
     ]
     assert knowing == ["compiler.hpp.j2"]
+
+
+def test_the_namespace_is_spelled_from_the_root():
+    """A user's namespace may be called `T` or `launch`, which a nearer name would hide."""
+    unrooted = re.compile(r"(?<!::)(?<!namespace )\batomsmith::")
+    headers = [path for folder in ("common", "backends") for path in (TEMPLATES / folder).rglob("*.j2")]
+    assert [path.name for path in headers if unrooted.search(re.sub(r"//.*", "", path.read_text()))] == []

@@ -42,9 +42,10 @@ void check_reduction(T start, Same<T (*)(T, T)> apply) {
     std::vector<T> wanted(cell_count, start);
     const Buffer<T> cells(wanted);
     const Buffer<unsigned> key_buffer(keys);
-    launch({1, threads}, cells.data(), key_buffer.data(), [] SUITE_DEVICE(Thread t, T* out, unsigned* key) {
-      if (key[t.id] != skipped) as::reduce_op<Op>(out + key[t.id], operand_of<T>(t.id));
-    });
+    launch({2, threads / 2}, cells.data(), key_buffer.data(),
+           [] SUITE_DEVICE(Thread t, T* out, unsigned* key) {
+             if (key[t.id] != skipped) as::reduce_op<Op>(out + key[t.id], operand_of<T>(t.id));
+           });
     for (unsigned i = 0; i < threads; ++i) {
       if (keys[i] != skipped) wanted[keys[i]] = apply(wanted[keys[i]], operand_of<T>(i));
     }
@@ -65,7 +66,7 @@ void maxima() {
 void tickets_are_a_serial_order() {
   for_each_pattern([](const std::vector<unsigned>& keys) {
     const Buffer<unsigned> counters(cell_count), key_buffer(keys), tickets(threads);
-    launch({1, threads}, counters.data(), key_buffer.data(), tickets.data(),
+    launch({2, threads / 2}, counters.data(), key_buffer.data(), tickets.data(),
            [] SUITE_DEVICE(Thread t, unsigned* counter, unsigned* key, unsigned* ticket) {
              if (key[t.id] == skipped) return;
              ticket[t.id] = as::fetch_add(counter + key[t.id], 1, as::order::relaxed, as::policy::contended);
