@@ -22,7 +22,7 @@ struct Lanes : detail::builtin_bit_counts {
   SUITE_NO_INLINE static mask active() { return warp().active(__builtin_return_address(0)); }
   static mask ballot(mask lanes, bool vote) { return warp().collective(Wait::ballot, lanes, vote); }
   static std::uint32_t shuffle(mask lanes, std::uint32_t value, int from) {
-    return std::uint32_t(warp().collective(Wait::shuffle, lanes, value, from));
+    return std::uint32_t(warp().collective(Wait::shuffle, lanes, value, from & (width() - 1)));
   }
   static mask match(mask lanes, detail::bits64 key) { return detail::match_by_ballot<Lanes>(lanes, key); }
   static void sync(mask lanes) { warp().collective(Wait::sync, lanes); }

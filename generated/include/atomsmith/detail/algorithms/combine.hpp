@@ -24,7 +24,7 @@ ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first = 0) {
   const int self = Lanes::self();
   ATOMSMITH_UNROLL
   for (int distance = 1; distance < int{8 * sizeof active}; distance *= 2) {
-    const Bits lower = shuffle<Lanes>(active, total, (self - distance) & (Lanes::width() - 1));
+    const Bits lower = shuffle<Lanes>(active, total, self - distance);
     if (self - distance >= first) total = result_of<Op, Type>(lower, total);
   }
   return total;
@@ -93,7 +93,7 @@ class folded_update {
   /// number of keys, unlike `match`.
   ATOMSMITH_DETAIL_FN folded_update(bits64 key, bits operand) : total_(operand) {
     const mask all = whole_warp<Lanes>();
-    const mask starts = Lanes::ballot(all, shuffle<Lanes>(all, key, (Lanes::self() - 1) & (Lanes::width() - 1)) != key) | 1;
+    const mask starts = Lanes::ballot(all, shuffle<Lanes>(all, key, Lanes::self() - 1) != key) | 1;
     const int first = Lanes::highest(starts & ~above_self());
     const mask later_starts = starts & above_self();
     earlier_ = below_self() & (~mask{0} << first);

@@ -76,11 +76,11 @@ ATOMSMITH_DETAIL_FN bool is_in_shared([[maybe_unused]] const void* cell) {
 template <class Backend, class Op, class Type, class Call, bool InRuns, class Bits>
 ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> update_in_crowd(Bits* cell, in_registers<Bits> passed) {
   using lanes = typename Backend::lanes;
-  using group = folded_update<lanes, Op, Type, Call::form>;
+  using folding = folded_update<lanes, Op, Type, Call::form>;
   const auto operand = detail::bit_cast<Bits>(passed);
   const auto active = InRuns ? whole_warp<lanes>() : lanes::active();
   const size_t key = address_value(cell);
-  const group folded = InRuns ? group(key, operand) : group(active, lanes::match(active, key), operand);
+  const folding folded = InRuns ? folding(key, operand) : folding(active, lanes::match(active, key), operand);
   Bits old{};
   if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
   constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;

@@ -84,6 +84,7 @@ struct lanes_contract {
   static_assert(is_same<decltype(Lanes::self()), int>);
   static_assert(is_same<decltype(Lanes::active()), mask>);
   // The collectives: who voted yes, another lane's value, who has this lane's key, and a barrier for memory too.
+  // A shuffle takes the lane's number modulo the width.
   static_assert(is_same<decltype(Lanes::ballot(mask{}, true)), mask>);
   static_assert(is_same<decltype(Lanes::shuffle(mask{}, bits32{}, 0)), bits32>);
   static_assert(is_same<decltype(Lanes::match(mask{}, bits64{})), mask>);

@@ -23,6 +23,7 @@ struct wavefront : builtin_bit_counts {
     return lanes & __builtin_amdgcn_ballot_w64(vote);
   }
   static ATOMSMITH_DETAIL_FN bits32 shuffle(mask, bits32 value, int from) {
+    from &= width() - 1;
     int result = __builtin_amdgcn_ds_bpermute(from * 4, static_cast<int>(value));
     if (errata::permutes_within_halves && width() == 64) {
       for (mask left = __builtin_amdgcn_ballot_w64((from ^ self()) >= 32); left != 0;) {
