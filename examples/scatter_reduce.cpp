@@ -29,13 +29,10 @@ EXAMPLE_KERNEL void scatter(const unsigned* groups, const T* values, std::size_t
   for (std::size_t i = example::thread(); i < count; i += example::threads()) {
     summary<T>& group = out[groups[i]];
     const auto value = example::widen(values[i]);
-    const auto relaxed = as::order::relaxed;
-    const auto device = as::scope::device;
-    const auto contended = as::policy::contended;
-    as::store_max(&group.max, values[i], relaxed, device, contended);
-    as::store_max(&group.best, ranked(value, static_cast<unsigned>(i)), relaxed, device, contended);
-    as::store_add(&group.sum, value, relaxed, device, contended, as::policy::keep_subnormals);
-    as::store_add(&group.count, 1, relaxed, device, contended);
+    as::reduce_max(&group.max, values[i]);
+    as::reduce_max(&group.best, ranked(value, static_cast<unsigned>(i)));
+    as::reduce_add(&group.sum, value, as::policy::keep_subnormals);
+    as::reduce_add(&group.count, 1);
   }
 }
 

@@ -18,7 +18,7 @@ constexpr auto relaxed = {namespace}::memory_order_relaxed;
 {helper}
 __global__ void calls({parameter}, T* values) {{
 #pragma unroll
-  for (int i = 0; i < 50; ++i) values[i] = {call};
+  for (int i = 0; i < 50; ++i) {call};
 }}
 """
 
@@ -45,17 +45,19 @@ CELLS = {
     "f32": "float",
     "f64": "double",
 }
-CALLS = [*product(CELLS, ["add"]), ("f32", "max"), ("i32", "mul"), ("f64", "mul")]
+FETCHES = [*product(CELLS, ["add"]), ("f32", "max"), ("i32", "mul"), ("f64", "mul")]
+CALLS = [("fetch", *call) for call in FETCHES] + [("reduce", "f32", "add"), ("reduce", "f32", "max")]
 
 
 @dataclass(frozen=True)
 class Kernel:
+    form: str
     type: str
     operation: str
     pointers: str
 
     def __str__(self) -> str:
-        return f"50 of {self.type} fetch_{self.operation}, {self.pointers}"
+        return f"50 of {self.type} {self.form}_{self.operation}, {self.pointers}"
 
     def source(self, namespace: str, header: str) -> str:
         parameter, cell = POINTERS[self.pointers]
@@ -65,6 +67,10 @@ class Kernel:
             if by_hand
             else f"reference({cell}).fetch_{self.operation}(values[i], relaxed)"
         )
+        if self.form == "fetch":
+            call = f"values[i] = {call}"
+        elif namespace == "atomsmith":
+            call = f"reference({cell}).reduce_{self.operation}(values[i])"
         return KERNEL.format(
             header=header,
             namespace=namespace,

@@ -6,15 +6,15 @@ void bench::run_suite() {
   for (unsigned addresses = 1; addresses <= mega; addresses *= 4) {
     Pattern pattern = random_among(addresses, 4 * mega);
     pattern.name = std::to_string(addresses);
-    compare<Add<float>>("f32 store_add", pattern,
+    compare<Add<float>>("f32 add", pattern,
                         {{"block_combiner", through_combiner<op::add, float>},
-                         {"policy::contended", in_global<Store<op::add, contended>, float>},
-                         {"no policy", in_global<Store<op::add>, float>},
+                         {"reduce_add", in_global<Reduce<op::add>, float>},
+                         {"store_add", in_global<Store<op::add>, float>},
                          {"atomicAdd", in_global<AtomicAdd, float>}});
-    compare<Max<float>>("f32 store_max", pattern,
+    compare<Max<float>>("f32 max", pattern,
                         {{"block_combiner", through_combiner<op::max, float>},
-                         {"policy::contended", in_global<Store<op::max, contended>, float>},
-                         {"no policy", in_global<Store<op::max>, float>},
+                         {"reduce_max", in_global<Reduce<op::max>, float>},
+                         {"store_max", in_global<Store<op::max>, float>},
                          {"libcu++", libcudacxx::store_max<float>()}});
   }
 }

@@ -61,6 +61,7 @@ def one_kernel_for_each_call(flags):
         if type_ != "pointer" and not ("-G" in flags and (name, type_) in TOO_LARGE_TO_DEBUG):
             yield f"ONE(fetch_{name}_{type_}, {type_}_cell, *v = as::fetch_{name}(p, *v))"
             yield f"ONE(store_{name}_{type_}, {type_}_cell, as::store_{name}(p, *v, as::policy::contended))"
+            yield f"ONE(reduce_{name}_{type_}, {type_}_cell, as::reduce_{name}(p, *v))"
 
 
 @pytest.mark.parametrize("flags", [(), ("-G",), ("-rdc=true",)], ids=" ".join)

@@ -47,7 +47,7 @@ extern "C" __global__ void everything(cells* out, float value) {
   as::store_mul(&out->product, value, as::order::relaxed, as::policy::contended);
   as::fetch_update(&out->byte, [](unsigned char old) { return static_cast<unsigned char>(old * 3); });
   as::store_add(&out->wave, complex_number{{value, value}});
-  as::store_min(&out->least, {value, static_cast<int>(i)});
+  as::reduce_min(&out->least, {value, static_cast<int>(i)});
   as::atomic_ref<triple>(out->wide, out->locks).store({1, 2, 3});
   as::intrinsics::atomicMin(&out->values[1], value);
   as::atomic_span<float>(out->values, 8)[i % 8].store_add(value);

@@ -65,57 +65,61 @@ ATOMSMITH_DETAIL_FN bool can_skip([[maybe_unused]] Bits* cell, [[maybe_unused]] 
   }
 }
 
-template <class Backend, class Call>
-ATOMSMITH_DETAIL_FN bool is_in_shared([[maybe_unused]] const void* cell) {
-  if constexpr (Call::space == space_id::generic) return Backend::is_shared(cell);
-  else return Call::space == space_id::shared;
-}
-
-/// Folds the operands of the lanes that share a cell, and has one of them take the route. `InRuns` is what
-/// `key_sample` said.
+/// Has one lane of each group take the route, with the group's total.
 template <class Backend, class Op, class Type, class Call, bool InRuns, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> update_in_crowd(Bits* cell, in_registers<Bits> passed) {
+ATOMSMITH_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
   using lanes = typename Backend::lanes;
   using folding = folded_update<lanes, Op, Type, Call::form>;
-  const auto operand = detail::bit_cast<Bits>(passed);
   const auto active = InRuns ? whole_warp<lanes>() : lanes::active();
   const size_t key = address_value(cell);
   const folding folded = InRuns ? folding(key, operand) : folding(active, lanes::match(active, key), operand);
   Bits old{};
   if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
   constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
-  return detail::bit_cast<in_registers<Bits>>(folded.finish(loops && !InRuns ? Backend::lasting(active) : active, old));
+  return folded.finish(loops && !InRuns ? Backend::lasting(active) : active, old);
+}
+
+/// Folds the operands of the lanes that share a cell, if a sample of the addresses says that this pays.
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP in_registers<Bits> update_with_lanes(Bits* cell, in_registers<Bits> passed) {
+  using lanes = typename Backend::lanes;
+  // Memory takes an instruction on sorted keys faster than lanes could fold them. A loop gets no such help.
+  constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind == lowering::cas_loop;
+  const auto operand = detail::bit_cast<Bits>(passed);
+  const key_sample<lanes> sample(lanes::active(), address_value(cell));
+  Bits old;
+  if (ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) || (!loops && sample.is_sorted_and_short())) {
+    old = follow_route<Backend, Op, Type, Call>(cell, operand);
+  } else if (sample.is_in_runs()) {
+    old = update_folded<Backend, Op, Type, Call, true>(cell, operand);
+  } else {
+    old = update_folded<Backend, Op, Type, Call, false>(cell, operand);
+  }
+  return detail::bit_cast<in_registers<Bits>>(Call::form == form_id::store ? Bits{} : old);
 }
 
 /// Applies `Op` to a cell that is not on the stack. The old value comes back unless the form is `store`.
 template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
+  using target = typename Backend::target;
   if (can_skip<Backend, Op, Type, Call>(cell, operand)) return {};
-  constexpr bool own_loop = route_of<typename Backend::target, Op, Type, Call>().by == method::retry &&
-                            (Call::space != space_id::generic ||
-                             route_in<typename Backend::target, Op, Type, Call>(space_id::global).by == method::retry);
+  constexpr bool own_loop = route_of<target, Op, Type, Call>().by == method::retry &&
+                            (Call::space != space_id::generic || route_in<target, Op, Type, Call>(space_id::global).by == method::retry);
   // The retry loop folds operands itself.
   if constexpr (Call::contended && has_lanes<Backend> && can_fold<Op, Type, Call> && !own_loop) {
-    using lanes = typename Backend::lanes;
     using plain = typename Call::uncontended;
-    using target = typename Backend::target;
-    // Shared memory sorts out the collisions of an instruction faster than lanes could, and global memory those of
-    // sorted keys. A loop never does.
-    constexpr bool loops_in_shared = route_in<target, Op, Type, Call>(space_id::shared).kind == lowering::cas_loop;
-    constexpr bool loops_in_global = route_in<target, Op, Type, Call>(space_id::global).kind == lowering::cas_loop;
-    const bool shared = is_in_shared<Backend, Call>(cell);
-    if (!shared || loops_in_shared) {
-      const key_sample<lanes> sample(lanes::active(), address_value(cell));
-      const bool alone = ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) ||
-                         (!loops_in_global && sample.is_sorted_and_short() && !shared);
-      if (!alone) {
-        const auto passed = detail::bit_cast<in_registers<Bits>>(operand);
-        return detail::bit_cast<Bits>(sample.is_in_runs()
-                                          ? detail::update_in_crowd<Backend, Op, Type, plain, true>(cell, passed)
-                                          : detail::update_in_crowd<Backend, Op, Type, plain, false>(cell, passed));
+    const auto passed = detail::bit_cast<in_registers<Bits>>(operand);
+    if constexpr (Call::space == space_id::generic || Call::space == space_id::shared) {
+      if (Call::space == space_id::shared || Backend::is_shared(cell)) {
+        // Shared memory sorts out the collisions of an instruction faster than lanes could.
+        if constexpr (route_in<target, Op, Type, Call>(space_id::shared).kind == lowering::native) {
+          return follow_route<Backend, Op, Type, in_shared<plain>>(cell, operand);
+        } else {
+          return detail::bit_cast<Bits>(detail::update_with_lanes<Backend, Op, Type, in_shared<plain>>(cell, passed));
+        }
       }
     }
-    return follow_route<Backend, Op, Type, plain>(cell, operand);
+    return detail::bit_cast<Bits>(detail::update_with_lanes<Backend, Op, Type, outside_shared<plain>>(cell, passed));
   } else {
     using unread = typename Call::template with_policies<Call::policies & ~unsigned{read_first_bit}>;
     return follow_route<Backend, Op, Type, unread>(cell, operand);

@@ -61,6 +61,13 @@
 #  define ATOMSMITH_DETAIL_OUT_OF_LINE static ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE
 #endif
 
+// For a long path that is taken often. A call on an AMD GPU first waits for all accesses that are in flight.
+#if defined(__CUDA_ARCH__) || defined(__NVPTX__)
+#  define ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP ATOMSMITH_DETAIL_OUT_OF_LINE
+#else
+#  define ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP ATOMSMITH_DETAIL_FN
+#endif
+
 // clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
 #if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
 #  define ATOMSMITH_DETAIL_INLINED __attribute__((always_inline))
@@ -125,7 +132,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 129 "atomsmith/detail/base/compiler.hpp"
+#line 136 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()
