@@ -19,13 +19,23 @@ inline constexpr bool can_fold =
 
 /// The operands of the lanes from `first` up to this one, folded in lane order. The whole warp must be active.
 template <class Lanes, class Op, class Type, class Bits>
-ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first = 0) {
+ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first) {
   const auto active = whole_warp<Lanes>();
   const int self = Lanes::self();
   ATOMSMITH_UNROLL
   for (int distance = 1; distance < int{8 * sizeof active}; distance *= 2) {
     const Bits lower = shuffle<Lanes>(active, total, self - distance);
     if (self - distance >= first) total = result_of<Op, Type>(lower, total);
+  }
+  return total;
+}
+
+/// The operands of a whole warp, folded in lane order. Only the last lane gets the total.
+template <class Lanes, class Op, class Type, class Bits>
+ATOMSMITH_DETAIL_FN Bits total_in_last_lane(Bits total) {
+  ATOMSMITH_UNROLL
+  for (int distance = 1; distance < Lanes::width(); distance *= 2) {
+    total = result_of<Op, Type>(shuffle<Lanes>(whole_warp<Lanes>(), total, Lanes::self() ^ distance), total);
   }
   return total;
 }
@@ -94,11 +104,17 @@ class folded_update {
   ATOMSMITH_DETAIL_FN folded_update(bits64 key, bits operand) : total_(operand) {
     const mask all = whole_warp<Lanes>();
     const mask starts = Lanes::ballot(all, shuffle<Lanes>(all, key, Lanes::self() - 1) != key) | 1;
-    const int first = Lanes::highest(starts & ~above_self());
-    const mask later_starts = starts & above_self();
-    earlier_ = below_self() & (~mask{0} << first);
-    later_ = all & above_self() & (later_starts - 1) & ~later_starts;
-    if (!fold_at_once(all, starts == 1)) total_ = scan_warp<Lanes, Op, Type>(operand, first);
+    if (Form == form_id::store && starts == 1) {
+      earlier_ = below_self();
+      later_ = all & above_self();
+      if (!fold_at_once(all, true)) total_ = total_in_last_lane<Lanes, Op, Type>(operand);
+    } else {
+      const int first = Lanes::highest(starts & ~above_self());
+      const mask later_starts = starts & above_self();
+      earlier_ = below_self() & (~mask{0} << first);
+      later_ = all & above_self() & (later_starts - 1) & ~later_starts;
+      total_ = scan_warp<Lanes, Op, Type>(operand, first);
+    }
     Lanes::sync(all);
   }
 

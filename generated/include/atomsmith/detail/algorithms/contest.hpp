@@ -85,10 +85,8 @@ class contest {
     lanes::sync(active);
     retry_pause<Backend> pause;
     for (word old{};;) {
-      word outcome;
-      if (whole) outcome = chain<true, overlap>(all, all, lanes::width(), mine, seen, 0, old);
-      else if (!Folded && active == all) outcome = chain<false, (overlap + 1) / 2>(all, peers, turns, mine, seen, leader, old);
-      else outcome = chain<false, 1>(active, peers, turns, mine, seen, leader, old);
+      const word outcome = whole ? chain<true, overlap>(all, all, lanes::width(), mine, seen, 0, old)
+                                 : chain<false, Folded ? 1 : (overlap + 1) / 2>(active, peers, turns, mine, seen, leader, old);
       const bool leads = peers != 0 && leader == lanes::self();
       const bool won = leads && swap_word<Backend, Call>(address, seen, outcome);
       lanes::sync(active);
@@ -99,8 +97,8 @@ class contest {
   }
 
   /// Applies the changes of all `peers` to what their `leader` has `seen`, in lane order. `old` gets what this lane's
-  /// change saw. Other warps can spoil the attempt for as long as this takes, so the constant mask has copies of its
-  /// own, and a `Whole` warp on one word skips the search for each turn.
+  /// change saw. Other warps can spoil the attempt for as long as this takes, so a `Whole` warp skips the search for
+  /// each turn.
   template <bool Whole, int Overlap>
   static ATOMSMITH_DETAIL_FN word chain(mask active, mask peers, int turns, const change& mine, word seen,
                                         int leader, word& old) {

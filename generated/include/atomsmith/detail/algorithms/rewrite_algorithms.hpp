@@ -25,10 +25,10 @@ struct substitute_algorithm {
   }
 };
 
-/// Folds the operands of a whole warp that is on one word. The last lane gets the total.
+/// For a whole warp that is on one word.
 template <class Lanes, class Op>
 ATOMSMITH_DETAIL_OUT_OF_LINE bits32 fold_warp(bits32 operand) {
-  return scan_warp<Lanes, Op, unsigned_type<bits32>>(operand);
+  return total_in_last_lane<Lanes, Op, unsigned_type<bits32>>(operand);
 }
 
 /// The same operation on the aligned word, with the identity in the bytes around the cell.
