@@ -145,6 +145,12 @@ struct RowsThroughFunctionIfValid {
   }
 };
 
+struct RowsUnderBranch {
+  __device__ static void add(float* out, int g, const Gradients& values, bool valid) {
+    if (valid) RowsThroughFunction::add(out, g, values, true);
+  }
+};
+
 struct RowsIfValid {
   __device__ static void add(float* out, int g, const Gradients& values, bool valid) {
     as::reduce_row<as::op::add>(out + OneArray::index(g, 0), values, as::only_if(valid));
@@ -298,6 +304,7 @@ void run_suite() {
   Splats splats;
   splats.compare<RowsThroughFunction, FourArrays>("splatting, backward", 1.3);
   splats.compare<RowsThroughFunctionIfValid, FourArrays>("splatting, backward, only_if", no_target);
+  splats.compare<RowsUnderBranch, FourArrays>("splatting, backward, under a branch", no_target);
   splats.compare<RowsIfValid, OneArray>("splatting, backward, adjacent cells, only_if", no_target);
 }
 

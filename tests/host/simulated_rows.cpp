@@ -114,7 +114,7 @@ void separate_cells() {
 
 void lanes_wait_for_their_rows() {
   check_rows<as::op::bit_or, 3, true, true>();
-  check_rows<as::op::bit_or, 7, false, true>();
+  check_rows<as::op::bit_or, 8, false, true>();
 }
 
 void a_group_updates_each_cell_once() {

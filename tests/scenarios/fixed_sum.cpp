@@ -72,7 +72,7 @@ void has_the_same_bits_for_any_shape() {
   for (unsigned i = 0; i < terms.size(); ++i) {
     units[key_of(i / width) * width + i % width] += std::llrint(std::ldexp(terms[i], -unit_exponent));
   }
-  for (const Grid grid : {Grid{1, threads}, Grid{8, threads / 8}}) {
+  for (const Grid grid : {Grid{2, threads / 2}, Grid{8, threads / 8}}) {
     const std::vector<Sum> sums = sums_of<level>(terms, grid);
     for (unsigned i = 0; i < sums.size(); ++i) {
       expect(sums[i].value(), std::ldexp(double(units[i]), unit_exponent));

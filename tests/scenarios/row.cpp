@@ -208,7 +208,7 @@ const Scenario scenarios[] = {
     {"rows of 35 ints", with_only_if<add, int, 35>},
     {"rows of 2 ints under a branch", diverged<add, int, 2>},
     {"rows of 3 bytes", with_only_if<add, std::uint8_t, 3>},
-    {"rows of 3 f16", with_only_if<add, Half, 3>},
+    {"rows of 33 f16", with_only_if<add, Half, 33>},
     {"rows of 8 bf16", with_only_if<add, Bfloat, 8>},
     {"rows of one float4", with_only_if<add, Quad, 1>},
     {"rows of maxima", with_only_if<as::op::max, float, 6>},

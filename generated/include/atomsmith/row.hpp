@@ -85,7 +85,9 @@ struct adjacent_cells {
 
   /// A vector is never read first, and a write that is skipped is cheaper than any.
   static constexpr bool in_vectors = has_pairs() && !formula<Op>::template idempotent<Row::type::id>;
-  static constexpr bool spreads = !in_vectors && Count > 1 && sizeof(T) <= 8 && Call::space != space_id::shared && !Row::loops_in_global;
+  /// A row that vectors do not fit takes fewer accesses if it is spread, unless its cells are narrower than a word.
+  static constexpr bool suits_vectors = in_vectors && (sizeof(T) < 4 || Count == 2 || Count % 4 == 0);
+  static constexpr bool spreads = !suits_vectors && Count > 1 && sizeof(T) <= 8 && Call::space != space_id::shared && !Row::loops_in_global;
   static constexpr bool known_when_idle = true;
 
   T* row;

@@ -33,11 +33,11 @@ class row_update {
   static constexpr bool warp_can_help = formula<Op>::template has_identity<Type::id>;
 
   // These were tuned on an H100.
-  /// How many lanes must repeat another's row before `match` pays.
-  static constexpr int fewest_repeats = 3;
   /// From this size on, the whole warp folds a group. That is one group at a time, which short rows do not repay.
-  static constexpr int large_group = 4;
-  static constexpr bool folds_large_groups = warp_can_help && Count >= 6;
+  static constexpr int large_group = 8;
+  static constexpr bool folds_large_groups = warp_can_help && sizeof(row) >= 64 && Count >= 8;
+  /// Whether a warp with one row has code of its own. For a very long row, the registers that this takes cost more.
+  static constexpr bool has_shortcut = warp_can_help && !(folds_large_groups && sizeof(row) > 128);
   /// How many neighbouring lanes transpose their rows, to spread them or for all large groups at once.
   static constexpr int team = Count >= (Cells::spreads ? 3 : 16) ? 4 : 2;
 
@@ -54,16 +54,11 @@ class row_update {
 
     const mask active = lanes::active(), all = whole_warp<lanes>();
     const bool whole = active == all && lanes::width() % column_lanes == 0;
-    grouping groups;
-    if (ATOMSMITH_DETAIL_LIKELY(whole)) {
-      if constexpr (warp_can_help) {
-        if (as_one_group(cells, operands, key, can_share, valid)) return;
-      }
-      groups = find_groups(all, key, can_share, valid);
-    } else {
-      groups = find_groups(active, key, can_share, valid);
+    if constexpr (has_shortcut) {
+      if (ATOMSMITH_DETAIL_LIKELY(whole) && as_one_group(cells, operands, key, can_share, valid)) return;
     }
 
+    const grouping groups = find_groups(active, key, can_share, valid);
     bool large = false, publishes = valid;
     if (groups.found) {
       const mask self = mask{1} << lanes::self();
@@ -155,8 +150,7 @@ class row_update {
     const bits32 previous_key = lanes::shuffle(active, short_key, earlier != 0 ? lanes::highest(earlier) : last);
     const bits32 last_key = lanes::shuffle(active, short_key, last);
     const bool repeats = short_key == previous_key || short_key == last_key;
-    // The last giver finds itself.
-    return lanes::count(lanes::ballot(active, repeats) & givers) > fewest_repeats;
+    return (lanes::ballot(active, repeats) & givers & ~(mask{1} << last)) != 0;
   }
 
   /// Neighbouring lanes update neighbouring cells, which memory takes as one access. A `key` of zero has no row.
