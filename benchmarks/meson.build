@@ -38,6 +38,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
   foreach suite, baselines : {
     'add': [bench_libcudacxx],
     'combiner': [bench_libcudacxx],
+    'combiner_tables': [],
     'contended': [bench_libcudacxx],
     'emulated': [bench_libcudacxx],
     'exact_sum': [],
@@ -45,6 +46,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'native32': [],
     'native64': [],
     'native_float': [],
+    'queues': [],
     'reduce': [],
     'particles': [],
     'rows': [],

@@ -4,7 +4,10 @@
 scenario_sources = {}
 foreach name : [
   'block_combiner',
+  'block_reserver',
+  'block_shapes',
   'classes',
+  'combiner_tables',
   'exact_sum',
   'fixed_sum',
   'intrinsics',
@@ -44,7 +47,7 @@ if get_option('types') != [] or get_option('scenarios') != []
   sample = {}  # What is asked for by name is built.
 endif
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'synchronization']}
-some = {'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'], 'scenarios': ['block_combiner', 'exact_sum', 'span']}
+some = {'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'], 'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'span']}
 on_host = full ? {} : few
 brief = {'run': ['--brief']}
 sanitized = ['-g1', '-fno-sanitize-recover=all']
@@ -121,7 +124,7 @@ endif
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
-  for_debugging = few + {'scenarios': few['scenarios'] + ['pointers', 'reduce']}
+  for_debugging = few + {'scenarios': few['scenarios'] + ['block_shapes', 'pointers', 'reduce']}
   known += {
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {

@@ -16,6 +16,7 @@ MOST_REGISTERS = 65536 // 1024
 
 CLASSES = """
 #include <atomsmith/block_combiner.hpp>
+#include <atomsmith/block_reserver.hpp>
 #include <atomsmith/exact_sum.hpp>
 #include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/row.hpp>
@@ -39,6 +40,17 @@ KERNEL combined(u64_cell* p, unsigned* keys) {
   combiner products(table, p);
   for (unsigned i = threadIdx.x; i < keys[0]; i += 1024) products.update(keys[i], p[i]);
   products.flush();
+}
+KERNEL combined_rows(float* p, unsigned* keys, const float (*rows)[4]) {
+  extern __shared__ char memory[];
+  using combiner = as::block_combiner<as::op::add, float[4], as::dynamic_slots, as::accumulate_in<double>>;
+  combiner sums(memory, keys[1], p);
+  for (unsigned i = threadIdx.x; i < keys[0]; i += 1024) sums.update(keys[i], rows[i]);
+  sums.flush();
+}
+KERNEL reserved(long* p, long* v) {
+  __shared__ as::block_reserver<long, 16>::storage scratch;
+  v[threadIdx.x] = as::block_reserver<long, 16>(scratch, p).reserve(threadIdx.x % 16, v[threadIdx.x]);
 }
 """
 

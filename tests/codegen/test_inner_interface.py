@@ -1,5 +1,6 @@
 """The opt-in headers are built on the public functions and on detail/api/inner.hpp, and on nothing else."""
 
+import posixpath
 import re
 
 import pytest
@@ -10,6 +11,8 @@ LIBRARY = INCLUDE / "atomsmith"
 INNER = "detail/api/inner.hpp"
 BUILT_ON_INNER = [
     "block_combiner.hpp",
+    "block_reserver.hpp",
+    "detail/api/combiner_table.hpp",
     "exact_sum.hpp",
 ]
 
@@ -18,15 +21,19 @@ def code_of(header):
     return re.sub(r"//.*", "", (LIBRARY / header).read_text())
 
 
-def trespasses(code):
+def trespasses(code, folder=""):
     """The private files and names that the code reaches for."""
-    files = [name for name in re.findall(r'#include "(detail/.*)"', code) if name != INNER]
+    included = [
+        posixpath.normpath(posixpath.join(folder, name)) for name in re.findall(r'#include "(.*)"', code)
+    ]
+    allowed = [INNER, "detail/api/functions.hpp", *BUILT_ON_INNER]
+    files = [name for name in included if name.startswith("detail/") and name not in allowed]
     return files + re.findall(r"\bdetail\b(?!::inner::|/)(?:::\w+)?", code)
 
 
 @pytest.mark.parametrize("header", BUILT_ON_INNER)
 def test_a_header_keeps_to_the_inner_interface(header):
-    assert trespasses(code_of(header)) == []
+    assert trespasses(code_of(header), posixpath.dirname(header)) == []
 
 
 @pytest.mark.parametrize(

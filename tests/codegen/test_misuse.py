@@ -22,6 +22,7 @@ template <class T> ATOMSMITH_HOST_DEVICE T* some();
 CONST = "a const object can be loaded and waited on, but not modified"
 NO_SUCH_OPERATION = "this operation does not exist for this type"
 COPYABLE = "an atomic object must be trivially copyable"
+WIDER = "accumulate_in takes float or double"
 WRONG_SIZE = "no target has atomics of this size"
 
 # By header: statements in a function that has `int* p` and `int v`, each with a part of its message.
@@ -80,6 +81,19 @@ MISUSES = {
         "v = sizeof(as::block_combiner<as::op::sub, int>);": "associative and commutative",
         "v = sizeof(as::block_combiner<as::op::add_sat, int>);": "associative and commutative",
         "v = sizeof(as::block_combiner<as::op::add, int*>);": "cannot add offsets to pointers",
+        "v = sizeof(as::block_combiner<as::op::add, double, 4, as::accumulate_in<float>>);": WIDER,
+        "v = sizeof(as::block_combiner<as::op::add, short, 4, as::accumulate_in<int>>);": WIDER,
+        "v = sizeof(as::block_combiner<as::op::add, int, as::dynamic_slots>::storage);": "and its size",
+        "as::block_combiner<as::op::add, int>(p, 64, p);": "only with dynamic_slots",
+        "as::block_combiner<as::op::add, int>::bytes_for(1);": "the table takes sizeof(storage)",
+        "some<as::block_combiner<as::op::add, int[3]>>()->update(0, v);": "takes an array of values",
+        "some<as::block_combiner<as::op::add, int[3]>>()->update(0, {v, v});": "as many values as",
+    },
+    "block_reserver": {
+        "v = sizeof(as::block_reserver<float>);": "counters are integers",
+        "v = sizeof(as::block_reserver<int, 0>);": "at least one queue",
+        "v = sizeof(as::block_reserver<int, 1, release_t>);": "is always relaxed",
+        "some<as::block_reserver<int, 2>>()->reserve(1);": "reserve takes the queue first",
     },
     "row": {
         "int r[2]{}; as::reduce_row<as::op::add>(p, r, release);": "reduce_row is always relaxed",

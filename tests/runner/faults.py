@@ -44,6 +44,8 @@ LANES = Cases("host", scenarios="simulated_lanes")
 SUMS = Cases("host", scenarios="exact_sum")
 ROWS = Cases("host", scenarios="simulated_rows")
 FIXED = Cases("host", scenarios="fixed_sum")
+TABLES = Cases("host", scenarios="combiner_tables")
+PLACES = Cases("host", scenarios="block_reserver")
 AS_HIP = Cases("hip-on-host", "u8,f32")
 RACES = Cases("host-tsan", scenarios="synchronization")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
@@ -320,10 +322,38 @@ FAULTS = [
     ),
     Fault(
         "the lanes of two combiners matched by key alone",
-        f"{COMMON}/block_combiner.hpp.j2",
-        " & lanes::match(active, detail::address_value(&table_))",
-        "",
+        f"{DETAIL}/api/inner.hpp.j2",
+        "bits64{address_value(object)} << 40 | key",
+        "bits64{object == nullptr} << 40 | key",
         ON_GPU,
+    ),
+    Fault(
+        "a combiner that never steps aside",
+        f"{COMMON}/block_combiner.hpp.j2",
+        "    ++misses_;",
+        "",
+        TABLES,
+    ),
+    Fault(
+        "a dynamic table that forgets the bytes that it skipped",
+        f"{DETAIL}/api/combiner_table.hpp.j2",
+        "bytes = bytes < skipped ? 0 : bytes - skipped;",
+        "",
+        TABLES,
+    ),
+    Fault(
+        "a block's count that overflows 32 bits",
+        f"{COMMON}/block_reserver.hpp.j2",
+        "count < Counter{1} || count > Counter{largest}",
+        "count < Counter{1} && count > Counter{largest}",
+        PLACES,
+    ),
+    Fault(
+        "a block's count kept for the next call",
+        f"{COMMON}/block_reserver.hpp.j2",
+        "scratch_.wanted_[queue] = 0;",
+        "",
+        PLACES,
     ),
     Fault(
         "a mask that ptxas takes to be uniform",

@@ -6,10 +6,50 @@
 /// `block_combiner`, which absorbs a block's updates to hot addresses in shared memory.
 #pragma once
 
-#include "atomic.hpp"
-#include "detail/api/inner.hpp"
+#include "detail/api/combiner_table.hpp"
+#include "span.hpp"
 
 namespace atomsmith {
+
+/// As a `block_combiner`'s `Slots`: its constructor takes the table's memory and its size.
+inline constexpr unsigned dynamic_slots = detail_combiner::dynamic_slots;
+
+/// Among a `block_combiner`'s `Options`: its table holds this wider floating-point type.
+template <class Wide>
+struct accumulate_in {};
+
+namespace detail_combiner {
+
+/// What one key has: a value, or a row of them.
+template <class T>
+struct row_of {
+  using element = T;
+  static constexpr unsigned width = 1;
+};
+
+template <class T, size_t Width>
+struct row_of<T[Width]> {
+  using is_row = void;
+  using element = T;
+  static constexpr auto width = static_cast<unsigned>(Width);
+};
+
+/// Parts a combiner's options into the type to accumulate in, and the tags.
+template <class T, class Tags, class... Options>
+struct sorted_options {
+  using accumulator = T;
+  using tags = Tags;
+};
+
+template <class T, class... Tags, class Option, class... Rest>
+struct sorted_options<T, detail::inner::relaxed_tags<thread_scope_device, Tags...>, Option, Rest...>
+    : sorted_options<T, detail::inner::relaxed_tags<thread_scope_device, Tags..., Option>, Rest...> {};
+
+template <class T, class... Tags, class Wide, class... Rest>
+struct sorted_options<T, detail::inner::relaxed_tags<thread_scope_device, Tags...>, accumulate_in<Wide>, Rest...>
+    : sorted_options<Wide, detail::inner::relaxed_tags<thread_scope_device, Tags...>, Rest...> {};
+
+}  // namespace detail_combiner
 
 /// Reduces values into `out[key]`, as relaxed `store_op<Op>` calls would, with far fewer global atomics.
 ///
@@ -20,41 +60,68 @@ namespace atomsmith {
 ///     sums.flush();                                // every thread of the block
 ///
 /// Repeats of a key are folded in the thread, then in the warp, then in the table. The first key to reach
-/// a slot keeps it until the flush, and other keys go straight to `out`. `Options` are the types of scope,
-/// space and policy tags for the updates to `out`; the scope is `device` by default.
+/// a slot keeps it until the flush, and other keys go straight to `out`.
+///
+/// If `T` is an array such as `float[3]`, each key has a row, at `out + 3 * key`. `Options` are `accumulate_in`, and
+/// the types of scope, space and policy tags for the updates to `out`; the scope is `device` by default.
 template <class Op, class T, unsigned Slots = 2048, class... Options>
 class block_combiner {
-  using operation = detail::inner::operation<Op, T>;
+  using element = typename detail_combiner::row_of<T>::element;
+  using options = detail_combiner::sorted_options<element, detail::inner::relaxed_tags<thread_scope_device>, Options...>;
+  using tags = typename options::tags;
+  using accumulator = typename options::accumulator;
+  using on_output = detail::inner::operation<Op, element>;
+  using operation = detail::inner::operation<Op, accumulator>;
   using bits = typename operation::bits;
-  using tags = detail::inner::relaxed_tags<thread_scope_device, Options...>;
   using launch = detail::inner::launch;
   using warp = detail::inner::warp<>;
 
-  static_assert(Slots > 0 && (Slots & (Slots - 1)) == 0, "Slots must be a power of two");
+  static constexpr unsigned width = detail_combiner::row_of<T>::width;
+  using table_type = detail_combiner::table<bits, width, Slots>;
+
+  static_assert(Slots == dynamic_slots || (Slots > 0 && (Slots & (Slots - 1)) == 0),
+                "Slots must be a power of two, or dynamic_slots");
   static_assert(!tags::has_order, "a block_combiner is always relaxed");
   /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out.
-  static constexpr bool folds = operation::associative;
-  static_assert((folds || operation::is_encoded) && operation::commutative,
+  static constexpr bool folds = on_output::associative && operation::associative;
+  static_assert((folds || on_output::is_encoded) && on_output::commutative && operation::commutative,
                 "a block_combiner needs an operation that is associative and commutative");
-  static_assert(!operation::takes_offsets, "a block_combiner cannot add offsets to pointers");
+  static_assert(!on_output::takes_offsets, "a block_combiner cannot add offsets to pointers");
+  static_assert(operation::template can_hold<element>,
+                "accumulate_in takes float or double, or a vector of as many, for floats that are no wider");
 
  public:
   using size_type = detail::inner::size_t;
 
-  /// The table. It must be `__shared__`, and needs no initialisation.
+  /// The table, unless `Slots` is `dynamic_slots`. It must be `__shared__`, and needs no initialisation.
   class storage {
     friend block_combiner;
-    bits values_[Slots];
-    /// Zero, or `2 * (key / Slots + 1)`, plus one if this is the key's second choice.
-    unsigned owners_[Slots];
+    static_assert(Slots != dynamic_slots, "with dynamic_slots, give the constructor memory and its size");
+    typename table_type::storage memory_;
   };
 
   /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it.
   /// Up to `Slots`, each key then has slots of its own, as many as fit, so that lanes seldom meet.
-  ATOMSMITH_DETAIL_FN block_combiner(storage& table, T* out, size_type size = ~size_type{0})
-      : table_(table), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
-    for (unsigned slot = launch::thread(); slot < Slots; slot += launch::threads()) clear(slot);
-    launch::sync_block();
+  ATOMSMITH_DETAIL_FN block_combiner(storage& table, element* out, size_type size = ~size_type{0})
+      : table_(table.memory_), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
+    start();
+  }
+
+  /// The same for `dynamic_slots`, with a table in any number of `bytes` of shared `memory`.
+  template <bool Dynamic = Slots == dynamic_slots>
+  ATOMSMITH_DETAIL_FN block_combiner(void* memory, size_type bytes, element* out, size_type size = ~size_type{0})
+      : table_(table_in<Dynamic>(memory, bytes, size)),
+        out_(out),
+        direct_(size <= table_.slots()),
+        copies_(copies_for(size)) {
+    start();
+  }
+
+  /// For `dynamic_slots`: the bytes, aligned to 16, in which each of `size` keys has a slot of its own.
+  template <bool Dynamic = Slots == dynamic_slots>
+  static ATOMSMITH_DETAIL_CONSTEXPR size_type bytes_for(size_type size) {
+    static_assert(Dynamic, "without dynamic_slots, the table takes sizeof(storage)");
+    return table_type::bytes_for(size);
   }
 
   /// It holds an update in registers, which a copy would lose or repeat.
@@ -62,135 +129,235 @@ class block_combiner {
   block_combiner& operator=(const block_combiner&) = delete;
 
   /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
-  ATOMSMITH_DETAIL_FN void update(size_type key, T value) {
-    if constexpr (!folds) return pass_on(key, detail::inner::bit_cast<bits>(value));
-    const warp lanes{};
-    if (holding_ && key == held_key_) {
-      held_ = operation::apply(held_, detail::inner::bit_cast<bits>(value));
-    } else {
-      release_held();
-      holding_ = true;
-      held_key_ = key;
-      held_ = detail::inner::bit_cast<bits>(value);
-    }
-    lanes.rejoin();
+  ATOMSMITH_DETAIL_FN void update(size_type key, element value) {
+    static_assert(width == 1, "a block_combiner of rows takes an array of values");
+    const element row[] = {value};
+    take(key, row);
+  }
+
+  /// The same for a row. Its values must convert to the elements of `T`.
+  template <class Value = element, size_type Count, class Row = T, class = typename detail_combiner::row_of<Row>::is_row>
+  ATOMSMITH_DETAIL_FN void update(size_type key, const Value (&row)[Count]) {
+    static_assert(Count == width, "a row must have as many values as the block_combiner's T");
+    take(key, row);
   }
 
   /// Sends everything to `out` and empties the table. Every thread of the block must take part.
   ATOMSMITH_DETAIL_FN void flush() {
     release_held();
     holding_ = false;
+    misses_ = 0;
     launch::sync_block();
-    for (unsigned row = launch::thread(); row < Slots / copies_; row += launch::threads()) {
-      drain(row);
+    // In the order of `out`, so that neighbouring threads update neighbouring cells.
+    const unsigned cells = table_.slots() / copies_ * width;
+    if (direct_ && copies_ == 1) {
+      // Such a table is large, and all blocks have the same keys. Each starts elsewhere, so that they seldom meet.
+      const unsigned shift = static_cast<unsigned>(launch::block()) * 2048 % (cells + 1) / 32 * 32;
+      for (unsigned i = launch::thread(); i < cells; i += launch::threads()) {
+        const unsigned cell = i + shift < cells ? i + shift : i + shift - cells;
+        const bits value = taken_from(cell / width, cell % width);
+        if (value != blank()) pass_on(cell / width, cell % width, value);
+      }
+    } else {
+      for (unsigned cell = launch::thread(); cell < cells; cell += launch::threads()) drain(cell / width, cell % width);
+    }
+    if (!direct_) {
+      if constexpr (width > 1) launch::sync_block();
+      clear_owners();
     }
     launch::sync_block();
   }
 
  private:
+  /// Whether a thread keeps its latest update until the key changes. A long row would take too many registers.
+  static constexpr bool holds = sizeof(bits) * width <= 32;
+
+  // Keys that do not come back gain nothing from a slot. So a thread that has found none of its last `patience` keys
+  // in the table steps aside: it claims a slot only once in a `probing_period`. In between it still looks, unless
+  // the keys come in runs.
+  static constexpr unsigned patience = 4;
+  static constexpr unsigned probing_period = 16;
+
+  template <class Cell, class Space>
+  static constexpr bool is_native_in =
+      is_native_v<Op, Cell, target::current, scope::block_t, Space, form::store_t, typename tags::rounding>;
+
   /// What an empty slot holds. Without an identity, one bit pattern is set aside to mean "nothing yet".
   static ATOMSMITH_DETAIL_FN bits blank() {
     if constexpr (operation::has_identity) return operation::identity();
     else return static_cast<bits>(~bits{});
   }
 
-  /// One for each bank of shared memory is enough.
-  static ATOMSMITH_DETAIL_FN unsigned copies_for(size_type size) {
-    unsigned copies = 32;
-    while (copies > 1 && (size > Slots / copies || copies > Slots)) copies /= 2;
+  template <bool Dynamic>
+  static ATOMSMITH_DETAIL_FN table_type table_in(void* memory, size_type bytes, size_type size) {
+    static_assert(Dynamic, "only with dynamic_slots does the constructor take memory and its size");
+    return table_type(memory, bytes, size);
+  }
+
+  ATOMSMITH_DETAIL_FN unsigned copies_for(size_type size) const {
+    unsigned copies = detail_combiner::most_copies;
+    while (copies > 1 && (size > table_.slots() / copies || copies > table_.slots())) copies /= 2;
     return copies;
   }
 
-  /// Consecutive keys get different slots, and strided ones are scattered. It is its own inverse.
-  static ATOMSMITH_DETAIL_FN unsigned slot_of(unsigned page, unsigned offset) {
-    return (offset ^ ((page * 0x9E3779B1U) >> 16)) % Slots;
+  ATOMSMITH_DETAIL_FN void start() const {
+    for (unsigned slot = launch::thread(); slot < table_.slots(); slot += launch::threads()) {
+      for (unsigned column = 0; column < width; ++column) *table_.value(slot, column) = blank();
+    }
+    if (!direct_) clear_owners();
+    launch::sync_block();
   }
 
-  ATOMSMITH_DETAIL_FN void clear(unsigned slot) const {
-    table_.owners_[slot] = 0;
-    table_.values_[slot] = blank();
+  ATOMSMITH_DETAIL_FN void clear_owners() const {
+    for (unsigned slot = launch::thread(); slot < table_.slots(); slot += launch::threads()) *table_.owner(slot) = 0;
   }
 
-  /// Passes on the total of one key's copies, and clears them.
-  ATOMSMITH_DETAIL_FN void drain(unsigned row) const {
-    const size_type key = direct_ ? row : key_in(row);
+  ATOMSMITH_DETAIL_FN bits taken_from(unsigned slot, unsigned column) const {
+    bits* const cell = table_.value(slot, column);
+    const bits value = *cell;
+    *cell = blank();
+    return value;
+  }
+
+  /// Passes on the total of the copies of one value, and clears them.
+  ATOMSMITH_DETAIL_FN void drain(unsigned entry, unsigned column) const {
     bits total{};
     bool used = false;
+    ATOMSMITH_DETAIL_ROLLED
     for (unsigned copy = 0; copy < copies_; ++copy) {
-      // Neighbouring rows start at different copies, and so in different banks.
-      const unsigned slot = row * copies_ + ((row + copy) & (copies_ - 1));
-      const bits value = table_.values_[slot];
-      clear(slot);
+      // Neighbouring entries start at different copies, and so in different banks.
+      const bits value = taken_from(entry * copies_ + ((entry + copy) & (copies_ - 1)), column);
       if (value == blank()) continue;
       total = used ? operation::apply(total, value) : value;
       used = true;
     }
-    if (used) pass_on(key, total);
+    if (used) pass_on(direct_ ? entry : table_.key_in(entry), column, total);
   }
 
-  ATOMSMITH_DETAIL_FN void release_held() const {
-    if (!holding_) return;
-    const size_type key = held_key_;
-    // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
-    constexpr bool native =
-        is_native_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, typename tags::rounding>;
-    const bool harmless = (direct_ && native) || copies_ >= 8;
-    if (ATOMSMITH_DETAIL_LIKELY(harmless || !warp::looks_crowded(key))) return absorb(key, held_);
-    // Lanes may have chosen different combiners at run time.
-    warp::fold<Op, T>(key, &table_, held_, [&](bits total) ATOMSMITH_DETAIL_INLINED { absorb(key, total); });
-  }
-
-  ATOMSMITH_DETAIL_FN void absorb(size_type key, bits value) const {
-    unsigned slot = static_cast<unsigned>(key) * copies_ + (launch::thread() & (copies_ - 1));
-    if (!direct_ && !find_slot(key, slot)) return pass_on(key, value);
-
-    if constexpr (operation::has_identity) {
-      atomsmith::store_op<Op>(reinterpret_cast<T*>(&table_.values_[slot]), detail::inner::bit_cast<T>(value),
-                              order::relaxed, scope::block, space::shared, typename tags::rounding{});
-    } else {
-      const auto fold = [value](bits old) { return old == blank() ? value : operation::apply(old, value); };
-      const bits old = atomsmith::fetch_update(&table_.values_[slot], fold, order::relaxed, scope::block, space::shared);
-      // A result that looks blank would be lost, so it goes on, and leaves the slot rightly empty.
-      if (fold(old) == blank()) pass_on(key, blank());
+  template <class Value>
+  ATOMSMITH_DETAIL_FN void take(size_type key, const Value* row) {
+    [[maybe_unused]] bits values[width];
+    ATOMSMITH_UNROLL
+    for (unsigned column = 0; column < width; ++column) {
+      const element value = row[column];
+      const auto given = detail::inner::bit_cast<typename on_output::bits>(value);
+      if constexpr (folds) values[column] = operation::template converted_from<element>(given);
+      else write_out(key, column, given);
+    }
+    if constexpr (folds) {
+      const warp lanes{};
+      if constexpr (holds) hold(key, values);
+      else release(key, values);
+      lanes.rejoin();
     }
   }
 
-  /// A key may take its own slot or its neighbour. With one choice, two hot keys that share a slot would send
-  /// half of their updates to global memory in every block.
-  ATOMSMITH_DETAIL_FN bool find_slot(size_type key, unsigned& slot) const {
-    if (key / Slots >= ~0U / 2) return false;
-    const auto page = static_cast<unsigned>(key / Slots);
-    slot = slot_of(page, static_cast<unsigned>(key));
-    if (claim(slot, 2 * page + 2)) return true;
-    slot = (slot ^ 1) % Slots;
-    return claim(slot, 2 * page + 3);
+  ATOMSMITH_DETAIL_FN void hold(size_type key, const bits (&values)[width]) {
+    if (holding_ && key == held_key_) {
+      ATOMSMITH_UNROLL
+      for (unsigned column = 0; column < width; ++column) held_[column] = operation::apply(held_[column], values[column]);
+    } else {
+      release_held();
+      holding_ = true;
+      held_key_ = key;
+      ATOMSMITH_UNROLL
+      for (unsigned column = 0; column < width; ++column) held_[column] = values[column];
+    }
   }
 
-  ATOMSMITH_DETAIL_FN size_type key_in(unsigned slot) const {
-    const unsigned owner = table_.owners_[slot];
-    const unsigned page = owner / 2 - 1;
-    return size_type{page} * Slots + slot_of(page, slot ^ (owner % 2));
+  ATOMSMITH_DETAIL_FN void release_held() {
+    if constexpr (holds) {
+      if (holding_) release(held_key_, held_);
+    }
   }
 
-  ATOMSMITH_DETAIL_FN bool claim(unsigned slot, unsigned name) const {
-    unsigned* const owner = &table_.owners_[slot];
-    unsigned seen = load(owner, order::relaxed, scope::block, space::shared);
-    return (seen == 0 && compare_exchange_strong(owner, seen, name, order::relaxed, scope::block, space::shared)) ||
-           seen == name;
+  /// Takes an update out of the thread, and folds it with those of other lanes if that pays.
+  ATOMSMITH_DETAIL_FN void release(size_type key, bits (&values)[width]) {
+    // An update that bypasses the table would also lose the wider type.
+    constexpr bool widens = !detail::inner::is_same<accumulator, element>;
+    const bool may_claim = widens || direct_ || misses_ < patience || misses_ % probing_period == 0;
+    ++misses_;
+    // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
+    const bool harmless = (direct_ && is_native_in<accumulator, space::shared_t>) || copies_ >= 8;
+    // A table's address tells its combiner from others, unless the table takes no room.
+    if (!harmless && table_.slots() != 0) {
+      const auto sample = warp::sample(key * sizeof(T));
+      if (!ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded())) {
+        // So does global memory with short sorted runs, which seldom come back to find a slot.
+        constexpr bool spares_runs = !widens && is_native_in<element, space::global_t>;
+        const bool spared = spares_runs && !direct_ && sample.is_sorted_and_short();
+        const bool in_runs = spared || sample.is_in_runs();
+        // Lanes may have chosen different combiners at run time.
+        if (!spared && !warp::fold<Op, accumulator>(key, table_.value(0, 0), in_runs, values)) return;
+        if (in_runs && !may_claim) return pass_on(key, values);
+      }
+    }
+    absorb(key, values, may_claim);
   }
 
-  ATOMSMITH_DETAIL_FN void pass_on(size_type key, bits value) const {
-    atomsmith::store_op<Op>(out_ + key, detail::inner::bit_cast<T>(value), order::relaxed, typename tags::scope{},
-                            typename tags::space{}, typename tags::policies{}, typename tags::read_first{});
+  ATOMSMITH_DETAIL_FN void absorb(size_type key, const bits (&values)[width], bool may_claim) {
+    unsigned slot = static_cast<unsigned>(key) * copies_ + (launch::thread() & (copies_ - 1));
+    if (!direct_) {
+      const auto found = table_.find(key, may_claim, slot);
+      if (found == detail_combiner::lookup::present) misses_ = 0;
+      if (found == detail_combiner::lookup::absent) return pass_on(key, values);
+    }
+    ATOMSMITH_UNROLL
+    for (unsigned column = 0; column < width; ++column) {
+      if (!fold_into(table_.value(slot, column), values[column])) pass_on(key, column, blank());
+    }
   }
 
-  storage& table_;
-  T* out_;
+  /// Returns false if the result looks blank. It would be lost then, so it must go on, and leave the slot empty.
+  static ATOMSMITH_DETAIL_FN bool fold_into(bits* cell, bits value) {
+    if constexpr (operation::has_identity) {
+      ::atomsmith::store_op<Op>(reinterpret_cast<accumulator*>(cell), detail::inner::bit_cast<accumulator>(value),
+                              order::relaxed, scope::block, space::shared, typename tags::rounding{});
+      return true;
+    } else {
+      const auto fold = [value](bits old) { return old == blank() ? value : operation::apply(old, value); };
+      return fold(::atomsmith::fetch_update(cell, fold, order::relaxed, scope::block, space::shared)) != blank();
+    }
+  }
+
+  ATOMSMITH_DETAIL_FN void pass_on(size_type key, const bits (&values)[width]) const {
+    // A span uses vector instructions. Those never read first, and a write that is skipped is cheaper than any.
+    if constexpr (width > 1 && sizeof(element) <= 4 && !on_output::idempotent) {
+      detail::inner::array<typename on_output::bits, int{width}> narrowed;
+      ATOMSMITH_UNROLL
+      for (int column = 0; column < int{width}; ++column) {
+        narrowed[column] = on_output::template converted_from<accumulator>(values[column]);
+      }
+      const auto operands = detail::inner::bit_cast<detail::inner::array<element, int{width}>>(narrowed);
+      atomic_span<element>(out_ + key * width, width)
+          .template store_op<Op>(0, operands.items, width, order::relaxed, typename tags::scope{},
+                                 typename tags::space{}, typename tags::policies{});
+    } else {
+      ATOMSMITH_UNROLL
+      for (unsigned column = 0; column < width; ++column) pass_on(key, column, values[column]);
+    }
+  }
+
+  ATOMSMITH_DETAIL_FN void pass_on(size_type key, unsigned column, bits value) const {
+    write_out(key, column, on_output::template converted_from<accumulator>(value));
+  }
+
+  ATOMSMITH_DETAIL_FN void write_out(size_type key, unsigned column, typename on_output::bits value) const {
+    ::atomsmith::store_op<Op>(out_ + (key * width + column), detail::inner::bit_cast<element>(value), order::relaxed,
+                            typename tags::scope{}, typename tags::space{}, typename tags::policies{},
+                            typename tags::read_first{});
+  }
+
+  table_type table_;
+  element* out_;
+  /// Whether every key has slots of its own, and needs no look-up.
   bool direct_;
   bool holding_ = false;
+  /// How many updates this thread has released since it last found its key in the table.
+  unsigned char misses_ = 0;
   unsigned copies_;
   size_type held_key_ = 0;
-  bits held_{};
+  bits held_[holds ? width : 1]{};
 };
 
 }  // namespace atomsmith

@@ -5,13 +5,16 @@
 // The inner interface: all that an opt-in header may use besides the public functions. A test holds them to it.
 #pragma once
 
+#include "../plan/conversions.hpp"
 #include "actions.hpp"
 
 namespace atomsmith::detail::inner {
 
 // Stand-ins for the standard library, and the IEEE layout of `float` and `double`.
+using detail::array;
 using detail::bit_cast;
 using detail::format;
+using detail::is_integer;
 using detail::is_same;
 using detail::size_t;
 
@@ -31,6 +34,7 @@ class operation {
 
   static constexpr bool associative = laws::template associative<type::id>;
   static constexpr bool commutative = laws::template commutative<type::id>;
+  static constexpr bool idempotent = laws::template idempotent<type::id>;
   static constexpr bool has_identity = laws::template has_identity<type::id>;
   /// Whether `T` is stored as another type. It then lacks `associative` if folded operands might not fit it.
   static constexpr bool is_encoded = type::is_encoded;
@@ -39,6 +43,12 @@ class operation {
 
   static ATOMSMITH_DETAIL_FN bits identity() { return identity_of<Op, type>(); }
   static ATOMSMITH_DETAIL_FN bits apply(bits old, bits operand) { return result_of<Op, type>(old, operand); }
+
+  /// Whether `T` is `Other`, or has all of its floating-point values. Then each can be converted to the other.
+  template <class Other> static constexpr bool can_hold = holds_all_of<type, planned_type<Op, Other>>();
+
+  template <class Other, class Bits>
+  static ATOMSMITH_DETAIL_FN bits converted_from(Bits value) { return convert<type, planned_type<Op, Other>>(value); }
 };
 
 /// Checks the tags given to a class whose updates are always relaxed, and sorts them into tags to pass on.
@@ -62,27 +72,50 @@ class relaxed_tags {
 /// The lanes that make a call together. Constructed before a branch, it can `rejoin` them after it.
 template <class Backend = backend, class Lanes = typename Backend::lanes>
 struct warp : reconvergence<Backend> {
-  /// A cheap guess at whether `fold` would pay. All lanes get the same answer.
-  static ATOMSMITH_DETAIL_FN bool looks_crowded(bits64 key) { return detail::looks_crowded<Lanes>(Lanes::active(), key); }
+  /// A cheap guess at whether `fold` would pay; see `key_sample`.
+  static ATOMSMITH_DETAIL_FN key_sample<Lanes> sample(bits64 offset) { return {Lanes::active(), offset}; }
 
-  /// Folds the values of the lanes that have the same `key` and `object`. One of them calls `publish(total)`.
-  template <class Op, class T, class Bits, class Publish>
-  static ATOMSMITH_DETAIL_FN void fold(bits64 key, const void* object, Bits value, Publish publish) {
+  /// Folds the rows of lanes that have the same `key` and the same aligned `object` in shared memory. One of them
+  /// gets the totals in its `values`, and the answer true. `in_runs` is what the `sample` said.
+  template <class Op, class T, class Bits, size_t Width>
+  static ATOMSMITH_DETAIL_FN bool fold(bits64 key, const void* object, bool in_runs, Bits (&values)[Width]) {
+    using folding = folded_update<Lanes, Op, planned_type<Op, T>>;
+    // One word tells both apart. Shared memory is far smaller than 2^24 bytes, and no object has an odd address.
+    // A key of more than 40 bits does not fit, so its lane takes a name that is its own.
+    const bits64 name = key >> 40 == 0 ? bits64{address_value(object)} << 40 | key : ~static_cast<bits64>(Lanes::self());
+    if (in_runs) return fold_columns(values, [=](Bits value) ATOMSMITH_DETAIL_INLINED { return folding(name, value); });
     const auto active = Lanes::active();
-    const auto peers = Lanes::match(active, key) & Lanes::match(active, address_value(object));
-    const folded_update<Lanes, Op, planned_type<Op, T>> folded(active, peers, value);
-    if (folded.publishes()) publish(folded.total());
-    folded.finish(Backend::lasting(active));
+    const auto peers = Lanes::match(active, name);
+    return fold_columns(values, [=](Bits value) ATOMSMITH_DETAIL_INLINED { return folding(active, peers, value); });
+  }
+
+ private:
+  template <class Bits, size_t Width, class Fold>
+  static ATOMSMITH_DETAIL_FN bool fold_columns(Bits (&values)[Width], Fold fold_one) {
+    bool publishes = false;
+    ATOMSMITH_UNROLL
+    for (size_t column = 0; column < Width; ++column) {
+      const auto folded = fold_one(values[column]);
+      values[column] = folded.total();
+      publishes = folded.publishes();
+    }
+    return publishes;
   }
 };
 
 /// Where threads do not run in warps, each is alone in its own.
 template <class Backend>
 struct warp<Backend, void> : reconvergence<Backend> {
-  static ATOMSMITH_DETAIL_FN bool looks_crowded(bits64) { return false; }
+  struct lone_key {
+    static ATOMSMITH_DETAIL_FN bool is_crowded() { return false; }
+    static ATOMSMITH_DETAIL_FN bool is_in_runs() { return false; }
+    static ATOMSMITH_DETAIL_FN bool is_sorted_and_short() { return false; }
+  };
 
-  template <class Op, class T, class Bits, class Publish>
-  static ATOMSMITH_DETAIL_FN void fold(bits64, const void*, Bits value, Publish publish) { publish(value); }
+  static ATOMSMITH_DETAIL_FN lone_key sample(bits64) { return {}; }
+
+  template <class Op, class T, class Row>
+  static ATOMSMITH_DETAIL_FN bool fold(bits64, const void*, bool, Row&) { return true; }
 };
 
 }  // namespace atomsmith::detail::inner
