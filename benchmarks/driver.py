@@ -69,9 +69,11 @@ SUITES = (
     Suite("histogram"),
     Suite("queues"),
     Suite("exact_sum"),
+    Suite("sync"),
     Suite("tuning", by_default=False),
     Suite("pytorch", "script with module", needs_package="torch"),
     Suite("host", needs_gpu=False),
+    Suite("host_sync", needs_gpu=False),
     Suite("include_time", "script", needs_gpu=False),
     Suite("call_sites", "script", needs_gpu=False),
 )

@@ -4,15 +4,16 @@ bench_includes = include_directories('.')
 bench_options = ['b_ndebug=true']
 bench_measure = static_library('bench_measure', 'harness/measure.cpp', pic: true)
 
-bench_targets = [
-  executable(
-    'bench_host',
-    'suites/host.cpp',
+bench_targets = []
+foreach suite : ['host', 'host_sync']
+  bench_targets += executable(
+    'bench_' + suite,
+    'suites' / suite + '.cpp',
     dependencies: [atomsmith_dep, dependency('threads')],
     link_with: bench_measure,
     override_options: bench_options + ['cpp_std=c++20'],
-  ),
-]
+  )
+endforeach
 
 if add_languages('cuda', required: get_option('cuda'), native: false)
   # Some baselines exist only from sm_90, so a machine without a GPU builds for that.
@@ -53,6 +54,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'span': [],
     'splatting': [],
     'sweep': [bench_libcudacxx],
+    'sync': [],
     'tuning': [],
   }
     bench_targets += executable(

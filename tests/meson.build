@@ -19,6 +19,7 @@ foreach name : [
   'row',
   'span',
   'stack',
+  'sync',
   'synchronization',
   'types',
 ]
@@ -42,12 +43,15 @@ prefixes = get_option('toolchains')
 # slow to compile, so the quick depth builds little that it cannot run: tests/codegen compiles every cell.
 everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
 smallest = {'types': ['argmin'], 'scenarios': []}
-sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'span', 'synchronization']}
+sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'span', 'sync', 'synchronization']}
 if get_option('types') != [] or get_option('scenarios') != []
   sample = {}  # What is asked for by name is built.
 endif
-few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'synchronization']}
-some = {'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'], 'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'span']}
+few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'synchronization']}
+some = {
+  'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'],
+  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'span'],
+}
 on_host = full ? {} : few
 brief = {'run': ['--brief']}
 sanitized = ['-g1', '-fno-sanitize-recover=all']

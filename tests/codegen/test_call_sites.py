@@ -21,6 +21,7 @@ CLASSES = """
 #include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/row.hpp>
 #include <atomsmith/span.hpp>
+#include <atomsmith/sync.hpp>
 struct wide { long words[8]; };
 #define ONE(name, T, ...) KERNEL name(T* p, T* v) { p += threadIdx.x; v += threadIdx.x; __VA_ARGS__; }
 ONE(update, u128_cell, *v = as::fetch_update(p, [=](u128_cell x) { return x * *v; }))
@@ -29,6 +30,11 @@ ONE(poll, u128_cell, as::wait(p, *v))
 ONE(run_time_order, f64_cell, *v = as::fetch_mul(p, *v, as::memory_order(*v)))
 ONE(halves, f16_cell, as::atomic_span<f16_cell>(p, 99).store_add(3, v, blockIdx.x))
 ONE(locked, as::atomic<wide>, p->fetch_update([](wide x) { return ++x.words[7], x; }))
+ONE(timed, u128_cell, *v = as::wait_until(p, [](u128_cell x) { return x > 9; }, as::time_limit(blockIdx.x)))
+ONE(section, as::mutex<>, p->run([&] { v->lock(), v->unlock(); }))
+ONE(counted, as::counting_semaphore<>, p->acquire(), v->release())
+ONE(latched, as::latch<>, p->arrive_and_wait())
+ONE(phased, as::barrier<as::thread_scope_block>, p->arrive_and_wait())
 ONE(exact, as::exact_sum<double>, p->add(v->value()), p->add(*v, as::policy::contended))
 using fixed = as::fixed_sum<double, 0>;
 ONE(row, fixed, as::reduce_row<as::op::add>(p, *(double(*)[4])v, as::only_if(v->is_finite())))
@@ -152,9 +158,11 @@ def test_older_ptx_has_the_workarounds_of_newer_gpus(tmp_path):
 
 
 HOST_FUNCTIONS = """
+#include <atomsmith/sync.hpp>
 #include <functional>
 struct twice { int operator()(int x) const { return 2 * x; } };
 struct wide { long words[3]; };
+struct nothing { void operator()() const {} };
 struct same { wide operator()(wide x) const { return x; } };
 """
 HOST_CALLS = [
@@ -162,6 +170,9 @@ HOST_CALLS = [
     "as::fetch_update(p, std::negate<>{})",
     "as::atomic_ref<int>(*p).fetch_update(twice{}, as::memory_order_relaxed)",
     "((as::atomic<wide>*)p)->fetch_update(same{})",
+    "as::wait_until(p, twice{})",
+    "((as::mutex<>*)p)->run(nothing{})",
+    "((as::barrier<as::thread_scope_system, nothing>*)p)->arrive_and_wait()",
 ]
 
 

@@ -214,7 +214,14 @@ struct simulated : detail::backend {
     static mask ballot(mask among, bool vote) {
       return SimulatedWarp::current->collective(SimulatedWarp::Wait::ballot, among, vote);
     }
+    static unsigned shuffle(mask among, unsigned value, int from) {
+      return unsigned(SimulatedWarp::current->collective(SimulatedWarp::Wait::shuffle, among, value, from));
+    }
+    static void sync(mask among) { SimulatedWarp::current->collective(SimulatedWarp::Wait::sync, among); }
+    static mask match(mask among, detail::bits64 key) { return detail::match_by_ballot<lanes>(among, key); }
+    static int self() { return SimulatedWarp::current->self(); }
   };
+  static unsigned cycles() { return 0; }
   static void sleep(unsigned) { SimulatedWarp::current->yield(); }
 };
 

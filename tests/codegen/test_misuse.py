@@ -36,6 +36,8 @@ MISUSES = {
         "as::fetch_add(p, 1, 2);": "after the operands come only order, scope, space and policy tags",
         "as::load(p, release);": "a load or wait cannot be release or acq_rel",
         "as::wait(p, 1, acq_rel);": "a load or wait cannot be release or acq_rel",
+        "as::wait(p, 1, as::backoff{}, as::backoff{});": "more than one backoff was given",
+        "as::wait(p, 1, as::time_limit(1), as::time_limit(2));": "more than one time_limit was given",
         "as::store(p, 1, acquire);": "a store cannot be acquire or acq_rel",
         "as::store_add(p, 1, acq_rel);": "a store cannot be acquire or acq_rel",
         "as::exchange(p, 1, as::on_failure(acquire));": "only compare_exchange takes on_failure",

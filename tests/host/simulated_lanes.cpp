@@ -1,5 +1,6 @@
 // The lane algorithms on 64 and 32 simulated lanes, with the plan of an AMD GPU.
 #include <algorithm>
+#include <atomsmith/sync.hpp>
 #include <utility>
 
 #include "checks/history.hpp"
@@ -14,6 +15,7 @@ namespace {
 struct Backend : detail::host::backend {
   using target = as::target::gfx90a;
   using lanes = Lanes;
+  using parking = void;
 
   /// Advances quickly, so that retry loops also take their pauses.
   static std::uint32_t cycles() {
@@ -173,6 +175,151 @@ void locks() {
   check_lanes<unsigned>(true, call, std::plus<>());
 }
 
+/// Runs `code`, and then holds each lane until all that began it together have finished, as lockstep does.
+template <class Code>
+void in_lockstep(Code code) {
+  const Mask together = Lanes::active();
+  code();
+  Lanes::sync(together);
+}
+
+/// Four mutexes, each with a count that a lane is slow to update.
+template <class On = Backend>
+struct Mutexes {
+  detail::bits32 words[4] = {};
+  unsigned counts[4] = {};
+
+  auto at(int index) { return detail::mutex_state<On, as::thread_scope_device>{{{words + index, nullptr}}}; }
+
+  void count(int index) {
+    const unsigned old = counts[index];
+    warp().yield();
+    counts[index] = old + 1;
+  }
+
+  template <class Section>
+  void run(int index, Section section) {
+    const auto whole = [&] { in_lockstep(section); };
+    in_lockstep([&] { at(index).run(whole); });
+  }
+
+  unsigned total() const { return counts[0] + counts[1] + counts[2] + counts[3]; }
+};
+
+/// The fault of eight lanes that are expected to hang.
+std::string fault_of_few(const std::function<void(int)>& body) {
+  SimulatedWarp few(64, false, 0);
+  few.most_turns = 50'000;
+  return few.run(0xFF, body);
+}
+
+void mutexes_in_lockstep() {
+  for (unsigned trial = 0; trial < 20; ++trial) {
+    Random random(trial);
+    const int width = trial % 4 == 3 ? 32 : 64, spread = 1 + int(trial % 3);
+    Mutexes<> mutexes;
+    unsigned wanted = 0;
+    const std::string fault =
+        SimulatedWarp(width, false, trial).run(lanes_for(trial, width, random), [&](int lane) {
+          for (int turn = 0; turn < lane % 3; ++turn, wanted += 2) {
+            const int index = (lane + turn) % spread;
+            mutexes.run(index, [&] {
+              mutexes.count(index);
+              mutexes.run(index + 1, [&] { mutexes.count(index + 1); });
+            });
+          }
+        });
+    check(fault.empty() && mutexes.total() == wanted, "trial " + std::to_string(trial) + ": " + fault);
+    count("simulated warps run");
+  }
+}
+
+struct Independent : Backend {
+  static constexpr bool lanes_are_independent = true;
+};
+
+template <class On>
+std::string fault_of_nesting() {
+  Mutexes<On> mutexes;
+  return fault_of_few([&](int lane) { mutexes.run(lane % 2, [&] { mutexes.run(lane % 2 + 1, [] {}); }); });
+}
+
+void the_controls_of_lockstep_fail() {
+  check(fault_of_nesting<Backend>().empty(), "one mutex at a time ends within the controls' limit");
+  check(!fault_of_nesting<Independent>().empty(),
+        "a warp that holds two mutexes at once hangs when calls nest");
+
+  Mutexes<> mutexes;
+  const auto lock_and_unlock = [&](int) {
+    in_lockstep([&] { mutexes.at(0).take(); });
+    mutexes.at(0).leave();
+  };
+  check(!fault_of_few(lock_and_unlock).empty(), "lock() hangs");
+  check(fault_of_few([&](int) { mutexes.count(1); }).empty() && mutexes.counts[1] < 8,
+        "no lock loses updates");
+}
+
+// Warps split at random here, and teams for different mutexes go their own ways.
+void mutexes_among_independent_lanes() {
+  for (unsigned trial = 0; trial < 20; ++trial) {
+    Random random(trial);
+    Mutexes<Independent> mutexes;
+    unsigned wanted = 0;
+    const std::string fault = SimulatedWarp(32, true, trial).run(lanes_for(trial, 32, random), [&](int lane) {
+      for (int turn = 0; turn < lane % 3; ++turn, wanted += 2) {
+        const int index = (lane + turn) % int(1 + trial % 3);
+        const auto inner = [&] { mutexes.count(index + 1); };
+        const auto outer = [&] {
+          mutexes.count(index);
+          mutexes.at(index + 1).run(inner);
+        };
+        mutexes.at(index).run(outer);
+      }
+    });
+    check(fault.empty() && mutexes.total() == wanted, "trial " + std::to_string(trial) + ": " + fault);
+    count("simulated warps run");
+  }
+}
+
+template <bool Completes, as::thread_scope Scope>
+void barriers_in_lockstep() {
+  using Barrier = detail::barrier_state<Backend, Scope, Completes>;
+  for (unsigned trial = 0; trial < 10; ++trial) {
+    Random random(trial);
+    const Mask launched = lanes_for(trial, 64, random);
+    const auto lanes = unsigned(Lanes::count(launched));
+    detail::bits64 word = Barrier::start(lanes) + lanes;
+    const Barrier barrier{{{&word, nullptr}}};
+    unsigned arrivals = 0, completions = 0, early = 0;
+    const auto complete = [&] { ++completions; };
+    const std::string fault = SimulatedWarp(64, false, trial).run(launched, [&](int) {
+      for (unsigned phase = 1; phase <= 3; ++phase) {
+        detail::bits64 token = 0;
+        ++arrivals;
+        in_lockstep([&] { token = barrier.arrive(Barrier::arrival, complete); });
+        in_lockstep([&] { barrier.wait(token); });
+        early += arrivals < phase * lanes || completions != (Completes ? phase : 0);
+      }
+    });
+    check(fault.empty() && early == 0, "trial " + std::to_string(trial) + ": " + fault);
+    count("simulated warps run");
+  }
+}
+
+// The second lane may end a whole phase before the first has restarted the count.
+void a_barrier_is_overtaken() {
+  using Barrier = detail::barrier_state<Independent, as::thread_scope_device, false>;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    detail::bits64 word = Barrier::start(1) + 1;
+    const Barrier barrier{{{&word, nullptr}}};
+    const std::string fault = SimulatedWarp(32, false, seed).run(0b11, [&](int lane) {
+      while (lane == 1 && word < Barrier::phase) warp().yield();
+      barrier.arrive(Barrier::arrival, lane);
+    });
+    check(fault.empty() && word == Barrier::start(1) + 1, "two phases have ended " + fault);
+  }
+}
+
 void a_crowd_becomes_one_update() {
   unsigned count = 0;
   double product = 1;
@@ -200,6 +347,12 @@ const Scenario scenarios[] = {
     {"simulated lanes fold bitwise operations on a word", bitwise_bytes},
     {"simulated lanes chain a user's function", users_functions},
     {"simulated lanes share locks", locks},
+    {"mutex.run nests among simulated lanes in lockstep", mutexes_in_lockstep},
+    {"control: other ways to lock fail in lockstep", the_controls_of_lockstep_fail},
+    {"mutex.run nests among independent simulated lanes", mutexes_among_independent_lanes},
+    {"a barrier among simulated lanes", barriers_in_lockstep<false, as::thread_scope_block>},
+    {"a barrier's completion among simulated lanes", barriers_in_lockstep<true, as::thread_scope_device>},
+    {"a barrier's last arrival is overtaken", a_barrier_is_overtaken},
     {"a simulated crowd becomes one update", a_crowd_becomes_one_update},
     {"the simulator notices misused collectives", the_simulator_notices_misuse},
 };

@@ -25,6 +25,8 @@ class SimulatedWarp {
   static inline SimulatedWarp* current = nullptr;
   /// Read-modify-write instructions so far.
   unsigned updates = 0;
+  /// After so many switches between lanes, they count as hung.
+  unsigned most_turns = 5'000'000;
 
   /// Runs `body(lane)` in the lanes of `launched`. Gives the first rule of collectives that was broken.
   std::string run(Mask launched, std::function<void(int)> body) {
@@ -69,7 +71,6 @@ class SimulatedWarp {
   }
 
  private:
-  static constexpr unsigned most_turns = 5'000'000;
   static constexpr std::size_t stack_bytes = 1 << 15;
 
   struct Lane {

@@ -37,6 +37,7 @@ COMMON = "templates/common"
 DETAIL = f"{COMMON}/detail"
 FOLD_ROWS = f"{DETAIL}/algorithms/fold_rows.hpp.j2"
 UPDATE_ROW = f"{DETAIL}/algorithms/update_row.hpp.j2"
+SYNCHRONIZERS = f"{DETAIL}/algorithms/synchronizers.hpp.j2"
 
 INTEGERS = Cases("host", "i8,u32,pointer")
 OTHERS = Cases("host", "f32,u128,argmin")
@@ -227,7 +228,7 @@ FAULTS = [
     Fault(
         "an unlock that does not release",
         f"{DETAIL}/algorithms/lock_word.hpp.j2",
-        "sequential ? Call::order : memory_order::release",
+        "sequential ? Order : memory_order::release",
         "memory_order::relaxed",
         RACES,
     ),
@@ -266,6 +267,41 @@ FAULTS = [
         "power_of_two(1023)",
         "power_of_two(1022)",
         FIXED,
+    ),
+    Fault(
+        "a warp in lockstep that holds two mutexes",
+        SYNCHRONIZERS,
+        "if constexpr (Backend::lanes_are_independent)",
+        "if constexpr (true)",
+        LANES,
+    ),
+    Fault(
+        "a team whose members all go at once",
+        f"{DETAIL}/algorithms/team.hpp.j2",
+        "if (left == 0 || Lanes::lowest(left) == Lanes::self()) action();",
+        "if (left == members) action();",
+        LANES,
+    ),
+    Fault(
+        "a barrier that is not restarted twice",
+        SYNCHRONIZERS,
+        "again = carries(seen, step);",
+        "again = false;",
+        LANES,
+    ),
+    Fault(
+        "an arrival that does not release",
+        SYNCHRONIZERS,
+        "memory_order::acq_rel : memory_order::release",
+        "memory_order::acq_rel : memory_order::relaxed",
+        Cases("host-tsan", scenarios="sync"),
+    ),
+    Fault(
+        "a notification that wakes nobody",
+        f"{DETAIL}/algorithms/polling.hpp.j2",
+        "theirs.wake();",
+        "",
+        Assembly("a_notification_ends_a_sleep"),
     ),
     Fault("a lost carry", f"{COMMON}/exact_sum.hpp.j2", "part = carry << (64 - spacing);", "part = 0;", SUMS),
     Fault(

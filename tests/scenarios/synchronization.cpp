@@ -1,5 +1,6 @@
 // Locks, waiting, and plain data handed from thread to thread. Under ThreadSanitizer these also show that
 // a user's own build stays clean.
+#include <chrono>
 #include <cstdint>
 #include <thread>
 
@@ -137,6 +138,63 @@ void waiters_take_turns() {
   expect(history[0], 100);
 }
 
+// Each waiter paces itself in another way, and none is notified.
+void wait_until_gives_the_value() {
+  const Buffer<as::atomic<unsigned>> counts(1);
+  const Buffer<int> message(1);
+  launch({1, 128}, counts.data(), message.data(),
+         [] SUITE_DEVICE(Thread self, as::atomic<unsigned> * count, int* payload) {
+           const auto is_large = [](unsigned value) { return value >= 50; };
+           const as::time_limit limit(10'000'000'000);
+           if (self.id == 64) {
+             for (int i = 0; i < 49; ++i) count->fetch_add(1, as::order::relaxed);
+             *payload = 42;
+             count->store(77, as::order::release);
+           } else if (self.id < 3) {
+             const as::backoff chosen{100, self.id == 1 ? 0U : 20'000U};
+             self.expect(self.id == 0 ? count->wait_until(is_large, as::order::acquire, limit)
+                                      : count->wait_until(is_large, chosen, limit, as::memory_order_acquire),
+                         77);
+             self.expect(*payload, 42);
+           }
+         });
+}
+
+void waits_give_up_in_time() {
+  const Buffer<int> cells{5};
+  const auto start = std::chrono::steady_clock::now();
+  launch({1, 2}, cells.data(), std::chrono::milliseconds(20),
+         [] SUITE_DEVICE(Thread self, const int* cell, std::chrono::milliseconds duration) {
+           const as::time_limit limit(duration), none(0);
+           self.check(!as::wait(cell, 5, limit));
+           self.check(as::wait(cell, 4, none) && !as::wait(cell, 5, none));
+           // A sleep must not outlast the limit.
+           self.expect(as::wait_until(cell, [](int x) { return x < 0; }, as::backoff{0, ~0U}, limit), 5);
+           as::atomic<Record> locked{};
+           self.check(!locked.wait(Record{}, none) && locked.wait(Record{{0, 0, 0, 1}}, none));
+         });
+  // AMD's limits count cycles, so they are only roughly right.
+  check(std::chrono::steady_clock::now() - start >= std::chrono::milliseconds(25),
+        "two waits took their time");
+}
+
+// The size is known only at run time, and the last word is not part of the table.
+void lock_table_of_any_size() {
+  for (const unsigned slots : {1U, 5U, 5000U}) {
+    const Buffer<unsigned> words(slots + 1);
+    const Buffer<Record> records(7);
+    launch({4, 70}, records.data(), as::lock_table_ref(words.data(), slots),
+           [] SUITE_DEVICE(Thread self, Record * record, as::lock_table_ref locks) {
+             const as::atomic_ref<Record> cell(record[self.id % 7], locks);
+             advance(self, cell);
+             const Record seen = cell.load(as::order::acquire);
+             self.expect(seen.fields[3], 4 * seen.fields[0]);
+           });
+    for (const Record& record : records.read()) expect(record.fields[3], 160);
+    expect(words[slots], 0);
+  }
+}
+
 #if SUITE_GPU
 // No notification crosses between processors, so each side has to notice the other's store by itself.
 __global__ void answer(int* mailbox) {
@@ -210,11 +268,14 @@ const Scenario scenarios[] = {
     {"locked atomics from an array of pointers", locked_atomics_from_an_array_of_pointers},
     {"a lock table of one slot", lock_table_guards_references<1>},
     {"a lock table of four slots", lock_table_guards_references<4>},
+    {"a lock table of a size chosen at run time", lock_table_of_any_size},
     {"a lock table serves 128-bit integers", lock_table_serves_wide_integers},
     {"wait and notify on a word", wait_and_notify<int>},
     {"wait and notify on a byte", wait_and_notify<std::uint8_t>},
     {"wait and notify on a double", wait_and_notify<double>},
     {"two waiters take turns", waiters_take_turns},
+    {"wait_until gives the value that it found", wait_until_gives_the_value},
+    {"waits give up in time", waits_give_up_in_time},
 #if SUITE_GPU
     {"the CPU and the GPU wait for each other", waiting_between_cpu_and_gpu},
 #endif

@@ -12,6 +12,7 @@
 #include <atomsmith/macros.hpp>
 #include <atomsmith/row.hpp>
 #include <atomsmith/span.hpp>
+#include <atomsmith/sync.hpp>
 #endif
 
 namespace as = atomsmith;
@@ -39,6 +40,8 @@ struct cells {
   as::value_index<float, int> least;
   as::exact_sum<float> sum;
   as::fixed_sum<float, 10> fixed[2];
+  as::mutex<> mutex;
+  as::barrier<> barrier;
 };
 
 extern "C" __global__ void everything(cells* out, float value) {
@@ -57,6 +60,8 @@ extern "C" __global__ void everything(cells* out, float value) {
   const float row[] = {value, 1};
   as::reduce_row<as::op::add>(out->fixed, row);
   as::reduce_row<as::op::max>([=](int k) { return out->values + 2 * k; }, row, as::only_if(i > 0));
+  out->mutex.run([&] { out->values[7] += value; });
+  if (out->barrier.try_wait_for(out->barrier.arrive(), as::time_limit(1000))) out->flag.clear();
 
   using combiner = as::block_combiner<as::op::add, float, 64>;
   __shared__ combiner::storage table;

@@ -9,17 +9,6 @@
 
 namespace atomsmith::detail {
 
-/// Sleeps that double up to a bound, for waits and locks.
-template <class Backend>
-struct doubling_sleep {
-  unsigned nanoseconds = 32;
-
-  ATOMSMITH_DETAIL_FN void operator()() {
-    Backend::sleep(nanoseconds);
-    nanoseconds = 2 * nanoseconds < Backend::longest_sleep ? 2 * nanoseconds : Backend::longest_sleep;
-  }
-};
-
 /// The pause of a retry loop on a GPU.
 ///
 /// Losers queue up at the contested cache line, and the longer the queue, the staler each guess is when its

@@ -2,76 +2,107 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// A lock in one 32-bit word. It is held only around the library's own few accesses, never around a user's
-// function and never two at a time, so it cannot deadlock.
+// A lock in one 32-bit word, for `mutex`, `lock_table` and a large `atomic`. The last two hold it only around the
+// library's own few accesses, never around a user's function and never two at a time, so they cannot deadlock.
 #pragma once
 
+#include "pacing.hpp"
 #include "place.hpp"
+#include "team.hpp"
 
 namespace atomsmith::detail {
 
 /// Any other value is free, so that a lock in shared memory works without initialisation.
 inline constexpr bits32 lock_held = 0xA7C3'5EB9;
 
-/// Repeats `attempt`, with sleeps, until it returns true.
-template <class Backend, class Attempt>
-ATOMSMITH_DETAIL_FN void until_done(Attempt attempt) {
-  doubling_sleep<Backend> sleep;
+/// Repeats `take`, with sleeps, until it returns true, and then calls `use(team)`. The first attempt is each lane's
+/// own. Those that fail form teams by the object that they want, and only the leaders try again.
+template <class Backend, class Take, class Use>
+ATOMSMITH_DETAIL_FN void once_taken([[maybe_unused]] const void* wanted, Take take, Use use) {
+  pacing<Backend, awaited::lock> pace;
+  team<Backend> peers;
   if constexpr (has_lanes<Backend>) {
-    // Lanes may run in lockstep. The ballot keeps a lane's critical section inside the loop, where the
-    // compiler could otherwise postpone it until the lanes that wait for it have finished.
     using lanes = typename Backend::lanes;
-    for (auto active = Backend::lasting(lanes::active());;) {
-      const bool done = attempt();
-      const auto waiting = lanes::ballot(active, !done);
-      if (done) return;
-      if (waiting == active) sleep();
-      active = waiting;
+    auto waiting = Backend::lasting(lanes::active());
+    for (bool first = true;; first = false) {
+      const auto look = [&]() ATOMSMITH_DETAIL_INLINED { return lanes::ballot(waiting, peers.leads() && take()); };
+      const bool ours = peers.meets(pace.timed(look));
+      const auto left = lanes::ballot(waiting, !ours);
+      if (ours) use(peers);
+      // Lanes may run in lockstep. This keeps `use` inside the loop, where the compiler could otherwise postpone it
+      // until the lanes that wait for it have finished. It names only the lanes that are here already.
+      lanes::sync(lanes::active());
+      if (ours) return;
+      // Equal addresses on the stack are different objects.
+      if (first) {
+        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(wanted));
+      }
+      if (left == waiting) pace.sleep(pace.next());
+      waiting = Backend::lasting(left);
     }
   } else {
-    while (!attempt()) sleep();
+    while (!pace.timed(take)) pace.sleep(pace.next());
+    use(peers);
   }
 }
 
-template <class Backend, class Call>
+/// `Order` is that of the call that the lock serves, which matters only if it is `seq_cst`.
+template <class Backend, thread_scope Scope, memory_order Order = memory_order::acq_rel>
 struct lock_word {
-  // Objects of different blocks can share a slot of a table, so a lock is at least device-wide.
-  static constexpr thread_scope scope = descends(Call::scope, thread_scope_device) ? thread_scope_device : Call::scope;
-  static constexpr bool sequential = Call::order == memory_order::seq_cst;
-  using anywhere = default_call<scope>;
-  using peeking = typename anywhere::template with_order<memory_order::relaxed>;
-  using taking = typename anywhere::template with_order<sequential ? Call::order : memory_order::acquire>;
-  using leaving = typename anywhere::template with_order<sequential ? Call::order : memory_order::release>;
+  static constexpr bool sequential = Order == memory_order::seq_cst;
+  using peeking = typename default_call<Scope>::template with_order<memory_order::relaxed>;
+  using taking = typename peeking::template with_order<sequential ? Order : memory_order::acquire>;
+  using leaving = typename peeking::template with_order<sequential ? Order : memory_order::release>;
   using place = direct_place<bits32, 4, Backend>;
 
-  /// Unlocks also if a formula throws.
-  struct unlock_on_exit {
-    bits32* word;
-    bits32 left;
+  static ATOMSMITH_DETAIL_FN bits32 peek(bits32* word) { return place{word}.template load<peeking>(); }
 
-    ATOMSMITH_DETAIL_FN ~unlock_on_exit() { place{word}.template store<leaving>(left); }
+  /// Gives what the word was. The lock is now the caller's, unless that is `lock_held`.
+  static ATOMSMITH_DETAIL_FN bits32 grab(bits32* word) {
+    // A look first is a second trip. It pays where a failed exchange takes the cache line from the holder, or fences.
+    if constexpr (!has_lanes<Backend> || sequential) {
+      if (peek(word) == lock_held) return lock_held;
+    }
+    return place{word}.template exchange<taking>(bits32{lock_held});
+  }
+
+  static ATOMSMITH_DETAIL_FN void leave(bits32* word, bits32 left) { place{word}.template store<leaving>(left); }
+
+  /// Unlocks also if the critical section throws. `was` is what this thread last got from `grab`.
+  struct leave_on_exit {
+    bits32* word;
+    bits32 was;
+
+    ATOMSMITH_DETAIL_FN ~leave_on_exit() {
+      if (was != lock_held) leave(word, was);
+    }
   };
 
-  static ATOMSMITH_DETAIL_FN bits32 peek(bits32* word) { return place{word}.template load<peeking>(); }
+  /// Runs `action` under the lock, and leaves the word as it was. Lanes take the lock once for their whole team.
+  template <class Action>
+  static ATOMSMITH_DETAIL_FN void run(bits32* word, Action action) {
+    bits32 was = lock_held;
+    const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = grab(word)) != lock_held; };
+    once_taken<Backend>(word, take, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
+      const leave_on_exit unlock{word, was};
+      peers.take_turns(action, [](auto) {});
+    });
+  }
 
   /// If the lock is free and its word still is `seen`, runs `action` under it and leaves the word as `left`.
   template <class Action>
   static ATOMSMITH_DETAIL_FN bool try_run(bits32* word, bits32 seen, bits32 left, Action action) {
     if (seen == lock_held || !place{word}.template compare_exchange<taking>(seen, bits32{lock_held})) return false;
-    const unlock_on_exit unlock{word, left};
     action();
+    leave(word, left);
     return true;
   }
 };
 
-template <class Backend, class Call, class Action>
-ATOMSMITH_DETAIL_FN void with_lock(bits32* word, Action action) {
-  using lock = lock_word<Backend, Call>;
-  until_done<Backend>([&]() ATOMSMITH_DETAIL_INLINED {
-    const bits32 seen = lock::peek(word);
-    return lock::try_run(word, seen, seen, action);
-  });
-}
+/// Objects of different blocks can share a slot of a table, so an object's lock is at least device-wide.
+template <class Backend, class Call>
+using object_lock =
+    lock_word<Backend, descends(Call::scope, thread_scope_device) ? thread_scope_device : Call::scope, Call::order>;
 
 /// Spans the two halves of an update that reads under the lock, computes outside it, and stores under it again.
 ///
@@ -84,7 +115,7 @@ struct lock_claim {
   static constexpr bits32 number_bits = 0xFFFF;
   static constexpr bits32 claimed = 0xC1A1'0000;
   /// How often to find the same claim before taking its place.
-  static constexpr int patience = has_lanes<Backend> ? 8 : 4;
+  static constexpr int patience = 16;
 
   bits32* word;
   bits32 latest = 0;
@@ -94,7 +125,7 @@ struct lock_claim {
   template <class Action>
   ATOMSMITH_DETAIL_FN bool try_begin(Action read) {
     // The update takes effect in its second half, which alone needs the call's order.
-    using lock = lock_word<Backend, typename Call::template with_order<memory_order::acq_rel>>;
+    using lock = object_lock<Backend, typename Call::template with_order<memory_order::acq_rel>>;
     const bits32 seen = lock::peek(word);
     if ((seen & ~number_bits) == claimed) {
       sightings = seen == latest ? sightings + 1 : 1;
@@ -111,13 +142,23 @@ struct lock_claim {
   /// Runs `store` under the lock, and withdraws the claim if no other has taken its place.
   template <class Action>
   ATOMSMITH_DETAIL_FN void end(Action store) const {
-    using lock = lock_word<Backend, Call>;
-    bool first = true;
-    until_done<Backend>([&]() ATOMSMITH_DETAIL_INLINED {
-      const bits32 seen = first ? latest : lock::peek(word);
-      first = false;
-      return lock::try_run(word, seen, seen == latest ? seen & number_bits : seen, store);
-    });
+    using lock = object_lock<Backend, Call>;
+    bits32 was = lock_held;
+    const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = lock::grab(word)) != lock_held; };
+    const auto use = [&](const team<Backend>&) ATOMSMITH_DETAIL_INLINED {
+      store();
+      lock::leave(word, was == latest ? was & number_bits : was);
+    };
+    if constexpr (has_lanes<Backend>) {
+      // The crowd is waiting for this claim to end, so it neither backs off nor spends registers on that.
+      for (bool done = false; !done;) {
+        done = take();
+        if (done) use({});
+        Backend::lanes::sync(Backend::lanes::active());  // As in `once_taken`.
+      }
+    } else {
+      once_taken<Backend>(word, take, use);
+    }
   }
 };
 

@@ -19,18 +19,37 @@ namespace atomsmith {
 template <detail::size_t Slots = 256>
 class lock_table {
   static_assert(Slots > 0, "a lock_table needs at least one slot");
+  friend class lock_table_ref;
+
+  detail::bits32 locks_[Slots];
+};
+
+/// A lock table whose size is chosen at run time. It refers to words that the caller owns, which follow the rules
+/// of a `lock_table`. Pass it by value.
+class lock_table_ref {
+ public:
+  /// There must be at least one slot.
+  ATOMSMITH_DETAIL_FN lock_table_ref(unsigned* words, detail::size_t slots) noexcept : locks_(words), slots_(slots) {
+    if (slots == 0) detail::backend::trap();
+  }
+  /// The same locks as `table` has.
+  template <detail::size_t Slots>
+  ATOMSMITH_DETAIL_CONSTEXPR lock_table_ref(lock_table<Slots>& table) noexcept : locks_(table.locks_), slots_(Slots) {}
+
+ private:
   template <class, thread_scope, class...> friend class atomic_ref;
 
-  ATOMSMITH_DETAIL_FN detail::bits32* lock_for(const volatile void* object) {
+  ATOMSMITH_DETAIL_FN detail::bits32* lock_for(const volatile void* object) const {
     // Of an address, all mappings agree only on the offset in the page. That cannot fill a larger table.
     constexpr detail::size_t smallest_page = 4096;
     const detail::size_t address = detail::address_value(object);
-    const detail::bits64 key = Slots <= smallest_page ? address % smallest_page : address - detail::address_value(this);
+    const detail::bits64 key = slots_ <= smallest_page ? address % smallest_page : address - detail::address_value(locks_);
     const detail::bits64 fraction = (key * 0x9E37'79B9'7F4A'7C15ULL) >> 32;
-    return &locks_[(fraction * Slots) >> 32];
+    return locks_ + ((fraction * slots_) >> 32);
   }
 
-  detail::bits32 locks_[Slots];
+  detail::bits32* locks_;
+  detail::size_t slots_;
 };
 
 namespace detail {
@@ -46,7 +65,7 @@ class image {
   /// Goes in batches, so that a large object stays out of a GPU's registers.
   template <class Visitor>
   static ATOMSMITH_DETAIL_FN void for_each_unit(T* object, Visitor visit) {
-    constexpr int batch = 8;
+    constexpr int batch = sizeof(unit) < 8 ? 8 : 4;
     unit* const units = static_cast<unit*>(static_cast<void*>(object));
     ATOMSMITH_DETAIL_ROLLED
     for (int first = 0; first < count; first += batch) {
@@ -66,6 +85,12 @@ class image {
 
   ATOMSMITH_DETAIL_FN void copy_to(T* object) const {
     for_each_unit(object, [this](int index, unit* theirs) { detail::write(theirs, units_[index]); });
+  }
+
+  /// Replaces each unit with `replace(unit)`.
+  template <class Replace>
+  ATOMSMITH_DETAIL_FN void transform(Replace replace) {
+    for_each_unit(value(), [&](int index, unit*) ATOMSMITH_DETAIL_INLINED { units_[index] = replace(units_[index]); });
   }
 
   ATOMSMITH_DETAIL_FN bool matches(T* object) const {
@@ -90,7 +115,7 @@ struct locked_place {
 
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
-    with_lock<Backend, Call>(lock, [&] { detail::write(object, value); });
+    object_lock<Backend, Call>::run(lock, [&] { detail::write(object, value); });
   }
 
   template <class Call>
@@ -105,26 +130,35 @@ struct locked_place {
   template <class Call>
   ATOMSMITH_DETAIL_FN bool compare_exchange(T& expected, const T& desired) const {
     bool swapped = false;
-    with_lock<Backend, Call>(lock, [&] { swapped = plain::compare_exchange_plain(object, expected, desired); });
+    object_lock<Backend, Call>::run(lock, [&] { swapped = plain::compare_exchange_plain(object, expected, desired); });
     return swapped;
   }
 
   /// The function runs outside the lock, so it may use any atomic object, whichever lock that has.
+  /// A team passes the value from lane to lane, and its leader stores the outcome.
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
     lock_claim<Backend, Call> claim{lock};
     image<T> old, desired;
-    until_done<Backend>([&]() ATOMSMITH_DETAIL_INLINED {
-      if (!claim.try_begin([&]() ATOMSMITH_DETAIL_INLINED { old.copy_from(object); })) return false;
-      desired.copy_from(old.value());
+    bool stored = false;
+    const auto begin = [&]() ATOMSMITH_DETAIL_INLINED {
+      return claim.try_begin([&]() ATOMSMITH_DETAIL_INLINED { desired.copy_from(object); });
+    };
+    const auto apply = [&]() ATOMSMITH_DETAIL_INLINED {
+      old.copy_from(desired.value());
       detail::write(desired.value(), detail::invoke(function, detail::read(desired.value())));
-      bool unchanged = false;
-      claim.end([&]() ATOMSMITH_DETAIL_INLINED {
-        unchanged = old.matches(object);
-        if (unchanged) desired.copy_to(object);
+    };
+    const auto store = [&]() ATOMSMITH_DETAIL_INLINED {
+      stored = old.matches(object);
+      if (stored) desired.copy_to(object);
+    };
+    while (!stored) {
+      once_taken<Backend>(object, begin, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
+        peers.take_turns(apply, [&](auto copy) ATOMSMITH_DETAIL_INLINED { desired.transform(copy); });
+        if (peers.leads()) claim.end(store);
+        stored = peers.agree(stored);
       });
-      return unchanged;
-    });
+    }
     return detail::read(old.value());
   }
 
@@ -137,7 +171,7 @@ struct locked_place {
   template <class Call, class Action>
   ATOMSMITH_DETAIL_FN T locked(Action action) const {
     uninitialised<T> result;
-    with_lock<Backend, Call>(lock, [&] { detail::write(detail::address_of(result.value), action()); });
+    object_lock<Backend, Call>::run(lock, [&] { detail::write(detail::address_of(result.value), action()); });
     return result.value;
   }
 };

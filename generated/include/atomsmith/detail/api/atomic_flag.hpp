@@ -36,13 +36,13 @@ class atomic_flag {
 
   /// Returns once the flag differs from `old`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void wait(bool old, Options... options) const volatile noexcept {
-    ::atomsmith::wait(&word_, old ? 1U : 0U, options...);
+  ATOMSMITH_DETAIL_FN detail::wait_result<Options...> wait(bool old, Options... options) const volatile noexcept {
+    return ::atomsmith::wait(&word_, old ? 1U : 0U, options...);
   }
-  /// Waiters poll, so this costs nothing.
-  ATOMSMITH_DETAIL_FN void notify_one() volatile noexcept {}
-  /// Waiters poll, so this costs nothing.
-  ATOMSMITH_DETAIL_FN void notify_all() volatile noexcept {}
+  /// Wakes at least one waiter.
+  ATOMSMITH_DETAIL_FN void notify_one() volatile noexcept { ::atomsmith::notify_one(&word_); }
+  /// Wakes all waiters.
+  ATOMSMITH_DETAIL_FN void notify_all() volatile noexcept { ::atomsmith::notify_all(&word_); }
 
  private:
   // A whole word, since GPUs cannot exchange a byte.

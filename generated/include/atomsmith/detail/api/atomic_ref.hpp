@@ -58,8 +58,7 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   }
 
   /// A reference that takes a lock from `table` on every target, unless `is_always_lock_free`.
-  template <detail::size_t Slots>
-  ATOMSMITH_DETAIL_FN atomic_ref(T& object, [[maybe_unused]] lock_table<Slots>& table) noexcept : place_{} {
+  ATOMSMITH_DETAIL_FN atomic_ref(T& object, [[maybe_unused]] lock_table_ref table) noexcept : place_{} {
     place_.object = const_cast<value*>(detail::address_of(object));
     if constexpr (!is_always_lock_free) place_.lock = table.lock_for(place_.object);
   }

@@ -67,15 +67,21 @@ class reference_members {
     return with<updating<>, Defaults>(options...)(target(), function);
   }
 
-  /// Returns once the value differs from `old`.
+  /// Returns once the value differs from `old`. See the free function.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void wait(T old, Options... options) const noexcept {
-    with<waiting<Self::read_only>, Defaults>(options...)(source(), old);
+  ATOMSMITH_DETAIL_FN wait_result<Options...> wait(T old, Options... options) const noexcept {
+    return detail::wait_for_change<Self::read_only, Defaults>(source(), old, options...);
   }
-  /// Waiters poll, so this costs nothing.
-  ATOMSMITH_DETAIL_FN void notify_one() const noexcept {}
-  /// Waiters poll, so this costs nothing.
-  ATOMSMITH_DETAIL_FN void notify_all() const noexcept {}
+  /// Returns a value that satisfies `predicate`. See the free function.
+  template <class Predicate, class... Options>
+  ATOMSMITH_DETAIL_FN T wait_until(Predicate predicate, Options... options) const {
+    backend::require_callable<T, Predicate>();
+    return detail::wait_at<Self::read_only, Defaults>(source(), predicate, options...);
+  }
+  /// Wakes at least one waiter. See the free function.
+  ATOMSMITH_DETAIL_FN void notify_one() const noexcept { ::atomsmith::notify_one(source().object); }
+  /// Wakes all waiters. See the free function.
+  ATOMSMITH_DETAIL_FN void notify_all() const noexcept { ::atomsmith::notify_all(source().object); }
 
   /// Applies the operation `Op`, such as `op::add`. Returns the old value.
   template <class Op, class... Options>

@@ -5,38 +5,84 @@
 // Waiting for a value, and waking those who wait.
 #pragma once
 
+#include "../algorithms/polling.hpp"
 #include "actions.hpp"
 
 namespace atomsmith {
 namespace detail {
 
-/// Polls, since no processor can wake a sleeper on another.
-template <bool ReadOnly, class Call = void>
-struct waiting {
-  static constexpr access kind = access::read;
-  template <class Other> using with_call = waiting<ReadOnly, Other>;
+/// The options that are not about waiting go on to the loads.
+template <class Option> ATOMSMITH_DETAIL_FN Option for_loads(Option option) { return option; }
+ATOMSMITH_DETAIL_FN tag<family::policy, 0U> for_loads(backoff) { return {}; }
+ATOMSMITH_DETAIL_FN tag<family::policy, 0U> for_loads(time_limit) { return {}; }
 
-  template <class Place, class T>
-  ATOMSMITH_DETAIL_FN void operator()(Place place, const T& old) const {
-    doubling_sleep<backend> sleep;
-    while (detail::same_value(place.template load<Call, ReadOnly>(), old)) sleep();
-  }
+/// A `wait` that can give up says whether the value has changed.
+template <class... Options>
+using wait_result = choose_t<(is_same<Options, time_limit> || ...), bool, void>;
+
+template <class T>
+struct differs_from {
+  const T& old;
+
+  ATOMSMITH_DETAIL_FN bool operator()(const T& value) const { return !detail::same_value(value, old); }
 };
+
+ATOMSMITH_NO_EXEC_CHECK
+template <class T, class Predicate>
+ATOMSMITH_DETAIL_FN bool holds(Predicate& predicate, const T& value) {
+  return static_cast<bool>(predicate(value));
+}
+
+/// Gives the last value that it read.
+template <bool ReadOnly, class Defaults, class Place, class Predicate, class... Options>
+ATOMSMITH_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... options) {
+  static_assert((0 + ... + int{is_same<Options, backoff>}) <= 1, "more than one backoff was given");
+  static_assert((0 + ... + int{is_same<Options, time_limit>}) <= 1, "more than one time_limit was given");
+  using T = typename Place::value_type;
+  patience asked;
+  (asked.take(options), ...);
+  const auto load = with<loading<ReadOnly>, Defaults>(detail::for_loads(options)...);
+  uninitialised<T> seen;
+  detail::poll<backend, awaited::value>(asked, shared_beds<backend>::of(place.object), [&]() ATOMSMITH_DETAIL_INLINED {
+    detail::write(detail::address_of(seen.value), load(place));
+    return detail::holds(predicate, seen.value);
+  });
+  return seen.value;
+}
+
+template <bool ReadOnly, class Defaults, class Place, class T, class... Options>
+ATOMSMITH_DETAIL_FN wait_result<Options...> wait_for_change(Place place, const T& old, Options... options) {
+  const differs_from<T> changed{old};
+  return static_cast<wait_result<Options...>>(changed(detail::wait_at<ReadOnly, Defaults>(place, changed, options...)));
+}
 
 }  // namespace detail
 
-/// Returns once `*address` differs from `old`. The order is `relaxed`, `acquire` or `seq_cst`.
+/// Returns once `*address` differs from `old`. The order is `relaxed`, `acquire` or `seq_cst`. It also takes
+/// a `backoff`, and a `time_limit`, with which it returns whether the value differs.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN void wait(T* address, detail::plain_t<T> old, Options... options) {
-  detail::with<detail::waiting<detail::is_const<T>>>(options...)(detail::place_of(address), old);
+ATOMSMITH_DETAIL_FN detail::wait_result<Options...> wait(T* address, detail::plain_t<T> old, Options... options) {
+  return detail::wait_for_change<detail::is_const<T>, detail::default_call<>>(detail::place_of(address), old, options...);
 }
 
-/// Wakes one waiter. Waiters poll, so this costs nothing.
-template <class T>
-ATOMSMITH_DETAIL_FN void notify_one(T*) {}
+/// Returns the first value of `*address` that it finds to satisfy `predicate`. The options are those of `wait`.
+/// Once a `time_limit` has passed, it returns the last value that it read.
+template <class T, class Predicate, class... Options>
+ATOMSMITH_DETAIL_FN detail::plain_t<T> wait_until(T* address, Predicate predicate, Options... options) {
+  detail::backend::require_callable<detail::plain_t<T>, Predicate>();
+  return detail::wait_at<detail::is_const<T>, detail::default_call<>>(detail::place_of(address), predicate, options...);
+}
 
-/// Wakes all waiters. Waiters poll, so this costs nothing.
+/// Wakes at least one of this process's threads that wait on `address`. Other waiters see the store by themselves.
 template <class T>
-ATOMSMITH_DETAIL_FN void notify_all(T*) {}
+ATOMSMITH_DETAIL_FN void notify_one(T* address) {
+  detail::shared_beds<detail::backend>::notify(address);
+}
+
+/// Wakes all of this process's threads that wait on `address`. Other waiters see the store by themselves.
+template <class T>
+ATOMSMITH_DETAIL_FN void notify_all(T* address) {
+  detail::shared_beds<detail::backend>::notify(address);
+}
 
 }  // namespace atomsmith

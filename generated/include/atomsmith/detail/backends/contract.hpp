@@ -34,6 +34,13 @@ struct optional_parts {
   /// `void` where threads do not run in warps.
   using lanes = void;
   using launch = no_launch;
+  /// A class whose `nanoseconds()` gives the time. With `void`, a time limit counts cycles, or else sleeps.
+  using clock = void;
+  /// A class with sleeps that another thread can end, as in host/parking.hpp. With `void`, waiters only poll.
+  using parking = void;
+
+  /// Whether a lane makes progress while another lane of its warp waits for it.
+  static constexpr bool lanes_are_independent = false;
 
   /// Whether an instruction must be told its address's space to be fast. A call then tests a generic address,
   /// and a `leaf` gets `global`, `shared`, or `cluster` for any address that is not private.
@@ -58,6 +65,7 @@ struct optional_parts {
   }
 
   /// Stops the build if this pass cannot call a user's `Function`, for a compiler that would not say so itself.
+  /// It takes a `T`, or nothing if that is `void`.
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() {}
 };

@@ -22,6 +22,15 @@ struct backend : optional_parts, address_tests {
   using lanes = warp;
   using launch = cuda::launch;
 
+  struct clock {
+    static ATOMSMITH_DETAIL_FN bits64 nanoseconds() {
+      bits64 now;
+      asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+      return now;
+    }
+  };
+
+  static constexpr bool lanes_are_independent = true;
   // ptxas keeps a generic instruction generic even when it knows the address, and has no generic `red`.
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.

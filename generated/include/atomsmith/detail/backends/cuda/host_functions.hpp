@@ -2,7 +2,7 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Makes a build error of a host-only function that device code gives to `fetch_update` or `reduce_row`.
+// Makes a build error of a host-only function that device code gives to a call, such as `fetch_update` or `mutex.run`.
 //
 // nvcc warns of such a call also where only the host makes it, so the warning is off. It then compiles the call to
 // one through a null pointer, and deletes all that follows. Here, what follows is a label that ptxas misses.
@@ -15,10 +15,12 @@ namespace atomsmith::detail::cuda {
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
 ATOMSMITH_NO_EXEC_CHECK
 template <class T, class Function>
-ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Function* function, const T* old) {
-  asm volatile("bra atomsmith_error_reduce_row_or_fetch_update_was_given_a_host_function_in_device_code;" : : : "memory");
-  static_cast<void>((*function)(*old));
-  asm volatile("atomsmith_error_reduce_row_or_fetch_update_was_given_a_host_function_in_device_code:" : : : "memory");
+ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Function* function, [[maybe_unused]] const T* old) {
+  asm volatile("bra atomsmith_error_a_call_like_fetch_update_was_given_a_host_function_in_device_code;" : : : "memory");
+  // The call must stand right here. In a function of its own, nvcc would empty only that one.
+  if constexpr (is_same<T, void>) static_cast<void>((*function)());
+  else static_cast<void>((*function)(*old));
+  asm volatile("atomsmith_error_a_call_like_fetch_update_was_given_a_host_function_in_device_code:" : : : "memory");
 }
 #endif
 

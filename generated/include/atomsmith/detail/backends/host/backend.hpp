@@ -9,6 +9,7 @@
 #include "arithmetic.hpp"
 #include "instructions.hpp"
 #include "launch.hpp"
+#include "parking.hpp"
 
 #if ATOMSMITH_DETAIL_SINCE(gnu)
 #  include <time.h>
@@ -26,6 +27,19 @@ ATOMSMITH_DETAIL_ERROR(atomsmith_error_a_16_byte_load_writes_without_AVX_or_LSE2
 struct backend : optional_parts {
   using arithmetic = host::arithmetic;
   using launch = host::launch;
+  using parking = host::parking;
+
+  struct clock {
+    static ATOMSMITH_DETAIL_FN bits64 nanoseconds() {
+#if ATOMSMITH_DETAIL_SINCE(gnu)
+      timespec now{};
+      clock_gettime(CLOCK_MONOTONIC, &now);
+      return static_cast<bits64>(now.tv_sec) * 1'000'000'000 + static_cast<bits64>(now.tv_nsec);
+#else
+      return static_cast<bits64>(std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1));
+#endif
+    }
+  };
 
   static constexpr unsigned longest_sleep = 500'000;
 
@@ -47,7 +61,7 @@ struct backend : optional_parts {
   static ATOMSMITH_DETAIL_FN void sleep(unsigned nanoseconds) {
     // The scheduler cannot time anything shorter.
     if (nanoseconds > 4'000) {
-      const timespec duration{0, static_cast<long>(nanoseconds)};
+      const timespec duration{static_cast<time_t>(nanoseconds / 1'000'000'000), static_cast<long>(nanoseconds % 1'000'000'000)};
       nanosleep(&duration, nullptr);
       return;
     }
