@@ -46,7 +46,8 @@ struct team {
       if (left == 0) return;
       Lanes::sync(members);
       pass_on([&](auto own) ATOMSMITH_DETAIL_INLINED { return shuffle<Lanes>(members, own, Lanes::lowest(left)); });
-      if ((left &= left - 1) == 0) return;
+      left &= left - 1;
+      if (left == 0) return;
     }
   }
 };
