@@ -212,7 +212,7 @@ def test_the_workarounds_build_without_optimisation(compiler, tmp_path):
     }
     """
     found = compiled(compiler, "gfx942", tmp_path, kernel, level="-O0")
-    assert len(found["debug"].find("global_atomic_add")) == 3, str(found["debug"])
+    assert sum(len(function.find("global_atomic_add")) for function in found.values()) == 3
 
 
 @pytest.mark.parametrize(

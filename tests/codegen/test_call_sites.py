@@ -1,6 +1,7 @@
 """What a call costs its kernel under nvcc, and what nvcc must make of the code around it."""
 
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -196,10 +197,15 @@ def test_a_retry_loop_checks_every_lanes_mask(operation, tmp_path):
     target = cuda("sm_90")
     found = functions(disassemble(assemble(target, target.assembly(tmp_path, source))), sass.SYNTAX)
     (loop,) = (function for name, function in found.items() if "retry_with_lanes" in name)
-    steps = loop.find(r"BRA\.DIV|YIELD")
-    after_yield = steps[steps.index("YIELD") :]
-    # A check that every lane has the same mask predicates the branch. The whole warp's is a constant.
-    unchecked = [text for text in after_yield if text.startswith("BRA.DIV")]
+    active_mask = r"VOTE\.ANY R\d+, PT, PT"
+    steps = loop.find(rf"BRA|YIELD|{active_mask}")
+    # A check that every lane has the same mask predicates the branch. The whole warp's is a constant, and
+    # no lane can have joined since a mask that was read just now.
+    unchecked = [
+        step
+        for before, step in pairwise(steps[steps.index("YIELD") :])
+        if step.startswith("BRA.DIV") and not re.fullmatch(active_mask, before)
+    ]
     assert len(unchecked) <= len(loop.find(r"UMOV UR\d+, 0xffffffff")), str(loop)
 
 

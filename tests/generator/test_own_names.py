@@ -52,6 +52,7 @@ def build(atomsmith, write_spec, tool, run, tmp_path):
 def test_every_word_of_the_headers_can_name_a_function(build, compiler):
     # These are the formula's own variables, and what the standard library or C++ itself declares.
     taken = {"old", "operand", "T", "U", "std", "main", "size_t", "ptrdiff_t", "memcpy"}
+    taken |= {"time_t", "CLOCK_MONOTONIC"}
     taken |= {f"bits{n}" for n in (8, 16, 32, 64, 128)} | {"int128", "uint128"}
     names = [word for word in words_of(*INCLUDE.rglob("*.hpp")) if word not in taken]
     names = [name for name in names if not re.fullmatch(r"u?int\w+_t|after|ops", name)]

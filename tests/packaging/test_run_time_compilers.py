@@ -1,5 +1,6 @@
 """NVRTC and hipRTC build the headers into machine code, with no standard library. Neither needs a GPU."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -32,7 +33,9 @@ def machine_code(run, tmp_path):
         driver = [sys.executable, HERE / "compile_at_run_time.py", prefix, library]
         assert run(*driver, KERNEL, output, "-std=c++17", *options) == ""
         code = output.read_bytes()
-        assert code.startswith(b"\x7fELF") and b"atomsmith_error" not in code
+        assert code.startswith(b"\x7fELF")
+        # The name of a symbol. A debug build also holds its PTX, in which a label has such a name.
+        assert not re.search(rb"atomsmith_error\w*\0", code)
         return code
 
     return compile_quietly

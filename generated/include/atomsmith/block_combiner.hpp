@@ -112,7 +112,7 @@ class block_combiner {
   ATOMSMITH_DETAIL_FN block_combiner(void* memory, size_type bytes, element* out, size_type size = ~size_type{0})
       : table_(table_in<Dynamic>(memory, bytes, size)),
         out_(out),
-        direct_(size <= table_.slots()),
+        direct_(size <= table_.capacity()),
         copies_(copies_for(size)) {
     start();
   }
@@ -149,7 +149,7 @@ class block_combiner {
     misses_ = 0;
     launch::sync_block();
     // In the order of `out`, so that neighbouring threads update neighbouring cells.
-    const unsigned cells = table_.slots() / copies_ * width;
+    const unsigned cells = table_.capacity() / copies_ * width;
     if (direct_ && copies_ == 1) {
       // Such a table is large, and all blocks have the same keys. Each starts elsewhere, so that they seldom meet.
       const unsigned shift = static_cast<unsigned>(launch::block()) * 2048 % (cells + 1) / 32 * 32;
@@ -196,12 +196,12 @@ class block_combiner {
 
   ATOMSMITH_DETAIL_FN unsigned copies_for(size_type size) const {
     unsigned copies = detail_combiner::most_copies;
-    while (copies > 1 && (size > table_.slots() / copies || copies > table_.slots())) copies /= 2;
+    while (copies > 1 && (size > table_.capacity() / copies || copies > table_.capacity())) copies /= 2;
     return copies;
   }
 
   ATOMSMITH_DETAIL_FN void start() const {
-    for (unsigned slot = launch::thread(); slot < table_.slots(); slot += launch::threads()) {
+    for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) {
       for (unsigned column = 0; column < width; ++column) *table_.value(slot, column) = blank();
     }
     if (!direct_) clear_owners();
@@ -209,7 +209,7 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void clear_owners() const {
-    for (unsigned slot = launch::thread(); slot < table_.slots(); slot += launch::threads()) *table_.owner(slot) = 0;
+    for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) *table_.owner(slot) = 0;
   }
 
   ATOMSMITH_DETAIL_FN bits taken_from(unsigned slot, unsigned column) const {
@@ -280,7 +280,7 @@ class block_combiner {
     // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
     const bool harmless = (direct_ && is_native_in<accumulator, space::shared_t>) || copies_ >= 8;
     // A table's address tells its combiner from others, unless the table takes no room.
-    if (!harmless && table_.slots() != 0) {
+    if (!harmless && table_.capacity() != 0) {
       const auto sample = warp::sample(key * sizeof(T));
       if (!ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded())) {
         // So does global memory with short sorted runs, which seldom come back to find a slot.

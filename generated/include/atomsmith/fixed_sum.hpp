@@ -43,8 +43,8 @@ class fixed_sum {
   ATOMSMITH_DETAIL_FN fixed_sum(T term) noexcept {
     const double scaled = times_power_of_two<scale>(term);
     // From 2^1023 on, the last place is the unit, so going there and back rounds to it.
-    const double far = as_double((detail::bit_cast<bits>(scaled) & format::sign) | power_of_two(1023));
-    scaled_ = detail::sum(detail::sum(scaled, far), -far);
+    const double anchor = as_double((detail::bit_cast<bits>(scaled) & format::sign) | power_of_two(1023));
+    scaled_ = detail::sum(detail::sum(scaled, anchor), -anchor);
   }
 
   /// Adds a term or a whole sum to one that this thread has to itself. It is not atomic.

@@ -132,8 +132,8 @@ struct reducing_run {
       const space_id where = Call::space == space_id::generic ? space : Call::space;
       const method by = route_in<typename backend::target, Op, wider, as_store>(where).by;
       // A loop on more than a pair would pass over the pair's instruction, and meet more rivals.
-      const bool small = Lanes == 1 || sizeof(typename wider::bits) <= 4;
-      if (by == method::retry ? small : by != method::none) return widest<T, 2 * Lanes>(space);
+      const bool within_pair = Lanes == 1 || sizeof(typename wider::bits) <= 4;
+      if (by == method::retry ? within_pair : by != method::none) return widest<T, 2 * Lanes>(space);
     }
     return Lanes;
   }

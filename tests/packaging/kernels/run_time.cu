@@ -2,6 +2,7 @@
 #include <atomsmith/atomic.hpp>
 #ifndef SINGLE_HEADER
 #include <atomsmith/block_combiner.hpp>
+#include <atomsmith/block_reserver.hpp>
 #include <atomsmith/complex.hpp>
 #include <atomsmith/exact_sum.hpp>
 #include <atomsmith/fixed_sum.hpp>
@@ -21,6 +22,10 @@ struct triple {
   double x, y, z;
 };
 
+struct alignas(16) pair {
+  double x, y;
+};
+
 struct alignas(8) complex_number {
   using value_type = float;
   float parts[2];
@@ -34,6 +39,7 @@ struct cells {
   unsigned char byte;
   complex_number wave;
   triple wide;
+  pair both;
   as::lock_table<> locks;
   as::atomic<long> counter;
   as::atomic_flag flag;
@@ -42,6 +48,9 @@ struct cells {
   as::fixed_sum<float, 10> fixed[2];
   as::mutex<> mutex;
   as::barrier<> barrier;
+  as::counting_semaphore<> semaphore;
+  as::latch<> latch;
+  unsigned lengths[2];
 };
 
 extern "C" __global__ void everything(cells* out, float value) {
@@ -52,6 +61,9 @@ extern "C" __global__ void everything(cells* out, float value) {
   as::store_add(&out->wave, complex_number{{value, value}});
   as::reduce_min(&out->least, {value, static_cast<int>(i)});
   as::atomic_ref<triple>(out->wide, out->locks).store({1, 2, 3});
+  as::atomic_ref<triple>(out->wide, out->locks).fetch_update([](triple old) { return ++old.x, old; });
+  const as::atomic_ref<pair> both(out->both, out->locks);
+  both.store(both.fetch_update([](pair old) { return pair{old.y, old.x}; }));
   as::intrinsics::atomicMin(&out->values[1], value);
   as::atomic_span<float>(out->values, 8)[i % 8].store_add(value);
   out->counter.fetch_add(1, as::memory_order_release);
@@ -62,12 +74,25 @@ extern "C" __global__ void everything(cells* out, float value) {
   as::reduce_row<as::op::max>([=](int k) { return out->values + 2 * k; }, row, as::only_if(i > 0));
   out->mutex.run([&] { out->values[7] += value; });
   if (out->barrier.try_wait_for(out->barrier.arrive(), as::time_limit(1000))) out->flag.clear();
+  out->semaphore.acquire();
+  out->semaphore.release();
+  out->latch.arrive_and_wait();
 
   using combiner = as::block_combiner<as::op::add, float, 64>;
   __shared__ combiner::storage table;
   combiner sums(table, out->values);
   sums.update(i % 8, value);
   sums.flush();
+
+  __shared__ double memory[32];
+  using rows = as::block_combiner<as::op::add, float[2], as::dynamic_slots, as::accumulate_in<double>>;
+  rows row_sums(memory, sizeof memory, out->values, 4);
+  row_sums.update(i % 4, row);
+  row_sums.flush();
+
+  using reserver = as::block_reserver<unsigned, 2>;
+  __shared__ reserver::storage scratch;
+  out->values[reserver(scratch, out->lengths).reserve(i % 2, 1) % 8] = value;
 }
 
 #ifdef WITH_HALF

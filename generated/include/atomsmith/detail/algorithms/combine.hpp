@@ -33,9 +33,10 @@ ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first) {
 /// The operands of a whole warp, folded in lane order. Only the last lane gets the total.
 template <class Lanes, class Op, class Type, class Bits>
 ATOMSMITH_DETAIL_FN Bits total_in_last_lane(Bits total) {
+  const auto all = whole_warp<Lanes>();
   ATOMSMITH_UNROLL
-  for (int distance = 1; distance < Lanes::width(); distance *= 2) {
-    total = result_of<Op, Type>(shuffle<Lanes>(whole_warp<Lanes>(), total, Lanes::self() ^ distance), total);
+  for (int distance = 1; distance < int{8 * sizeof all}; distance *= 2) {
+    if (distance < Lanes::width()) total = result_of<Op, Type>(shuffle<Lanes>(all, total, Lanes::self() ^ distance), total);
   }
   return total;
 }

@@ -83,9 +83,9 @@ struct lock_word {
   static ATOMSMITH_DETAIL_FN void run(bits32* word, Action action) {
     bits32 was = lock_held;
     const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = grab(word)) != lock_held; };
-    once_taken<Backend>(word, take, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
+    detail::once_taken<Backend>(word, take, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
       const leave_on_exit unlock{word, was};
-      peers.take_turns(action, [](auto) {});
+      peers.take_turns(action, [](int) {});
     });
   }
 
@@ -157,7 +157,7 @@ struct lock_claim {
         Backend::lanes::sync(Backend::lanes::active());  // As in `once_taken`.
       }
     } else {
-      once_taken<Backend>(word, take, use);
+      detail::once_taken<Backend>(word, take, use);
     }
   }
 };

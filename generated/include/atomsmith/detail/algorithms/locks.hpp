@@ -28,9 +28,9 @@ class lock_table {
 /// of a `lock_table`. Pass it by value.
 class lock_table_ref {
  public:
-  /// There must be at least one slot.
-  ATOMSMITH_DETAIL_FN lock_table_ref(unsigned* words, detail::size_t slots) noexcept : locks_(words), slots_(slots) {
-    if (slots == 0) detail::backend::trap();
+  /// Each of the `count` words is a slot, and there must be at least one.
+  ATOMSMITH_DETAIL_FN lock_table_ref(unsigned* words, detail::size_t count) noexcept : locks_(words), slots_(count) {
+    if (count == 0) detail::backend::trap();
   }
   /// The same locks as `table` has.
   template <detail::size_t Slots>
@@ -87,10 +87,9 @@ class image {
     for_each_unit(object, [this](int index, unit* theirs) { detail::write(theirs, units_[index]); });
   }
 
-  /// Replaces each unit with `replace(unit)`.
-  template <class Replace>
-  ATOMSMITH_DETAIL_FN void transform(Replace replace) {
-    for_each_unit(value(), [&](int index, unit*) ATOMSMITH_DETAIL_INLINED { units_[index] = replace(units_[index]); });
+  template <class Team>
+  ATOMSMITH_DETAIL_FN void copy_from_lane(const Team& peers, int lane) {
+    for_each_unit(value(), [&](int index, unit*) ATOMSMITH_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
   }
 
   ATOMSMITH_DETAIL_FN bool matches(T* object) const {
@@ -153,8 +152,8 @@ struct locked_place {
       if (stored) desired.copy_to(object);
     };
     while (!stored) {
-      once_taken<Backend>(object, begin, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
-        peers.take_turns(apply, [&](auto copy) ATOMSMITH_DETAIL_INLINED { desired.transform(copy); });
+      detail::once_taken<Backend>(object, begin, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
+        peers.take_turns(apply, [&](int lane) ATOMSMITH_DETAIL_INLINED { desired.copy_from_lane(peers, lane); });
         if (peers.leads()) claim.end(store);
         stored = peers.agree(stored);
       });
@@ -177,52 +176,69 @@ struct locked_place {
 };
 
 /// A 16-byte object, which only some targets can reach without a lock. It is locked if it was given one.
+/// Only a reference that was made on another target can have neither a lock nor an instruction.
 template <class T, class Backend = backend>
 struct wide_place {
   using value_type = T;
+  using direct = direct_place<T, alignof(T), Backend>;
+  using locked = locked_place<T, Backend>;
 
   T* object;
   bits32* lock;
 
-  template <class Call, bool ReadOnly = false>
+  template <class Call, bool = false>
   ATOMSMITH_DETAIL_FN T load() const {
-    // The reference's constructor has refused a read-only object if this load would write.
-    return visit([&](auto place) { return place.template load<Call>(); });
+    if (lock == nullptr) {
+      // The reference's constructor has refused a read-only object if this load would write.
+      if constexpr (is_available<Backend, bits128>) return direct{object}.template load<Call>();
+      else Backend::trap();
+    }
+    return locked{object, lock}.template load<Call>();
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
-    return visit([&](auto place) { return place.template store<Call>(value); });
+    if (lock == nullptr) {
+      if constexpr (is_available<Backend, bits128>) return direct{object}.template store<Call>(value);
+      else Backend::trap();
+    }
+    return locked{object, lock}.template store<Call>(value);
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN T exchange(const T& value) const {
-    return visit([&](auto place) { return place.template exchange<Call>(value); });
+    if (lock == nullptr) {
+      if constexpr (is_available<Backend, bits128>) return direct{object}.template exchange<Call>(value);
+      else Backend::trap();
+    }
+    return locked{object, lock}.template exchange<Call>(value);
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN bool compare_exchange(T& expected, const T& desired) const {
-    return visit([&](auto place) { return place.template compare_exchange<Call>(expected, desired); });
+    if (lock == nullptr) {
+      if constexpr (is_available<Backend, bits128>) return direct{object}.template compare_exchange<Call>(expected, desired);
+      else Backend::trap();
+    }
+    return locked{object, lock}.template compare_exchange<Call>(expected, desired);
   }
 
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
-    return visit([&](auto place) { return place.template fetch_update<Call>(function); });
+    if (lock == nullptr) {
+      if constexpr (is_available<Backend, bits128>) return direct{object}.template fetch_update<Call>(function);
+      else Backend::trap();
+    }
+    return locked{object, lock}.template fetch_update<Call>(function);
   }
 
   template <class Op, class Type, class Call>
   ATOMSMITH_DETAIL_FN T modify(bits128 operand) const {
-    return visit([&](auto place) { return place.template modify<Op, Type, Call>(operand); });
-  }
-
- private:
-  template <class Visitor>
-  ATOMSMITH_DETAIL_FN auto visit(Visitor visitor) const {
     if (lock == nullptr) {
-      if constexpr (is_available<Backend, bits128>) return visitor(direct_place<T, alignof(T), Backend>{object});
-      else Backend::trap();  // Only a reference that was made on another target gets here.
+      if constexpr (is_available<Backend, bits128>) return direct{object}.template modify<Op, Type, Call>(operand);
+      else Backend::trap();
     }
-    return visitor(locked_place<T, Backend>{object, lock});
+    return locked{object, lock}.template modify<Op, Type, Call>(operand);
   }
 };
 

@@ -90,11 +90,16 @@ struct shared_beds {
   struct alignas(64) words {
     bits32 notifications, sleepers;
   };
-  static inline words all[64];
+
+  /// NVRTC refuses a static member, and OpenMP leaves one off its devices. Files for all targets share this function.
+  static ATOMSMITH_HOST_DEVICE words* all() {
+    static words beds[64];
+    return beds;
+  }
 
   static ATOMSMITH_DETAIL_FN bed<Backend> of([[maybe_unused]] const volatile void* object) {
     if constexpr (can_park<Backend>) {
-      words& one = all[(address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 58];
+      words& one = all()[(address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 58];
       return {&one.notifications, &one.sleepers, false};
     } else {
       return {};

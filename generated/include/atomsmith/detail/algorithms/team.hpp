@@ -36,8 +36,12 @@ struct team {
     return any<Lanes>(members, vote);
   }
 
+  /// The `value` of the member in lane `from`.
+  template <class T>
+  ATOMSMITH_DETAIL_FN T value_of(int from, T value) const { return shuffle<Lanes>(members, value, from); }
+
   /// Each member runs `action` in turn, the leader first, and sees what those before it saw. After each turn, all
-  /// call `pass_on(copy)`, where `copy(x)` gives the `x` of the member whose turn it was.
+  /// call `pass_on` with the lane whose turn it was.
   template <class Action, class PassOn>
   ATOMSMITH_DETAIL_FN void take_turns(Action action, PassOn pass_on) const {
     ATOMSMITH_DETAIL_ROLLED
@@ -45,7 +49,7 @@ struct team {
       if (left == 0 || Lanes::lowest(left) == Lanes::self()) action();
       if (left == 0) return;
       Lanes::sync(members);
-      pass_on([&](auto own) ATOMSMITH_DETAIL_INLINED { return shuffle<Lanes>(members, own, Lanes::lowest(left)); });
+      pass_on(Lanes::lowest(left));
       left &= left - 1;
       if (left == 0) return;
     }
@@ -56,6 +60,9 @@ template <class Backend>
 struct team<Backend, void> {
   ATOMSMITH_DETAIL_FN bool leads() const { return true; }
   ATOMSMITH_DETAIL_FN bool agree(bool vote) const { return vote; }
+
+  template <class T>
+  ATOMSMITH_DETAIL_FN T value_of(int, T value) const { return value; }
 
   template <class Action, class PassOn>
   ATOMSMITH_DETAIL_FN void take_turns(Action action, PassOn) const { action(); }

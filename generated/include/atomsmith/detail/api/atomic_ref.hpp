@@ -11,12 +11,14 @@ namespace atomsmith {
 namespace detail {
 
 template <thread_scope Scope, class... Options>
-struct class_defaults : amended<default_call<Scope>, Options...> {
+struct class_defaults {
   static_assert(count_of<family::scope, Options...> == 0, "the scope is the second template argument");
   static_assert(count_of<family::order, Options...> + count_of<family::space, Options...> +
                         count_of<family::policy, Options...> + count_of<family::form, Options...> == sizeof...(Options),
                 "default options are the types of order, space and policy tags, and of a form");
   static_assert(count_of<family::form, Options...> <= 1, "more than one form was given");
+
+  using type = typename amended<default_call<Scope>, Options...>::type;
 };
 
 /// The default options of a class. An order is cut down to what each access can have.

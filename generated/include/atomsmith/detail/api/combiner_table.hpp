@@ -30,7 +30,7 @@ class table_memory {
 
   ATOMSMITH_DETAIL_FN explicit table_memory(storage& memory) : memory_(memory) {}
 
-  static ATOMSMITH_DETAIL_FN unsigned slots() { return Slots; }
+  static ATOMSMITH_DETAIL_FN unsigned capacity() { return Slots; }
   static ATOMSMITH_DETAIL_FN size_t page_of(size_t key) { return key / Slots; }
   ATOMSMITH_DETAIL_FN Bits* value(unsigned slot, unsigned column) const { return &memory_.values[column * Slots + slot]; }
   ATOMSMITH_DETAIL_FN unsigned* owner(unsigned slot) const { return &memory_.owners[slot]; }
@@ -70,7 +70,7 @@ class table_memory<Bits, Width, dynamic_slots> {
     slots_ = fitting < 4 ? 0 : 1U << slot_bits_;
   }
 
-  ATOMSMITH_DETAIL_FN unsigned slots() const { return slots_; }
+  ATOMSMITH_DETAIL_FN unsigned capacity() const { return slots_; }
   ATOMSMITH_DETAIL_FN size_t page_of(size_t key) const { return key >> slot_bits_; }
   ATOMSMITH_DETAIL_FN Bits* value(unsigned slot, unsigned column) const { return values_ + (column * slots_ + slot); }
   ATOMSMITH_DETAIL_FN unsigned* owner(unsigned slot) const {
@@ -85,7 +85,7 @@ class table_memory<Bits, Width, dynamic_slots> {
 
 enum class lookup { absent, claimed, present };
 
-/// Keys come in pages of `slots()`. An owner is zero, or `2 * (page + 1)`, plus one if this is the key's second choice.
+/// Keys come in pages of `capacity()`. An owner is zero, or `2 * (page + 1)`, plus one if this is the key's second choice.
 template <class Bits, unsigned Width, unsigned Slots>
 struct table : table_memory<Bits, Width, Slots> {
   using table_memory<Bits, Width, Slots>::table_memory;
@@ -93,7 +93,7 @@ struct table : table_memory<Bits, Width, Slots> {
   /// A key may take its own slot or its neighbour. With one choice, two hot keys that share a slot would send
   /// half of their updates to global memory in every block.
   ATOMSMITH_DETAIL_FN lookup find(size_t key, bool may_claim, unsigned& slot) const {
-    if (this->slots() == 0 || this->page_of(key) >= ~0U / 2) return lookup::absent;
+    if (this->capacity() == 0 || this->page_of(key) >= ~0U / 2) return lookup::absent;
     const auto page = static_cast<unsigned>(this->page_of(key));
     ATOMSMITH_UNROLL
     for (unsigned choice = 0; choice < 2; ++choice) {
@@ -114,13 +114,13 @@ struct table : table_memory<Bits, Width, Slots> {
   ATOMSMITH_DETAIL_FN size_t key_in(unsigned slot) const {
     const unsigned name = *this->owner(slot);
     const unsigned page = name / 2 - 1;
-    return size_t{page} * this->slots() + scatter(page, slot ^ (name % 2));
+    return size_t{page} * this->capacity() + scatter(page, slot ^ (name % 2));
   }
 
  private:
   /// Consecutive keys get different slots, and strided ones are scattered. It is its own inverse.
   ATOMSMITH_DETAIL_FN unsigned scatter(unsigned page, unsigned offset) const {
-    return (offset ^ ((page * 0x9E3779B1U) >> 16)) & (this->slots() - 1);
+    return (offset ^ ((page * 0x9E3779B1U) >> 16)) & (this->capacity() - 1);
   }
 };
 

@@ -36,8 +36,9 @@
 #endif
 
 // The layers between a call and its instruction must vanish, but a debug build can step through them. Under
-// nvcc -G, inlining them would also take more registers than a block of 1,024 threads has.
-#if defined(__CUDACC_DEBUG__)
+// nvcc -G, inlining them would also take more registers than a block of 1,024 threads has. On AMD at -O0, it would
+// take over 10 KB of stack for each call site.
+#if defined(__CUDACC_DEBUG__) || (defined(__HIP_DEVICE_COMPILE__) && !defined(__OPTIMIZE__))
 #  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_HOST_DEVICE inline
 #elif defined(__NVCC__) && defined(__GNUC__) && defined(ATOMSMITH_DETAIL_OWN_ATTRIBUTES)
 // Spelled out, since nvcc's nested macros would add a tenth to the time that the include takes.
@@ -132,7 +133,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 136 "atomsmith/detail/base/compiler.hpp"
+#line 137 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()

@@ -30,10 +30,14 @@ ATOMSMITH_DETAIL_FN double __dadd_rn(double a, double b) { return __nvvm_add_rn_
 ATOMSMITH_DETAIL_FN float __fmul_rn(float a, float b) { return __nvvm_mul_rn_f(a, b); }
 ATOMSMITH_DETAIL_FN double __dmul_rn(double a, double b) { return __nvvm_mul_rn_d(a, b); }
 
+inline constexpr int last_lane = 31;
+
 ATOMSMITH_DETAIL_FN bits32 __ballot_sync(bits32 lanes, bool vote) { return __nvvm_vote_ballot_sync(lanes, vote); }
 ATOMSMITH_DETAIL_FN bits32 __shfl_sync(bits32 lanes, bits32 value, int from) {
-  constexpr int last_lane = 31;
   return static_cast<bits32>(__nvvm_shfl_sync_idx_i32(lanes, static_cast<int>(value), from, last_lane));
+}
+ATOMSMITH_DETAIL_FN bits32 __shfl_xor_sync(bits32 lanes, bits32 value, int distance) {
+  return static_cast<bits32>(__nvvm_shfl_sync_bfly_i32(lanes, static_cast<int>(value), distance, last_lane));
 }
 ATOMSMITH_DETAIL_FN bits32 __match_any_sync(bits32 lanes, bits64 key) {
   return __nvvm_match_any_sync_i64(lanes, static_cast<long long>(key));
