@@ -205,13 +205,23 @@ struct ByHand {
   }
 };
 
-/// The reference is summed in doubles. Rounding in floats stays far below the tolerance, and a lost share
-/// does not.
+constexpr std::size_t cells = padded_row * gaussians;
+
+/// Sums the terms in the first `cells`, and their magnitudes in as many after those.
+template <class Layout>
+struct Reference {
+  __device__ static void add(double* out, int g, Gradients& values, bool valid) {
+    AtomicAdds<Layout>::add(out, g, values, valid);
+    for (float& value : values) value = fabsf(value);
+    AtomicAdds<Layout>::add(out + cells, g, values, valid);
+  }
+};
+
+/// Rounding grows with the terms, even where they cancel. It stays below the tolerance, and a lost share does
+/// not.
 __global__ void count_inaccurate(const float* sums, const double* reference, unsigned long long* count) {
   const unsigned i = thread_index();
-  if (i < padded_row * gaussians && !(fabs(sums[i] - reference[i]) <= 2e-3 + 1e-4 * fabs(reference[i]))) {
-    atomicAdd(count, 1);
-  }
+  if (i < cells && !(fabs(sums[i] - reference[i]) <= 2e-3 + 2e-5 * reference[cells + i])) atomicAdd(count, 1);
 }
 
 template <class T>
@@ -267,9 +277,9 @@ class Splats {
   template <class Ours, class Layout>
   void compare(const std::string& name, double target) {
     if (!selected(name)) return;
-    double* const reference = reference_.reserve_for<double>(cells);
-    check(cudaMemsetAsync(reference, 0, cells * sizeof(double)));
-    backward<AtomicAdds<Layout>><<<tiles, tile_pixels>>>(scene_, reference);
+    double* const reference = reference_.reserve_for<double>(2 * cells);
+    check(cudaMemsetAsync(reference, 0, 2 * cells * sizeof(double)));
+    backward<Reference<Layout>><<<tiles, tile_pixels>>>(scene_, reference);
     measure(name, entries_,
             {{"atomsmith", [&] { return time<Ours>(reference); }},
              {"nine warp sums", [&] { return time<WarpSums<Layout>>(reference); }, target},
@@ -278,8 +288,6 @@ class Splats {
   }
 
  private:
-  static constexpr std::size_t cells = padded_row * gaussians;
-
   template <class Adder>
   double time(const double* reference) {
     float* const sums = sums_.reserve_for<float>(cells);
