@@ -146,6 +146,13 @@ def test_every_macro_has_the_prefix(compiler_pass):
     assert names and [name for name in names if not name.startswith("ATOMSMITH_")] == []
 
 
+def test_clang_21_does_not_crash_at_random():
+    """Some nested alias templates crash it in about one run of forty, by where its tables lie in memory."""
+    source = "#include <atomsmith/span.hpp>\n"
+    for _ in range(400 if FULL else 100):
+        run("clang++-21", *PASSES["hip"], "-std=c++17", f"-I{INCLUDE}", "-fsyntax-only", "-", stdin=source)
+
+
 def test_hip_on_nvidias_platform_takes_the_cuda_back_end(tmp_path):
     """There hipcc runs nvcc with these macros, and HIP's headers add `__HIP_DEVICE_COMPILE__`."""
     source = """

@@ -26,8 +26,7 @@ inline constexpr bool must_sort =
     Backend::sorts_addresses && (Call::space == space_id::generic || Call::space == space_id::cluster);
 
 template <class Call> using in_shared = typename Call::template with_space<space_id::shared>;
-template <class Call>
-using outside_shared = typename Call::template with_space<Call::space == space_id::generic ? space_id::global : Call::space>;
+template <class Call> using outside_shared = typename Call::outside_shared;
 
 template <class Backend, class Op, class Call, class Bits, class... Operands>
 ATOMSMITH_DETAIL_FN auto run_primitive(Bits* cell, Operands&&... operands) {
@@ -47,16 +46,10 @@ template <class Backend, class Bits>
 using word_t = choose_t<(sizeof(Bits) < 4) && !has_instruction<Backend, op::compare_exchange, Bits, default_call<>>,
                         bits32, Bits>;
 
-ATOMSMITH_DETAIL_CONSTEXPR thread_scope scope_with_neighbours(thread_scope scope, space_id space) {
-  const thread_scope least = space == space_id::shared ? thread_scope_block : thread_scope_device;
-  return descends(scope, least) ? least : scope;
-}
-
 /// The call on the `Word` around a cell. Other threads than the cell's own may write the neighbours, and the update
 /// must be atomic with their writes too.
 template <class Call, class Bits, class Word>
-using word_call = typename Call::template with_scope<
-    sizeof(Word) == sizeof(Bits) ? Call::scope : scope_with_neighbours(Call::scope, Call::space)>;
+using word_call = typename Call::template on_word<sizeof(Word) != sizeof(Bits)>;
 
 template <class Backend, class Call, class Word>
 ATOMSMITH_DETAIL_FN bool swap_word(Word* word, Word& expected, Word desired) {

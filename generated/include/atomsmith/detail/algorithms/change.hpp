@@ -51,7 +51,6 @@ struct word_change : field<Bits, Word> {
 
 /// The call for a loop's reads. A user's function may follow a pointer that it finds in the cell, so those acquire.
 template <class Change, class Call>
-using reading_for = typename Call::template step<
-    Change::is_users && acquires(Call::order) ? memory_order::acquire : memory_order::relaxed>;
+using reading_for = typename Call::template reading<Change::is_users>;
 
 }  // namespace atomsmith::detail

@@ -9,6 +9,11 @@
 
 namespace atomsmith::detail {
 
+ATOMSMITH_DETAIL_CONSTEXPR thread_scope scope_with_neighbours(thread_scope scope, space_id space) {
+  const thread_scope least = space == space_id::shared ? thread_scope_block : thread_scope_device;
+  return descends(scope, least) ? least : scope;
+}
+
 template <memory_order Order, thread_scope Scope, space_id Space, unsigned Policies, form_id Form>
 struct call {
   static constexpr memory_order order = Order;
@@ -26,6 +31,12 @@ struct call {
   using uncontended = with_policies<Policies & ~unsigned{contended_bit | read_first_bit}>;
   /// For the loads and swaps that another operation is made of.
   template <memory_order Other> using step = call<Other, Scope, Space, 0, form_id::fetch>;
+
+  // What is worked out from a call belongs here. In an alias outside, such as `Call::with_scope<f(Call::scope)>`, it
+  // crashes clang 21 at random once `Call` is itself such an alias.
+  using outside_shared = with_space<Space == space_id::generic ? space_id::global : Space>;
+  template <bool Acquires> using reading = step<Acquires && acquires(Order) ? memory_order::acquire : memory_order::relaxed>;
+  template <bool HasNeighbours> using on_word = with_scope<HasNeighbours ? scope_with_neighbours(Scope, Space) : Scope>;
 };
 
 template <thread_scope Scope = thread_scope_system>

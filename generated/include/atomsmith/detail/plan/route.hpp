@@ -57,11 +57,6 @@ ATOMSMITH_DETAIL_CONSTEXPR target_id parent(target_id target) {
   return target;
 }
 
-template <class Id>
-ATOMSMITH_DETAIL_CONSTEXPR bool descends(Id id, Id ancestor) {
-  return id == ancestor || (parent(id) != id && descends(parent(id), ancestor));
-}
-
 /// Everything that the route of an operation can depend on.
 struct request {
   target_id target;

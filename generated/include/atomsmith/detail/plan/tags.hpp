@@ -86,6 +86,11 @@ ATOMSMITH_DETAIL_CONSTEXPR space_id parent(space_id inner) {
   return inner;
 }
 
+template <class Id>
+ATOMSMITH_DETAIL_CONSTEXPR bool descends(Id id, Id ancestor) {
+  return id == ancestor || (parent(id) != id && descends(parent(id), ancestor));
+}
+
 }  // namespace detail
 
 ATOMSMITH_DETAIL_BEGIN_CONSTANTS
