@@ -21,7 +21,7 @@ struct Grid {
 };
 
 template <class T>
-struct alignas(16) Quad {
+struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Quad {
   T items[4];
 };
 

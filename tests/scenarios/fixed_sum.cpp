@@ -21,7 +21,9 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 static_assert(sizeof(Sum) == 8 && std::is_trivial_v<Sum>);
 static_assert(as::is_supported_v<as::op::add, Sum> && as::is_supported_v<as::op::sub, Sum>);
 static_assert(!as::is_supported_v<as::op::mul, Sum> && !as::is_supported_v<as::op::max, Sum>);
+#ifndef ATOMSMITH_FORCE_FALLBACKS
 static_assert(as::is_native_v<as::op::add, Sum, as::target::sm_90, as::space::global_t>);
+#endif
 
 enum class Level { thread, value, difference, row, block };
 

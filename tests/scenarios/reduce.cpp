@@ -93,9 +93,11 @@ using Reference = as::atomic_ref<T, as::thread_scope_device, Form>;
 static_assert(std::is_void_v<decltype(std::declval<Reference<float, as::form::reduce_t>>() += 1)>);
 static_assert(std::is_void_v<decltype(std::declval<Reference<int, as::form::store_t>>()++)>);
 static_assert(std::is_same_v<decltype(std::declval<Reference<int, as::form::fetch_t>>() += 1), int>);
+#ifndef ATOMSMITH_FORCE_FALLBACKS
 static_assert(as::is_native_v<as::op::bit_or, int, as::target::gfx942, as::form::reduce_t> &&
                   !as::is_native_v<as::op::bit_or, int, as::target::gfx942, as::form::store_t>,
               "reduce_* is at device scope, where gfx942 has the instruction");
+#endif
 
 void operators_take_the_default_form() {
   using Counter = as::atomic<int, as::thread_scope_device, as::form::reduce_t>;
