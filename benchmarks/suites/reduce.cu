@@ -50,6 +50,12 @@ void against(const std::string& title, const char* baseline, double target) {
   }
 }
 
+void multiply(const Pattern& pattern, double target) {
+  compare<WrappingMul>("u64 reduce_mul", pattern,
+                       {{"atomsmith", in_global<Reduce<op::mul>, u64>},
+                        {"read and swap", in_global<ReadAndSwap<WrappingMul>, u64>, target}});
+}
+
 }  // namespace
 
 void run_suite() {
@@ -74,11 +80,11 @@ void run_suite() {
       "u32 reduce_add", in_shared_memory(random_among(table_cells)),
       {{"atomsmith", in_shared<Reduce<op::add>, u32>}, {"atomicAdd", in_shared<AtomicAdd, u32>, 0.93}});
 
-  for (const Pattern& pattern : {random_among(256, 256 * kilo), random_among(mega)}) {
-    compare<WrappingMul>("u64 reduce_mul", pattern,
-                         {{"atomsmith", in_global<Reduce<op::mul>, u64>},
-                          {"read and swap", in_global<ReadAndSwap<WrappingMul>, u64>, 0.97}});
+  multiply(random_among(256, 256 * kilo), 0.97);
+  for (const unsigned addresses : {16 * kilo, 64 * kilo, 128 * kilo, 256 * kilo, 512 * kilo}) {
+    multiply(random_among(addresses, 4 * mega), no_target);
   }
+  multiply(random_among(mega), 0.97);
 }
 
 }  // namespace bench

@@ -27,8 +27,9 @@ class contest {
 
  public:
   /// If most of the warp won at once, the rest met chance collisions, and trying again beats combining or pausing.
+  /// Narrow cells also collide with their neighbours, and there these attempts starve the warps that pause.
   static ATOMSMITH_DETAIL_FN bool try_plainly(Bits* cell, Change wanted, word& seen, Bits& old) {
-    constexpr int attempts = 8;
+    constexpr int attempts = is_same<word, Bits> ? 8 : 0;
     const change mine(cell, wanted);
     ATOMSMITH_DETAIL_ROLLED
     for (int left = lanes::count(lanes::active()) <= lanes::width() / 2 ? attempts : 0; left > 0; --left) {

@@ -88,11 +88,11 @@ class key_sample {
   }
 
   /// Whether the keys are addresses that rise in short runs, as sorted ones do. Memory takes those together, about
-  /// as fast as one update for each run.
+  /// as fast as one update for each run. A few lanes that all have one key may be what is left of a crowd.
   ATOMSMITH_DETAIL_FN bool is_sorted_and_short() const {
     constexpr int long_run = 8;
     constexpr bits32 cache_line = 128;
-    if (Lanes::count(same_) >= long_run) return false;
+    if (Lanes::count(same_) >= long_run || same_ == active_) return false;
     return !any<Lanes>(active_, (Lanes::self() < middle_ ? 0 - distance_ : distance_) >= cache_line);
   }
 };

@@ -53,9 +53,13 @@ class row_update {
     }
 
     const mask active = lanes::active(), all = whole_warp<lanes>();
-    const bool whole = active == all && lanes::width() % column_lanes == 0;
+    const bool fits = lanes::width() % column_lanes == 0, whole = active == all && fits;
     if constexpr (has_shortcut) {
-      if (ATOMSMITH_DETAIL_LIKELY(whole) && as_one_group(cells, operands, key, can_share, valid)) return;
+      // Unless lanes may idle, the vote on their cells also shows whether all are here, which saves a branch.
+      if (ATOMSMITH_DETAIL_LIKELY(MayIdle ? whole : fits) &&
+          as_one_group(MayIdle ? all : active, cells, operands, key, can_share, valid)) {
+        return;
+      }
     }
 
     const grouping groups = find_groups(active, key, can_share, valid);
@@ -109,12 +113,13 @@ class row_update {
     return Backend::is_private(address);
   }
 
-  /// Does all the work, unless the lanes that have operands differ in their cells.
-  static ATOMSMITH_DETAIL_FN bool as_one_group(const Cells& cells, row operands, bits64 key, bool can_share, bool valid) {
+  /// Does all the work, unless a lane is missing or those that have operands differ in their cells.
+  static ATOMSMITH_DETAIL_FN bool as_one_group(mask active, const Cells& cells, row operands, bits64 key, bool can_share,
+                                               bool valid) {
     const mask all = whole_warp<lanes>(), givers = MayIdle ? lanes::ballot(all, valid) : all;
     if (givers == 0) return true;
-    const bool same = shuffle<lanes>(all, key, lanes::highest(givers)) == key;
-    const mask holders = lanes::ballot(all, same && can_share);
+    const bool same = shuffle<lanes>(active, key, lanes::highest(givers & active)) == key;
+    const mask holders = lanes::ballot(active, same && can_share);
     if (!ATOMSMITH_DETAIL_LIKELY((givers & ~holders) == 0)) return false;
 
     if constexpr (MayIdle) {
