@@ -44,7 +44,8 @@ def tenfold_spec() -> str:
     whole = read_chain(BUNDLED_SPEC, Problems())[0].plain()
     spec = {"version": 1} | json.loads(json.dumps(whole))
     operations, rewrites = dict(spec["operations"]), dict(spec["rewrites"])
-    tables = [(each["instructions"], dict(each["instructions"])) for each in spec["backends"].values()]
+    own_tables = [each["instructions"] for each in spec["backends"].values() if "instructions" in each]
+    tables = [(table, dict(table)) for table in own_tables]
     for copy in range(2, 11):
         for name, entry in operations.items():
             unique = ("tag", "operator", "intrinsic", "offsets_pointers")

@@ -14,8 +14,8 @@
 namespace atomsmith::detail::host {
 
 struct parking {
-  /// Waking takes up to 30 microseconds in a virtual machine, so this keeps an idle waiter under 1% of a core.
-  static constexpr unsigned longest = 8'000'000;
+  /// Waking takes up to 80 microseconds in a virtual machine, so this keeps an idle waiter under 1% of a core.
+  static constexpr unsigned longest = 16'000'000;
 
   /// Sleeps unless the 32-bit `word` differs from `seen`.
   static ATOMSMITH_DETAIL_FN void park(const void* word, bits32 seen, unsigned nanoseconds, bool across_processes) {
