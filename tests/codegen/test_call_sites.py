@@ -191,9 +191,10 @@ def test_a_host_function_serves_the_host_code_beside_a_kernel(tmp_path):
 
 
 @pytest.mark.parametrize("operation", ["mul", "nand"])
-def test_a_retry_loop_checks_every_lanes_mask(operation, tmp_path):
+@pytest.mark.parametrize("cell", ["long", "short"])
+def test_a_retry_loop_checks_every_lanes_mask(cell, operation, tmp_path):
     """Lanes of two calls can meet in the loop. With one lane's mask taken for all, some of them hang."""
-    source = f"{PRELUDE}PROBE long one(long* p, long v) {{ return as::fetch_{operation}(p, v); }}"
+    source = f"{PRELUDE}PROBE {cell} one({cell}* p, {cell} v) {{ return as::fetch_{operation}(p, v); }}"
     target = cuda("sm_90")
     found = functions(disassemble(assemble(target, target.assembly(tmp_path, source))), sass.SYNTAX)
     (loop,) = (function for name, function in found.items() if "retry_with_lanes" in name)
