@@ -129,12 +129,17 @@ KERNEL mapped() {
 
 
 @pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
-def test_pointers_keep_their_origin(compiler, tmp_path):
-    """tests/scenarios/pointers.cpp runs every call on such pointers."""
-    text = cuda("sm_90", compiler).assembly(tmp_path, PRELUDE + CHOSEN + MAPPED).read_text()
-    found = functions(text, ptx.SYNTAX)
-    assert found["chosen"].find(r"cvta\.shared") and not found["chosen"].find(r"selp\.b64 .*, 0,")
-    assert found["mapped"].find("mapa")
+def test_a_chosen_pointer_keeps_its_origin(compiler, tmp_path):
+    """tests/scenarios/pointers.cpp runs every call on such pointers, and on mapped ones."""
+    text = cuda("sm_90", compiler).assembly(tmp_path, PRELUDE + CHOSEN).read_text()
+    chosen = functions(text, ptx.SYNTAX)["chosen"]
+    assert chosen.find(r"cvta\.shared") and not chosen.find(r"selp\.b64 .*, 0,")
+
+
+@pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
+def test_a_mapped_pointer_keeps_its_origin(compiler, tmp_path):
+    text = cuda("sm_90", compiler).assembly(tmp_path, PRELUDE + MAPPED).read_text()
+    assert functions(text, ptx.SYNTAX)["mapped"].find("mapa")
 
 
 ORDERED = """

@@ -352,11 +352,12 @@ FAULTS = [
         ON_GPU,
     ),
     Fault(
-        "the test for the stack that crashes nvcc",
+        "the test for the stack that loses a pointer",
         f"{DETAIL}/algorithms/place.hpp.j2",
-        "return !global && !shared;",
-        "return __isLocal(object) || (!global && !shared);",
-        Assembly("test_pointers_keep_their_origin"),
+        "T modify(bits operand) const {",
+        "T modify(bits operand) const {\n"
+        "    if (__isLocal(cuda::testable(object))) return modify_plain<Op, Type>(object, operand);",
+        Assembly("test_a_chosen_pointer_keeps_its_origin"),
     ),
     Fault(
         "the lanes of two combiners matched by key alone",
