@@ -101,7 +101,7 @@ if clang.found()
       'arguments': host_machine.cpu_family() == 'x86_64' ? ['-mavx'] : [],
       'standard': 'c++20',
       'variants': full,
-    } + on_host,
+    } + (full ? {} : few + {'scenarios': few['scenarios'] + ['block_shapes']}),
   }
 endif
 

@@ -237,7 +237,7 @@ class block_combiner {
   template <class Value>
   ATOMSMITH_DETAIL_FN void take(size_type key, const Value* row) {
     [[maybe_unused]] bits values[width];
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (unsigned column = 0; column < width; ++column) {
       const element value = row[column];
       const auto given = detail::inner::bit_cast<typename on_output::bits>(value);
@@ -254,13 +254,13 @@ class block_combiner {
 
   ATOMSMITH_DETAIL_FN void hold(size_type key, const bits (&values)[width]) {
     if (holding_ && key == held_key_) {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) held_[column] = operation::apply(held_[column], values[column]);
     } else {
       release_held();
       holding_ = true;
       held_key_ = key;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) held_[column] = values[column];
     }
   }
@@ -302,7 +302,7 @@ class block_combiner {
       if (found == detail_combiner::lookup::present) misses_ = 0;
       if (found == detail_combiner::lookup::absent) return pass_on(key, values);
     }
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (unsigned column = 0; column < width; ++column) {
       if (!fold_into(table_.value(slot, column), values[column])) pass_on(key, column, blank());
     }
@@ -324,7 +324,7 @@ class block_combiner {
     // A span uses vector instructions. Those never read first, and a write that is skipped is cheaper than any.
     if constexpr (width > 1 && sizeof(element) <= 4 && !on_output::idempotent) {
       detail::inner::array<typename on_output::bits, int{width}> narrowed;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int column = 0; column < int{width}; ++column) {
         narrowed[column] = on_output::template converted_from<accumulator>(values[column]);
       }
@@ -333,7 +333,7 @@ class block_combiner {
           .template store_op<Op>(0, operands.items, width, order::relaxed, typename tags::scope{},
                                  typename tags::space{}, typename tags::policies{});
     } else {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) pass_on(key, column, values[column]);
     }
   }

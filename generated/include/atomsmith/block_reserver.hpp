@@ -91,7 +91,7 @@ class block_reserver {
     // Copied, since the offsets may take the place of the counts or the queues.
     Counter wanted[Requests];
     unsigned queues[Requests], ranks[Requests];
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (size_t request = 0; request < Requests; ++request) {
       wanted[request] = static_cast<Counter>(counts[request]);
       queues[request] = Queues == 1 ? 0 : queue_of(request);
@@ -107,7 +107,7 @@ class block_reserver {
       if (total != 0) scratch_.first_[queue] = advance(queue, static_cast<Counter>(total));
     });
     launch::sync_block();
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (size_t request = 0; request < Requests; ++request) {
       const unsigned queue = queues[request];
       if (wanted[request] == 0) offsets[request] = 0;

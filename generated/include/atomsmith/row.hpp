@@ -60,7 +60,7 @@ struct row_call {
   template <class Cells, class Value, size_t Count>
   static ATOMSMITH_DETAIL_FN void run(const Cells& cells, const Value (&values)[Count], bool valid) {
     array<bits, int{Count}> operands;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < int{Count}; ++k) {
       const cell converted = values[k];
       operands[k] = detail::to_bits(converted);
@@ -104,11 +104,11 @@ struct adjacent_cells {
   ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
     if constexpr (in_vectors) {
       array<T, Count> values;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) values[k] = detail::bit_cast<T>(operands[k]);
       reducing_run<Op, Call>{}(place(0), values.items, size_t{Count});
     } else {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) apply(k, operands[k]);
     }
   }
@@ -135,7 +135,7 @@ struct separate_cells {
 
   ATOMSMITH_DETAIL_FN bool may_loop() const {
     bool loops = false;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) loops |= Row::may_loop(at(k));
     return loops;
   }
@@ -143,7 +143,7 @@ struct separate_cells {
   ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of(at(k)), operand); }
 
   ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) apply(k, operands[k]);
   }
 };

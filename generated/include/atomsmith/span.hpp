@@ -193,7 +193,7 @@ struct reducing_run {
       using whole = raw<vector<T, Lanes>>;
       // Gathered pair by pair: of a longer array, nvcc takes the caller's registers apart only to join them again.
       array<bits_t<2 * sizeof(T)>, Lanes / 2> operands;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int lane = 0; lane < Lanes; lane += 2) {
         array<bits_t<sizeof(T)>, 2> pair;
         pair[0] = detail::to_bits(detail::read(values + lane));

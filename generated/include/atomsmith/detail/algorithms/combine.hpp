@@ -22,7 +22,7 @@ template <class Lanes, class Op, class Type, class Bits>
 ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first) {
   const auto active = whole_warp<Lanes>();
   const int self = Lanes::self();
-  ATOMSMITH_UNROLL
+  ATOMSMITH_DETAIL_UNROLLED
   for (int distance = 1; distance < int{8 * sizeof active}; distance *= 2) {
     const Bits lower = shuffle<Lanes>(active, total, self - distance);
     if (self - distance >= first) total = result_of<Op, Type>(lower, total);
@@ -34,7 +34,7 @@ ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first) {
 template <class Lanes, class Op, class Type, class Bits>
 ATOMSMITH_DETAIL_FN Bits total_in_last_lane(Bits total) {
   const auto all = whole_warp<Lanes>();
-  ATOMSMITH_UNROLL
+  ATOMSMITH_DETAIL_UNROLLED
   for (int distance = 1; distance < int{8 * sizeof all}; distance *= 2) {
     if (distance < Lanes::width()) total = result_of<Op, Type>(shuffle<Lanes>(all, total, Lanes::self() ^ distance), total);
   }
@@ -48,7 +48,7 @@ ATOMSMITH_DETAIL_FN Bits total_in_last_lane(Bits total) {
 template <class Lanes, class Op, class Type, class Mask, class Bits>
 ATOMSMITH_DETAIL_FN Bits scan(Mask active, Mask earlier, Bits total) {
   const int self = Lanes::self();
-  ATOMSMITH_UNROLL
+  ATOMSMITH_DETAIL_UNROLLED
   for (int span = 2; span <= int{8 * sizeof active}; span *= 2) {
     const Mask below = earlier & (~Mask{0} << (self & -span));
     earlier ^= below;

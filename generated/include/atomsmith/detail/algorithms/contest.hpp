@@ -108,7 +108,7 @@ class contest {
     if constexpr (Change::is_users) lanes::sync(active);
     ATOMSMITH_DETAIL_ROLLED
     for (int first = 0; first < turns; first += Overlap) {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int step = 0; step < Overlap; ++step) {
         const bool due = Whole || peers != 0;
         const int turn = Whole ? first + step : due ? lanes::lowest(peers) : self;

@@ -33,7 +33,7 @@ struct row_folding {
     // Each lane links to the last peer that its row leaves out, and each round doubles the links' reach.
     for (int link = earlier != 0 ? Lanes::highest(earlier) : -1; any<Lanes>(active, link >= 0);) {
       const int from = link >= 0 ? link : self;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) {
         const bits lower = shuffle<Lanes>(active, values[k], from);
         if (link >= 0) values[k] = result_of<Op, Type>(lower, values[k]);
@@ -46,7 +46,7 @@ struct row_folding {
   static ATOMSMITH_DETAIL_FN bits either(bits32 condition, bits one, bits other) {
     const auto ones = detail::bit_cast<words>(one);
     auto chosen = detail::bit_cast<words>(other);
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int word = 0; word < word_count; ++word) chosen[word] = Backend::select(condition, ones[word], chosen[word]);
     return detail::bit_cast<bits>(chosen);
   }
@@ -56,7 +56,7 @@ struct row_folding {
   /// The `value` of lane `self ^ distance`.
   static ATOMSMITH_DETAIL_FN bits across(bits value, int distance) {
     auto parts = detail::bit_cast<words>(value);
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int word = 0; word < word_count; ++word) {
       parts[word] = Backend::template shuffle_across<Lanes>(whole_warp<Lanes>(), parts[word], distance);
     }
@@ -74,7 +74,7 @@ struct row_folding {
   static ATOMSMITH_DETAIL_FN halves<Count> trade(const row<Count>& values, int distance) {
     const auto upper = static_cast<bits32>(Lanes::self() & distance);
     halves<Count> traded;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int pair = 0; pair < Count / 2; ++pair) {
       const bits even = values[2 * pair], odd = values[2 * pair + 1];
       traded.kept[pair] = either(upper, odd, even);
@@ -93,13 +93,13 @@ struct row_folding {
   static ATOMSMITH_DETAIL_FN auto over_warp(const row<Count>& values) {
     if constexpr (Distance < column_lanes) {
       auto traded = trade(values, Distance);
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < (Count + 1) / 2; ++k) traded.kept[k] = result_of<Op, Type>(traded.kept[k], traded.received[k]);
       return over_warp<2 * Distance>(traded.kept);
     } else {
       row<Count> totals = values;
       if (Lanes::width() > column_lanes) {
-        ATOMSMITH_UNROLL
+        ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < Count; ++k) totals[k] = result_of<Op, Type>(totals[k], across(totals[k], column_lanes));
       }
       return totals;
@@ -114,7 +114,7 @@ struct row_folding {
       return shares;
     } else {
       array<row<(Count + 1) / 2>, 2 * Sources> finer;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int source = 0; source < Sources; ++source) {
         const auto traded = trade(shares[source], Sources);
         finer[source] = traded.kept;
@@ -127,13 +127,13 @@ struct row_folding {
   /// Reorders `transposed` rows so that entry `i` is from the `i`th of the lanes that took part, in all of them.
   template <int Count, int Sources>
   static ATOMSMITH_DETAIL_FN auto in_team_order(array<row<Count>, Sources> shares) {
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int distance = 1; distance < Sources; distance *= 2) {
       const auto before = shares;
       const auto upper = static_cast<bits32>(Lanes::self() & distance);
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int source = 0; source < Sources; ++source) {
-        ATOMSMITH_UNROLL
+        ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < Count; ++k) shares[source][k] = either(upper, before[source ^ distance][k], before[source][k]);
       }
     }
@@ -144,10 +144,10 @@ struct row_folding {
   template <int Count, int Sources>
   static ATOMSMITH_DETAIL_FN auto over_group(const array<row<Count>, Sources>& shares, mask members) {
     row<Count> partial;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int source = 0; source < Sources; ++source) {
       const bool belongs = (members & mask{1} << (Lanes::self() ^ source)) != 0;
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) {
         if (source == 0) partial[k] = either(belongs, shares[0][k], identity_of<Op, Type>());
         else if (belongs) partial[k] = result_of<Op, Type>(partial[k], shares[source][k]);

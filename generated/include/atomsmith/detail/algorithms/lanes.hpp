@@ -48,7 +48,7 @@ template <class Lanes, class Mask, class T>
 ATOMSMITH_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
   constexpr int count = (sizeof(T) + 3) / 4;
   auto words = detail::bit_cast<array<bits32, count>>(value);
-  ATOMSMITH_UNROLL
+  ATOMSMITH_DETAIL_UNROLLED
   for (int word = 0; word < count; ++word) words.items[word] = Lanes::shuffle(active, words.items[word], from);
   return detail::bit_cast<T>(words);
 }

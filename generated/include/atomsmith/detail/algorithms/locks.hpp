@@ -69,7 +69,7 @@ class image {
     unit* const units = static_cast<unit*>(static_cast<void*>(object));
     ATOMSMITH_DETAIL_ROLLED
     for (int first = 0; first < count; first += batch) {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int step = 0; step < batch; ++step) {
         if (first + step < count) visit(first + step, units + first + step);
       }

@@ -93,7 +93,7 @@ struct components_algorithm {
     using element = step_type<Step, Type>;
     auto* const cells = reinterpret_cast<typename element::bits*>(cell);
     const auto operands = detail::bit_cast<array<typename element::bits, Type::lanes>>(operand);
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int lane = 0; lane < Type::lanes; ++lane) {
       update<Backend, step_op<Step, Op>, element, step_call<Step, Call>>(cells + lane, operands.items[lane]);
     }

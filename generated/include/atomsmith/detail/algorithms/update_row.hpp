@@ -123,13 +123,13 @@ class row_update {
     if (!ATOMSMITH_DETAIL_LIKELY((givers & ~holders) == 0)) return false;
 
     if constexpr (MayIdle) {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) operands[k] = folding::either(valid, operands[k], identity_of<Op, Type>());
     }
     const auto totals = folding::over_warp(operands);
     lanes::sync(all);
     if (!MayIdle || holders == all) {
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int start = 0; start < Count; start += column_lanes) {
         if (lanes::self() < columns_from(start)) cells.apply(start + lanes::self(), totals[start / column_lanes]);
       }
@@ -165,10 +165,10 @@ class row_update {
     lanes::sync(all);
     const int place = lanes::self() % team;
     const auto rows = folding::in_team_order(shares);
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int member = 0; member < team; ++member) {
       const bits64 first = shuffle<lanes>(all, key, lanes::self() - place + member);
-      ATOMSMITH_UNROLL
+      ATOMSMITH_DETAIL_UNROLLED
       for (int start = 0; start < Count; start += team) {
         if (first != 0 && start + place < Count) Cells::apply_at(first, start + place, rows[member][start / team]);
       }
@@ -190,7 +190,7 @@ class row_update {
   static ATOMSMITH_DETAIL_FN void apply_in_turns(const Cells& cells, const Totals& totals, mask holders) {
     const bool holds = (holders >> lanes::self() & 1) != 0;
     const int rank = lanes::count(holders & below_self());
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int start = 0; start < Count; start += column_lanes) {
       ATOMSMITH_DETAIL_ROLLED
       for (int done = 0; done < columns_from(start); done += lanes::count(holders)) {

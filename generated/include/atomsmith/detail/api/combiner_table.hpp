@@ -95,7 +95,7 @@ struct table : table_memory<Bits, Width, Slots> {
   ATOMSMITH_DETAIL_FN lookup find(size_t key, bool may_claim, unsigned& slot) const {
     if (this->capacity() == 0 || this->page_of(key) >= ~0U / 2) return lookup::absent;
     const auto page = static_cast<unsigned>(this->page_of(key));
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (unsigned choice = 0; choice < 2; ++choice) {
       slot = scatter(page, static_cast<unsigned>(key) ^ choice);
       const unsigned name = 2 * page + 2 + choice;

@@ -93,7 +93,7 @@ struct warp : reconvergence<Backend> {
   template <class Bits, size_t Width, class Fold>
   static ATOMSMITH_DETAIL_FN bool fold_columns(Bits (&values)[Width], Fold fold_one) {
     bool publishes = false;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (size_t column = 0; column < Width; ++column) {
       const auto folded = fold_one(values[column]);
       values[column] = folded.total();

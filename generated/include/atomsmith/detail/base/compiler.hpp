@@ -82,6 +82,14 @@
 #  define ATOMSMITH_DETAIL_ROLLED
 #endif
 
+// clang warns of a loop that it was asked to unroll and could not. On a CPU, nothing needs it to.
+#if defined(__clang__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && \
+    !(defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)))
+#  define ATOMSMITH_DETAIL_UNROLLED
+#else
+#  define ATOMSMITH_DETAIL_UNROLLED ATOMSMITH_UNROLL
+#endif
+
 // Keeps a long or rare path out of the way of the one that does not need it.
 #if defined(__CUDA_ARCH__) || defined(__GNUC__)
 #  define ATOMSMITH_DETAIL_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
@@ -133,7 +141,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 137 "atomsmith/detail/base/compiler.hpp"
+#line 145 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()

@@ -31,7 +31,7 @@ ATOMSMITH_DETAIL_FN typename To::bits convert(typename From::bits bits) {
   } else if constexpr (To::is_vector) {
     const auto given = From::decode(bits);
     typename To::value elements;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int lane = 0; lane < To::lanes; ++lane) {
       elements[lane] = convert<typename To::element, typename From::element>(given[lane]);
     }

@@ -34,7 +34,7 @@ ATOMSMITH_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
   auto left = Type::decode(old);
   const auto right = Type::decode(operand);
   if constexpr (Type::is_vector) {
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int lane = 0; lane < Type::lanes; ++lane) {
       left.items[lane] = evaluate<Formula, typename Type::element, Whole>(left.items[lane], right.items[lane]);
     }
@@ -54,7 +54,7 @@ template <class Op, class Type, class Whole = Type>
 ATOMSMITH_DETAIL_FN typename Type::bits identity_of() {
   if constexpr (Type::is_vector) {
     typename Type::value elements;
-    ATOMSMITH_UNROLL
+    ATOMSMITH_DETAIL_UNROLLED
     for (int lane = 0; lane < Type::lanes; ++lane) {
       elements.items[lane] = identity_of<Op, typename Type::element, Whole>();
     }
