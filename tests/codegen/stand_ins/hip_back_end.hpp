@@ -21,6 +21,10 @@
 // These two headers choose the back end and the compiler's version from predefined macros.
 #pragma push_macro("__CUDA_ARCH__")
 #undef __CUDA_ARCH__
+#ifndef __CUDACC__
+// The code is still for a CPU, where clang warns of loops that it cannot unroll.
+#define ATOMSMITH_UNROLL
+#endif
 #define __HIP_DEVICE_COMPILE__ 1
 #include <atomsmith/detail/base/compiler.hpp>
 #pragma pop_macro("__CUDA_ARCH__")
