@@ -51,12 +51,11 @@ AS_HIP = Cases("hip-on-host", "u8,f32")
 RACES = Cases("host-tsan", scenarios="synchronization")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
 GPU_ORDERING = Cases("cuda", scenarios="litmus")
-# The name of the test is also that of its file, whose other tests have none of these probes.
-CELLS = "test_instructions and not every_retry_loop"
-PTX = Assembly(f"{CELLS} and sm_90-nvcc", "_(exchange|min)_u32_|_add_f32_")
-AMD = Assembly(f"{CELLS} and gfx942 and not unsafe", "_exchange_u32_")
-X86 = Assembly(f"{CELLS} and x86_64_avx-gxx", "_(store|compare_exchange)_u128_")
-ARM = Assembly(f"{CELLS} and aarch64_lse-gxx", "_max_u32_")
+# With the bracket, the name selects one test and not its whole file.
+PTX = Assembly("test_instructions[sm_90-nvcc", "_(exchange|min)_u32_|_add_f32_")
+AMD = Assembly("test_instructions[gfx942", "_exchange_u32_")
+X86 = Assembly("test_instructions[x86_64_avx-gxx", "_(store|compare_exchange)_u128_")
+ARM = Assembly("test_instructions[aarch64_lse-gxx", "_max_u32_")
 SPELLED_OUT = Assembly("test_pitfalls and (gfx90a-22 or sass or nvcc)")
 
 FAULTS = [
@@ -67,7 +66,7 @@ FAULTS = [
         CUDA_TABLE,
         "ptx: max.noftz.v4.bf16x2",
         "ptx: max.noftz.v4.f16x2",
-        Assembly(f"{CELLS} and sm_90-nvcc", "_max_bf16x8_"),
+        Assembly("test_instructions[sm_90-nvcc", "_max_bf16x8_"),
     ),
     Fault("a narrower scope in PTX", CUDA_TABLE, "device: gpu", "device: cta", PTX),
     Fault(
