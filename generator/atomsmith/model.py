@@ -224,6 +224,11 @@ class Backend:
     instructions: Mapping[str, Instruction]
     errata: Mapping[str, Erratum]
 
+    @property
+    def has_runtime(self) -> bool:
+        """Whether it can launch kernels, as `scatter.hpp` needs."""
+        return any(self.folder.glob("runtime.hpp*"))
+
 
 @dataclass(frozen=True)
 class Position:

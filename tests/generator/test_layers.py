@@ -5,7 +5,7 @@ import re
 
 from atomsmith.resources import INCLUDE, TEMPLATES
 
-LOWEST_FIRST = ["base", "plan", "backends", "algorithms", "api"]
+LOWEST_FIRST = ["base", "plan", "backends", "algorithms", "api", "scatter"]
 VENDOR_WORDS = re.compile(
     r"\b(__(CUDA|HIP|NVCC|NVPTX|NVCOMPILER|AMD|gfx|GNUC|clang|SYCL|x86|aarch64|ARM|AVX|builtin_amdgcn|nvvm)\w*"
     r"|_MSC_VER|_OPENMP|threadIdx|__syncthreads)"
@@ -13,10 +13,10 @@ VENDOR_WORDS = re.compile(
 
 
 def layer_of(path):
-    """A public header stands above them all, except macros.hpp, which they all use."""
+    """The public headers stand level with the top one, except macros.hpp, which they all use."""
     if path.startswith("detail/"):
         return LOWEST_FIRST.index(path.split("/")[1])
-    return -1 if path == "macros.hpp" else len(LOWEST_FIRST)
+    return -1 if path == "macros.hpp" else len(LOWEST_FIRST) - 1
 
 
 def test_includes_go_downward():

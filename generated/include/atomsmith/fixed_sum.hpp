@@ -88,6 +88,9 @@ struct scaled_double : types::f64 {};
 template <class Op>
 inline constexpr bool is_withheld<Op, scaled_double> = !is_same<Op, op::add> && !is_same<Op, op::sub>;
 
+template <>
+inline constexpr bool never_rounds<scaled_double> = true;
+
 template <class T, int Exponent>
 struct spelled<fixed_sum<T, Exponent>> : spelled_as<fixed_sum<T, Exponent>, scaled_double> {};
 

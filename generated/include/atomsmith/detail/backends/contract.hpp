@@ -65,7 +65,7 @@ struct optional_parts {
   }
 
   /// Stops the build if this pass cannot call a user's `Function`, for a compiler that would not say so itself.
-  /// It takes a `T`, or nothing if that is `void`.
+  /// It takes a `T`, or nothing if that is `void`, or is `subscripted`.
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() {}
 };

@@ -70,6 +70,9 @@ template <> inline constexpr bool is_integer<uint128> = true;
 template <class T> inline constexpr bool is_signed = !(T(0) < T(-1));
 template <class T> inline constexpr bool is_float = is_same<T, float> || is_same<T, double>;
 
+/// Stands for the argument of an object that is used through `operator[]`.
+struct subscripted {};
+
 /// `&object`, even if the type overloads `&`.
 template <class T>
 ATOMSMITH_DETAIL_FN T* address_of(T& object) {

@@ -13,6 +13,9 @@ namespace atomsmith::detail {
 /// For a type that is derived from one of the spec's, and to which only some of that one's operations apply.
 template <class Op, class Type> inline constexpr bool is_withheld = false;
 
+/// Whether the operands of an associative operation give the same bits however they are grouped.
+template <class Type> inline constexpr bool never_rounds = Type::exact;
+
 template <class Op, class Type>
 ATOMSMITH_DETAIL_CONSTEXPR bool has_formula() {
   if constexpr (is_same<Type, void> || is_withheld<Op, Type>) return false;
