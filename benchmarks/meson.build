@@ -15,6 +15,17 @@ foreach suite : ['host', 'host_sync']
   )
 endforeach
 
+bench_openmp = dependency('openmp', required: false)
+if bench_openmp.found()
+  bench_targets += executable(
+    'bench_host_scatter',
+    'suites/host_scatter.cpp',
+    dependencies: [atomsmith_dep, dependency('threads'), bench_openmp],
+    link_with: bench_measure,
+    override_options: bench_options,
+  )
+endif
+
 if add_languages('cuda', required: get_option('cuda'), native: false)
   # Some baselines exist only from sm_90, so a machine without a GPU builds for that.
   bench_arch = get_option('nvidia_arch') == 'auto' ? 'sm_90' : get_option('nvidia_arch')
@@ -51,6 +62,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'reduce': [],
     'particles': [],
     'rows': [],
+    'scatter_reduce': [],
     'span': [],
     'splatting': [],
     'sweep': [bench_libcudacxx],

@@ -16,7 +16,9 @@ const void* upload_serial_result(const Checks& checks, const Arrays& arrays, con
   return on_device;
 }
 
-bool needs_serial_result(const Checks& checks, Kernel kernel) { return !kernel.fetches || checks.idempotent; }
+bool needs_serial_result(const Checks& checks, Kernel kernel) {
+  return kernel.writes && (!kernel.fetches || checks.idempotent);
+}
 
 double run_checked(const Checks& checks, const Arrays& arrays, Kernel kernel, const void* expected) {
   // Otherwise the values that the previous contender returned could pass for this one's.

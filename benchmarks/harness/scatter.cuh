@@ -13,6 +13,8 @@ struct Kernel {
   void (*launch)(const Arrays&);
   /// Whether it fills `olds`, which must then form a serial history.
   bool fetches;
+  /// False for one that only shows a limit, and has no result to check.
+  bool writes = true;
 };
 
 /// A `Contender` before it has its arrays.

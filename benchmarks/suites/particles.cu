@@ -1,12 +1,10 @@
-// Particle-in-cell deposition: each of 8M particles adds three components of its current to the eight nodes
-// around it. The particles are sorted by cell, about 32 to each, but one in twenty has moved on to a
-// neighbour.
+// Particle-in-cell deposition on a GPU.
 #include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/row.hpp>
-#include <random>
 
 #include "harness/device.cuh"
 #include "harness/measure.hpp"
+#include "harness/plasma.hpp"
 
 namespace bench {
 namespace {
@@ -14,49 +12,15 @@ namespace {
 namespace as = atomsmith;
 using u64 = unsigned long long;
 
-constexpr int side = 64, nodes_across = side + 1, cells = side * side * side;
-constexpr int particles = 32 * cells, sums = 3 * nodes_across * nodes_across * nodes_across;
-constexpr int shares = 24;
+using namespace plasma;
 
 /// A node gets shares below 1 from a few hundred particles at most.
 using Fixed = as::fixed_sum<double, 9>;
 constexpr double fixed_unit = 0x1p-42;
 
-/// One particle's shares. Share `k` is component `k % 3` at corner `k / 3`.
-class Stencil {
- public:
-  /// `columns` has the three coordinates of all particles, and then their three currents.
-  __device__ explicit Stencil(const double* columns) {
-    const double* const mine = columns + thread_index();
-    int cell[3];
-#pragma unroll
-    for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = static_cast<int>(mine[axis * particles]);
-      offset_[axis] = mine[axis * particles] - cell[axis];
-      current_[axis] = mine[(3 + axis) * particles];
-    }
-    first = 3 * ((cell[2] * nodes_across + cell[1]) * nodes_across + cell[0]);
-  }
-
-  /// The sum that share `k` goes to, counted from the `first`. Two corners lie side by side.
-  __device__ static int step_to(int k) {
-    return k % 6 + 3 * nodes_across * (k / 6 % 2 + k / 12 * nodes_across);
-  }
-
-  __device__ double share(int k) const {
-    const auto weight = [&](int axis) { return k / 3 >> axis & 1 ? offset_[axis] : 1 - offset_[axis]; };
-    return weight(0) * weight(1) * weight(2) * current_[k % 3];
-  }
-
-  int first;
-
- private:
-  double offset_[3], current_[3];
-};
-
 template <class Cell>
 __global__ void __launch_bounds__(block_threads) with_rows(const double* columns, Cell* out) {
-  const Stencil stencil(columns);
+  const Stencil stencil(columns, thread_index());
   double values[shares];
 #pragma unroll
   for (int k = 0; k < shares; ++k) values[k] = stencil.share(k);
@@ -65,14 +29,14 @@ __global__ void __launch_bounds__(block_threads) with_rows(const double* columns
 }
 
 __global__ void __launch_bounds__(block_threads) with_atomic_adds(const double* columns, double* out) {
-  const Stencil stencil(columns);
+  const Stencil stencil(columns, thread_index());
 #pragma unroll
   for (int k = 0; k < shares; ++k) atomicAdd(out + stencil.first + Stencil::step_to(k), stencil.share(k));
 }
 
 /// What a `Fixed` must come to, worked out in integers.
 __global__ void in_units(const double* columns, u64* out) {
-  const Stencil stencil(columns);
+  const Stencil stencil(columns, thread_index());
 #pragma unroll
   for (int k = 0; k < shares; ++k) {
     atomicAdd(out + stencil.first + Stencil::step_to(k), __double2ll_rn(stencil.share(k) / fixed_unit));
@@ -88,7 +52,7 @@ template <class Cell>
 __global__ void __launch_bounds__(hand_threads) by_hand(const double* columns, Cell* out) {
   __shared__ double tiles[hand_threads / 32][shares][33];
   auto& tile = tiles[threadIdx.x / 32];
-  const Stencil stencil(columns);
+  const Stencil stencil(columns, thread_index());
   const int lane = threadIdx.x % 32, column = min(lane, shares - 1), step = Stencil::step_to(column);
 #pragma unroll
   for (int k = 0; k < shares; ++k) tile[k][lane] = stencil.share(k);
@@ -121,28 +85,6 @@ __global__ void to_doubles(Cell* in_place) {
 __global__ void count_wrong(const double* got, const double* wanted, double tolerance, u64* count) {
   const unsigned i = thread_index();
   if (i < sums && !(fabs(got[i] - wanted[i]) <= tolerance)) atomicAdd(count, 1);
-}
-
-std::vector<double> make_columns() {
-  std::vector<double> columns(6 * std::size_t{particles});
-  std::mt19937_64 random(1);
-  const auto fraction = [&] { return static_cast<double>(random() >> 12) * 0x1p-52 * 0.999; };
-  for (int i = 0, cell = 0, left = 32; i < particles; ++i) {
-    if (left-- == 0) {
-      cell = (cell + 1) % cells;
-      left = 23 + static_cast<int>(random() % 17);
-    }
-    int corner[3] = {cell % side, cell / side % side, cell / side / side};
-    if (fraction() < 0.05) {
-      int& moved = corner[random() % 3];
-      moved = (moved + (random() % 2 == 0 ? 1 : side - 1)) % side;
-    }
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      columns[axis * particles + i] = corner[axis] + fraction();
-      columns[(3 + axis) * particles + i] = fraction() - 0.3;
-    }
-  }
-  return columns;
 }
 
 class Deposition {

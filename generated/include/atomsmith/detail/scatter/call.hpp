@@ -6,17 +6,8 @@
 #pragma once
 
 #include "algorithms.hpp"
-#include "cpu.hpp"
-#include "gpu.hpp"
 
 namespace atomsmith::detail::scatter {
-
-template <class Where>
-struct executor_of {
-  static_assert(is_same<Where, on_gpu>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
-  using type = gpu<choose_t<is_same<Where, on_gpu>, runtime, void>>;
-};
-template <> struct executor_of<on_cpu> : type_is<cpu> {};
 
 template <class... Options>
 struct options {

@@ -134,4 +134,6 @@ class cpu : public executor {
   bits64 saw_bad_index_ = 0;
 };
 
+template <> struct executor_of<on_cpu> : type_is<cpu> {};
+
 }  // namespace atomsmith::detail::scatter

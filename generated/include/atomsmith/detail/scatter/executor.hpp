@@ -62,12 +62,25 @@ class executor {
   bool works() const { return !rehearses_ && status.error() == scatter_error::none; }
   void fail_for_index() { status.fail_for_index(); }
 
+  /// Has `status.wait()` read the alarm.
+  void report_later(const char* (*wait)(void*, const bits64*, bits64&), void* stream) {
+    status.wait_ = wait;
+    status.stream_ = stream;
+    status.word_ = alarm.word;
+    status.number_ = alarm.number;
+  }
+
   size_t taken_ = 0;
 
  private:
   unsigned char* memory_ = nullptr;
   size_t needed_ = 0;
   bool rehearses_ = true;
+};
+
+template <class Where>
+struct executor_of {
+  static_assert(never<Where>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
 };
 
 inline size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }

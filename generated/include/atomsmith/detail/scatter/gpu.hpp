@@ -30,7 +30,14 @@ struct each_kernel {
   }
 };
 
-template <class Runtime>
+/// Rows whose width is a multiple of four have a kernel of their own. A caller that compiles for one width can say which
+/// of the two it needs.
+enum class widths { any, quads, others };
+
+template <widths Widths>
+struct on_gpu_for : on_gpu {};
+
+template <class Runtime, widths Widths = widths::any>
 class gpu : public executor {
   static_assert(!is_same<Runtime, no_runtime>, "on_gpu needs a file that is compiled as CUDA or HIP");
 
@@ -53,10 +60,7 @@ class gpu : public executor {
   void begin() {
     check(Runtime::describe(device_));
     if (works()) check(Runtime::take_ticket(alarm));
-    status.wait_ = &Runtime::wait;
-    status.stream_ = stream_;
-    status.word_ = alarm.word;
-    status.number_ = alarm.number;
+    report_later(&Runtime::wait, stream_);
   }
 
   void end() {}
@@ -75,10 +79,12 @@ class gpu : public executor {
   template <class Op, class Rounding, class T, class Terms>
   void accumulate(T* cells, size_t rows, const Terms& terms) {
     if (!works()) return;
-    if constexpr (Terms::in_rows && takes_quads<Op, T>) {
+    constexpr bool has_quads = Terms::in_rows && takes_quads<Op, T> && Widths != widths::others;
+    if constexpr (has_quads) {
       if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Rounding, Terms>(terms, cells, rows, constants, device_));
     }
-    launch(reducing_kernel<Op, T, 1, Rounding, Terms>(terms, cells, rows, constants, device_));
+    if constexpr (has_quads && Widths == widths::quads) fail(scatter_error::bad_argument, "the row_width is no multiple of four");
+    else launch(reducing_kernel<Op, T, 1, Rounding, Terms>(terms, cells, rows, constants, device_));
   }
 
  private:
@@ -94,5 +100,8 @@ class gpu : public executor {
   void* stream_;
   device device_{};
 };
+
+template <> struct executor_of<on_gpu> : type_is<gpu<runtime>> {};
+template <widths Widths> struct executor_of<on_gpu_for<Widths>> : type_is<gpu<runtime, Widths>> {};
 
 }  // namespace atomsmith::detail::scatter

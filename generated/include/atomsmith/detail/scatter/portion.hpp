@@ -72,7 +72,8 @@ struct portion {
                                         array<operands, batch>& values) const {
     array<key, batch> keys{};
     array<given, batch> loaded{};
-    if (Layout == layout::adjacent && ATOMSMITH_DETAIL_LIKELY(offset<Layout>(batch - 1) < left)) {
+    bool is_plain = offset<Layout>(batch - 1) < left;
+    if (Layout == layout::adjacent && ATOMSMITH_DETAIL_LIKELY(is_plain)) {
       keys = all.keys.template load<batch>(start + offset<Layout>(0));
       loaded = all.template load<batch>(start + offset<Layout>(0));
     } else {
@@ -84,10 +85,18 @@ struct portion {
       }
     }
     ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < batch; ++k) is_plain &= all.keys.is_good(keys[k]);
+    if (ATOMSMITH_DETAIL_LIKELY(is_plain)) {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < batch; ++k) cells[k] = all.keys.row_of_good(keys[k]);
+    } else {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < batch; ++k) cells[k] = offset<Layout>(k) < left ? scatter::row_of(all.keys, keys[k]) : nowhere;
+    }
+    ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < batch; ++k) {
-      const size_t cell = offset<Layout>(k) < left ? all.keys.row_of(keys[k]) : nowhere;
-      cells[k] = cell >= low && cell < high ? cell : nowhere;
-      if (cells[k] != nowhere) values[k][0] = all.convert(loaded[k], cell);
+      if (cells[k] < low || cells[k] >= high) cells[k] = nowhere;
+      values[k][0] = all.convert(loaded[k], cells[k] != nowhere ? cells[k] : 0);
     }
   }
 
@@ -110,7 +119,7 @@ struct portion {
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < batch; ++k) {
-      const size_t row = offset<spread>(k) < left ? all.keys.row_of(keys[k]) : nowhere;
+      const size_t row = offset<spread>(k) < left ? scatter::row_of(all.keys, keys[k]) : nowhere;
       const size_t cell = row * pieces + cells[k];
       cells[k] = row != nowhere && cell >= low && cell < high ? cell : nowhere;
     }

@@ -41,7 +41,7 @@ struct reproducible_totals {
 
   template <class Executor>
   void reserve(Executor& on, size_t rows, size_t columns) {
-    scales = on.template take<unsigned>(rows * columns);
+    scales = on.template take<unsigned>(rows * columns + 1);
     for (bits64*& words : sums.items) words = on.template take<bits64>(rows * columns);
   }
 

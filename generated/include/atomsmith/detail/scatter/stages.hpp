@@ -34,9 +34,9 @@ template <class Keys>
 struct mapped_keys : Keys {
   row_map map;
 
-  ATOMSMITH_DETAIL_FN size_t row_of(typename Keys::key loaded) const {
-    const size_t named = Keys::row_of(loaded);
-    if (named == nowhere || !map.is_sparse()) return named;
+  ATOMSMITH_DETAIL_FN size_t row_of_good(typename Keys::key loaded) const {
+    const size_t named = Keys::row_of_good(loaded);
+    if (!map.is_sparse()) return named;
     const unsigned row = map.row_of[named];
     return map.terms_of[named] < 2 ? nowhere : row;
   }

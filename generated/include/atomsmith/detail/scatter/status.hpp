@@ -60,7 +60,6 @@ enum class scatter_error {
 };
 
 namespace detail::scatter {
-template <class Runtime> class gpu;
 class executor;
 }  // namespace detail::scatter
 
@@ -86,7 +85,6 @@ class scatter_status {
   }
 
  private:
-  template <class> friend class detail::scatter::gpu;
   friend detail::scatter::executor;
 
   void fail(scatter_error error, const char* message) noexcept {

@@ -76,16 +76,21 @@ struct checked_keys {
   /// A negative key becomes a huge one.
   static ATOMSMITH_DETAIL_FN bits64 widened(key loaded) { return static_cast<bits64>(static_cast<choose_t<is_signed<key>, long long, bits64>>(loaded)); }
 
-  ATOMSMITH_DETAIL_FN size_t row_of(key loaded) const {
-    if (ATOMSMITH_DETAIL_LIKELY(widened(loaded) < size)) return static_cast<size_t>(widened(loaded));
-    ::atomsmith::store(alarm.word, alarm.number, order::relaxed, scope::device, space::global);
-    return nowhere;
-  }
+  ATOMSMITH_DETAIL_FN bool is_good(key loaded) const { return widened(loaded) < size; }
+  static ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) { return static_cast<size_t>(widened(loaded)); }
 };
+
+/// It reports a bad key.
+template <class Keys>
+ATOMSMITH_DETAIL_FN size_t row_of(const Keys& keys, typename Keys::key loaded) {
+  if (ATOMSMITH_DETAIL_LIKELY(keys.is_good(loaded))) return keys.row_of_good(loaded);
+  ::atomsmith::store(keys.alarm.word, keys.alarm.number, order::relaxed, scope::device, space::global);
+  return nowhere;
+}
 
 template <class Keys>
 ATOMSMITH_DETAIL_FN size_t row_at(const Keys& keys, size_t position) {
-  return keys.row_of(keys.template load<1, false>(position)[0]);
+  return scatter::row_of(keys, keys.template load<1, false>(position)[0]);
 }
 
 /// The values of a count.
@@ -112,7 +117,8 @@ struct unchanged {
   ATOMSMITH_DETAIL_FN Bits operator()(Bits value, size_t) const { return value; }
 };
 
-/// `count` rows of values of type `T`. `convert(bits, cell)` makes each into the operand for its cell.
+/// `count` rows of values of type `T`. `convert(bits, cell)` makes each into the operand for its cell. Where
+/// the result is not used, it may be called for cell 0, even if there is none.
 template <class T, class Keys, class Values, class Width, class Convert = unchanged>
 struct terms {
   using bits = typename type_of<T>::bits;

@@ -11,8 +11,6 @@
 #  include <cuda_runtime.h>
 
 #  include <atomic>
-#  include <map>
-#  include <mutex>
 
 namespace atomsmith::detail::cuda {
 
@@ -96,23 +94,27 @@ struct runtime {
 
   /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
   static cudaError_t find_pool(bits64 kept, cudaMemPool_t& pool) {
-    static ::std::mutex guard;
-    static ::std::map<int, cudaMemPool_t> pools;
+    constexpr int most_devices = 256;
+    static ::std::atomic<cudaMemPool_t> pools[most_devices];
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
     auto status = cudaGetDevice(&properties.location.id);
-    const ::std::lock_guard<::std::mutex> lock(guard);
-    cudaMemPool_t& own = pools[properties.location.id];
-    if (status == cudaSuccess && own == nullptr) {
-      // The first call may be one that is being captured in a graph.
-      auto mode = cudaStreamCaptureModeRelaxed;
-      static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
-      status = cudaMemPoolCreate(&own, &properties);
-      if (status == cudaSuccess) status = cudaMemPoolSetAttribute(own, cudaMemPoolAttrReleaseThreshold, &kept);
-      static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
-    }
-    pool = own;
+    if (status != cudaSuccess) return status;
+    if (properties.location.id >= most_devices) return cudaErrorInvalidDevice;
+    auto& own = pools[properties.location.id];
+    pool = own.load();
+    if (pool != nullptr) return status;
+
+    // The first call may be one that is being captured in a graph.
+    auto mode = cudaStreamCaptureModeRelaxed;
+    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
+    cudaMemPool_t made = nullptr;
+    status = cudaMemPoolCreate(&made, &properties);
+    if (status == cudaSuccess) status = cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
+    if (status == cudaSuccess && own.compare_exchange_strong(pool, made)) pool = made;
+    else if (made != nullptr) static_cast<void>(cudaMemPoolDestroy(made));
+    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
     return status;
   }
 

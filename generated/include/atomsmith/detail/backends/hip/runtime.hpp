@@ -11,8 +11,6 @@
 #  include <hip/hip_runtime.h>
 
 #  include <atomic>
-#  include <map>
-#  include <mutex>
 
 namespace atomsmith::detail::hip {
 
@@ -89,23 +87,27 @@ struct runtime {
 
   /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
   static hipError_t find_pool(bits64 kept, hipMemPool_t& pool) {
-    static ::std::mutex guard;
-    static ::std::map<int, hipMemPool_t> pools;
+    constexpr int most_devices = 256;
+    static ::std::atomic<hipMemPool_t> pools[most_devices];
     hipMemPoolProps properties{};
     properties.allocType = hipMemAllocationTypePinned;
     properties.location.type = hipMemLocationTypeDevice;
     auto status = hipGetDevice(&properties.location.id);
-    const ::std::lock_guard<::std::mutex> lock(guard);
-    hipMemPool_t& own = pools[properties.location.id];
-    if (status == hipSuccess && own == nullptr) {
-      // The first call may be one that is being captured in a graph.
-      auto mode = hipStreamCaptureModeRelaxed;
-      static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
-      status = hipMemPoolCreate(&own, &properties);
-      if (status == hipSuccess) status = hipMemPoolSetAttribute(own, hipMemPoolAttrReleaseThreshold, &kept);
-      static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
-    }
-    pool = own;
+    if (status != hipSuccess) return status;
+    if (properties.location.id >= most_devices) return hipErrorInvalidDevice;
+    auto& own = pools[properties.location.id];
+    pool = own.load();
+    if (pool != nullptr) return status;
+
+    // The first call may be one that is being captured in a graph.
+    auto mode = hipStreamCaptureModeRelaxed;
+    static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
+    hipMemPool_t made = nullptr;
+    status = hipMemPoolCreate(&made, &properties);
+    if (status == hipSuccess) status = hipMemPoolSetAttribute(made, hipMemPoolAttrReleaseThreshold, &kept);
+    if (status == hipSuccess && own.compare_exchange_strong(pool, made)) pool = made;
+    else if (made != nullptr) static_cast<void>(hipMemPoolDestroy(made));
+    static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
     return status;
   }
 

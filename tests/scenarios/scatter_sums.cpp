@@ -1,0 +1,320 @@
+// The scatters that need scratch memory: 16-bit sums, means and reproducible sums. Also streams and graphs.
+#include <atomsmith/exact_sum.hpp>
+#include <cmath>
+#include <limits>
+
+#include "scatter_cases.hpp"
+
+namespace suite {
+namespace {
+
+using Add = as::op::add;
+using Error = as::scatter_error;
+using Bfloat = as::detail::raw<as::detail::types::bf16>;
+
+Bfloat narrowed(float value) {
+  const auto bits = unsigned(bits_of(value));
+  return {static_cast<unsigned short>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16)};
+}
+
+float widened(Bfloat value) { return from_bits<float>(unsigned{value.bits} << 16); }
+
+/// Sums of these stall in 16 bits, and are exact in 32.
+void sums_16_bit_floats_wider() {
+  std::vector<Workload> all = some_rows();
+  all.push_back({Keys::skewed, 1000, many()});
+  for (const Workload& work : all) {
+    const auto make = [](Random& random) { return narrowed(float(random.below(4))); };
+    const std::vector<int> keys = work.keys<int>();
+    const std::vector<Bfloat> values = drawn<Bfloat>(work.count * work.width, make);
+    const std::vector<Bfloat> initial = drawn<Bfloat>(work.size * work.width + 2, make);
+    std::vector<float> sums(initial.size());
+    std::transform(initial.begin(), initial.end(), sums.begin(), widened);
+    const size_t offset = work.width == 64 ? 0 : 1;
+    serially(keys, work.width,
+             [&](size_t cell, size_t term) { sums[offset + cell] += widened(values[term]); });
+    std::vector<Bfloat> wanted(sums.size());
+    std::transform(sums.begin(), sums.end(), wanted.begin(), narrowed);
+    const Buffer<int> index(keys);
+    const Buffer<Bfloat> input(values);
+    everywhere([&](auto where, const std::string& place) {
+      const Buffer<Bfloat> out(initial);
+      expect_status(as::scatter_reduce<Add>(where, out.data() + offset, work.size, index.data(), input.data(),
+                                            work.count, as::row_width{work.width}));
+      expect_all(out.read(), wanted, place + work.name());
+    });
+  }
+}
+
+template <class T, class... Options>
+void averages() {
+  for (const Workload& work : some_rows()) {
+    const std::vector<int> keys = work.keys<int>();
+    const std::vector<T> values =
+        drawn<T>(work.count * work.width, [](Random& random) { return T(int(random.below(201)) - 100); });
+    const std::vector<T> initial(work.size * work.width, 77);
+    std::vector<double> sums(initial.size()), counts(initial.size());
+    serially(keys, work.width, [&](size_t cell, size_t term) {
+      sums[cell] += double(values[term]);
+      ++counts[cell];
+    });
+    std::vector<T> wanted = initial;
+    for (size_t cell = 0; cell < wanted.size(); ++cell) {
+      if (counts[cell] != 0) wanted[cell] = T(sums[cell] / counts[cell]);
+    }
+    const Buffer<int> index(keys);
+    const Buffer<T> input(values);
+    everywhere([&](auto where, const std::string& place) {
+      const Buffer<T> out(initial);
+      expect_status(as::scatter_mean(where, out.data(), work.size, index.data(), input.data(), work.count,
+                                     as::row_width{work.width}, Options{}...));
+      expect_all(out.read(), wanted, place + work.name());
+    });
+  }
+}
+
+template <class T, class Where>
+std::vector<T> summed_reproducibly(Where where, const std::vector<T>& initial, const std::vector<int>& keys,
+                                   const std::vector<T>& values, size_t width = 1) {
+  const Buffer<T> out(initial), input(values);
+  const Buffer<int> index(keys);
+  expect_status(as::scatter_reduce<Add>(where, out.data(), initial.size() / width, index.data(), input.data(),
+                                        keys.size(), as::row_width{width}, as::policy::reproducible));
+  return out.read();
+}
+
+/// Cells differ in size by up to 2^200, and a cell's terms by up to 2^`spread`. Returns the correctly rounded
+/// sums.
+template <class T>
+std::vector<T> draw_terms(const Workload& work, const std::vector<int>& keys, unsigned spread,
+                          std::vector<T>& initial, std::vector<T>& values) {
+  Random random(spread);
+  const auto term = [&](size_t cell) {
+    return T(std::ldexp((1 + random.fraction()) * random.sign(),
+                        int(cell * 37 % 200) - 110 - int(random.below(spread))));
+  };
+  std::vector<as::exact_sum<T>> exact(work.size * work.width);
+  for (size_t cell = 0; cell < exact.size(); ++cell) exact[cell].add(initial.emplace_back(term(cell)));
+  serially(keys, work.width, [&](size_t cell, size_t) { exact[cell].add(values.emplace_back(term(cell))); });
+  std::vector<T> sums;
+  sums.reserve(exact.size());
+  for (const auto& sum : exact) sums.push_back(sum.value());
+  return sums;
+}
+
+const Workload uneven[] = {
+    {Keys::skewed, 3000, 400'000}, {Keys::uniform, 40, 100'000, 3}, {Keys::skewed, 1500, 2000, 9}};
+
+/// Terms that are this close in size lose no bits.
+template <class T>
+void rounds_correctly() {
+  for (const Workload& work : uneven) {
+    const std::vector<int> keys = work.keys<int>();
+    std::vector<T> initial, values;
+    const std::vector<T> wanted = draw_terms(work, keys, 16, initial, values);
+    everywhere([&](auto where, const std::string& place) {
+      expect_all(summed_reproducibly(where, initial, keys, values, work.width), wanted, place + work.name());
+    });
+  }
+}
+
+template <class T>
+void is_the_same_everywhere() {
+  for (const Workload& work : uneven) {
+    std::vector<int> keys = work.keys<int>();
+    std::vector<T> initial, values;
+    const std::vector<T> exact = draw_terms(work, keys, 90, initial, values);
+    std::vector<T> wanted = initial;
+    expect_status(as::scatter_reduce<Add>(as::on_cpu{1}, wanted.data(), work.size, keys.data(), values.data(),
+                                          work.count, as::row_width{work.width}, as::policy::reproducible));
+    size_t far = 0;
+    for (size_t cell = 0; cell < exact.size(); ++cell) {
+      far += wanted[cell] != std::nextafter(exact[cell], wanted[cell]) && wanted[cell] != exact[cell];
+    }
+    expect(far, 0, "cells that are more than one place from the exact sum");
+
+    Random random(1);
+    for (size_t row = work.count - 1; row > 0; --row) {
+      const size_t other = random.below(unsigned(row + 1));
+      std::swap(keys[row], keys[other]);
+      for (size_t k = 0; k < work.width; ++k)
+        std::swap(values[row * work.width + k], values[other * work.width + k]);
+    }
+    everywhere([&](auto where, const std::string& place) {
+      expect_all(summed_reproducibly(where, initial, keys, values, work.width), wanted, place + work.name());
+    });
+  }
+}
+
+template <class T>
+void handles_the_edges() {
+  using Limits = std::numeric_limits<T>;
+  const T infinite = Limits::infinity(), nan = Limits::quiet_NaN(), most = Limits::max(),
+          tiny = Limits::denorm_min();
+  const T half_place = Limits::epsilon() / 2, zero = 0;
+  struct Cell {
+    T old;
+    std::vector<T> terms;
+    T sum;
+  };
+  const Cell cells[] = {{-zero, {}, -zero},
+                        {-zero, {-zero, -zero}, -zero},
+                        {-zero, {1, -1}, zero},
+                        {tiny, {}, tiny},
+                        {tiny, {tiny, tiny}, 3 * tiny},
+                        {Limits::min(), {-tiny}, Limits::min() - tiny},
+                        {1, {half_place}, 1},
+                        {1, {half_place, half_place / 8}, 1 + Limits::epsilon()},
+                        {-1, {-3 * half_place}, -1 - 2 * Limits::epsilon()},
+                        {most, {most, -most}, most},
+                        {-most, {-most}, -infinite},
+                        {0, {infinite, -most, infinite}, infinite},
+                        {-infinite, {most, -infinite}, -infinite},
+                        {infinite, {-infinite}, nan},
+                        {-infinite, {1, infinite}, nan},
+                        {1, {-nan, infinite}, nan}};
+  std::vector<T> initial, values, wanted;
+  std::vector<int> keys;
+  for (const Cell& cell : cells) {
+    keys.insert(keys.end(), cell.terms.size(), int(initial.size()));
+    values.insert(values.end(), cell.terms.begin(), cell.terms.end());
+    initial.push_back(cell.old);
+    wanted.push_back(cell.sum);
+  }
+  everywhere([&](auto where, const std::string& place) {
+    expect_all(summed_reproducibly(where, initial, keys, values), wanted, place);
+  });
+}
+
+/// Every term is one, and every row of the output gets the same number of them.
+struct EvenRows {
+  static constexpr size_t size = 500, width = 16, count = 100 * size;
+
+  Buffer<int> index{Workload{Keys::sorted, size, count}.keys<int>()};
+  Buffer<Bfloat> values{std::vector<Bfloat>(count * width, narrowed(1))};
+  Buffer<Bfloat> out{size * width};
+
+  template <class Where, class... Options>
+  as::scatter_status add(Where where, Options... options) const {
+    return as::scatter_reduce<Add>(where, out.data(), size, index.data(), values.data(), count,
+                                   as::row_width{width}, options...);
+  }
+
+  void expect_sums(float sum, Place place = Place::here()) const {
+    expect_all(out.read(), std::vector<Bfloat>(size * width, narrowed(sum)), {}, place);
+  }
+};
+
+void works_in_given_scratch() {
+  everywhere([](auto where, const std::string& place) {
+    const EvenRows rows;
+    size_t bytes = 0;
+    expect_status(rows.add(where, as::scratch_query{&bytes}));
+    check(bytes > 0 && bytes < EvenRows::count * EvenRows::width * sizeof(Bfloat),
+          place + ": " + std::to_string(bytes) + " bytes");
+    const std::vector<unsigned char> noise(bytes + 2, 0xA5);
+    const Buffer<unsigned char> memory(noise);
+    expect_status(rows.add(where, as::scratch{memory.data() + 1, bytes - 1}), Error::no_memory, place);
+    rows.expect_sums(0);
+    expect_status(rows.add(where, as::scratch{memory.data() + 1, bytes}));
+    rows.expect_sums(100);
+    check(memory[0] == 0xA5 && memory[bytes + 1] == 0xA5,
+          "the bytes around the scratch memory are untouched");
+  });
+}
+
+void returns_a_failed_allocation() {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip("a sanitizer ends the program at such a request");
+#else
+  everywhere([](auto where, const std::string& place) {
+    const EvenRows rows;
+    const auto status = as::scatter_reduce<Add>(where, rows.out.data(), 1LL << 52, rows.index.data(),
+                                                rows.values.data(), 1, as::row_width{1});
+    expect_status(status, Error::no_memory, place);
+    expect_status(rows.add(where));
+    rows.expect_sums(100);
+  });
+#ifdef SUITE_SIMULATED_GPU
+  expect(SimulatedRuntime::allocations, 0);
+#endif
+#endif
+}
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#ifdef __CUDACC__
+#define RUNTIME(name) cuda##name
+#else
+#define RUNTIME(name) hip##name
+#endif
+
+void require(RUNTIME(Error_t) status, Place place = Place::here()) {
+  check(status == RUNTIME(Success), RUNTIME(GetErrorString)(status), place);
+}
+
+void replays_in_a_graph() {
+  const EvenRows rows;
+  RUNTIME(Stream_t) stream;
+  RUNTIME(Graph_t) graph;
+  RUNTIME(GraphExec_t) runnable;
+  require(RUNTIME(StreamCreate)(&stream));
+  require(RUNTIME(StreamBeginCapture)(stream, RUNTIME(StreamCaptureModeGlobal)));
+  const as::scatter_status status = rows.add(as::on_gpu{stream});
+  require(RUNTIME(StreamEndCapture)(stream, &graph));
+  require(RUNTIME(GraphInstantiate)(&runnable, graph, nullptr, nullptr, 0));
+  rows.expect_sums(0);
+  for (int replay = 0; replay < 2; ++replay) require(RUNTIME(GraphLaunch)(runnable, stream));
+  expect_status(status);
+  rows.expect_sums(200);
+
+  const int bad = -1;
+  copy_bytes(rows.index.data() + 7, &bad, sizeof bad);
+  require(RUNTIME(GraphLaunch)(runnable, stream));
+  expect_status(status, Error::bad_index);
+  require(RUNTIME(GraphExecDestroy)(runnable));
+  require(RUNTIME(GraphDestroy)(graph));
+  require(RUNTIME(StreamDestroy)(stream));
+}
+
+/// Two streams share an output, and a third has a bad index.
+void runs_in_several_streams() {
+  const EvenRows shared, spoiled;
+  const int bad = EvenRows::size;
+  copy_bytes(spoiled.index.data(), &bad, sizeof bad);
+  require(RUNTIME(DeviceSynchronize)());
+  RUNTIME(Stream_t) streams[3];
+  as::scatter_status statuses[3];
+  std::vector<std::thread> callers;
+  for (auto& stream : streams) require(RUNTIME(StreamCreateWithFlags)(&stream, RUNTIME(StreamNonBlocking)));
+  for (int k = 0; k < 3; ++k)
+    callers.emplace_back([&, k] { statuses[k] = (k == 1 ? spoiled : shared).add(as::on_gpu{streams[k]}); });
+  for (std::thread& caller : callers) caller.join();
+  for (int k = 0; k < 3; ++k) expect_status(statuses[k], k == 1 ? Error::bad_index : Error::none);
+  shared.expect_sums(200);
+  for (auto& stream : streams) require(RUNTIME(StreamDestroy)(stream));
+}
+#endif
+
+const Scenario scenarios[] = {
+#if defined(__CUDACC__) || defined(__HIP__)
+    // It comes first, so that the pool is made during the capture.
+    {"scatter_reduce is captured in a graph and replayed", replays_in_a_graph},
+    {"scatter_reduce runs in several streams at once", runs_in_several_streams},
+#endif
+    {"scatter_reduce sums 16-bit floats in a wider type", sums_16_bit_floats_wider},
+    {"scatter_mean of f64", averages<double>},
+    {"scatter_mean of i8", averages<signed char>},
+    {"scatter_mean of f32, reproducible", averages<float, as::policy::reproducible_t>},
+    {"a reproducible f32 sum is correctly rounded", rounds_correctly<float>},
+    {"a reproducible f64 sum is correctly rounded", rounds_correctly<double>},
+    {"a reproducible f32 sum has the same bits in any order and place", is_the_same_everywhere<float>},
+    {"a reproducible f64 sum has the same bits in any order and place", is_the_same_everywhere<double>},
+    {"a reproducible f32 sum of zeros, subnormals, infinities and NaN", handles_the_edges<float>},
+    {"a reproducible f64 sum of zeros, subnormals, infinities and NaN", handles_the_edges<double>},
+    {"scatter_reduce works in the scratch memory that it asks for", works_in_given_scratch},
+    {"scatter_reduce returns a failed allocation", returns_a_failed_allocation},
+};
+const Scenarios registered("scatter_sums", scenarios);
+
+}  // namespace
+}  // namespace suite

@@ -1,0 +1,69 @@
+// Runs the GPU's side of scatter.hpp on the host, with one thread in each block and the blocks one after
+// another. That tests the planning, the sample and each method's bookkeeping, but nothing that lanes or
+// threads do together.
+#pragma once
+
+#include <atomsmith/scatter.hpp>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+namespace suite {
+
+struct OnSimulatedGpu : atomsmith::on_gpu {};
+
+struct SimulatedRuntime {
+  using Word = unsigned long long;
+
+  static constexpr atomsmith::detail::device small_gpu{3, std::size_t{64} * 1024, std::size_t{256} * 1024};
+  /// For the tests of failures.
+  static inline bool refuses_launches = false;
+  static inline int allocations = 0;
+
+  static const char* describe(atomsmith::detail::device& found) {
+    found = small_gpu;
+    return nullptr;
+  }
+
+  template <unsigned, class Body>
+  static const char* launch(void*, unsigned blocks, std::size_t bytes, Body body) {
+    if (refuses_launches || blocks == 0 || bytes > small_gpu.shared_bytes) return "the launch was refused";
+    for (unsigned block = 0; block < blocks; ++block) {
+      std::vector<unsigned char> shared(bytes, 0xA5);
+      body(block, blocks, shared.data());
+    }
+    return nullptr;
+  }
+
+  static const char* allocate(void*, std::size_t bytes, Word, void*& memory) {
+    memory = std::malloc(bytes);
+    if (memory == nullptr) return "there is no memory";
+    std::memset(memory, 0xA5, bytes);
+    ++allocations;
+    return nullptr;
+  }
+
+  static const char* release(void*, void* memory) {
+    std::free(memory);
+    --allocations;
+    return nullptr;
+  }
+
+  static const char* take_ticket(atomsmith::detail::ticket& taken) {
+    static Word word = 0, issued = 0;
+    taken = {&word, ++issued};
+    return nullptr;
+  }
+
+  static const char* wait(void*, const Word* word, Word& value) {
+    value = *word;
+    return nullptr;
+  }
+};
+
+}  // namespace suite
+
+template <>
+struct atomsmith::detail::scatter::executor_of<suite::OnSimulatedGpu> {
+  using type = gpu<suite::SimulatedRuntime>;
+};
