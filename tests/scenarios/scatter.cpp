@@ -12,7 +12,7 @@ using Error = as::scatter_error;
 
 void sums_every_pattern() {
   for (const Keys pattern : {Keys::uniform, Keys::skewed, Keys::sorted, Keys::runs, Keys::cycle}) {
-    for (const size_t size : {1, 100, 5003, 11'000, 150'001}) {
+    for (const size_t size : {1, 100, 5003, 11'000, 150'001, 700'001}) {
       compare_with_serial<Add, float>({pattern, size, many()}, small_integer<float>, size % 2);
     }
   }
@@ -150,7 +150,7 @@ void sums_through_a_view() {
 #if defined(__CUDACC__) || defined(__HIP__)
   const as::on_gpu where{};
 #else
-  // Fewer than the threads that ask, so that the rest use atomics.
+  // Fewer than the threads that ask, so that more copies are made.
   const as::on_cpu where{5};
 #endif
   as::scatter_view<Add, double> view(where, nullptr, 0);
@@ -180,6 +180,7 @@ void sums_through_a_view() {
 void chooses_a_method() {
   namespace inside = as::detail::scatter;
   using inside::method;
+  static constexpr int runs = 0x10, hot = 0x20, slices = 0x40;
   const auto chosen_for = [](const Workload& work) {
     const std::vector<int> keys = work.keys<int>();
     using Terms = inside::terms<float, inside::checked_keys<const int*>, const float*, inside::one_column>;
@@ -187,20 +188,22 @@ void chooses_a_method() {
     const as::detail::device large_gpu{4, size_t{227} * 1024, size_t{25} << 20};
     const inside::reducing_kernel<as::op::mul, float, 1, as::policy::keep_subnormals_t, Terms> kernel(
         terms, nullptr, work.size, {}, large_gpu);
-    std::vector<unsigned char> shared(kernel.shared_bytes);
-    unsigned slices = 0;
-    return kernel.choose(shared.data(), slices);
+    std::vector<Bits> shared(kernel.shared_bytes() / sizeof(Bits));
+    const inside::choice chosen = kernel.choose(shared.data());
+    return int(chosen.by) + (chosen.folds_runs ? runs : 0) + (chosen.has_hot_cells ? hot : 0) +
+           (chosen.slices != 0 ? slices : 0);
   };
   constexpr size_t million = 1 << 20;
-  expect(chosen_for({Keys::skewed, 1000, 1000}), method::direct);
-  expect(chosen_for({Keys::skewed, 100, million}), method::table);
-  expect(chosen_for({Keys::uniform, 30'000, million}), method::table);
-  expect(chosen_for({Keys::skewed, 30'000, million}), method::combiner);
-  expect(chosen_for({Keys::cycle, 30'000, million}), method::combiner);
-  expect(chosen_for({Keys::skewed, million, million}), method::combiner);
-  expect(chosen_for({Keys::uniform, million, million}), method::direct);
-  expect(chosen_for({Keys::sorted, 12 * million, 4 * million}), method::direct);
-  expect(chosen_for({Keys::uniform, 12 * million, 4 * million}), method::sliced);
+  expect(chosen_for({Keys::skewed, 1000, 1000}), int(method::in_order));
+  expect(chosen_for({Keys::skewed, 100, million}), int(method::table));
+  expect(chosen_for({Keys::uniform, 30'000, million}), int(method::table));
+  expect(chosen_for({Keys::skewed, 30'000, million}), int(method::table) + hot);
+  expect(chosen_for({Keys::sorted, 30'000, million}), int(method::table) + runs);
+  expect(chosen_for({Keys::skewed, million, million}), int(method::combiner) + hot);
+  expect(chosen_for({Keys::uniform, million, million}), int(method::direct));
+  expect(chosen_for({Keys::runs, million, million}), int(method::direct) + runs);
+  expect(chosen_for({Keys::sorted, 12 * million, 4 * million}), int(method::in_order));
+  expect(chosen_for({Keys::uniform, 12 * million, 4 * million}), int(method::direct) + slices);
 }
 
 void returns_a_failed_launch() {

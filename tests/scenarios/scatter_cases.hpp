@@ -79,7 +79,7 @@ inline std::vector<Workload> some_workloads() {
           {Keys::uniform, 1000, 100}};
 }
 
-/// Rows that have an accumulator each, and rows of which most have one term or none.
+/// Rows that have an accumulator each, rows that all have few terms, and both together.
 inline std::vector<Workload> some_rows() {
   return {{Keys::uniform, 50, many() / 20, 20},
           {Keys::skewed, 9001, many() / 64, 64},

@@ -11,7 +11,7 @@ namespace suite {
 namespace {
 
 template <class T>
-T any_bits(Random& random) {
+[[maybe_unused]] T any_bits(Random& random) {
   return from_bits<T>(random.bits());
 }
 

@@ -308,11 +308,13 @@ class block_combiner {
     }
   }
 
+  /// A table that needs look-ups is for skewed keys, and so for few.
+  ATOMSMITH_DETAIL_FN bool has_many_keys() const { return direct_ && table_.capacity() >= detail_combiner::many_keys * copies_; }
+
   /// Returns false if the result looks blank. It would be lost then, so it must go on, and leave the slot empty.
-  static ATOMSMITH_DETAIL_FN bool fold_into(bits* cell, bits value) {
+  ATOMSMITH_DETAIL_FN bool fold_into(bits* cell, bits value) const {
     if constexpr (operation::has_identity) {
-      ::atomsmith::store_op<Op>(reinterpret_cast<accumulator*>(cell), detail::inner::bit_cast<accumulator>(value),
-                              order::relaxed, scope::block, space::shared, typename tags::rounding{});
+      detail_combiner::fold_into<Op, accumulator, typename tags::rounding>(cell, value, has_many_keys());
       return true;
     } else {
       const auto fold = [value](bits old) { return old == blank() ? value : operation::apply(old, value); };

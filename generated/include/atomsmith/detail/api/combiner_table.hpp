@@ -7,6 +7,7 @@
 
 #include "functions.hpp"
 #include "inner.hpp"
+#include "queries.hpp"
 
 // Beside `detail` and not within it, so that only the inner interface is in reach.
 namespace atomsmith::detail_combiner {
@@ -82,6 +83,29 @@ class table_memory<Bits, Width, dynamic_slots> {
   unsigned slots_;
   unsigned slot_bits_ = 0;
 };
+
+/// With this many keys in a table, warps seldom meet in a cell.
+inline constexpr unsigned many_keys = 2048;
+
+/// Folds a value into a cell of a table that nobody reads before the block's next barrier. `Op` has an identity.
+template <class Op, class T, class Rounding, class Bits>
+ATOMSMITH_DETAIL_FN void fold_into(Bits* cell, Bits value, [[maybe_unused]] bool has_many_keys) {
+  using operation = detail::inner::operation<Op, T>;
+  constexpr lowering way = lowering_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, Rounding>;
+  constexpr bool swaps = is_native_v<op::exchange, Bits, target::current, scope::block_t, space::shared_t>;
+  if constexpr (way == lowering::cas_loop && swaps && !operation::idempotent && detail::inner::warp<>::has_lanes) {
+    // Two exchanges are quicker than a load and a compare-exchange. They take the cell's value out and put the result in.
+    // Whatever another thread has put there meanwhile comes back, as the next value to fold.
+    if (has_many_keys) {
+      const auto swap = [cell](Bits given) { return ::atomsmith::exchange(cell, given, order::relaxed, scope::block, space::shared); };
+      do {
+        value = swap(operation::apply(swap(operation::identity()), value));
+      } while (value != operation::identity());
+      return;
+    }
+  }
+  ::atomsmith::store_op<Op>(reinterpret_cast<T*>(cell), detail::inner::bit_cast<T>(value), order::relaxed, scope::block, space::shared, Rounding{});
+}
 
 enum class lookup { absent, claimed, present };
 

@@ -72,6 +72,8 @@ class relaxed_tags {
 /// The lanes that make a call together. Constructed before a branch, it can `rejoin` them after it.
 template <class Backend = backend, class Lanes = typename Backend::lanes>
 struct warp : reconvergence<Backend> {
+  static constexpr bool has_lanes = true;
+
   /// A cheap guess at whether `fold` would pay; see `key_sample`.
   static ATOMSMITH_DETAIL_FN key_sample<Lanes> sample(bits64 offset) { return {Lanes::active(), offset}; }
 
@@ -106,6 +108,8 @@ struct warp : reconvergence<Backend> {
 /// Where threads do not run in warps, each is alone in its own.
 template <class Backend>
 struct warp<Backend, void> : reconvergence<Backend> {
+  static constexpr bool has_lanes = false;
+
   struct lone_key {
     static ATOMSMITH_DETAIL_FN bool is_crowded() { return false; }
     static ATOMSMITH_DETAIL_FN bool is_in_runs() { return false; }

@@ -74,7 +74,7 @@ struct reducing {
 /// The recipe for a mean, around one for a `Sum`.
 template <class T, class Sum>
 struct means {
-  static constexpr int length = 1;
+  static constexpr int length = 1, few_length = 1;
 
   Sum sum;
   bits64* counts = nullptr;
@@ -99,8 +99,8 @@ struct means {
     if (counts[row] != 0) detail::write(out, detail::bit_cast<T>(sum.mean(cell, counts[row])));
   }
 
-  template <int, class Values>
-  static ATOMSMITH_DETAIL_FN void alone(T* out, Values value) { detail::write(out, detail::bit_cast<T>(value)); }
+  template <int, class List>
+  ATOMSMITH_DETAIL_FN void few(T* out, const List& list) const { detail::write(out, detail::bit_cast<T>(sum.mean(list))); }
 };
 
 template <class Policies>

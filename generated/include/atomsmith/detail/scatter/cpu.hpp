@@ -2,8 +2,9 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Carries out a scatter on a CPU. Its atomics cost tens of plain updates, so no two threads ever share a cell. Either each
-// has a copy of the output, or, if that is large, each takes the terms for one part of it.
+// Carries out a scatter on a CPU. Its atomics cost tens of plain updates, so no two threads ever share a cell. The input
+// is shared out among copies of the output. If that is too large for each thread to have one, the threads of a copy each
+// take the terms for one part of it.
 #pragma once
 
 #include <cstdlib>
@@ -53,13 +54,31 @@ class cpu : public executor {
   void accumulate(T* cells, size_t rows, const Terms& terms) {
     using operation = inner::operation<Op, T>;
     const size_t threads = threads_for(terms.count * terms.width);
+    size_t copies = 1;
     if constexpr (operation::has_identity && operation::associative) {
-      if (threads > 1 && rows <= terms.count / threads / constants.terms_per_copied_cell) return through_copies<Op>(threads, cells, rows, terms);
+      const size_t worthwhile = terms.count / (rows + 1) / constants.terms_per_copied_cell;
+      copies = threads / divided_up(threads, worthwhile + 1);
     }
-    if (!works()) return;
-    if (threads == 1) return apply_range<Op>(cells, terms, 0, terms.count);
-    scatter::in_threads(0, threads, [&](size_t part) {
-      apply_to_rows<Op>(cells, terms, start_of(part, threads, rows), start_of(part + 1, threads, rows));
+    // The first copy is the output itself.
+    const size_t parts = threads / copies, size = rows * terms.width, stride = divided_up(size, alignment) * alignment;
+    const size_t taken_before = taken_;
+    T* const others = take<T>(stride * (copies - 1));
+    taken_ = taken_before;
+    if (!works() || terms.keys.leaves_out_all()) return;
+
+    scatter::in_threads(0, copies * parts, [&](size_t thread) {
+      const size_t copy = thread / parts, low = start_of(thread % parts, parts, rows), high = start_of(thread % parts + 1, parts, rows);
+      T* const own = copy == 0 ? cells : others + (copy - 1) * stride;
+      if (copy != 0) scatter::clear<Op>(own, low * terms.width, high * terms.width);
+      const size_t first = start_of(copy, copies, terms.count), last = start_of(copy + 1, copies, terms.count);
+      if (parts == 1) apply_all<Op>(own, terms, first, last);
+      else apply_some<Op>(own, terms, first, last, low, high);
+    });
+    const size_t mergers = threads_for(size * (copies - 1));
+    scatter::in_threads(0, mergers, [&](size_t part) {
+      for (size_t copy = 1; copy < copies; ++copy) {
+        scatter::merge<Op>(cells, others + (copy - 1) * stride, start_of(part, mergers, size), start_of(part + 1, mergers, size));
+      }
     });
   }
 
@@ -79,21 +98,21 @@ class cpu : public executor {
   }
 
   template <class Op, class T, class Terms>
-  static void apply_range(T* cells, const Terms terms, size_t first, size_t last) {
+  static void apply_all(T* cells, const Terms terms, size_t first, size_t last) {
     for (size_t position = first; position < last; ++position) {
       const size_t row = scatter::row_at(terms.keys, position);
       if (row != nowhere) apply_row<Op>(cells, terms, position, row);
     }
   }
 
-  /// Picks its terms out a few hundred at a time, without a branch that random keys would mispredict.
+  /// Only for the rows from `low` and below `high`. It picks their terms out a few hundred at a time, without a branch that random keys would mispredict.
   template <class Op, class T, class Terms>
-  static void apply_to_rows(T* cells, const Terms terms, size_t low, size_t high) {
+  static void apply_some(T* cells, const Terms terms, size_t start, size_t end, size_t low, size_t high) {
     constexpr size_t chunk = 512;
     size_t positions[chunk], rows[chunk];
-    for (size_t first = 0; first < terms.count; first += chunk) {
+    for (size_t first = start; first < end; first += chunk) {
       size_t found = 0;
-      for (size_t position = first, last = least(first + chunk, terms.count); position < last; ++position) {
+      for (size_t position = first, last = least(first + chunk, end); position < last; ++position) {
         const size_t row = scatter::row_at(terms.keys, position);
         positions[found] = position;
         rows[found] = row;
@@ -101,33 +120,6 @@ class cpu : public executor {
       }
       for (size_t k = 0; k < found; ++k) apply_row<Op>(cells, terms, positions[k], rows[k]);
     }
-  }
-
-  /// The first thread works in the output itself.
-  template <class Op, class T, class Terms>
-  void through_copies(size_t threads, T* cells, size_t rows, const Terms& terms) {
-    using operation = inner::operation<Op, T>;
-    const size_t size = rows * terms.width, stride = divided_up(size, alignment) * alignment;
-    const size_t taken_before = taken_;
-    T* const copies = take<T>(stride * (threads - 1));
-    taken_ = taken_before;
-    if (!works()) return;
-
-    const auto identity = operation::identity();
-    scatter::in_threads(0, threads, [&](size_t part) {
-      T* const own = part == 0 ? cells : copies + (part - 1) * stride;
-      for (size_t cell = 0; part != 0 && cell < size; ++cell) ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(own + cell), &identity, sizeof(T));
-      apply_range<Op>(own, terms, start_of(part, threads, terms.count), start_of(part + 1, threads, terms.count));
-    });
-    const size_t mergers = threads_for(size * (threads - 1));
-    scatter::in_threads(0, mergers, [&](size_t part) {
-      const size_t first = start_of(part, mergers, size), last = start_of(part + 1, mergers, size);
-      for (const T* copy = copies; copy != copies + stride * (threads - 1); copy += stride) {
-        for (size_t cell = first; cell < last; ++cell) {
-          scatter::apply_privately<Op>(cells + cell, detail::bit_cast<typename operation::bits>(copy[cell]));
-        }
-      }
-    });
   }
 
   unsigned most_threads_;

@@ -25,6 +25,24 @@ struct extent {
   ATOMSMITH_DETAIL_FN size_t rows() const { return used != nullptr ? *used : most_rows; }
 };
 
+/// Goes through rows of so many `columns`, from the item `first` on and a `stride` of items at a time.
+struct grid_position {
+  size_t row, column;
+  unsigned row_step, column_step;
+
+  ATOMSMITH_DETAIL_FN grid_position(size_t first, unsigned stride, size_t columns)
+      : row(first / columns),
+        column(first - row * columns),
+        row_step(columns > stride ? 0 : stride / static_cast<unsigned>(columns)),
+        column_step(stride - row_step * static_cast<unsigned>(columns)) {}
+
+  ATOMSMITH_DETAIL_FN void advance(size_t columns) {
+    column += column_step;
+    row += row_step + (column >= columns ? 1 : 0);
+    if (column >= columns) column -= columns;
+  }
+};
+
 class executor {
  public:
   tuning constants;

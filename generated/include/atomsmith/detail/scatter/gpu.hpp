@@ -17,16 +17,10 @@ struct each_kernel {
   Function function;
 
   ATOMSMITH_DETAIL_FN void operator()(unsigned block, unsigned blocks, void*) const {
-    const size_t rows = over.rows(), columns = over.columns;
-    const size_t first = size_t{block} * launch::threads() + launch::thread(), stride = size_t{blocks} * launch::threads();
-    const size_t row_step = stride / columns, column_step = stride % columns;
+    const size_t rows = over.rows();
+    grid_position at(size_t{block} * launch::threads() + launch::thread(), blocks * launch::threads(), over.columns);
     ATOMSMITH_DETAIL_ROLLED
-    for (size_t row = first / columns, column = first % columns; row < rows;) {
-      function(row, column);
-      const bool wraps = column + column_step >= columns;
-      row += row_step + (wraps ? 1 : 0);
-      column += column_step - (wraps ? columns : 0);
-    }
+    for (; at.row < rows; at.advance(over.columns)) function(at.row, at.column);
   }
 };
 
@@ -90,7 +84,7 @@ class gpu : public executor {
  private:
   template <class Kernel>
   void launch(const Kernel& kernel) {
-    check(Runtime::template launch<tuning::block_threads>(stream_, kernel.blocks, kernel.shared_bytes, kernel));
+    check(Runtime::template launch<tuning::block_threads>(stream_, kernel.plan.blocks, kernel.shared_bytes(), kernel));
   }
 
   void check(const char* error) {

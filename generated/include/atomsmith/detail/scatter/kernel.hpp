@@ -2,18 +2,12 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The kernel that reduces terms into cells. The host plans it from the sizes, and it chooses a method from the keys:
-//
-//     table      every cell has copies in shared memory                   few cells, which lanes seldom share
-//     combiner   a `block_combiner` keeps the hot cells                   skewed keys, or long runs
-//     direct     `reduce_op` or `reduce_row`                              the rest
-//     sliced     direct, in a pass for each slice that fits the cache     scattered keys in a large output
+// The kernel that reduces terms into cells, by the methods of kernel_plan.hpp.
 #pragma once
 
 #include "../../block_combiner.hpp"
-#include "../../row.hpp"
-#include "portion.hpp"
-#include "sample.hpp"
+#include "kernel_plan.hpp"
+#include "runs.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -21,8 +15,6 @@ namespace atomsmith::detail::scatter {
 template <class Op, class T>
 inline constexpr bool takes_quads = sizeof(T) == 4 && has_formula<Op, typename vector_type<type_of<T>, 4>::type>() &&
                                     !inner::operation<Op, T>::idempotent;
-
-enum class method { table, combiner, direct, sliced };
 
 /// Its cells are `Length` values of type `T`. `Rounding` is a policy tag.
 template <class Op, class T, int Length, class Rounding, class Terms>
@@ -33,99 +25,90 @@ struct reducing_kernel {
   using operands = typename share::operands;
   using combiner = block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, Rounding>;
   static constexpr bool can_tabulate = Length == 1 && operation::has_identity && operation::associative;
+  using hot_type = hot_cells<Op, T, Rounding, can_tabulate && !Terms::in_rows && sizeof(bits) <= 8>;
+
+  template <class Scope, class Space>
+  static constexpr bool is_native_in = is_native_v<Op, T, target::current, Scope, Space, form::store_t, Rounding>;
 
   Terms terms;
   T* out;
-  size_t cells;
-  tuning constants;
+  kernel_plan plan;
 
-  unsigned blocks = 1;
-  size_t pieces = 0, pieces_per_block = 0;
-  /// Zero if the work is too small for a sample.
-  size_t shared_bytes = 0;
-  /// Of each cell, if all fit in shared memory.
-  unsigned copies = 0;
-  /// Zero unless slices may pay.
-  size_t slice_rows = 0;
+  reducing_kernel(const Terms& given, T* output, size_t rows, const tuning& constants, const device& gpu)
+      : terms(given), out(output), plan(constants, gpu, facts(), rows, given.count, given.width / Length) {}
 
-  reducing_kernel(const Terms& given, T* output, size_t rows, const tuning& table, const device& gpu)
-      : terms(given), out(output), cells(rows * (given.width / Length)), constants(table) {
-    constexpr size_t cell_bytes = sizeof(bits) * Length, whole_warps = 256;
-    pieces = terms.count * (terms.width / Length);
-    blocks = static_cast<unsigned>(least(divided_up(pieces, size_t{tuning::block_threads} * tuning::batch), size_t{gpu.processors}));
-    pieces_per_block = divided_up(divided_up(pieces, blocks), whole_warps) * whole_warps;
-    if (pieces < constants.fewest_to_sample || terms.count < sample::group || cells == 0) return;
+  size_t shared_bytes() const {
+    if (plan.table_bytes == 0) return 0;
+    const bool is_sampled = !plan.needs_no_sample(facts(), false);
+    return sizeof(hot_type) + (is_sampled && plan.table_bytes < sizeof(sample) ? sizeof(sample) : plan.table_bytes);
+  }
 
-    if (cells <= pieces_per_block && combiner::bytes_for(cells) <= gpu.shared_bytes) {
-      const size_t room = least(least(constants.table_bytes, gpu.shared_bytes) / cell_bytes, pieces_per_block);
-      for (copies = 1; copies < tuning::block_threads && 2 * copies * cells <= room;) copies *= 2;
-      shared_bytes = combiner::bytes_for(cells * copies);
-      if (shared_bytes < sample::bytes_without_set) shared_bytes = sample::bytes_without_set;
-      return;
-    }
-
-    constexpr size_t slot_bytes = cell_bytes + sizeof(unsigned);
-    const size_t room = least(constants.combiner_bytes, gpu.shared_bytes);
-    size_t slots = constants.combiner_slots;
-    while (slots > 1 && (slots * slot_bytes > room || slots * 4 > pieces_per_block)) slots /= 2;
-    shared_bytes = slots * slot_bytes > sizeof(sample) ? slots * slot_bytes : sizeof(sample);
-
-    const size_t slice_bytes = gpu.cache_bytes / 100 * constants.slice_percent;
-    const size_t slices = slice_bytes == 0 ? 0 : divided_up(cells * cell_bytes, slice_bytes);
-    const bool is_reused = pieces / constants.terms_per_sector >= cells * cell_bytes / constants.sector_bytes;
-    if (slices > 1 && slices <= least(constants.most_slices, slice_limit) && is_reused) slice_rows = divided_up(rows, slices);
+  ATOMSMITH_DETAIL_FN choice choose(void* shared) const {
+    if (plan.needs_no_sample(facts(), is_native_in<scope::block_t, space::shared_t>)) return plan.without_sample();
+    auto* const hot = static_cast<hot_type*>(shared);
+    return plan.choose(facts(), static_cast<sample*>(static_cast<void*>(hot + 1))->take(terms.keys, terms.count, plan.slice_rows, *hot));
   }
 
   ATOMSMITH_DETAIL_FN void operator()(unsigned block, unsigned, void* shared) const {
-    const size_t first = least(block * pieces_per_block, pieces);
-    const share mine{terms, first, least(first + pieces_per_block, pieces)};
-    bits32 slices = 0;
-    const method chosen = choose(shared, slices);
-    if (chosen == method::table) {
-      if constexpr (can_tabulate) tabulate(mine, static_cast<bits*>(shared), block);
-    } else if (chosen == method::combiner) {
-      combine(mine, shared);
+    if (terms.keys.leaves_out_all()) return;
+    const size_t first = least(block * plan.pieces_per_block, plan.pieces);
+    const work mine{ {terms, first, least(first + plan.pieces_per_block, plan.pieces)}, choose(shared), static_cast<hot_type*>(shared)};
+    if (mine.chosen.has_hot_cells) mine.hot->clear();
+    if (mine.chosen.by == method::table) {
+      if constexpr (can_tabulate) tabulate(mine, block);
+    } else if (mine.chosen.by == method::combiner) {
+      combine(mine);
     } else {
-      send_out(mine, chosen == method::sliced ? slices : 0);
+      send_out(mine);
     }
-  }
-
-  ATOMSMITH_DETAIL_FN method choose(void* shared, bits32& slices) const {
-    if (shared_bytes == 0) return method::direct;
-    // Shared memory sorts out the collisions of an instruction faster than lanes could.
-    constexpr bool is_native = is_native_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, Rounding>;
-    if (copies != 0 && !can_tabulate) return method::combiner;
-    if (copies >= (is_native ? 1 : constants.enough_copies)) return method::table;
-
-    const key_counts found = static_cast<sample*>(shared)->take(terms.keys, terms.count, copies == 0, slice_rows, slices);
-    if (copies != 0) return found.crowded * constants.crowded_one_in > found.keys ? method::combiner : method::table;
-    // Two repeats can be chance, even among more keys than the cache holds.
-    const bool are_many = found.repeats <= 2;
-    if (!are_many && found.repeats * constants.hot_one_in > found.changes) return method::combiner;
-    if (!Terms::in_rows && found.changes * constants.long_run < found.keys) return method::combiner;
-    return are_many && 2 * found.jumps > found.changes ? method::sliced : method::direct;
+    if (mine.chosen.has_hot_cells) mine.hot->drain([&](size_t cell, auto total) ATOMSMITH_DETAIL_INLINED { pass_on(cell, total); });
   }
 
  private:
-  ATOMSMITH_DETAIL_FN void tabulate(const share& mine, bits* table, unsigned block) const {
-    const unsigned entries = static_cast<unsigned>(cells) * copies;
+  static ATOMSMITH_DETAIL_FN cell_facts facts() { return {sizeof(operands), sizeof(hot_type), can_tabulate, operation::idempotent}; }
+
+  struct work {
+    share all;
+    choice chosen;
+    hot_type* hot;
+
+    ATOMSMITH_DETAIL_FN void* table() const { return hot + 1; }
+
+    /// Calls `use(cell, operands)` for what is left after the runs and the hot cells.
+    template <bool Rolled, class Use>
+    ATOMSMITH_DETAIL_FN void each(Use use, size_t low = 0, size_t high = nowhere) const {
+      const auto prepare = [&]([[maybe_unused]] batch<bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
+        if constexpr (!Terms::in_rows && operation::associative) {
+          if (chosen.folds_runs) scatter::fold_runs<Op, T>(taken);
+        }
+      };
+      const auto use_unless_hot = [&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
+        if (!(chosen.has_hot_cells && hot->absorb(cell, values[0]))) use(cell, values);
+      };
+      all.template each<layout::adjacent, Rolled>(prepare, use_unless_hot, low, high);
+    }
+  };
+
+  ATOMSMITH_DETAIL_FN void tabulate(const work& mine, unsigned block) const {
+    auto* const table = static_cast<bits*>(mine.table());
+    const unsigned entries = static_cast<unsigned>(plan.cells) * plan.copies;
     for (unsigned entry = launch::thread(); entry < entries; entry += launch::threads()) table[entry] = operation::identity();
     launch::sync_block();
-    T* const own = reinterpret_cast<T*>(table + (launch::thread() & (copies - 1)));
-    mine.template each<layout::adjacent, false>([&](size_t cell, operands value) ATOMSMITH_DETAIL_INLINED {
-      ::atomsmith::store_op<Op>(own + static_cast<unsigned>(cell) * copies, detail::bit_cast<T>(value[0]), order::relaxed,
-                              scope::block, space::shared, Rounding{});
+    const unsigned copy = launch::thread() & (plan.copies - 1);
+    mine.template each<false>([&](size_t cell, operands value) ATOMSMITH_DETAIL_INLINED {
+      bits* const entry = table + (static_cast<unsigned>(cell) * plan.copies + copy);
+      detail_combiner::fold_into<Op, T, Rounding>(entry, value[0], plan.cells >= detail_combiner::many_keys);
     });
     launch::sync_block();
-    if (copies == 1) drain_cells(table, block);
+    if (plan.copies == 1) drain_cells(table, block);
     else drain_copies(table, entries);
   }
 
   /// All blocks have the same cells. Each starts elsewhere, so that they seldom meet.
   ATOMSMITH_DETAIL_FN void drain_cells(const bits* table, unsigned block) const {
     constexpr unsigned length = takes_quads<Op, T> ? 4 : 1;
-    const auto size = static_cast<unsigned>(cells);
-    const unsigned steps = (size + length - 1) / length, shift = block * (steps / blocks) / 32 * 32;
+    const auto size = static_cast<unsigned>(plan.cells);
+    const unsigned steps = (size + length - 1) / length, shift = block * (steps / plan.blocks) / 32 * 32;
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned step = launch::thread(); step < steps; step += launch::threads()) {
       const unsigned first = (step + shift < steps ? step + shift : step + shift - steps) * length;
@@ -136,8 +119,7 @@ struct reducing_kernel {
           // Even the identity would flush a subnormal that no term goes to.
           const bits none = operation::identity();
           if (parts[0] != none && parts[1] != none && parts[2] != none && parts[3] != none) {
-            atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out + first, length)
-                .template store_op<Op>(0, detail::bit_cast<array<T, length>>(values).items, length);
+            write_out(first, detail::bit_cast<array<T, length>>(values));
             continue;
           }
         }
@@ -148,45 +130,58 @@ struct reducing_kernel {
   }
 
   ATOMSMITH_DETAIL_FN void drain_copies(const bits* table, unsigned entries) const {
-    const unsigned run = least(copies, detail_combiner::most_copies);
+    const unsigned run = least(plan.copies, detail_combiner::most_copies);
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned item = launch::thread(); item < entries / run; item += launch::threads()) {
       bits total = operation::identity();
       // Neighbouring threads start at different copies, and so in different banks.
       for (unsigned copy = 0; copy < run; ++copy) total = operation::apply(total, table[item * run + ((item + copy) & (run - 1))]);
-      pass_on(item * run / copies, total);
+      pass_on(item * run / plan.copies, total);
     }
+  }
+
+  template <int Count>
+  ATOMSMITH_DETAIL_FN void write_out(size_t first, const array<T, Count>& values) const {
+    if constexpr (Count == 1) ::atomsmith::store_op<Op>(out + first, values[0], order::relaxed, scope::device, space::global, Rounding{});
+    else atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out + first, Count).template store_op<Op>(0, values.items, Count);
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_t cell, bits total) const {
     if (total != operation::identity()) ::atomsmith::reduce_op<Op>(out + cell, detail::bit_cast<T>(total), space::global, Rounding{});
   }
 
-  ATOMSMITH_DETAIL_FN void combine(const share& mine, void* shared) const {
-    combiner hot(shared, shared_bytes, out, cells);
-    mine.template each<layout::adjacent, true>([&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
-      if constexpr (Length == 1) hot.update(cell, detail::bit_cast<T>(values[0]));
-      else hot.update(cell, detail::bit_cast<array<T, Length>>(values).items);
+  ATOMSMITH_DETAIL_FN void combine(const work& mine) const {
+    combiner kept(mine.table(), plan.table_bytes, out, plan.cells);
+    mine.template each<true>([&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
+      if constexpr (Length == 1) kept.update(cell, detail::bit_cast<T>(values[0]));
+      else kept.update(cell, detail::bit_cast<array<T, Length>>(values).items);
     });
-    hot.flush();
+    kept.flush();
   }
 
-  /// There is a pass for each of the `slices`. It also takes the cells before it that no other pass has, and the last
-  /// one takes all that are left. Blocks keep pace with each other well enough without waiting.
-  ATOMSMITH_DETAIL_FN void send_out(const share& mine, bits32 slices) const {
+  /// A slice's pass also takes the cells before it that no other pass has, and the last one takes all that are left. Blocks
+  /// keep pace with each other well enough without waiting.
+  ATOMSMITH_DETAIL_FN void send_out(const work& mine) const {
     const auto reduce = [&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
-      if constexpr (Length == 1) {
-        ::atomsmith::reduce_op<Op>(out + cell, detail::bit_cast<T>(values[0]), space::global, Rounding{});
-      } else {
-        ::atomsmith::reduce_row<Op>(out + cell * Length, detail::bit_cast<array<T, Length>>(values).items, space::global, Rounding{});
+      const auto given = detail::bit_cast<array<T, Length>>(values);
+      // A call would first wait for the next batch, so the test that `reduce_op` starts with is made here.
+      if constexpr (!operation::idempotent && (Length > 1 || is_native_in<scope::device_t, space::global_t>)) {
+        const auto lanes = inner::warp<>::sample(cell * sizeof(operands));
+        if (ATOMSMITH_DETAIL_LIKELY(!lanes.is_crowded()) || lanes.is_sorted_and_short()) return write_out(cell * Length, given);
       }
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Length; ++k) ::atomsmith::reduce_op<Op>(out + cell * Length + k, given[k], space::global, Rounding{});
     };
-    const size_t slice_cells = slice_rows * (terms.width / Length);
+    if constexpr (!Terms::in_rows) {
+      if (mine.chosen.by == method::in_order) return mine.all.template each<layout::interleaved, false>([](const auto&) {}, reduce);
+    }
+    const size_t slice_cells = plan.slice_rows * plan.pieces_in_row;
+    bits32 slices = mine.chosen.slices;
     ATOMSMITH_DETAIL_ROLLED
     for (size_t low = 0, high = slice_cells; low != nowhere; high += slice_cells, slices >>= 1) {
       if (slices > 1 && slices % 2 == 0) continue;
       if (slices <= 1) high = nowhere;
-      mine.template each<layout::interleaved, (Length > 1)>(reduce, low, high);
+      mine.template each<(Length > 1)>(reduce, low, high);
       low = high;
     }
   }

@@ -19,7 +19,7 @@ struct reproducible_totals {
   using real = typename type::value;
   using number = fixed_point<real>;
   using no_policy = tag<family::policy, 0U>;
-  static constexpr int length = 1;
+  static constexpr int length = 1, few_length = 1;
 
   static ATOMSMITH_DETAIL_FN bits_t<sizeof(real)> decoded(bits value) { return to_bits(type::decode(value)); }
 
@@ -61,11 +61,18 @@ struct reproducible_totals {
   template <int>
   ATOMSMITH_DETAIL_FN void finish(size_t, size_t cell, T* out) const { add_into(out, sum_of(cell), scales[cell]); }
 
-  template <int>
-  ATOMSMITH_DETAIL_FN void alone(T* out, array<bits, 1> value) const {
-    const unsigned own = scaling{}(value[0], 0), of_old = scaling{}(detail::bit_cast<bits>(*out), 0);
-    const unsigned scale = own > of_old ? own : of_old;
-    add_into(out, plus({}, value[0], scale), scale);
+  template <int, class List>
+  ATOMSMITH_DETAIL_FN void few(T* out, const List& list) const {
+    unsigned scale = scaling{}(detail::bit_cast<bits>(*out), 0);
+    const words_of_cell sum = sum_of(list, scale);
+    add_into(out, sum, scale);
+  }
+
+  template <class List>
+  ATOMSMITH_DETAIL_FN bits mean(const List& list) const {
+    unsigned scale = number::negative_zero;
+    const words_of_cell sum = sum_of(list, scale);
+    return encoded(sum, scale, list.count);
   }
 
   ATOMSMITH_DETAIL_FN bits mean(size_t cell, bits64 count) const { return encoded(sum_of(cell), scales[cell], count); }
@@ -76,6 +83,18 @@ struct reproducible_totals {
   ATOMSMITH_DETAIL_FN words_of_cell sum_of(size_t cell) const {
     words_of_cell sum;
     for (int word = 0; word < number::words; ++word) sum[word] = sums[word][cell];
+    return sum;
+  }
+
+  /// It first raises the `scale` to that of the largest term.
+  template <class List>
+  ATOMSMITH_DETAIL_FN words_of_cell sum_of(const List& list, unsigned& scale) const {
+    list.each([&](array<bits, 1> value) ATOMSMITH_DETAIL_INLINED {
+      const unsigned own = scaling{}(value[0], 0);
+      if (own > scale) scale = own;
+    });
+    words_of_cell sum{};
+    list.each([&](array<bits, 1> value) ATOMSMITH_DETAIL_INLINED { sum = plus(sum, value[0], scale); });
     return sum;
   }
 

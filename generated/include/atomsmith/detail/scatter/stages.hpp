@@ -6,40 +6,40 @@
 //
 // A `Recipe` says how. It is copied to every thread, and has these members:
 //
-//     length                                how many cells of a row `finish` and `alone` can take at once
+//     length, few_length                    how many cells of a row `finish` and `few` can take at once
 //     reserve(on, rows, width)              takes scratch memory
 //     start(row, cell, out)                 clears the accumulator of the output's cell `out`
 //     gather(on, rows, terms)               reduces the terms into the accumulators
 //     finish<Count>(row, cell, out)         brings so many accumulators into the output
-//     alone<Count>(out, values)             does all of that for the only terms of their cells
+//     few<Count>(out, list)                 does all of that in registers, for cells whose terms are in a `term_list`
 #pragma once
 
 #include "executor.hpp"
 
 namespace atomsmith::detail::scatter {
 
-/// Which row of accumulators serves a key. If most rows of the output get one term or none, only the others have one.
-/// Otherwise the pointers are null, and every key has the row of its own number.
+/// Where most rows of the output get few terms, accumulators would take more memory traffic than the input. So those rows
+/// get a list of their terms, and only the others an accumulator. Without `entries`, every key has the row of its own number.
 struct row_map {
-  /// By key: how many terms it has, counted up to two at least, and then its row.
-  unsigned* terms_of = nullptr;
-  unsigned* row_of = nullptr;
-  size_t* key_of = nullptr;
-  unsigned* used = nullptr;
+  struct entry {
+    /// Counted at least until they are more than `few`.
+    unsigned terms;
+    /// One more than the position of the last term in the list.
+    unsigned last;
+    unsigned row;
+  };
+  static constexpr unsigned unlisted = ~0U;
 
-  ATOMSMITH_DETAIL_FN bool is_sparse() const { return terms_of != nullptr; }
-};
+  /// By key.
+  entry* entries = nullptr;
+  /// By position: what was `last` before that term, so zero for the first of a list.
+  unsigned* earlier = nullptr;
+  /// By row.
+  size_t* keys = nullptr;
+  unsigned* used_rows = nullptr;
+  unsigned few = 0;
 
-template <class Keys>
-struct mapped_keys : Keys {
-  row_map map;
-
-  ATOMSMITH_DETAIL_FN size_t row_of_good(typename Keys::key loaded) const {
-    const size_t named = Keys::row_of_good(loaded);
-    if (!map.is_sparse()) return named;
-    const unsigned row = map.row_of[named];
-    return map.terms_of[named] < 2 ? nowhere : row;
-  }
+  ATOMSMITH_DETAIL_FN bool is_sparse() const { return entries != nullptr; }
 };
 
 template <class Keys>
@@ -48,18 +48,58 @@ struct mapping_rows {
   row_map map;
 
   ATOMSMITH_DETAIL_FN void operator()(size_t position, size_t) const {
+    map.earlier[position] = row_map::unlisted;
     const size_t key = scatter::row_at(keys, position);
-    if (key == nowhere || ::atomsmith::load(map.terms_of + key, order::relaxed, scope::device, space::global) >= 2) return;
-    if (count_up(map.terms_of + key, 1, scope::device, space::global, policy::contended) != 1) return;
-    const unsigned row = count_up(map.used, 1, scope::device, space::global, policy::contended);
-    map.row_of[key] = row;
-    map.key_of[row] = key;
+    if (key == nowhere) return;
+    row_map::entry& entry = map.entries[key];
+    if (::atomsmith::load(&entry.terms, order::relaxed, scope::device, space::global) > map.few) return;
+    const unsigned rank = count_up(&entry.terms, 1, scope::device, space::global, policy::contended);
+    if (rank < map.few) {
+      map.earlier[position] = ::atomsmith::exchange(&entry.last, static_cast<unsigned>(position) + 1, order::relaxed, scope::device, space::global);
+    } else if (rank == map.few) {
+      entry.row = count_up(map.used_rows, 1, scope::device, space::global, policy::contended);
+      map.keys[entry.row] = key;
+    }
   }
 };
 
-enum class stage { start, alone, finish };
+/// The keys that have accumulators.
+template <class Keys>
+struct mapped_keys : Keys {
+  row_map map;
 
-/// One stage, for a piece of a row. For `alone` that is a row of the input, and otherwise one of accumulators.
+  ATOMSMITH_DETAIL_FN bool leaves_out_all() const { return map.is_sparse() && *map.used_rows == 0; }
+
+  ATOMSMITH_DETAIL_FN size_t row_of_good(typename Keys::key loaded) const {
+    const size_t named = Keys::row_of_good(loaded);
+    if (!map.is_sparse()) return named;
+    const row_map::entry entry = map.entries[named];
+    return entry.terms > map.few ? entry.row : nowhere;
+  }
+};
+
+/// All the terms of `Count` neighbouring cells.
+template <int Count, class Terms>
+struct term_list {
+  const Terms& all;
+  const unsigned* earlier;
+  unsigned count, last;
+  size_t column;
+
+  template <class Visit>
+  ATOMSMITH_DETAIL_FN void each(Visit visit) const {
+    ATOMSMITH_DETAIL_ROLLED
+    for (unsigned next = last; next != 0;) {
+      const size_t position = next - 1;
+      next = earlier[position];
+      visit(all.template load<Count>(position * all.width + column));
+    }
+  }
+};
+
+enum class stage { few, start, finish };
+
+/// One stage, for a piece of a row. For `few` that is a row of the input, and otherwise one of accumulators.
 template <stage Stage, int Length, class Recipe, class T, class Terms>
 struct staging {
   Recipe recipe;
@@ -69,62 +109,69 @@ struct staging {
 
   ATOMSMITH_DETAIL_FN void operator()(size_t row, size_t piece) const {
     size_t key = row;
-    if constexpr (Stage == stage::alone) {
+    row_map::entry entry{};
+    if constexpr (Stage == stage::few) {
       key = scatter::row_at(terms.keys, row);
-      if (key == nowhere || map.terms_of[key] != 1) return;
+      if (map.earlier[row] != 0) return;
+      entry = map.entries[key];
+      if (entry.terms > map.few) return;
     } else if (Terms::in_rows && map.is_sparse()) {
-      key = map.key_of[row];
+      key = map.keys[row];
     }
     const size_t columns = terms.width, first = piece * Length;
-    if (first + Length <= columns) return run<Length>(row, row * columns + first, out + key * columns + first);
+    if (first + Length <= columns) return run<Length>(row, first, out + key * columns + first, entry);
     if constexpr (Length > 1) {
       ATOMSMITH_DETAIL_ROLLED
-      for (size_t column = first; column < columns; ++column) run<1>(row, row * columns + column, out + key * columns + column);
+      for (size_t column = first; column < columns; ++column) run<1>(row, column, out + key * columns + column, entry);
     }
   }
 
   template <int Count>
-  ATOMSMITH_DETAIL_FN void run([[maybe_unused]] size_t row, size_t cell, T* target) const {
-    if constexpr (Stage == stage::alone) {
-      recipe.template alone<Count>(target, terms.template load<Count>(cell));
+  ATOMSMITH_DETAIL_FN void run([[maybe_unused]] size_t row, size_t column, T* target, [[maybe_unused]] row_map::entry entry) const {
+    if constexpr (Stage == stage::few) {
+      recipe.template few<Count>(target, term_list<Count, Terms>{terms, map.earlier, entry.terms, entry.last, column});
     } else if constexpr (Stage == stage::finish) {
-      recipe.template finish<Count>(row, cell, target);
+      recipe.template finish<Count>(row, row * terms.width + column, target);
     } else {
       ATOMSMITH_DETAIL_UNROLLED
-      for (size_t k = 0; k < Count; ++k) recipe.start(row, cell + k, target + k);
+      for (size_t k = 0; k < Count; ++k) recipe.start(row, row * terms.width + column + k, target + k);
     }
   }
 };
 
-template <class Executor, class Recipe, class T, class Terms>
-void in_stages(Executor& on, Recipe recipe, T* out, const Terms& terms) {
-  const size_t size = terms.keys.size;
-  constexpr int length = Terms::in_rows ? Recipe::length : 1;
-  const bool sparse = Terms::in_rows && terms.width * sizeof(T) >= on.constants.sparse_row_bytes &&
-                      terms.count / on.constants.dense_terms < size && terms.count < ~0U;
-  const size_t rows = sparse ? least(size, terms.count / 2) : size;
-  row_map map;
-  if (sparse) {
-    unsigned* const counters = on.template take<unsigned>(2 * size + 1);
-    size_t* const keys = on.template take<size_t>(rows);
-    if (counters != nullptr) map = {counters, counters + size, keys, counters + 2 * size};
-  }
-  recipe.reserve(on, rows, terms.width);
-
+template <stage Stage, class Executor, class Recipe, class T, class Terms>
+void run_stage(Executor& on, const Recipe& recipe, T* out, const Terms& terms, const row_map& map, size_t rows) {
+  constexpr int length = !Terms::in_rows ? 1 : Stage == stage::few ? Recipe::few_length : Recipe::length;
   auto pieces = terms.width;
   if constexpr (Terms::in_rows) pieces = divided_up(terms.width, length);
-  const extent<decltype(pieces)> accumulators{rows, pieces, map.used};
+  on.each(extent<decltype(pieces)>{rows, pieces, Stage == stage::few ? nullptr : map.used_rows},
+          staging<Stage, length, Recipe, T, Terms>{recipe, out, terms, map});
+}
+
+template <class Executor, class Recipe, class T, class Terms>
+void in_stages(Executor& on, Recipe recipe, T* out, const Terms& terms) {
+  using keys = typename Terms::keys_type;
+  const tuning& constants = on.constants;
+  size_t rows = terms.keys.size;
+  row_map map;
   if constexpr (Terms::in_rows) {
-    if (sparse) {
-      scatter::fill(on, map.terms_of, 2 * size + 1, 0U);
-      on.each(extent<one_column>{terms.count, {}}, mapping_rows<decltype(terms.keys)>{terms.keys, map});
-      on.each(extent<size_t>{terms.count, pieces}, staging<stage::alone, length, Recipe, T, Terms>{recipe, out, terms, map});
+    if (terms.width * sizeof(T) >= constants.sparse_row_bytes && terms.count / constants.dense_terms < rows && terms.count < row_map::unlisted) {
+      // One more entry holds the count of rows, so that it is cleared with them.
+      auto* const entries = on.template take<row_map::entry>(terms.keys.size + 1);
+      rows = least(rows, terms.count / (constants.few_terms + 1));
+      map = {entries, on.template take<unsigned>(terms.count), on.template take<size_t>(rows),
+             entries != nullptr ? &entries[terms.keys.size].terms : nullptr, constants.few_terms};
+      scatter::fill(on, entries, terms.keys.size + 1, row_map::entry{});
+      on.each(extent<one_column>{terms.count, {}}, mapping_rows<keys>{terms.keys, map});
+      scatter::run_stage<stage::few>(on, recipe, out, terms, map, terms.count);
+      if (rows == 0) return;
     }
   }
-  on.each(accumulators, staging<stage::start, length, Recipe, T, Terms>{recipe, out, terms, map});
-  if constexpr (Terms::in_rows) recipe.gather(on, rows, terms.under(mapped_keys<decltype(terms.keys)>{terms.keys, map}));
+  recipe.reserve(on, rows, terms.width);
+  scatter::run_stage<stage::start>(on, recipe, out, terms, map, rows);
+  if constexpr (Terms::in_rows) recipe.gather(on, rows, terms.under(mapped_keys<keys>{terms.keys, map}));
   else recipe.gather(on, rows, terms);
-  on.each(accumulators, staging<stage::finish, length, Recipe, T, Terms>{recipe, out, terms, map});
+  scatter::run_stage<stage::finish>(on, recipe, out, terms, map, rows);
 }
 
 }  // namespace atomsmith::detail::scatter

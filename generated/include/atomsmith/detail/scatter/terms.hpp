@@ -76,6 +76,7 @@ struct checked_keys {
   /// A negative key becomes a huge one.
   static ATOMSMITH_DETAIL_FN bits64 widened(key loaded) { return static_cast<bits64>(static_cast<choose_t<is_signed<key>, long long, bits64>>(loaded)); }
 
+  static ATOMSMITH_DETAIL_FN bool leaves_out_all() { return false; }
   ATOMSMITH_DETAIL_FN bool is_good(key loaded) const { return widened(loaded) < size; }
   static ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) { return static_cast<size_t>(widened(loaded)); }
 };

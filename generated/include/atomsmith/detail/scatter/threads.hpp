@@ -50,4 +50,19 @@ ATOMSMITH_DETAIL_FN void apply_privately(T* cell, Bits operand) {
   else ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(cell), &result, sizeof(T));
 }
 
+/// For cells of a copy, which there is none of without an identity.
+template <class Op, class T>
+void clear([[maybe_unused]] T* cells, [[maybe_unused]] size_t first, [[maybe_unused]] size_t last) {
+  if constexpr (inner::operation<Op, T>::has_identity) {
+    const auto identity = inner::operation<Op, T>::identity();
+    for (size_t cell = first; cell < last; ++cell) ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(cells + cell), &identity, sizeof(T));
+  }
+}
+
+template <class Op, class T>
+void merge(T* out, const T* copy, size_t first, size_t last) {
+  using bits = typename inner::operation<Op, T>::bits;
+  for (size_t cell = first; cell < last; ++cell) scatter::apply_privately<Op>(out + cell, detail::bit_cast<bits>(copy[cell]));
+}
+
 }  // namespace atomsmith::detail::scatter

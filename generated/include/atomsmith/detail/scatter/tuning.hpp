@@ -13,9 +13,11 @@ struct tuning {
   // On a GPU, one block runs on each multiprocessor, and each of its threads loads a batch of terms at a time.
   static constexpr unsigned block_threads = 1024;
   static constexpr int batch = 4;
-  /// How many keys a block looks at before it chooses. Fewer terms than `fewest_to_sample` go straight out.
+  /// How many keys a block looks at before it chooses.
   static constexpr unsigned samples = 4096;
-  size_t fewest_to_sample = 32'768;
+  /// Fewer terms than this go straight out, and so do fewer than the second if the cells do not fit in shared memory.
+  size_t fewest_for_table = 32'768;
+  size_t fewest_for_cache = 262'144;
 
   /// A table in shared memory has as many copies of each cell as fit in these bytes.
   size_t table_bytes = size_t{128} * 1024;
@@ -23,29 +25,36 @@ struct tuning {
   unsigned enough_copies = 8;
   unsigned crowded_one_in = 128;
 
-  /// A combiner takes keys that come in runs of this length, or of which one in `hot_one_in` is met twice in the sample.
-  unsigned long_run = 32;
-  unsigned hot_one_in = 200;
+  /// Runs are folded first if they are this long on average, and a key is hot if the sample has so many repeats of it.
+  unsigned long_run = 3;
+  static constexpr unsigned hot_repeats = 32;
+
+  /// A combiner is used if one key in `repeated_one_in` is a repeat. For rows of `wide_row` pieces or more, it takes a hot key.
+  unsigned repeated_one_in = 200;
+  unsigned wide_row = 8;
   unsigned combiner_slots = 16'384;
+  /// Fewer, which leaves more of the multiprocessor's cache for the reads.
+  unsigned slots_if_idempotent = 4096;
   size_t combiner_bytes = size_t{160} * 1024;
 
   /// Scattered keys are taken a slice at a time, each filling this much of the cache, if every cache sector gets so many
   /// terms. Each slice reads the whole input, which limits their number.
-  unsigned slice_percent = 64;
+  unsigned slice_percent = 48;
   unsigned sector_bytes = 32;
   unsigned terms_per_sector = 2;
   unsigned most_slices = 12;
 
-  /// Rows of at least so many bytes get an accumulator only if they have several terms, unless the average row has
-  /// `dense_terms` or more.
+  /// Rows of at least so many bytes get an accumulator only if they have more than `few_terms`, unless the average row
+  /// has `dense_terms` or more.
   size_t sparse_row_bytes = 32;
-  size_t dense_terms = 4;
+  unsigned few_terms = 24;
+  size_t dense_terms = 12;
   /// The scratch memory that a GPU keeps between calls.
   size_t kept_bytes = size_t{256} * 1024 * 1024;
 
-  /// On a CPU, a thread is started for each so many terms, and has a copy of the output if it has so many for each cell.
+  /// On a CPU, a thread is started for each so many terms, and a copy of the output is made for each so many terms to a cell.
   size_t terms_per_thread = 131'072;
-  size_t terms_per_copied_cell = 2;
+  size_t terms_per_copied_cell = 1;
 };
 
 }  // namespace atomsmith::detail::scatter

@@ -5,6 +5,7 @@
 // `scatter_view`, for a user's own parallel loop: private copies on a CPU, and `reduce_op` on a GPU.
 #pragma once
 
+#include <memory>
 #include <new>
 
 #include "../../row.hpp"
@@ -16,24 +17,26 @@ namespace detail::scatter {
 /// The copies of one output. A thread finds its own by its identity, so any way of making threads will do.
 template <class Op, class T>
 class private_copies {
-  using operation = inner::operation<Op, T>;
+  static constexpr size_t line = 128;
 
   struct place {
-    size_t owner = 0;
-    T* cells = nullptr;
+    size_t owner;
+    bool is_cleared;
+  };
+
+  struct freeing {
+    void operator()(T* cells) const { ::operator delete(cells, ::std::align_val_t{line}); }
   };
 
  public:
-  private_copies(size_t threads, size_t size) : threads_(threads), size_(size), places_(new (::std::nothrow) place[threads]) {
-    if (places_ == nullptr) threads_ = 0;
+  /// It touches none of the cells. Each thread clears its own, which puts them in memory that is near it.
+  private_copies(size_t threads, size_t size)
+      : threads_(threads), size_(size), stride_(divided_up(size, line) * line), places_(new place[threads]{}) {
+    const size_t bytes = size <= ~size_t{0} / 4 / sizeof(T) / threads ? threads * stride_ * sizeof(T) : ~size_t{0} / 2;
+    cells_.reset(static_cast<T*>(::operator new(bytes, ::std::align_val_t{line})));
   }
-  private_copies(const private_copies&) = delete;
-  private_copies& operator=(const private_copies&) = delete;
 
-  ~private_copies() {
-    for (size_t k = 0; k < threads_; ++k) ::operator delete(places_[k].cells, line);
-    delete[] places_;
-  }
+  ~private_copies() { delete more_; }
 
   size_t threads() const { return threads_; }
 
@@ -44,17 +47,20 @@ class private_copies {
     if (::atomsmith::fetch_update(&views_, one_fewer, order::acq_rel) == 1) delete this;
   }
 
-  /// Null if other threads have all the copies, or there is no memory for one more.
   T* own() {
     static thread_local char marker;
     const size_t self = address_value(&marker);
-    size_t k = static_cast<size_t>((bits64{self} * 0x9E37'79B9'7F4A'7C15U >> 32) * threads_ >> 32);
+    auto k = static_cast<size_t>((bits64{self} * 0x9E37'79B9'7F4A'7C15U >> 32) * threads_ >> 32);
     for (size_t tried = 0; tried < threads_; ++tried, k = k + 1 < threads_ ? k + 1 : 0) {
       size_t owner = ::atomsmith::load(&places_[k].owner, order::relaxed);
-      if (owner == self) return places_[k].cells;
-      if (owner == 0 && ::atomsmith::compare_exchange_strong(&places_[k].owner, owner, self, order::relaxed)) return prepared(places_[k]);
+      if (owner != self && (owner != 0 || !::atomsmith::compare_exchange_strong(&places_[k].owner, owner, self, order::relaxed))) continue;
+      if (!places_[k].is_cleared) {
+        scatter::clear<Op>(copy(k), 0, size_);
+        places_[k].is_cleared = true;
+      }
+      return copy(k);
     }
-    return nullptr;
+    return more().own();
   }
 
   /// Empties one part of each copy into `out`.
@@ -64,35 +70,31 @@ class private_copies {
     for (size_t first = start_of(part, parts, size_), end = start_of(part + 1, parts, size_); first < end; first += stretch) {
       const size_t last = least(first + stretch, end);
       for (size_t k = 0; k < threads_; ++k) {
-        T* const cells = places_[k].cells;
-        if (cells == nullptr) continue;
-        for (size_t cell = first; cell < last; ++cell) scatter::apply_privately<Op>(out + cell, detail::bit_cast<typename operation::bits>(cells[cell]));
-        clear(cells, first, last);
+        if (!places_[k].is_cleared) continue;
+        scatter::merge<Op>(out, copy(k), first, last);
+        scatter::clear<Op>(copy(k), first, last);
       }
     }
     // The next loop may have other threads.
     for (size_t k = 0; part == 0 && k < threads_; ++k) places_[k].owner = 0;
+    if (more_ != nullptr) more_->merge(out, part, parts);
   }
 
  private:
-  static constexpr ::std::align_val_t line{128};
+  T* copy(size_t k) const { return cells_.get() + k * stride_; }
 
-  static void clear(T* cells, size_t first, size_t last) {
-    const auto identity = operation::identity();
-    for (size_t cell = first; cell < last; ++cell) ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(cells + cell), &identity, sizeof(T));
+  /// For more threads than were announced.
+  private_copies& more() {
+    private_copies* next = ::atomsmith::load(&more_, order::acquire);
+    if (next != nullptr) return *next;
+    auto made = ::std::make_unique<private_copies>(threads_, size_);
+    return ::atomsmith::compare_exchange_strong(&more_, next, made.get(), order::acq_rel) ? *made.release() : *next;
   }
 
-  /// The thread that will use a copy is the first to touch it, which puts it in memory near that thread.
-  T* prepared(place& claimed) const {
-    if (claimed.cells == nullptr) {
-      claimed.cells = static_cast<T*>(::operator new(size_ * sizeof(T) + static_cast<size_t>(line), line, ::std::nothrow));
-      if (claimed.cells != nullptr) clear(claimed.cells, 0, size_);
-    }
-    return claimed.cells;
-  }
-
-  size_t threads_, size_;
-  place* places_;
+  size_t threads_, size_, stride_;
+  ::std::unique_ptr<place[]> places_;
+  ::std::unique_ptr<T, freeing> cells_;
+  private_copies* more_ = nullptr;
   unsigned views_ = 1;
 };
 
@@ -124,8 +126,8 @@ class scatter_view {
     /// Reduces `value` into `out[key]`.
     ATOMSMITH_DETAIL_FN void update(size_type key, T value) const {
 #ifdef ATOMSMITH_DETAIL_HOST
-      if (ATOMSMITH_DETAIL_LIKELY(is_private_)) detail::scatter::apply_privately<Op>(cells_ + key, detail::bit_cast<typename operation::bits>(value));
-      else update_shared(cells_ + key, value);
+      if constexpr (can_copy) detail::scatter::apply_privately<Op>(cells_ + key, detail::bit_cast<typename operation::bits>(value));
+      else ::atomsmith::reduce_op<Op>(cells_ + key, value);
 #else
       ::atomsmith::reduce_op<Op>(cells_ + key, value);
 #endif
@@ -144,19 +146,17 @@ class scatter_view {
    private:
     friend scatter_view;
 
-    ATOMSMITH_DETAIL_FN accessor(T* cells, bool is_private) : cells_(cells), is_private_(is_private) {}
-
-    static ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE void update_shared(T* cell, T value) { ::atomsmith::reduce_op<Op>(cell, value); }
+    ATOMSMITH_DETAIL_FN explicit accessor(T* cells) : cells_(cells) {}
 
     T* cells_;
-    [[maybe_unused]] bool is_private_;
   };
 
-  /// At most `where.threads` threads get a copy. Any others, and any for which there is no memory, use atomics.
+  /// Allocates a copy for each of `where.threads`, or throws `std::bad_alloc`. Further threads allocate their own.
   scatter_view([[maybe_unused]] on_cpu where, T* out, size_type size) : out_(out), size_(size) {
-    if constexpr (can_copy) copies_ = new (::std::nothrow) copies(detail::scatter::thread_limit(where), size);
+    if constexpr (can_copy) copies_ = new copies(detail::scatter::thread_limit(where), size);
   }
 
+  /// For kernels alone.
   scatter_view(on_gpu, T* out, size_type size) : out_(out), size_(size) {}
 
   ATOMSMITH_DETAIL_FN scatter_view(const scatter_view& other) : out_(other.out_), size_(other.size_), copies_(other.copies_) {
@@ -189,10 +189,15 @@ class scatter_view {
   ATOMSMITH_DETAIL_FN accessor access() const {
 #ifdef ATOMSMITH_DETAIL_HOST
     if constexpr (can_copy) {
-      if (T* const own = copies_ != nullptr ? copies_->own() : nullptr) return {own, true};
+      // A test in each update would cost a CPU's loop a quarter of its speed, so a view that is `on_gpu` cannot serve here.
+      if (copies_ == nullptr) detail::backend::trap();
+      return accessor(copies_->own());
+    } else {
+      return accessor(out_);
     }
+#else
+    return accessor(out_);
 #endif
-    return {out_, false};
   }
 
   /// Brings every update into `out`, in threads of its own. All updates must happen before it. For a GPU it does nothing.

@@ -5,6 +5,7 @@
 // The recipe that reduces into a wider type, so that a long sum of 16-bit floats does not stall.
 #pragma once
 
+#include "../../span.hpp"
 #include "stages.hpp"
 
 namespace atomsmith::detail::scatter {
@@ -15,7 +16,7 @@ struct wide_totals {
   using bits = typename type::bits;
   using wide = inner::operation<Op, Wide>;
   using wide_bits = typename wide::bits;
-  static constexpr int length = sizeof(T) < 8 ? int{8 / sizeof(T)} : 1;
+  static constexpr int length = sizeof(T) < 8 ? int{8 / sizeof(T)} : 1, few_length = 2 * length;
 
   struct widening {
     ATOMSMITH_DETAIL_FN wide_bits operator()(bits value, size_t = 0) const { return to_bits(static_cast<Wide>(type::decode(value))); }
@@ -38,20 +39,46 @@ struct wide_totals {
     apply(out, scatter::load_items<Wide, wide_bits, Count>(totals, cell));
   }
 
-  template <int Count>
-  static ATOMSMITH_DETAIL_FN void alone(T* out, array<bits, Count> values) {
-    array<wide_bits, Count> operands;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) operands[k] = widening{}(values[k]);
-    apply(out, operands);
+  template <int Count, class List>
+  static ATOMSMITH_DETAIL_FN void few(T* out, const List& list) {
+    if (list.count == 1) {
+      // One term is rounded once in any case, and an instruction need not wait for the cell.
+      const auto span = atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out, Count);
+      list.each([&](array<bits, Count> values) ATOMSMITH_DETAIL_INLINED {
+        span.template store_op<Op>(0, detail::bit_cast<array<T, Count>>(values).items, Count);
+      });
+    } else if constexpr (Count > length) {
+      const auto halves = detail::bit_cast<array<array<wide_bits, length>, 2>>(total_of<Count>(list));
+      apply(out, halves[0]);
+      apply(out + length, halves[1]);
+    } else {
+      apply(out, total_of<Count>(list));
+    }
   }
 
-  /// The total over `count`. Integers round toward zero.
-  ATOMSMITH_DETAIL_FN bits mean(size_t cell, bits64 count) const {
-    return type::encode(static_cast<typename type::value>(totals[cell] / static_cast<Wide>(count)));
-  }
+  ATOMSMITH_DETAIL_FN bits mean(size_t cell, bits64 count) const { return divided(totals[cell], count); }
+
+  template <class List>
+  static ATOMSMITH_DETAIL_FN bits mean(const List& list) { return divided(from_bits<Wide>(total_of<1>(list)[0]), list.count); }
 
  private:
+  template <int Count, class List>
+  static ATOMSMITH_DETAIL_FN array<wide_bits, Count> total_of(const List& list) {
+    array<wide_bits, Count> total;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) total[k] = wide::identity();
+    list.each([&](array<bits, Count> values) ATOMSMITH_DETAIL_INLINED {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count; ++k) total[k] = wide::apply(total[k], widening{}(values[k]));
+    });
+    return total;
+  }
+
+  /// Integers round toward zero.
+  static ATOMSMITH_DETAIL_FN bits divided(Wide total, bits64 count) {
+    return type::encode(static_cast<typename type::value>(total / static_cast<Wide>(count)));
+  }
+
   /// The result is rounded once. It is atomic, since calls in other streams may have the same output.
   template <int Count>
   static ATOMSMITH_DETAIL_FN void apply(T* out, array<wide_bits, Count> operands) {
