@@ -133,6 +133,7 @@ struct backend {
   struct lanes {
     static unsigned shuffle(unsigned, unsigned value, int) { return value; }
     static int highest(unsigned) { return 0; }
+    static int width() { return 1; }
   };
   static constexpr unsigned cycle_mask = atomsmith::detail::hip::errata::cycle_mask;
   static unsigned cycles() { return static_cast<unsigned>(++now % (1 << 20)); }
@@ -143,7 +144,7 @@ unsigned long long pause_after(unsigned long long start, unsigned attempt) {
   now = start;
   atomsmith::detail::retry_pause<backend> pause;
   now += attempt;
-  pause(1U);
+  pause(1U, 1);
   return now - start - attempt;
 }
 

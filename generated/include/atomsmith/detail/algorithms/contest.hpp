@@ -26,19 +26,6 @@ class contest {
   static constexpr int overlap = Change::is_users || sizeof(word) > 8 ? 1 : 4;
 
  public:
-  /// If most of the warp won at once, the rest met chance collisions, and trying again beats combining or pausing.
-  /// Narrow cells also collide with their neighbours, and there these attempts starve the warps that pause.
-  static ATOMSMITH_DETAIL_FN bool try_plainly(Bits* cell, Change wanted, word& seen, Bits& old) {
-    constexpr int attempts = is_same<word, Bits> ? 8 : 0;
-    const change mine(cell, wanted);
-    ATOMSMITH_DETAIL_ROLLED
-    for (int left = lanes::count(lanes::active()) <= lanes::width() / 2 ? attempts : 0; left > 0; --left) {
-      old = mine.get(seen);
-      if (swap_word<Backend, Call>(mine.word(cell), seen, mine(seen))) return true;
-    }
-    return false;
-  }
-
   template <class Other>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, Other wanted, word seen) {
     return together<false>(Backend::lasting(lanes::active()), true, cell, wanted, seen);
@@ -59,11 +46,14 @@ class contest {
  private:
   /// For lanes that are known to want different words.
   static ATOMSMITH_DETAIL_FN Bits alone(mask active, bool pending, Bits* cell, Change wanted, word seen) {
+    // Lanes that were folded away are part of the crowd.
+    const int folded = lanes::count(lanes::ballot(active, !pending));
     retry_pause<Backend> pause;
     while (true) {
       if (pending) pending = !swap_word<Backend, Call>(cell, seen, wanted(seen));
-      if (!any<lanes>(active, pending)) return seen;
-      if (pause(active) && pending) seen = load_bits<Backend, reading>(cell);
+      const mask losers = lanes::ballot(active, pending);
+      if (losers == 0) return seen;
+      if (pause(active, lanes::count(losers) + folded) && pending) seen = load_bits<Backend, reading>(cell);
     }
   }
 
@@ -84,6 +74,7 @@ class contest {
 
     // As in `folded_update`, the syncs extend the leader's order to its peers.
     lanes::sync(active);
+    const int folded = Folded ? lanes::count(lanes::ballot(active, !pending)) : 0;
     retry_pause<Backend> pause;
     for (word old{};;) {
       const word outcome = whole ? chain<true, overlap>(all, all, lanes::width(), mine, seen, 0, old)
@@ -92,8 +83,9 @@ class contest {
       const bool won = leads && swap_word<Backend, Call>(address, seen, outcome);
       lanes::sync(active);
       if ((lanes::ballot(active, won) & peers) != 0) peers = 0;
-      if (!any<lanes>(active, peers != 0)) return mine.get(old);
-      if (pause(active) && leads && !won) seen = load_bits<Backend, reading>(address);
+      const mask losers = lanes::ballot(active, peers != 0);
+      if (losers == 0) return mine.get(old);
+      if (pause(active, lanes::count(losers) + folded) && leads && !won) seen = load_bits<Backend, reading>(address);
     }
   }
 
@@ -137,11 +129,8 @@ template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
 template <class Backend, class Call, class Change, class Bits, class State, class Word>
 ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> retry_with_lanes(Bits* cell, State state, Word seen) {
   const Change wanted{detail::bit_cast<decltype(Change::state)>(state)};
-  auto guess = detail::bit_cast<word_t<Backend, Bits>>(seen);
-  using loop = contest<Backend, Call, Change, Bits>;
-  Bits old;
-  if (!loop::try_plainly(cell, wanted, guess, old)) old = loop::enter(cell, wanted, guess);
-  return detail::bit_cast<in_registers<Bits>>(old);
+  const auto guess = detail::bit_cast<word_t<Backend, Bits>>(seen);
+  return detail::bit_cast<in_registers<Bits>>(contest<Backend, Call, Change, Bits>::enter(cell, wanted, guess));
 }
 
 }  // namespace atomsmith::detail

@@ -11,8 +11,6 @@ namespace atomsmith::detail::scatter {
 
 template <class Width, class Function>
 struct each_kernel {
-  static constexpr unsigned block_threads = 256, blocks_per_processor = 8;
-
   extent<Width> over;
   Function function;
 
@@ -65,8 +63,8 @@ class gpu : public executor {
     using kernel = each_kernel<Width, Function>;
     const size_t items = over.most_rows * over.columns;
     if (!works() || items == 0) return;
-    const size_t blocks = least(divided_up(items, kernel::block_threads), size_t{device_.processors} * kernel::blocks_per_processor);
-    check(Runtime::template launch<kernel::block_threads>(stream_, static_cast<unsigned>(blocks), 0, kernel{over, function}));
+    const size_t blocks = least(divided_up(items, tuning::small_block_threads), size_t{device_.processors} * tuning::small_blocks_per_processor);
+    check(Runtime::template launch<tuning::small_block_threads>(stream_, static_cast<unsigned>(blocks), 0, kernel{over, function}));
   }
 
   /// Reduces the terms into `rows` rows of cells.

@@ -79,7 +79,7 @@ struct reducing_kernel {
     ATOMSMITH_DETAIL_FN void each(Use use, size_t low = 0, size_t high = nowhere) const {
       const auto prepare = [&]([[maybe_unused]] batch<bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
         if constexpr (!Terms::in_rows && operation::associative) {
-          if (chosen.folds_runs) scatter::fold_runs<Op, T>(taken);
+          if (chosen.folds_runs || scatter::is_in_long_runs(taken)) scatter::fold_runs<Op, T>(taken);
         }
       };
       const auto use_unless_hot = [&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
@@ -151,7 +151,7 @@ struct reducing_kernel {
   }
 
   ATOMSMITH_DETAIL_FN void combine(const work& mine) const {
-    combiner kept(mine.table(), plan.table_bytes, out, plan.cells);
+    combiner kept(mine.table(), plan.bytes_for_combiner(mine.chosen), out, plan.cells);
     mine.template each<true>([&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
       if constexpr (Length == 1) kept.update(cell, detail::bit_cast<T>(values[0]));
       else kept.update(cell, detail::bit_cast<array<T, Length>>(values).items);

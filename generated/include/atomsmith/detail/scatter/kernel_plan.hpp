@@ -59,7 +59,9 @@ struct kernel_plan {
       share_out(1, gpu);
     } else if (fits) {
       const size_t entries = least(least(constants.table_bytes, room) / cell.bytes, pieces_per_block);
-      for (copies = 1; copies < tuning::block_threads && 2 * copies * cells <= entries;) copies *= 2;
+      // The lanes on a wide row have different cells, and copies would only put those in the same banks.
+      const unsigned most_copies = row_pieces >= constants.wide_row ? 1 : tuning::block_threads;
+      for (copies = 1; copies < most_copies && 2 * copies * cells <= entries;) copies *= 2;
       table_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
     } else {
       const size_t slot_bytes = cell.bytes + sizeof(unsigned);
@@ -78,7 +80,8 @@ struct kernel_plan {
   ATOMSMITH_DETAIL_FN choice without_sample() const { return {table_bytes == 0 ? method::in_order : method::table}; }
 
   ATOMSMITH_DETAIL_FN choice choose(cell_facts cell, const key_counts& found) const {
-    const bool in_runs = pieces_in_row == 1 && found.changes * constants.long_run < found.keys, is_skewed = found.hot != 0;
+    const unsigned percent = copies != 0 ? constants.changes_percent_in_table : constants.changes_percent;
+    const bool in_runs = pieces_in_row == 1 && found.changes * 100 < found.keys * percent, is_skewed = found.hot != 0;
     if (copies != 0) {
       const bool is_calm = in_runs || is_skewed || found.crowded * constants.crowded_one_in <= found.keys;
       return {cell.can_tabulate && (is_calm || pieces_in_row >= constants.wide_row) ? method::table : method::combiner, in_runs, is_skewed};
@@ -92,6 +95,10 @@ struct kernel_plan {
     if (come_back) return {method::combiner, in_runs, is_skewed};
     if (!in_runs && !is_skewed && 2 * found.jumps < found.changes) return {method::in_order};
     return {method::direct, in_runs, is_skewed, are_many && !in_runs ? found.slices : 0};
+  }
+
+  ATOMSMITH_DETAIL_FN size_t bytes_for_combiner(const choice& chosen) const {
+    return copies == 0 && chosen.has_hot_cells ? least(table_bytes, constants.combiner_bytes_if_skewed) : table_bytes;
   }
 
  private:

@@ -9,6 +9,17 @@
 
 namespace atomsmith::detail::scatter {
 
+/// A cheap test for runs that are longer than a warp's batches. Every lane of the warp must take part.
+template <class Backend = backend, class Batch>
+ATOMSMITH_DETAIL_FN bool is_in_long_runs([[maybe_unused]] const Batch& terms) {
+  if constexpr (has_lanes<Backend>) {
+    using lanes = typename Backend::lanes;
+    return !any<lanes>(whole_warp<lanes>(), terms.cells[0] != terms.cells[tuning::batch - 1]);
+  } else {
+    return false;
+  }
+}
+
 /// Every lane of the warp must take part.
 template <class Op, class T, class Backend = backend, class Bits>
 ATOMSMITH_DETAIL_FN void fold_runs(batch<Bits, 1>& terms) {

@@ -48,7 +48,7 @@ class sample {
       const unsigned name = names_[number], first = name != 0 ? set_[name % set_slots] : number;
       if (first == number || names_[first] != name) continue;
       ++mine.repeats;
-      count_up(times_ + first, 1, scope::block, space::shared);
+      if (count_up(times_ + first, 1, scope::block, space::shared) + 1 == tuning::hot_repeats) count_up(&counts_.hot, 1, scope::block, space::shared);
     }
     if (mine.crowded != 0) count_up(&counts_.crowded, mine.crowded, scope::block, space::shared);
     if (mine.changes != 0) count_up(&counts_.changes, mine.changes, scope::block, space::shared);
@@ -58,7 +58,7 @@ class sample {
       if (occupied_[slice] != 0) count_up(&counts_.slices, 1U << slice, scope::block, space::shared);
     }
     launch::sync_block();
-    if (counts_.repeats >= tuning::hot_repeats) find_hottest(keys, places, hottest);
+    if (counts_.hot != 0) find_hottest(keys, places, hottest);
 
     const key_counts total = counts_;
     launch::sync_block();
@@ -126,15 +126,13 @@ class sample {
     for (int turn = 0; turn < 2; ++turn) {
       ATOMSMITH_DETAIL_ROLLED
       for (unsigned number = launch::thread(); number < places.total; number += launch::threads()) {
-        if (times_[number] < tuning::hot_repeats) continue;
+        if (times_[number] < tuning::warm_repeats) continue;
         const bits64 key = key_at(keys, places.start_of_group(number) + number % group);
         const unsigned slot = hot_keys::slot_of(static_cast<unsigned>(key)), claim = times_[number] * tuning::samples + number;
         unsigned seen = ::atomsmith::load(best_ + slot, order::relaxed, scope::block, space::shared);
         while (seen < claim && !::atomsmith::compare_exchange_weak(best_ + slot, seen, claim, order::relaxed, scope::block, space::shared)) {
         }
-        if (turn == 0 || seen != claim) continue;
-        count_up(&counts_.hot, 1, scope::block, space::shared);
-        if (key < hot_keys::none) hottest.keys[slot] = static_cast<unsigned>(key);
+        if (turn == 1 && seen == claim && key < hot_keys::none) hottest.keys[slot] = static_cast<unsigned>(key);
       }
       launch::sync_block();
     }

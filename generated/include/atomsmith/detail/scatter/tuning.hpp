@@ -13,6 +13,8 @@ struct tuning {
   // On a GPU, one block runs on each multiprocessor, and each of its threads loads a batch of terms at a time.
   static constexpr unsigned block_threads = 1024;
   static constexpr int batch = 4;
+  /// For the simple passes around that. More blocks than can run at once even out their work.
+  static constexpr unsigned small_block_threads = 256, small_blocks_per_processor = 32;
   /// How many keys a block looks at before it chooses.
   static constexpr unsigned samples = 4096;
   /// Fewer terms than this go straight out, and so do fewer than the second if the cells do not fit in shared memory.
@@ -25,9 +27,10 @@ struct tuning {
   unsigned enough_copies = 8;
   unsigned crowded_one_in = 128;
 
-  /// Runs are folded first if they are this long on average, and a key is hot if the sample has so many repeats of it.
-  unsigned long_run = 3;
-  static constexpr unsigned hot_repeats = 32;
+  /// Runs are folded first if fewer of the keys than this differ from the one before them.
+  unsigned changes_percent = 33, changes_percent_in_table = 67;
+  /// If the sample has `hot_repeats` of one key, all keys with `warm_repeats` get `hot_cells`.
+  static constexpr unsigned hot_repeats = 32, warm_repeats = 8;
 
   /// A combiner is used if one key in `repeated_one_in` is a repeat. For rows of `wide_row` pieces or more, it takes a hot key.
   unsigned repeated_one_in = 200;
@@ -36,6 +39,8 @@ struct tuning {
   /// Fewer, which leaves more of the multiprocessor's cache for the reads.
   unsigned slots_if_idempotent = 4096;
   size_t combiner_bytes = size_t{160} * 1024;
+  /// Past the hottest keys, a slot saves less than it costs to claim and to flush.
+  size_t combiner_bytes_if_skewed = size_t{40} * 1024;
 
   /// Scattered keys are taken a slice at a time, each filling this much of the cache, if every cache sector gets so many
   /// terms. Each slice reads the whole input, which limits their number.
@@ -47,7 +52,7 @@ struct tuning {
   /// Rows of at least so many bytes get an accumulator only if they have more than `few_terms`, unless the average row
   /// has `dense_terms` or more.
   size_t sparse_row_bytes = 32;
-  unsigned few_terms = 24;
+  unsigned few_terms = 20;
   size_t dense_terms = 12;
   /// The scratch memory that a GPU keeps between calls.
   size_t kept_bytes = size_t{256} * 1024 * 1024;

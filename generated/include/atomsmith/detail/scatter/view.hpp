@@ -19,11 +19,6 @@ template <class Op, class T>
 class private_copies {
   static constexpr size_t line = 128;
 
-  struct place {
-    size_t owner;
-    bool is_cleared;
-  };
-
   struct freeing {
     void operator()(T* cells) const { ::operator delete(cells, ::std::align_val_t{line}); }
   };
@@ -31,7 +26,7 @@ class private_copies {
  public:
   /// It touches none of the cells. Each thread clears its own, which puts them in memory that is near it.
   private_copies(size_t threads, size_t size)
-      : threads_(threads), size_(size), stride_(divided_up(size, line) * line), places_(new place[threads]{}) {
+      : threads_(threads), size_(size), stride_(divided_up(size, line) * line), owners_(new size_t[threads]{}) {
     const size_t bytes = size <= ~size_t{0} / 4 / sizeof(T) / threads ? threads * stride_ * sizeof(T) : ~size_t{0} / 2;
     cells_.reset(static_cast<T*>(::operator new(bytes, ::std::align_val_t{line})));
   }
@@ -52,31 +47,31 @@ class private_copies {
     const size_t self = address_value(&marker);
     auto k = static_cast<size_t>((bits64{self} * 0x9E37'79B9'7F4A'7C15U >> 32) * threads_ >> 32);
     for (size_t tried = 0; tried < threads_; ++tried, k = k + 1 < threads_ ? k + 1 : 0) {
-      size_t owner = ::atomsmith::load(&places_[k].owner, order::relaxed);
-      if (owner != self && (owner != 0 || !::atomsmith::compare_exchange_strong(&places_[k].owner, owner, self, order::relaxed))) continue;
-      if (!places_[k].is_cleared) {
+      size_t owner = ::atomsmith::load(&owners_[k], order::relaxed);
+      if (owner == self) return copy(k);
+      if (owner == 0 && ::atomsmith::compare_exchange_strong(&owners_[k], owner, self, order::relaxed)) {
         scatter::clear<Op>(copy(k), 0, size_);
-        places_[k].is_cleared = true;
+        return copy(k);
       }
-      return copy(k);
     }
     return more().own();
   }
 
-  /// Empties one part of each copy into `out`.
+  /// Brings one part of each copy into `out`.
   void merge(T* out, size_t part, size_t parts) {
     // Short enough for this much of the output to stay in the nearest cache.
     constexpr size_t stretch = 1024;
     for (size_t first = start_of(part, parts, size_), end = start_of(part + 1, parts, size_); first < end; first += stretch) {
       const size_t last = least(first + stretch, end);
       for (size_t k = 0; k < threads_; ++k) {
-        if (!places_[k].is_cleared) continue;
-        scatter::merge<Op>(out, copy(k), first, last);
-        scatter::clear<Op>(copy(k), first, last);
+        if (owners_[k] != 0) scatter::merge<Op>(out, copy(k), first, last);
       }
     }
-    // The next loop may have other threads.
-    for (size_t k = 0; part == 0 && k < threads_; ++k) places_[k].owner = 0;
+    // The last part to end sets the copies free, for whichever threads the next loop has.
+    const auto one_more = [parts](size_t ended) { return (ended + 1) % parts; };
+    if (::atomsmith::fetch_update(&ended_parts_, one_more, order::acq_rel) + 1 == parts) {
+      for (size_t k = 0; k < threads_; ++k) owners_[k] = 0;
+    }
     if (more_ != nullptr) more_->merge(out, part, parts);
   }
 
@@ -92,10 +87,12 @@ class private_copies {
   }
 
   size_t threads_, size_, stride_;
-  ::std::unique_ptr<place[]> places_;
+  /// Zero for a copy that is not in use.
+  ::std::unique_ptr<size_t[]> owners_;
   ::std::unique_ptr<T, freeing> cells_;
   private_copies* more_ = nullptr;
   unsigned views_ = 1;
+  size_t ended_parts_ = 0;
 };
 
 }  // namespace detail::scatter
