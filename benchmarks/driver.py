@@ -1,4 +1,4 @@
-"""Builds the benchmarks, runs them, and writes results.md, results.json and contention.svg.
+"""Builds the benchmarks, runs them, and writes results.md, results.json and two plots.
 
 It needs Meson, ninja and nvcc. The pytorch suite needs PyTorch and the plot needs matplotlib; without
 them each is reported as skipped. The exit status is 1 if a suite failed or a result was wrong. A missed
@@ -193,7 +193,7 @@ def draw_plot(output: Path) -> bool:
     if not importlib.util.find_spec("matplotlib"):
         print("plot: skipped, matplotlib is not installed")
         return True
-    command = [sys.executable, HERE / "plot.py", output / "results.json", output / "contention.svg"]
+    command = [sys.executable, HERE / "plot.py", output / "results.json", output]
     return subprocess.run(list(map(str, command))).returncode == 0
 
 
@@ -213,7 +213,7 @@ def main() -> int:
         print(f"== {suite.name}: {outcomes[-1].summary()}", flush=True)
         report.write(output, machine, outcomes)
 
-    plotted = not any(outcome.name == "sweep" and outcome.cases for outcome in outcomes) or draw_plot(output)
+    plotted = not machine["GPU"] or draw_plot(output)
     print(f"Results are in {output}")
     if arguments.filter and not any(outcome.cases for outcome in outcomes):
         print(f"No case that matches {arguments.filter} was run", file=sys.stderr)

@@ -38,7 +38,7 @@ def compare(torch: Any, rows: list[list[float]], groups: Any, values: Any) -> No
     # PyTorch has no scattered arg-max: it takes a second pass, over the positions of the maxima.
     positions = torch.arange(VALUES, device=values.device)
     first_largest = reduce(torch.where(values == largest[groups], positions, VALUES), "amin")
-    # The example sums bf16 values as floats, so PyTorch is asked to do the same.
+    # atomsmith sums bf16 values as floats, so PyTorch is asked to do the same.
     mean = reduce(values.float(), "mean").to(values.dtype)
 
     present = groups.unique()

@@ -4,6 +4,7 @@
 // that have values. compare_with_pytorch.py checks it against `Tensor.scatter_reduce`.
 
 #include <atomsmith/half.hpp>
+#include <atomsmith/scatter.hpp>
 #include <limits>
 
 #include "support/bfloat16.hpp"
@@ -13,27 +14,38 @@ namespace as = atomsmith;
 
 namespace {
 
-using ranked = as::value_index<float, unsigned, as::op::max>;
-
 template <class T>
-struct summary {
-  ranked best;
-  T max;
-  /// A bf16 sum of ones would stop growing at 256.
-  float sum;
-  unsigned count;
+struct summaries {
+  std::vector<T> max, mean;
+  std::vector<long long> argmax;
+  std::vector<unsigned> count;
 };
 
+void finish(as::scatter_status status) {
+  if (status.wait() != as::scatter_error::none) throw std::runtime_error(status.message());
+}
+
 template <class T>
-EXAMPLE_KERNEL void scatter(const unsigned* groups, const T* values, std::size_t count, summary<T>* out) {
-  for (std::size_t i = example::thread(); i < count; i += example::threads()) {
-    summary<T>& group = out[groups[i]];
-    const auto value = example::widen(values[i]);
-    as::reduce_max(&group.max, values[i]);
-    as::reduce_max(&group.best, ranked(value, static_cast<unsigned>(i)));
-    as::reduce_add(&group.sum, value, as::policy::keep_subnormals);
-    as::reduce_add(&group.count, 1);
-  }
+summaries<T> summarise(const std::vector<unsigned>& host_groups, const std::vector<T>& host_values,
+                       std::size_t size) {
+#ifdef EXAMPLE_RUNTIME
+  const as::on_gpu where{};
+#else
+  const as::on_cpu where{};
+#endif
+  example::buffer<unsigned> groups(host_groups), count(std::vector<unsigned>(size, 0));
+  // To `max`, NaN means that nothing has been seen yet.
+  const std::vector<T> nothing(size, example::narrow<T>(std::numeric_limits<float>::quiet_NaN()));
+  example::buffer<T> values(host_values), max(nothing), mean(nothing);
+  example::buffer<long long> argmax(std::vector<long long>(size, 0));
+  const std::size_t n = host_values.size();
+
+  finish(
+      as::scatter_arg<as::op::max>(where, max.data(), argmax.data(), size, groups.data(), values.data(), n));
+  finish(as::scatter_mean(where, mean.data(), size, groups.data(), values.data(), n,
+                          as::policy::keep_subnormals));
+  finish(as::scatter_count(where, count.data(), size, groups.data(), n));
+  return {max.read(), mean.read(), argmax.read(), count.read()};
 }
 
 struct reference {
@@ -50,14 +62,7 @@ void reduce_as(const char* type, const std::vector<unsigned>& groups, const std:
   std::transform(numbers.begin(), numbers.end(), values.begin(), example::narrow<T>);
   const std::size_t group_count = *std::max_element(groups.begin(), groups.end()) + std::size_t{1};
 
-  // To `max`, NaN means that nothing has been seen yet.
-  const float nothing = std::numeric_limits<float>::quiet_NaN();
-  example::buffer<summary<T>> out(
-      std::vector<summary<T>>(group_count, {ranked(nothing, 0), example::narrow<T>(nothing), 0, 0}));
-  example::buffer<unsigned> device_groups(groups);
-  example::buffer<T> device_values(values);
-  example::launch(example::whole_machine, scatter<T>, device_groups.data(), device_values.data(),
-                  values.size(), out.data());
+  const summaries<T> got = summarise(groups, values, group_count);
 
   std::vector<reference> references(group_count);
   for (unsigned i = 0; i < values.size(); ++i) {
@@ -72,24 +77,24 @@ void reduce_as(const char* type, const std::vector<unsigned>& groups, const std:
     group.magnitude += std::abs(value);
   }
 
-  const std::vector<summary<T>> results = out.read();
   for (std::size_t group = 0; group < group_count; ++group) {
-    const summary<T>& got = results[group];
     const reference& expected = references[group];
-    example::require(got.count == expected.count, "each value is counted once");
-    if (got.count == 0) continue;
+    example::require(got.count[group] == expected.count, "each value is counted once");
+    if (expected.count == 0) continue;
     if (expected.magnitude > std::numeric_limits<float>::max() / 2) {
       throw example::bad_input("the values of group " + std::to_string(group) +
                                " are too large to sum as floats");
     }
-    example::require(example::widen(got.max) == expected.max, "each maximum is exact");
-    example::require(got.best.index() == expected.argmax, "each arg-max is the first of the largest values");
-    const double rounding = got.count * expected.magnitude * std::numeric_limits<float>::epsilon();
-    example::require(std::abs(got.sum - expected.sum) <= rounding, "each sum is right but for rounding");
-
-    const T mean = example::narrow<T>(got.sum / static_cast<float>(got.count));
-    std::printf("%s %zu %.9g %.9g %u\n", type, group, example::widen(got.max), example::widen(mean),
-                got.best.index());
+    const float max = example::widen(got.max[group]), mean = example::widen(got.mean[group]);
+    example::require(max == expected.max, "each maximum is exact");
+    example::require(got.argmax[group] == expected.argmax, "each arg-max is the first of the largest values");
+    // The sum is rounded as a float after each term, and the mean once as a `T`.
+    using limits = std::numeric_limits<float>;
+    const double exact = expected.sum / expected.count, coarseness = sizeof(T) == sizeof(float) ? 1 : 65536;
+    const double rounding = expected.magnitude * limits::epsilon() +
+                            coarseness * (std::abs(exact) * limits::epsilon() + limits::denorm_min());
+    example::require(std::abs(mean - exact) <= rounding, "each mean is right but for rounding");
+    std::printf("%s %zu %.9g %.9g %lld\n", type, group, max, mean, got.argmax[group]);
   }
 }
 

@@ -46,14 +46,14 @@ prefixes = get_option('toolchains')
 # slow to compile, so the quick depth builds little that it cannot run: tests/codegen compiles every cell.
 everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
 smallest = {'types': ['argmin'], 'scenarios': []}
-sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'span', 'sync', 'synchronization']}
+sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'scatter', 'span', 'sync', 'synchronization']}
 if get_option('types') != [] or get_option('scenarios') != []
   sample = {}  # What is asked for by name is built.
 endif
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'synchronization']}
 some = {
   'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'],
-  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'span'],
+  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'scatter', 'span'],
 }
 on_host = full ? {} : few
 brief = {'run': ['--brief']}
@@ -131,12 +131,12 @@ endif
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
-  for_debugging = few + {'scenarios': few['scenarios'] + ['block_shapes', 'pointers', 'reduce']}
+  for_debugging = few + {'scenarios': few['scenarios'] + ['block_shapes', 'pointers', 'reduce', 'scatter']}
   known += {
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
       'types': ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'],
-      'scenarios': ['pitfalls', 'exact_sum', 'fixed_sum', 'span', 'portability'],
+      'scenarios': ['pitfalls', 'exact_sum', 'fixed_sum', 'scatter_sums', 'span', 'portability'],
     },
     'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full and 'cuda' in gpus ? {} : few),
   }

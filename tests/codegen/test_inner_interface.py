@@ -26,7 +26,7 @@ def trespasses(code, folder=""):
     included = [
         posixpath.normpath(posixpath.join(folder, name)) for name in re.findall(r'#include "(.*)"', code)
     ]
-    allowed = [INNER, "detail/api/functions.hpp", *BUILT_ON_INNER]
+    allowed = [INNER, "detail/api/functions.hpp", "detail/api/queries.hpp", *BUILT_ON_INNER]
     files = [name for name in included if name.startswith("detail/") and name not in allowed]
     return files + re.findall(r"\bdetail\b(?!::inner::|/)(?:::\w+)?", code)
 

@@ -47,6 +47,8 @@ ROWS = Cases("host", scenarios="simulated_rows")
 FIXED = Cases("host", scenarios="fixed_sum")
 TABLES = Cases("host", scenarios="combiner_tables")
 PLACES = Cases("host", scenarios="block_reserver")
+SCATTER = Cases("host", scenarios="scatter")
+STAGES = Cases("host", scenarios="scatter_sums")
 AS_HIP = Cases("hip-on-host", "u8,f32")
 RACES = Cases("host-tsan", scenarios="synchronization")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
@@ -392,6 +394,34 @@ FAULTS = [
         "scratch_.wanted_[queue] = 0;",
         "",
         PLACES,
+    ),
+    Fault(
+        "an index of the size itself",
+        f"{DETAIL}/scatter/terms.hpp.j2",
+        "widened(loaded) < size;",
+        "widened(loaded) <= size;",
+        SCATTER,
+    ),
+    Fault(
+        "a cell between two slices",
+        f"{DETAIL}/scatter/kernel.hpp.j2",
+        "      low = high;",
+        "      low = high == nowhere ? high : high + 8;",
+        SCATTER,
+    ),
+    Fault(
+        "a row that has both a list and an accumulator",
+        f"{DETAIL}/scatter/stages.hpp.j2",
+        "if (entry.terms > map.few) return;",
+        "",
+        STAGES,
+    ),
+    Fault(
+        "a tie that does not round to even",
+        f"{DETAIL}/scatter/fixed_point.hpp.j2",
+        "+ (value >> power & 1))",
+        "+ 1)",
+        STAGES,
     ),
     Fault(
         "a mask that ptxas takes to be uniform",

@@ -1,0 +1,63 @@
+"""scatter.hpp builds for each GPU compiler, fits its launch, and refuses what would give a wrong answer."""
+
+import re
+
+import pytest
+
+from .front_ends import assert_builds, build
+
+HEAD = """\
+#include <atomsmith/scatter.hpp>
+namespace as = atomsmith;
+template <class T> T* some();
+struct on_host { int operator[](size_t i) const { return int(i); } };
+struct owning { ~owning(); float operator[](size_t) const; };
+"""
+PLAIN = "as::scatter_reduce<as::op::add>(as::on_gpu{}, some<float>(), 9, some<int>(), some<float>(), 9);"
+
+
+def program(statement):
+    return HEAD + f"void use() {{ {statement} }}\n"
+
+
+@pytest.mark.parametrize("flags", [["-G"], ["-rdc=true", "-arch=sm_75"]], ids=["debug", "relocatable"])
+def test_the_kernel_fits_a_block_of_1024(flags, tmp_path):
+    done = build(
+        "nvcc", tmp_path, program(PLAIN), "-cubin", "-Xptxas=-v", *flags, "-Wno-deprecated-gpu-targets"
+    )
+    assert done.returncode == 0, done.stderr[:3000]
+    registers = [int(count) for count in re.findall(r"Used (\d+) registers", done.stderr)]
+    assert registers and max(registers) <= 64
+
+
+def test_a_view_of_the_host_is_refused_on_a_gpu_alone(tmp_path):
+    call = "as::scatter_count(as::WHERE{}, some<int>(), 9, on_host{}, 9);"
+    assert_builds("nvcc", tmp_path, program(call.replace("WHERE", "on_cpu")), "-cubin")
+    refused = build("nvcc", tmp_path, program(call.replace("WHERE", "on_gpu")), "-cubin")
+    assert refused.returncode != 0 and "was_given_a_host_function_in_device_code" in refused.stderr
+
+
+def test_the_misuses_name_their_causes(tmp_path, count):
+    def call(
+        operation="add", where="as::on_cpu{}", cell="float", index="some<int>()", values=None, options=""
+    ):
+        arrays = f"some<{cell}>(), 9, {index}, {values or f'some<{cell}>()'}, 9"
+        return f"as::scatter_reduce<as::op::{operation}>({where}, {arrays}{options});"
+
+    misuses = {
+        call(where="as::on_gpu{}"): "on_gpu needs a file that is compiled as CUDA or HIP",
+        call(where="4"): "the first argument says where to run",
+        call("sub"): "a scatter needs an operation that is associative and commutative",
+        call("mul", options=", as::policy::reproducible"): "policy::reproducible is for sums",
+        call(index="some<float>()"): "an index must be an integer",
+        call(values="owning{}"): "for a container, pass its data()",
+        call(options=", as::order::relaxed"): "after the count come only row_width",
+        call(options=", as::row_width{1}, as::row_width{2}"): "an option was given twice",
+        "int* p = nullptr; as::scatter_arg<as::op::add>(as::on_cpu{}, p, p, 9, p, p, 9);": (
+            "scatter_arg needs an operation that selects"
+        ),
+    }
+    refused = build("gcc", tmp_path, program("\n".join(misuses)), "-fsyntax-only")
+    assert [message for message in misuses.values() if message not in refused.stderr] == []
+    assert_builds("gcc", tmp_path, program(call()), "-fsyntax-only")
+    count("misuses refused with their message", len(misuses))
