@@ -9,4 +9,5 @@ BUNDLED_SPEC = _ROOT / "spec.yaml"
 TEMPLATES = _ROOT / "templates"
 KIT = _ROOT / "tests" / "kit"
 INCLUDE = _ROOT / "generated" / "include"
+CATALOGUE = _ROOT / "generated" / "docs" / "catalogue.jsonc"
 VERSION = (_ROOT / "VERSION").read_text(encoding="utf-8").strip()
