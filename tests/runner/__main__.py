@@ -14,6 +14,8 @@ from runner import environment, gpu, meson, mutation
 from runner.environment import REQUIRE_ALL, ROOT, TOOLCHAINS
 from runner.results import Tally
 
+ARRAY_TESTS = "tests/arrays"
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="run-tests", description=__doc__)
@@ -54,14 +56,14 @@ def build(folder: Path, options: list[str], arguments: argparse.Namespace) -> Ta
     return Tally(failed=int(not is_built))
 
 
-def run_pytest(folder: Path, *selection: str, full: bool = False) -> Tally:
-    if not shutil.which("pytest"):
+def run_pytest(folder: Path, *selection: str, full: bool = False, pytest: str | Path = "pytest") -> Tally:
+    if not shutil.which(pytest):
         print("pytest: skipped, it is not installed")
         return Tally(skipped=1)
     report = folder / "pytest.xml"
     report.unlink(missing_ok=True)
     variables = {**os.environ, "ATOMSMITH_FULL": "1"} if full else None
-    command = ["pytest", "-q", f"--junitxml={report}", *selection]
+    command = [pytest, "-q", f"--junitxml={report}", *selection]
     status = subprocess.run(command, cwd=ROOT, env=variables, check=False)
     if status.returncode not in (0, 1):
         return Tally(failed=1)
@@ -78,7 +80,8 @@ def run_on_gpu(arguments: argparse.Namespace) -> Tally:
     with ThreadPoolExecutor() as pool:
         programs = pool.submit(meson.run, folder, names, jobs=len(names))
         if "python" in passes.names:
-            tally += run_pytest(folder, "tests/packaging/test_python_users.py", "-m", "gpu")
+            tests = ["tests/packaging/test_python_users.py", ARRAY_TESTS]
+            tally += run_pytest(folder, *tests, "-m", "gpu", f"-n{arguments.jobs}")
     tally += meson.report(programs.result())
     if tally.passed == 0:
         print("nothing ran on a GPU")
@@ -102,6 +105,9 @@ def run_at_depth(arguments: argparse.Namespace) -> Tally:
     tally += meson.report(meson.run(folder, meson.runnable_tests(folder), arguments.jobs))
     if not arguments.only:
         selection = [f"-n{arguments.jobs}", "--dist=worksteal", *(["-m", "plain"] if is_plain else [])]
+        if not is_plain and (pytest := environment.pytest_with_pytorch()):
+            tally += run_pytest(folder, *selection, ARRAY_TESTS, pytest=pytest)
+            selection.append(f"--ignore={ARRAY_TESTS}")
         tally += run_pytest(folder, *selection, full=arguments.full)
     if is_plain:
         print("./run-tests --ci adds the other toolchains, the examples and the rest of pytest")

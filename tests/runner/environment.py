@@ -27,18 +27,34 @@ def _requirements(pyproject: bytes) -> bytes:
 def use_python_tools() -> None:
     """Puts the project's `dev` extra, which has Meson and pytest, on the path."""
     subprocess.run([ROOT / "regenerate", "--help"], check=True, stdout=subprocess.DEVNULL)
+    _install(VENV, "dev")
+    _prepend("PATH", VENV / "bin")
+
+
+def pytest_with_pytorch() -> Path | None:
+    """A pytest that runs on the Python of .ci/install's PyTorch, if that is here."""
+    python = TOOLCHAINS / "pytorch/bin/python"
+    if not python.exists():
+        return None
+    venv = VENV / "pytorch"
+    if not (venv / "bin/pip").exists():
+        subprocess.run([python, "-m", "venv", "--system-site-packages", venv], check=True)
+    _install(venv, "test-arrays")
+    return venv / "bin/pytest"
+
+
+def _install(venv: Path, extra: str) -> None:
     wanted = (ROOT / "pyproject.toml").read_bytes()
-    stamp = VENV / "installed-dev-pyproject.toml"
+    stamp = venv / f"installed-{extra}-pyproject.toml"
     if not stamp.exists() or _requirements(stamp.read_bytes()) != _requirements(wanted):
-        print(f"run-tests: installing the test tools into {VENV}")
-        python = VENV / "bin" / "python"
+        print(f"run-tests: installing the test tools into {venv}")
+        python = venv / "bin" / "python"
         pip: list[str | Path] = [python, "-m", "pip"]
-        if not (VENV / "bin" / "pip").exists():
+        if not (venv / "bin" / "pip").exists():
             pip = [sys.executable, "-m", "pip", "--python", python]
-        install = ["install", "--quiet", "--disable-pip-version-check", "--editable", f"{ROOT}[dev]"]
+        install = ["install", "--quiet", "--disable-pip-version-check", "--editable", f"{ROOT}[{extra}]"]
         subprocess.run([*pip, *install], check=True)
         stamp.write_bytes(wanted)
-    _prepend("PATH", VENV / "bin")
 
 
 def _has_system_catch2() -> bool:

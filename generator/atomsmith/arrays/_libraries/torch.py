@@ -1,0 +1,88 @@
+"""PyTorch's tensors."""
+
+import functools
+from contextlib import AbstractContextManager
+from typing import Any, cast
+
+import torch
+
+from atomsmith.arrays._view import CPU, View
+
+NAME = "PyTorch"
+
+
+def view(tensor: Any, name: str) -> View:
+    if tensor.is_cuda:
+        if torch.version.hip:
+            raise ValueError(f"`{name}` is on an AMD GPU, and only NVIDIA's are supported from Python")
+        device = tensor.get_device()
+    elif tensor.is_cpu:
+        device = CPU
+    else:
+        raise ValueError(f"`{name}` is on {tensor.device}, and must be on the CPU or a CUDA GPU")
+    if tensor.layout is not torch.strided or tensor.is_nested:
+        raise TypeError(f"`{name}` must be a dense tensor, and is sparse or nested")
+    if tensor.is_conj() or tensor.is_neg():
+        raise ValueError(f"`{name}` is a lazy conjugate or negation; call resolve_conj() and resolve_neg()")
+    if tensor.requires_grad and torch.is_grad_enabled():
+        raise ValueError(
+            f"`{name}` requires a gradient, which a call in place cannot give; "
+            "use atomsmith.arrays.pytorch.scatter, or detach it"
+        )
+    address, itemsize = tensor.data_ptr(), tensor.element_size()
+    if not address and tensor.numel():
+        raise TypeError(f"`{name}` is a {type(tensor).__name__} with no memory of its own")
+    strides = None if tensor.is_contiguous() else tuple([stride * itemsize for stride in tensor.stride()])
+    return View(
+        tensor, name, device, _dtype_name(tensor.dtype), itemsize, address, tuple(tensor.shape), strides
+    )
+
+
+@functools.cache
+def _dtype_name(dtype: Any) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def check_writable(view: View) -> None:
+    if view.array.is_inference() and not torch.is_inference_mode_enabled():
+        raise ValueError(f"`{view.name}` was made in inference mode, and is read-only outside it")
+
+
+def note_written(tensor: Any) -> None:
+    """A backward pass that needs the old values then fails, as after any of PyTorch's own writes."""
+    torch.autograd.graph.increment_version(tensor)
+
+
+def plain_copy(tensor: Any) -> Any:
+    return tensor.clone(memory_format=torch.contiguous_format)
+
+
+def to_numpy(tensor: Any) -> Any:
+    return tensor.numpy(force=True)
+
+
+def threads() -> int:
+    return int(torch.get_num_threads())
+
+
+def current_device() -> int:
+    return int(torch.cuda.current_device())
+
+
+def using(device: int) -> AbstractContextManager[Any]:
+    return cast(AbstractContextManager[Any], torch.cuda.device(device))
+
+
+def compute_capability(device: int) -> str:
+    major, minor = torch.cuda.get_device_capability(device)
+    return f"{major}{minor}"
+
+
+def current_stream(device: int) -> int:
+    # What Triton and torch.compile call. The public function builds an object, for several microseconds.
+    return int(torch._C._cuda_getCurrentRawStream(device))
+
+
+def allocate(size: int, device: int) -> tuple[object, int]:
+    memory = torch.empty(size, dtype=torch.uint8, device=device)
+    return memory, memory.data_ptr()

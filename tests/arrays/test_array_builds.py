@@ -1,0 +1,147 @@
+"""Kernels are built once and kept, for the bundled spec and for a user's, also from a wheel."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy
+import pytest
+
+from atomsmith.arrays import CompileError, scatter_reduce
+from atomsmith.arrays._headers import headers_of
+from atomsmith.arrays._kernel import Kernel, Signature
+
+pytestmark = pytest.mark.slow
+
+ROOT = Path(__file__).parents[2]
+ODD_NAME = "it's a $HOME, #1 é"
+
+SUM = """
+import numpy
+from atomsmith.arrays import scatter_reduce
+out = numpy.zeros(2, "int32")
+scatter_reduce(out, numpy.array([1, 0, 1]), numpy.array([1, 2, 4], "int32"))
+print(out.tolist())
+"""
+SPEC = """
+version: 1
+extends: default
+namespace: mine
+types:
+  cents: {cpp: "::my::cents", include: my.hpp, stored_as: i32, operations: [add]}
+operations:
+  add_mod:
+    types: [u32]
+    result: (old % MODULUS + operand % MODULUS) % MODULUS
+    algebra: [associative, commutative]
+"""
+
+
+@pytest.fixture
+def spec(tmp_path):
+    pytest.importorskip("atomsmith.loader")
+    folder = tmp_path / ODD_NAME
+    folder.mkdir()
+    (folder / "my.hpp").write_text("#pragma once\nnamespace my { struct cents { int count; }; }\n")
+    (folder / "spec.yaml").write_text(SPEC.replace("MODULUS", "7"))
+    return folder / "spec.yaml"
+
+
+def start(script, **variables):
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    return subprocess.Popen(
+        [sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE, text=True
+    )
+
+
+def output_of(process):
+    output, _ = process.communicate(timeout=300)
+    assert process.returncode == 0
+    return output.strip()
+
+
+def test_processes_share_one_build_until_a_header_changes(tmp_path):
+    folder = tmp_path / ODD_NAME
+    folder.mkdir()
+    header, compiler, log = tmp_path / "extra.hpp", folder / "logging-c++", folder / "log"
+    header.touch()
+    compiler.write_text('#!/bin/sh\necho built >>"${0%/*}/log"\nexec c++ -include "$EXTRA" "$@" -O0\n')
+    compiler.chmod(0o755)
+    variables = {
+        "ATOMSMITH_CACHE": folder / "cache",
+        "CXX": compiler.name,
+        "EXTRA": header,
+        "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
+    }
+    together = [start(SUM, **variables) for _ in range(3)]
+    assert [output_of(process) for process in together] == ["[2, 5]"] * 3
+    assert output_of(start(SUM, **variables)) == "[2, 5]"
+    assert log.read_text().split() == ["built"]
+
+    header.write_text("// Changed.\n")
+    assert output_of(start(SUM, **variables)) == "[2, 5]"
+    assert log.read_text().split() == ["built", "built"]
+
+
+def test_an_operation_of_ones_own_follows_its_spec(spec, arrays):
+    index, values = arrays.put(numpy.array([0, 0, 1])), arrays.put(numpy.array([5, 6, 9], "uint32"))
+    for modulus, expected in [("7", [4, 2]), ("10", [1, 9])]:
+        spec.write_text(SPEC.replace("MODULUS", modulus))
+        out = arrays.put(numpy.zeros(2, "uint32"))
+        scatter_reduce(out, index, values, "add_mod", spec=spec)
+        assert arrays.get(out).tolist() == expected
+
+
+def test_a_type_of_ones_own(spec):
+    out, values = numpy.zeros(2, [("count", "i4")]), numpy.array([(5,), (-7,), (9,)], [("count", "i4")])
+    scatter_reduce(out, numpy.array([0, 0, 1]), values, spec=str(spec), cell_type="cents")
+    assert out["count"].tolist() == [-2, 9]
+
+
+def test_mistakes_in_a_spec(spec):
+    out, index, values = numpy.zeros(2, "uint32"), numpy.array([1]), numpy.ones(1, "uint32")
+    spec.write_text(SPEC.replace("[u32]", "[uint32]"))
+    with pytest.raises(ValueError, match=r"spec\.yaml:9:13: unknown type `uint32`"):
+        scatter_reduce(out, index, values, "add_mod", spec=spec)
+    spec.write_text(SPEC.replace("MODULUS", "::my::absent"))
+    with pytest.raises(CompileError, match=r"(?s)operations\.add_mod\.result.*absent"):
+        scatter_reduce(out, index, values, "add_mod", spec=spec)
+    assert not out.any()
+
+
+def test_a_missing_compiler(monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-c++")
+    with pytest.raises(CompileError, match=r"the compiler `no-such-c\+\+` was not found"):
+        scatter_reduce(*numpy.zeros((3, 1), "uint16"), "or")
+
+
+def test_a_kernel_builds_for_a_gpu_without_one():
+    if not shutil.which("nvcc") and os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
+        pytest.skip("nvcc is missing")
+    signature = Signature("scatter_reduce", "add", "bf16", None, "i32", 0, 1, False, False, False, "90")
+    size, count = 1000, 100_000
+    words = (0, 0, size, count, 1, 0, 0, 0, 0, count, 4)
+    # Sums of 16-bit floats are kept as floats.
+    assert Kernel(headers_of(None), signature).scratch_bytes(words) >= 4 * size
+
+
+def test_an_installed_wheel(tmp_path):
+    pytest.importorskip("hatchling")
+    site = tmp_path / ODD_NAME
+    offline = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, ROOT], check=True)
+    script = f"{SUM}import atomsmith; print(atomsmith.__file__)"
+    assert output_of(start(script, PYTHONPATH=site)) == f"[2, 5]\n{site / 'atomsmith/__init__.py'}"
+
+
+def test_the_generator_imports_nothing_for_arrays(tmp_path):
+    pytest.importorskip("atomsmith.loader")
+    script = f"""
+import sys
+from atomsmith.cli import main
+main(["generate", "-o", {str(tmp_path)!r}], standalone_mode=False)
+print(sys.modules.keys() & {{"atomsmith.arrays", "atomsmith.render", "cupy", "ninja", "numpy", "torch"}})
+"""
+    assert output_of(start(script)).endswith("{'atomsmith.render'}")
