@@ -24,6 +24,7 @@ template <class Op, class T, class Rounding, bool Used>
 struct alignas(16) hot_cells : hot_keys {
   using operation = inner::operation<Op, T>;
   using bits = typename operation::bits;
+  static constexpr bool is_used = true;
   static constexpr unsigned copies = sizeof(bits) <= 4 ? 16 : 8;
 
   bits values[slots * copies];
@@ -51,6 +52,8 @@ struct alignas(16) hot_cells : hot_keys {
 
 template <class Op, class T, class Rounding>
 struct alignas(16) hot_cells<Op, T, Rounding, false> : hot_keys {
+  static constexpr bool is_used = false;
+
   ATOMSMITH_DETAIL_FN void clear() {}
   template <class Bits> ATOMSMITH_DETAIL_FN bool absorb(size_t, Bits) { return false; }
   template <class PassOn> ATOMSMITH_DETAIL_FN void drain(PassOn) const {}

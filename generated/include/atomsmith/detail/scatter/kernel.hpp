@@ -46,7 +46,8 @@ struct reducing_kernel {
   ATOMSMITH_DETAIL_FN choice choose(void* shared) const {
     if (plan.needs_no_sample(facts(), is_native_in<scope::block_t, space::shared_t>)) return plan.without_sample();
     auto* const hot = static_cast<hot_type*>(shared);
-    return plan.choose(facts(), static_cast<sample*>(static_cast<void*>(hot + 1))->take(terms.keys, terms.count, plan.slice_rows, *hot));
+    auto* const look = static_cast<sample*>(static_cast<void*>(hot + 1));
+    return plan.choose(facts(), look->template take<hot_type::is_used>(terms.keys, terms.count, plan.slice_rows, *hot));
   }
 
   ATOMSMITH_DETAIL_FN void operator()(unsigned block, unsigned, void* shared) const {
@@ -79,7 +80,7 @@ struct reducing_kernel {
     ATOMSMITH_DETAIL_FN void each(Use use, size_t low = 0, size_t high = nowhere) const {
       const auto prepare = [&]([[maybe_unused]] batch<bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
         if constexpr (!Terms::in_rows && operation::associative) {
-          if (chosen.folds_runs || scatter::is_in_long_runs(taken)) scatter::fold_runs<Op, T>(taken);
+          if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken))) scatter::fold_runs<Op, T>(taken);
         }
       };
       const auto use_unless_hot = [&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {

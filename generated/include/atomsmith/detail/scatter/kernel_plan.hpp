@@ -27,6 +27,8 @@ struct choice {
   bool folds_runs = false, has_hot_cells = false;
   /// For `direct`, a bit for each slice of the output that gets a pass over the input, so that it stays in the cache.
   bits32 slices = 0;
+  /// Whether to look for long runs that the sample has not seen. They do no harm if each thread has its own table.
+  bool watches_runs = true;
 };
 
 /// What the plan needs to know of an operation on a type.
@@ -77,7 +79,9 @@ struct kernel_plan {
     return table_bytes == 0 || (cell.can_tabulate && copies >= (is_native ? 1 : constants.enough_copies));
   }
 
-  ATOMSMITH_DETAIL_FN choice without_sample() const { return {table_bytes == 0 ? method::in_order : method::table}; }
+  ATOMSMITH_DETAIL_FN choice without_sample() const {
+    return {table_bytes == 0 ? method::in_order : method::table, false, false, 0, copies < tuning::block_threads};
+  }
 
   ATOMSMITH_DETAIL_FN choice choose(cell_facts cell, const key_counts& found) const {
     const unsigned percent = copies != 0 ? constants.changes_percent_in_table : constants.changes_percent;

@@ -30,7 +30,7 @@ class sample {
   static constexpr unsigned group = 32;
 
   /// Every thread of the block must take part. There are at least `group` keys, and `slice_rows` is zero for no slices.
-  template <class Keys>
+  template <bool FindsHottest, class Keys>
   ATOMSMITH_DETAIL_FN key_counts take(const Keys& keys, size_t count, size_t slice_rows, hot_keys& hottest) {
     const auto groups = static_cast<unsigned>(least(count / group, size_t{tuning::samples / group}));
     const spacing places{groups * group, count / groups};
@@ -58,7 +58,7 @@ class sample {
       if (occupied_[slice] != 0) count_up(&counts_.slices, 1U << slice, scope::block, space::shared);
     }
     launch::sync_block();
-    if (counts_.hot != 0) find_hottest(keys, places, hottest);
+    if (FindsHottest && counts_.hot != 0) find_hottest(keys, places, hottest);
 
     const key_counts total = counts_;
     launch::sync_block();

@@ -158,9 +158,10 @@ void in_stages(Executor& on, Recipe recipe, T* out, const Terms& terms) {
     if (terms.width * sizeof(T) >= constants.sparse_row_bytes && terms.count / constants.dense_terms < rows && terms.count < row_map::unlisted) {
       // One more entry holds the count of rows, so that it is cleared with them.
       auto* const entries = on.template take<row_map::entry>(terms.keys.size + 1);
-      rows = least(rows, terms.count / (constants.few_terms + 1));
+      const size_t few = constants.few_terms + constants.few_per_average * terms.count / rows;
+      rows = least(rows, terms.count / (few + 1));
       map = {entries, on.template take<unsigned>(terms.count), on.template take<size_t>(rows),
-             entries != nullptr ? &entries[terms.keys.size].terms : nullptr, constants.few_terms};
+             entries != nullptr ? &entries[terms.keys.size].terms : nullptr, static_cast<unsigned>(few)};
       scatter::fill(on, entries, terms.keys.size + 1, row_map::entry{});
       on.each(extent<one_column>{terms.count, {}}, mapping_rows<keys>{terms.keys, map});
       scatter::run_stage<stage::few>(on, recipe, out, terms, map, terms.count);

@@ -41,13 +41,23 @@ void in_threads(size_t first, size_t last, const Work& work) {
   if (other.joinable()) other.join();
 }
 
+/// The formula of a float sum hides its operands from the optimiser, to round exactly as an atomic add does. A scatter
+/// promises no order, and needs the vector instructions more.
+template <class Op, class T> inline constexpr bool is_plain_sum = false;
+template <> inline constexpr bool is_plain_sum<op::add, float> = true;
+template <> inline constexpr bool is_plain_sum<op::add, double> = true;
+
 /// An update of a cell that this thread has to itself.
 template <class Op, class T, class Bits>
 ATOMSMITH_DETAIL_FN void apply_privately(T* cell, Bits operand) {
-  const Bits result = inner::operation<Op, T>::apply(detail::bit_cast<Bits>(*cell), operand);
-  // A typed store, so that the compiler need not reload every pointer after it.
-  if constexpr (is_float<T> || is_integer<T>) *cell = detail::bit_cast<T>(result);
-  else ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(cell), &result, sizeof(T));
+  if constexpr (is_plain_sum<Op, T>) {
+    *cell += detail::bit_cast<T>(operand);
+  } else {
+    const Bits result = inner::operation<Op, T>::apply(detail::bit_cast<Bits>(*cell), operand);
+    // A typed store, so that the compiler need not reload every pointer after it.
+    if constexpr (is_float<T> || is_integer<T>) *cell = detail::bit_cast<T>(result);
+    else ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(cell), &result, sizeof(T));
+  }
 }
 
 /// For cells of a copy, which there is none of without an identity.

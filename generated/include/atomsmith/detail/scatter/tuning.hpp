@@ -49,10 +49,10 @@ struct tuning {
   unsigned terms_per_sector = 2;
   unsigned most_slices = 12;
 
-  /// Rows of at least so many bytes get an accumulator only if they have more than `few_terms`, unless the average row
-  /// has `dense_terms` or more.
+  /// Rows of at least so many bytes get an accumulator only if they have more than a few terms, unless the average row has
+  /// `dense_terms` or more. A few is `few_terms` plus a multiple of that average, which chance alone seldom exceeds.
   size_t sparse_row_bytes = 32;
-  unsigned few_terms = 20;
+  size_t few_terms = 6, few_per_average = 3;
   size_t dense_terms = 12;
   /// The scratch memory that a GPU keeps between calls.
   size_t kept_bytes = size_t{256} * 1024 * 1024;
