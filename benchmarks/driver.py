@@ -69,6 +69,7 @@ SUITES = (
     Suite("scatter_reduce"),
     Suite("histogram"),
     Suite("queues"),
+    Suite("guide"),
     Suite("exact_sum"),
     Suite("sync"),
     Suite("tuning", by_default=False),

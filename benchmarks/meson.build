@@ -55,6 +55,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'emulated': [bench_libcudacxx],
     'exact_sum': [],
     'histogram': [bench_cub],
+    'guide': [],
     'native32': [],
     'native64': [],
     'native_float': [],

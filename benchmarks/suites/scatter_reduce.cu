@@ -143,12 +143,13 @@ void run_suite() {
     for (const unsigned keys : {32 * kilo, mega}) add(random_runs(length, keys));
   }
   add(cycle_of(12));
-  add(random_among(mega, 64 * kilo));
-  add(random_among(256, 256 * kilo));
+  beside_lower_levels<Add<float>, op::add>("f32 add of 64K values", random_among(mega, 64 * kilo), no_target);
+  beside_lower_levels<Add<float>, op::add>("f32 add of 256K values", random_among(256, 256 * kilo),
+                                           no_target);
 
   for (const Pattern& pattern :
        {random_among(256), random_among(32 * kilo), random_among(mega), zipf_over(mega)}) {
-    beside_lower_levels<Max<float>, op::max>("f32 max", pattern, no_target);
+    beside_lower_levels<Max<float>, op::max>("f32 max", pattern, 0.9);
   }
 
   for (const unsigned keys : {256U, mega}) {

@@ -182,7 +182,7 @@ struct reducing_kernel {
     for (size_t low = 0, high = slice_cells; low != nowhere; high += slice_cells, slices >>= 1) {
       if (slices > 1 && slices % 2 == 0) continue;
       if (slices <= 1) high = nowhere;
-      mine.template each<(Length > 1)>(reduce, low, high);
+      mine.template each<false>(reduce, low, high);
       low = high;
     }
   }

@@ -70,7 +70,7 @@ struct kernel_plan {
       size_t slots = cell.is_idempotent ? constants.slots_if_idempotent : constants.combiner_slots;
       while (slots > 1 && (slots * slot_bytes > least(constants.combiner_bytes, room) || slots * 4 > pieces_per_block)) slots /= 2;
       table_bytes = slots * slot_bytes;
-      plan_slices(gpu, cells * cell.bytes, rows);
+      if (row_pieces < constants.wide_row) plan_slices(gpu, cells * cell.bytes, rows);
     }
   }
 

@@ -69,12 +69,14 @@ class scalar_reader {
   }
 };
 
-/// The same for rows, in pieces of `Length` values. It loads those only once their row is known to be wanted.
+/// The same for rows, in pieces of `Length` values. Longer pieces would take too many registers to fetch ahead, so it
+/// loads those only once their row is known to be wanted.
 template <class Terms, int Length>
 class row_reader {
   static constexpr layout spread = layout::interleaved;
 
   array<typename Terms::keys_type::key, tuning::batch> keys_{};
+  array<array<typename Terms::bits, Length>, tuning::batch> values_{};
   /// Where the next key to fetch is, and the next piece to take. Stepping these saves a division for each piece.
   grid_position fetching_, taking_;
 
@@ -82,10 +84,12 @@ class row_reader {
   ATOMSMITH_DETAIL_FN row_reader(const Terms& all, size_t first)
       : fetching_(first + launch::thread(), launch::threads(), all.width / Length), taking_(fetching_) {}
 
-  ATOMSMITH_DETAIL_FN void fetch(const Terms& all, size_t, unsigned left) {
+  ATOMSMITH_DETAIL_FN void fetch(const Terms& all, [[maybe_unused]] size_t start, unsigned left) {
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k, fetching_.advance(all.width / Length)) {
-      if (offset_in_round<spread>(k) < left) keys_[k] = all.keys.template load<1, false>(fetching_.row)[0];
+      if (offset_in_round<spread>(k) >= left) continue;
+      keys_[k] = all.keys.template load<1, false>(fetching_.row)[0];
+      if constexpr (Length == 1) values_[k] = all.template load<1>(start + offset_in_round<spread>(k));
     }
   }
 
@@ -98,10 +102,10 @@ class row_reader {
       const size_t cell = row * pieces + taking_.column;
       taken.cells[k] = row != nowhere && cell >= low && cell < high ? cell : nowhere;
     }
-    array<array<typename Terms::bits, Length>, tuning::batch> values{};
+    auto values = values_;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
-      if (taken.cells[k] != nowhere) values[k] = all.template load<Length>((start + offset_in_round<spread>(k)) * Length);
+      if (Length > 1 && taken.cells[k] != nowhere) values[k] = all.template load<Length>((start + offset_in_round<spread>(k)) * Length);
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {

@@ -111,8 +111,8 @@ struct staging {
     size_t key = row;
     row_map::entry entry{};
     if constexpr (Stage == stage::few) {
-      key = scatter::row_at(terms.keys, row);
       if (map.earlier[row] != 0) return;
+      key = scatter::row_at(terms.keys, row);
       entry = map.entries[key];
       if (entry.terms > map.few) return;
     } else if (Terms::in_rows && map.is_sparse()) {

@@ -43,7 +43,7 @@ struct tuning {
   size_t combiner_bytes_if_skewed = size_t{40} * 1024;
 
   /// Scattered keys are taken a slice at a time, each filling this much of the cache, if every cache sector gets so many
-  /// terms. Each slice reads the whole input, which limits their number.
+  /// terms. Each slice reads the whole input, which limits their number. Wide rows gain nothing from them.
   unsigned slice_percent = 48;
   unsigned sector_bytes = 32;
   unsigned terms_per_sector = 2;

@@ -1,0 +1,186 @@
+"""Which cases each table of the manual shows. publish.py writes them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    suites: str
+    """Their names, with spaces between."""
+    cases: str
+    """A regular expression for whole names. Several cases give a range."""
+    baseline: str = ""
+    """Needed where a case has several."""
+    called: str = ""
+    """The baseline's name in the manual, if it differs."""
+
+
+@dataclass(frozen=True)
+class Table:
+    lines: list[Line]
+    unit: str = "µs"
+    on_gpu: bool = True
+    with_targets: bool = True
+
+
+SWEEP = r"(one address|.* random.*|unaligned runs.*)"
+COMBINER = "f32 add through block_combiner"
+DYNAMIC = f"{COMBINER} with dynamic_slots"
+LOWER = "the best lower level"
+READING = "reading the input"
+SEMAPHORE = "libcu++ semaphore"
+LOCKS = "mutex.run, 16K threads"
+GRID = "a grid barrier"
+SCATTER = "scatter_reduce"
+
+
+def call_sites(pointers: str) -> list[Line]:
+    calls = {
+        "u8 and i16 `fetch_add`": "(u8|i16) fetch_add",
+        "i32 `fetch_add`": "i32 fetch_add",
+        "i64, f32 and f64 `fetch_add`": "(i64|f32|f64) fetch_add",
+        "f32 `fetch_max`": "f32 fetch_max",
+        "i32 and f64 `fetch_mul`": "... fetch_mul",
+        "f32 `reduce_add`": "f32 reduce_add",
+        "f32 `reduce_max`": "f32 reduce_max",
+    }
+    return [
+        Line(f"{label}, {pointers}", "call_sites", f"50 of {call}, {pointers}: bytes of cubin")
+        for label, call in calls.items()
+    ]
+
+
+# A line of a table reads best as one line here.
+# ruff: noqa: E501
+# fmt: off
+TABLES = {
+    "headline": Table(with_targets=False, lines=[
+        Line("f32 `reduce_add` on one address", "reduce", "f32 reduce_add, one address"),
+        Line("The same on 1M addresses", "reduce", "f32 reduce_add, 1M random"),
+        Line("f64 `store_mul` on one address", "emulated", "f64 store_mul, one address", called="a retry loop"),
+        Line("Particle-in-cell, through `reduce_row`", "particles", "particle-in-cell", "atomicAdd"),
+        Line("`scatter_reduce` on 256 keys", "pytorch", "f32 sum, int32 keys, uniform, 256"),
+        Line("The same on 1M keys, Zipf", "pytorch", "f32 sum, int32 keys, Zipf, .*"),
+        Line("The same, reproducible", "pytorch", "f32 reproducible, int32 keys, Zipf, .*"),
+        Line("Compaction into 16 queues", "queues", "compaction into 16 queues, 8 a thread", "atomicAdd"),
+        Line("16,384 threads on one `mutex`", "sync", f"{LOCKS}, 1 lock", SEMAPHORE),
+    ]),
+    "guide": Table(with_targets=False, lines=[
+        Line(f"`{level}`", "guide", level)
+        for level in ("reduce_add", "reduce_row", "block_combiner", "scatter_reduce")
+    ]),
+    "one-value": Table([
+        Line("f32 `reduce_add`, the sweep", "reduce", f"f32 reduce_add, ({SWEEP}|one per thread)"),
+        Line("The same under a branch", "reduce", "f32 reduce_add under a branch, .*"),
+        Line("Sorted runs of 64 that are aligned to warps", "reduce", "f32 reduce_add, aligned runs of 64"),
+        Line("f32 `reduce_max`, the sweep", "reduce", f"f32 reduce_max, {SWEEP}"),
+        Line("The same, one address for each thread", "reduce", "f32 reduce_max, one per thread"),
+        Line("The same under a branch", "reduce", "f32 reduce_max under a branch, .*"),
+        Line("u64 `reduce_mul`, 256 addresses", "reduce", "u64 reduce_mul, 256 random"),
+        Line("16K addresses", "reduce", "u64 reduce_mul, 16K random"),
+        Line("64K to 512K addresses", "reduce", "u64 reduce_mul, (64|128|256|512)K random"),
+        Line("1M addresses", "reduce", "u64 reduce_mul, 1M random"),
+    ]),
+    "rows": Table([
+        Line("Splatting, backward", "splatting", "splatting, backward", "nine warp sums"),
+        Line("The same", "splatting", "splatting, backward", "by hand"),
+        Line("With `only_if`", "splatting", "splatting, backward, only_if", "nine warp sums"),
+        Line("Under a branch", "splatting", "splatting, backward, under a branch", "nine warp sums"),
+        Line("Particle-in-cell", "particles", "particle-in-cell", "atomicAdd"),
+        Line("The same, reproducible through `fixed_sum`", "particles", ".*reproducible", "atomicAdd"),
+        Line("Both", "particles", ".*", "by hand"),
+        Line("Rows of 2 to 12 values, a sweep", "rows", ".*"),
+        Line("bf16 rows through `atomic_span`", "span", "bf16 rows .*", "a 16-byte red"),
+    ]),
+    "blocks": Table([
+        Line("`block_combiner`, one key", "combiner", f"{COMBINER}, one address"),
+        Line("256 keys", "combiner", f"{COMBINER}, 256 random"),
+        Line("The same, given the `size`", "combiner", f"{COMBINER} that knows the size, .*"),
+        Line("Zipf over 1M", "combiner", f"{COMBINER}, Zipf over 1M"),
+        Line("Uniform over 1M", "combiner", f"{COMBINER}, 1M random"),
+        Line("Sorted runs of 1 to 8", "combiner", ".* plain loop, (one per thread|.* of .)", "atomicAdd"),
+        Line("32K keys, with `dynamic_slots`", "combiner_tables", f"{DYNAMIC}, 32K random", "atomicAdd"),
+        Line("64K keys, with `dynamic_slots`", "combiner_tables", f"{DYNAMIC}, 64K random", "atomicAdd"),
+        Line("`dynamic_slots`, where all keys fit", "combiner_tables", ".*", "private copies", "by hand"),
+        Line("Rows of 3", "combiner_tables", "rows of 3 .*", "atomicAdd"),
+        Line("A count in 256 bins", "histogram", ".*"),
+        Line("`block_reserver`, 1 queue", "queues", ".* 1 queue, 8 a thread", "atomicAdd"),
+        Line("16 queues", "queues", ".* 16 queues, 8 a thread", "atomicAdd"),
+        Line("Both, with one request for each thread in place of eight", "queues", ".*, 1 a thread", "atomicAdd"),
+    ]),
+    "arrays": Table([
+        Line("1 to 4K keys", SCATTER, "f32 add, (one address|(16|256|4K) random)", READING),
+        Line("8K to 32K keys", SCATTER, "f32 add, (8|16|32)K random", READING),
+        Line("1 to 32K keys", SCATTER, "f32 add, (one address|(16|256|(4|8|16|32)K) random)", "by hand"),
+        Line("128K to 4M keys", SCATTER, "f32 add, (128K|1M|4M) random", "atomicAdd"),
+        Line("16M keys", SCATTER, "f32 add, 16M random", "atomicAdd"),
+        Line("10M to 64M keys", SCATTER, "f32 add, ..M random", "by hand"),
+        Line("Every pattern, sorted runs included", SCATTER, "f32 add, .*", LOWER),
+        Line("Maximum", SCATTER, "f32 max, .*", LOWER),
+        Line("64K and 256K values", SCATTER, "f32 add of .*K values, .*", LOWER),
+        Line("160M values", SCATTER, "f32 add of ten times .*"),
+        Line("Zipf over 1M, 32- and 64-bit keys", "pytorch", "f32 sum, .* Zipf, .*"),
+        Line("`amax` over 1M, uniform and Zipf", "pytorch", "f32 amax, .*"),
+        Line("f32 rows of 128", "pytorch", "float32 rows .*", "PyTorch"),
+        Line("The same", "pytorch", "float32 rows .*", "by hand"),
+        Line("bf16 rows of 128", "pytorch", "bfloat16 rows .*"),
+        Line("Reproducible, uniform over 1M", "pytorch", "f32 reproducible, .* uniform, 1048576"),
+        Line("Reproducible, Zipf over 1M", "pytorch", "f32 reproducible, .* Zipf, .*"),
+        Line("Reproducible rows of 128", "pytorch", "reproducible float32 rows .*"),
+    ]),
+    "arrays-on-cpu": Table(on_gpu=False, lines=[
+        Line("Particle-in-cell through `scatter_view`", "host_scatter", "particle.*", "private copies"),
+        Line("The same", "host_scatter", "particle.*", "one thread"),
+        Line("`scatter_reduce` of 16M values, 256 to 16M keys", "host_scatter", r"f32 scatter_reduce, \d+ keys.*", "private copies"),
+        Line("The same", "host_scatter", r"f32 scatter_reduce, \d+ keys.*", "one thread"),
+        Line("64K and 1M values", "host_scatter", ".* values, .*", "private copies"),
+        Line("The same", "host_scatter", ".* values, .*", "one thread"),
+    ]),
+    "iso": Table([
+        Line("Every native cell, in global and shared memory", "native32 native64 native_float", ".*", called="its intrinsic"),
+        Line("`store_add`, 1M addresses", "add", "... store_add, 1M random", "libcu++"),
+        Line("`store_add`, one address for each thread", "add", "... store_add, one per thread", "libcu++"),
+        Line("f32 `store_max`, 1M addresses", "emulated", "f32 store_max, 1M random"),
+        Line("f32 `store_max` with `policy::contended`, one address", "contended", "f32 store_max, contended, one address"),
+        Line("The same on 256 addresses", "contended", "f32 store_max, contended, .*256 random"),
+        Line("Also with `policy::read_cached`", "contended", ".* read_cached, .*256 random"),
+        Line("Contended integer minimum and maximum, where threads seldom meet", "contended", ".32 store_m.., contended, (1M random|one per thread)"),
+        Line("f64 `store_mul`, one address", "emulated", "f64 store_mul, one address"),
+        Line("f64 `fetch_mul`, one address", "emulated", "f64 fetch_mul, one address"),
+        Line("u8 `fetch_add`, 256 addresses", "emulated", "u8 fetch_add, 256 random"),
+        Line("`atomic_span`, f16 add, 256 addresses", "span", "f16 add .*, 256 random", "atomicAdd"),
+        Line("The same, one address for each thread", "span", "f16 add .*, one per thread", "atomicAdd"),
+        Line("`exact_sum<float>`, 1M cells", "exact_sum", "exact_sum<float>, 1M random"),
+        Line("The same with `policy::contended`, 256 cells", "exact_sum", ".* contended, 256 random"),
+    ]),
+    "locks": Table([
+        Line("`mutex.run`, 1 lock", "sync", f"{LOCKS}, 1 lock", SEMAPHORE),
+        Line("16 locks", "sync", f"{LOCKS}, 16 locks", SEMAPHORE),
+        Line("256 locks", "sync", f"{LOCKS}, 256 locks", SEMAPHORE),
+        Line("65,536 locks", "sync", f"{LOCKS}, 65536 locks", SEMAPHORE),
+        Line("65,536 locks, with one for all lanes of a warp", "sync", f"{LOCKS}, .* runs of 32", SEMAPHORE),
+        Line("1 to 65,536 locks", "sync", f"{LOCKS}, .* locks?", "mutex.lock", "our own `mutex.lock`"),
+        Line("16 to 65,536 locks", "sync", f"{LOCKS}, .* locks", "spinning", "a plain spin lock"),
+        Line("A chain of 1,000 blocks, each waiting for the one before", "sync", "a chain of 1000 waits"),
+        Line("200 phases of a grid barrier, one arrival for each block", "sync", GRID, "grid.sync()"),
+        Line("The same, while the blocks exchange data", "sync", f"{GRID}, with data", "grid.sync()"),
+        Line("The same, with an arrival for each thread", "sync", f"{GRID}, .* arrives", "grid.sync()"),
+        Line("200 phases of a barrier in shared memory", "sync", "a block barrier .*", "libcu++ barrier"),
+    ]),
+    "host-waits": Table(on_gpu=False, lines=[
+        Line("Time to wake", "host_sync", "time to wake.*"),
+        Line("Processor time of a waiter that is idle for 1 s", "host_sync", "processor time .*"),
+    ]),
+    "call-sites": Table(unit="bytes", on_gpu=False, lines=[
+        *call_sites("in an array"),
+        *call_sites("behind pointers"),
+    ]),
+    "host": Table(on_gpu=False, lines=[
+        Line("Integer updates, in one and four threads", "host", "u.. .*"),
+        Line("Floating-point updates", "host", "f.. .*"),
+        Line("What `atomic.hpp` adds to nvcc's time for an empty file", "include_time", ".*"),
+        Line("nvcc's time for 50 calls", "call_sites", ".*: compile time"),
+    ]),
+}
+# fmt: on
