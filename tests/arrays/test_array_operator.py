@@ -174,3 +174,9 @@ def test_the_snippet_of_the_manual(torch):
     names = {}
     exec(page.partition("## Gradients")[2].partition("```python\n")[2].partition("```")[0], names)
     assert names["messages"].grad.tolist() == [[0, 1], [1, 0], [1, 1]]
+
+
+def test_forward_mode_is_refused(torch, scatter):
+    ones = torch.ones(3)
+    with pytest.raises(NotImplementedError, match="reverse mode only"):
+        torch.func.jvp(lambda values: scatter(values, torch.tensor([0, 0, 2]), 3), (ones,), (ones,))

@@ -69,6 +69,8 @@ MISUSES = [
     (scatter_reduce, {"operation": "mul", "reproducible": True}, ValueError, "only a sum"),
     (scatter_reduce, {"threads": 0}, ValueError, "`threads` must be at least 1"),
     (scatter_reduce, {"cell_type": "f64"}, TypeError, "`f64` has 8 bytes, and the dtype float32 has 4"),
+    (scatter_reduce, {"cell_type": "argmin"}, TypeError, "for arrays, use `scatter_arg`"),
+    (scatter_arg, of("float64") | {"cell_type": "f32x2"}, TypeError, "has a winner of its own"),
     (scatter_reduce, {"cell_type": "float"}, ValueError, "did you mean `f32`?"),
     (scatter_reduce, {"spec": "no such spec.yaml"}, FileNotFoundError, "no such spec.yaml"),
     (scatter_mean, of("complex64"), TypeError, "a mean needs integers or real floating-point numbers"),

@@ -11,8 +11,16 @@ HEAD = """\
 namespace as = atomsmith;
 template <class T> T* some();
 struct on_host { int operator[](size_t i) const { return int(i); } };
+struct number { int n; operator int() const { return n; } };
+struct numbers {
+  using iterator_category = void;
+  using difference_type = long;
+  using value_type = int;
+  number operator[](long) const;
+};
 struct owning { ~owning(); float operator[](size_t) const; };
 """
+HOST_FUNCTION = "needs_a_host_function_to_read_or_convert_its_index_or_values"
 PLAIN = "as::scatter_reduce<as::op::add>(as::on_gpu{}, some<float>(), 9, some<int>(), some<float>(), 9);"
 
 
@@ -34,7 +42,20 @@ def test_a_view_of_the_host_is_refused_on_a_gpu_alone(tmp_path):
     call = "as::scatter_count(as::WHERE{}, some<int>(), 9, on_host{}, 9);"
     assert_builds("nvcc", tmp_path, program(call.replace("WHERE", "on_cpu")), "-cubin")
     refused = build("nvcc", tmp_path, program(call.replace("WHERE", "on_gpu")), "-cubin")
-    assert refused.returncode != 0 and "was_given_a_host_function_in_device_code" in refused.stderr
+    assert refused.returncode != 0 and HOST_FUNCTION in refused.stderr
+
+
+def test_a_conversion_on_the_host_is_refused_on_a_gpu(tmp_path):
+    call = "as::scatter_reduce<as::op::add>(as::on_gpu{}, some<int>(), 9, some<int>(), some<number>(), 9);"
+    refused = build("nvcc", tmp_path, program(call), "-cubin")
+    assert refused.returncode != 0 and HOST_FUNCTION in refused.stderr
+
+
+def test_an_iterator_serves_as_the_index(tmp_path):
+    """This one gives a proxy, as Thrust's do."""
+    call = "as::scatter_count(as::on_cpu{}, some<int>(), 2, numbers{}, 9);"
+    for compiler in ("gcc", "clang"):
+        assert_builds(compiler, tmp_path, program(call), "-fsyntax-only", "-Wsign-conversion")
 
 
 def test_the_misuses_name_their_causes(tmp_path, count):

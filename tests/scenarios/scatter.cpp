@@ -161,7 +161,7 @@ void sums_through_a_view() {
       for (unsigned i = 0; i < 100; ++i) {
         const auto mine = shared.access();
         mine.update((self.id * 977 + i * 31) % size, 1);
-        mine.update(size - 3 - 3 * (i % 2), {1.0, 2.0, 3.0});
+        mine.update_row(size - 3 - 3 * (i % 2), {1.0, 2.0, 3.0});
       }
     });
     if (parts == 0) view.flush();

@@ -2,6 +2,7 @@
 #include <atomsmith/exact_sum.hpp>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "scatter_cases.hpp"
 
@@ -44,6 +45,45 @@ void sums_16_bit_floats_wider() {
       expect_all(out.read(), wanted, place + work.name());
     });
   }
+}
+
+struct SortedWithOneHotKey {
+  static constexpr size_t hot = 1'800'000, others = 9000, count = 8'000'000;
+
+  SUITE_HOST_DEVICE int operator[](size_t row) const {
+    return row < hot ? 0 : int(1 + (row - hot) * others / (count - hot));
+  }
+};
+
+struct Constant {
+  Bfloat value;
+
+  SUITE_HOST_DEVICE Bfloat operator[](size_t) const { return value; }
+};
+
+/// One float that takes these terms one at a time ends 2% low.
+void keeps_a_hot_row_accurate() {
+#ifndef SUITE_FULL
+  if (!platform().is_gpu) skip("it takes a CPU several seconds, so it is for the full depth");
+#endif
+  if (is_brief()) skip("it is too long for an instrumented run");
+  using Index = SortedWithOneHotKey;
+  constexpr size_t width = 9;
+  constexpr float term = 1.0546875F, wanted = term * Index::hot;
+#ifdef SUITE_SIMULATED_GPU
+  // Each block has one float for the row, so the error depends on how many share the terms.
+  const unsigned processors = std::exchange(SimulatedRuntime::small_gpu.processors, 60);
+#endif
+  everywhere([&](auto where, const std::string& place) {
+    const Buffer<Bfloat> out((Index::others + 1) * width);
+    expect_status(as::scatter_reduce<Add>(where, out.data(), Index::others + 1, Index{},
+                                          Constant{narrowed(term)}, Index::count, as::row_width{width}));
+    const float got = widened(out[width - 1]);
+    check(std::abs(got - wanted) < wanted / 100, place + ": " + std::to_string(got / wanted));
+  });
+#ifdef SUITE_SIMULATED_GPU
+  SimulatedRuntime::small_gpu.processors = processors;
+#endif
 }
 
 template <class T, class... Options>
@@ -302,6 +342,7 @@ const Scenario scenarios[] = {
     {"scatter_reduce runs in several streams at once", runs_in_several_streams},
 #endif
     {"scatter_reduce sums 16-bit floats in a wider type", sums_16_bit_floats_wider},
+    {"scatter_reduce keeps a hot row of sorted keys within 1%", keeps_a_hot_row_accurate},
     {"scatter_mean of f64", averages<double>},
     {"scatter_mean of i8", averages<signed char>},
     {"scatter_mean of f32, reproducible", averages<float, as::policy::reproducible_t>},

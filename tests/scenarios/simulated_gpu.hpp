@@ -15,7 +15,7 @@ struct OnSimulatedGpu : atomsmith::on_gpu {};
 struct SimulatedRuntime {
   using Word = unsigned long long;
 
-  static constexpr atomsmith::detail::device small_gpu{3, std::size_t{64} * 1024, std::size_t{256} * 1024};
+  static inline atomsmith::detail::device small_gpu{3, std::size_t{64} * 1024, std::size_t{256} * 1024};
   /// For the tests of failures.
   static inline bool refuses_launches = false;
   static inline int allocations = 0;

@@ -26,6 +26,8 @@ def spec_type(headers: Headers, dtype: str, itemsize: int, chosen: str | None) -
         return _TYPES[dtype]
     if chosen not in headers.types:
         raise ValueError(unknown("type", chosen, headers.types))
+    if headers.types[chosen].computed_in == "indexed":
+        raise TypeError(f"`{chosen}` is a pair of a value and an index; for arrays, use `scatter_arg`")
     size = headers.types[chosen].bits // 8
     if size != itemsize:
         raise TypeError(f"`{chosen}` has {size} bytes, and the dtype {dtype} has {itemsize}")

@@ -57,6 +57,8 @@ def arg(headers: Headers, operation: str, dtype: str, itemsize: int, chosen_type
     cell_type = spec_type(headers, dtype, itemsize, chosen_type)
     if cell_type not in _unordered(headers, operation, cell_type).idempotent:
         raise ValueError(f"`{operation}` does not pick one of its operands, as `min` and `max` do")
+    if headers.types[cell_type].lanes != 1:
+        raise TypeError(f"each part of `{cell_type}` has a winner of its own; pass rows of single values")
     return Work(headers, "scatter_arg", operation, cell_type)
 
 

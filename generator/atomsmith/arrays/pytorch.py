@@ -28,6 +28,9 @@ def scatter(
     The options are those of `atomsmith.arrays.scatter_reduce`, and `torch.use_deterministic_algorithms`
     turns `reproducible` on.
     """
+    if torch.autograd.forward_ad.unpack_dual(values).tangent is not None:
+        # A custom operator would drop the tangent without a word.
+        raise NotImplementedError("scatter has gradients in reverse mode only")
     result: torch.Tensor = _operator(values, index, size, reduce, reproducible, wait)
     return result
 

@@ -31,7 +31,7 @@ struct device {
   size_t cache_bytes;
 };
 
-/// Kernels write the `number` to the `word` to report a fault. So the word needs no clearing, and calls can share it.
+/// Kernels raise the `word` to the `number` to report a fault. So the word needs no clearing, and calls can share it.
 struct ticket {
   bits64* word;
   bits64 number;

@@ -70,8 +70,8 @@ template <> inline constexpr bool is_integer<uint128> = true;
 template <class T> inline constexpr bool is_signed = !(T(0) < T(-1));
 template <class T> inline constexpr bool is_float = is_same<T, float> || is_same<T, double>;
 
-/// Stands for the argument of an object that is used through `operator[]`.
-struct subscripted {};
+/// Stands for the argument of an object that is used through `operator[]`, whose result becomes an `Item`.
+template <class Item> struct subscripted {};
 
 /// `&object`, even if the type overloads `&`.
 template <class T>

@@ -154,7 +154,8 @@ struct selecting {
                   "scatter_arg needs an operation that selects one of its operands, such as min or max, on single values");
     static_assert(is_integer<Position> && sizeof(Position) <= 8, "the positions must be integers of at most 64 bits");
     const size_t cells = terms.keys.size * terms.width;
-    if (positions == nullptr && cells != 0) on.fail(scatter_error::bad_argument, "the positions are a null pointer");
+    // A `scratch_query` needs no pointers, and nothing has been written yet.
+    if (positions == nullptr && cells != 0 && !on.rehearses()) on.fail(scatter_error::bad_argument, "the positions are a null pointer");
     if (terms.count > static_cast<bits64>(highest<Position>())) on.fail(scatter_error::bad_argument, "the type of the positions cannot hold the count");
     // Unsigned, the -1 that stands for no winner is above every position.
     using natural = ::std::make_unsigned_t<Position>;

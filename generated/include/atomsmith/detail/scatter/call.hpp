@@ -52,7 +52,9 @@ bool is_null([[maybe_unused]] const Source& source) {
 template <class Executor, class Algorithm, class T, class Terms, class Options>
 void rehearse_and_perform(Executor& on, Algorithm algorithm, T* out, Terms terms, const Options& asked) {
   const auto is_well = [&] { return on.status.error() == scatter_error::none; };
-  algorithm(on, out, terms);
+  // Even with no work, the status must be able to wait for the stream.
+  const bool has_work = terms.width != 0 && (terms.count != 0 || Algorithm::writes_without_terms);
+  if (has_work) algorithm(on, out, terms);
   const size_t bytes = on.needed_bytes();
   if (asked.query != nullptr) *asked.query = bytes;
   if (Options::template given<scratch_query> != 0 || !is_well()) return;
@@ -66,7 +68,7 @@ void rehearse_and_perform(Executor& on, Algorithm algorithm, T* out, Terms terms
   on.perform_in(memory);
   on.begin();
   terms.keys.alarm = on.alarm;
-  algorithm(on, out, terms);
+  if (has_work) algorithm(on, out, terms);
   on.end();
   if (allocates) on.release(memory);
 }
@@ -108,14 +110,14 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
     refuse(address_value(out) % alignment != 0, "the output's cells are not aligned to their size");
   }
   if (asked.query != nullptr) *asked.query = 0;
-  if (on.status.error() != scatter_error::none || asked.width == 0) return on.status;
+  if (on.status.error() != scatter_error::none) return on.status;
 
   using keys = checked_keys<typename read_only<Index>::type>;
   using source = typename read_only<Values>::type;
   const auto perform = [&](auto* cells, auto items, auto width) {
     using input = terms<plain_t<decltype(*cells)>, keys, decltype(items), decltype(width)>;
     const input all{ {index, static_cast<size_t>(rows), {}}, items, static_cast<size_t>(inputs), width, {}};
-    if (inputs != 0 || Algorithm::writes_without_terms) scatter::rehearse_and_perform(on, algorithm, cells, all, asked);
+    scatter::rehearse_and_perform(on, algorithm, cells, all, asked);
   };
   const size_t width = static_cast<size_t>(asked.width) * parts;
   if constexpr (in_parts) {

@@ -65,6 +65,8 @@ class executor {
   /// After the rehearsal, with room to align the memory.
   size_t needed_bytes() const { return needed_ == 0 ? 0 : needed_ + alignment; }
 
+  bool rehearses() const { return rehearses_; }
+
   /// Ends the rehearsal.
   void perform_in(void* memory) {
     memory_ = static_cast<unsigned char*>(memory) + (0 - address_value(memory)) % alignment;

@@ -24,6 +24,7 @@ template <class Where, class T, class Size, class Index, class Count, class... O
 scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
                              Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
+  static_assert(detail::inner::operation<op::add, T>::type::lanes == 1, "a count is a single number");
   static_assert(!(detail::is_same<Options, row_width> || ...), "scatter_count has one count for each row, and takes no row_width");
   const detail::scatter::reducing<op::add, detail::scatter::policies_of<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, counts, size, index, detail::scatter::ones<T>{}, count, options...);

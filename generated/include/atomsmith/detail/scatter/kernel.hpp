@@ -116,11 +116,11 @@ struct reducing_kernel {
       if constexpr (length > 1) {
         if (first + length <= size) {
           const auto values = detail::read(reinterpret_cast<const bits128*>(table + first));
-          const auto parts = detail::bit_cast<array<bits, length>>(values);
+          const auto parts = detail::bit_cast<array<bits, int{length}>>(values);
           // Even the identity would flush a subnormal that no term goes to.
           const bits none = operation::identity();
           if (parts[0] != none && parts[1] != none && parts[2] != none && parts[3] != none) {
-            write_out(first, detail::bit_cast<array<T, length>>(values));
+            write_out(first, detail::bit_cast<array<T, int{length}>>(values));
             continue;
           }
         }

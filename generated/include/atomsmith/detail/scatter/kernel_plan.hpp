@@ -63,7 +63,7 @@ struct kernel_plan {
       const size_t entries = least(least(constants.table_bytes, room) / cell.bytes, pieces_per_block);
       // The lanes on a wide row have different cells, and copies would only put those in the same banks.
       const unsigned most_copies = row_pieces >= constants.wide_row ? 1 : tuning::block_threads;
-      for (copies = 1; copies < most_copies && 2 * copies * cells <= entries;) copies *= 2;
+      for (copies = 1; copies < most_copies && cells * 2 * copies <= entries;) copies *= 2;
       table_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
     } else {
       const size_t slot_bytes = cell.bytes + sizeof(unsigned);
@@ -95,7 +95,7 @@ struct kernel_plan {
     bool come_back = !are_many && found.repeats * constants.repeated_one_in > found.changes;
     // A read that saves the write is as good as a table, and a table holds few wide rows.
     if (cell.is_idempotent) come_back = come_back && 4 * found.repeats > 3 * found.changes;
-    if (pieces_in_row >= constants.wide_row) come_back = is_skewed;
+    if (pieces_in_row >= constants.wide_row) come_back = is_skewed || found.long_runs != 0;
     if (come_back) return {method::combiner, in_runs, is_skewed};
     if (!in_runs && !is_skewed && 2 * found.jumps < found.changes) return {method::in_order};
     return {method::direct, in_runs, is_skewed, are_many && !in_runs ? found.slices : 0};

@@ -16,6 +16,8 @@ struct key_counts {
   unsigned crowded;
   /// Keys that differ from the one before them, and those among them that are far from it.
   unsigned changes, jumps;
+  /// Groups whose first key is also their middle one, as in a long run.
+  unsigned long_runs;
   /// Keys that start a group or a run and have been met elsewhere, and how many different keys were met very often.
   unsigned repeats, hot;
   /// A bit for each slice of the output that has keys.
@@ -34,7 +36,10 @@ class sample {
   ATOMSMITH_DETAIL_FN key_counts take(const Keys& keys, size_t count, size_t slice_rows, hot_keys& hottest) {
     const auto groups = static_cast<unsigned>(least(count / group, size_t{tuning::samples / group}));
     const spacing places{groups * group, count / groups};
-    if (launch::thread() == 0) counts_ = {places.total, 0, 0, 0, 0, 0, 0};
+    if (launch::thread() == 0) {
+      counts_ = {};
+      counts_.keys = places.total;
+    }
     for (unsigned slice = launch::thread(); slice < slice_limit; slice += launch::threads()) occupied_[slice] = 0;
     for (unsigned slot = launch::thread(); slot < hot_keys::slots; slot += launch::threads()) {
       best_[slot] = 0;
@@ -53,6 +58,7 @@ class sample {
     if (mine.crowded != 0) count_up(&counts_.crowded, mine.crowded, scope::block, space::shared);
     if (mine.changes != 0) count_up(&counts_.changes, mine.changes, scope::block, space::shared);
     if (mine.jumps != 0) count_up(&counts_.jumps, mine.jumps, scope::block, space::shared);
+    if (mine.long_runs != 0) count_up(&counts_.long_runs, mine.long_runs, scope::block, space::shared);
     if (mine.repeats != 0) count_up(&counts_.repeats, mine.repeats, scope::block, space::shared);
     for (unsigned slice = launch::thread(); slice < slice_limit; slice += launch::threads()) {
       if (occupied_[slice] != 0) count_up(&counts_.slices, 1U << slice, scope::block, space::shared);
@@ -105,7 +111,8 @@ class sample {
         if (number >= places.total) continue;
         mine.crowded += (place != 0 && key == before) || (place != group / 2 && key == middle);
         mine.changes += key != before;
-        mine.jumps += key - before + group > 2 * group;
+        mine.jumps += key - before + group > bits64{2} * group;
+        mine.long_runs += place == 0 && key == middle;
         times_[number] = 0;
         const unsigned name = names_[number] = place == 0 || key != before ? name_of(key) : 0;
         if (name != 0) ::atomsmith::store(set_ + name % set_slots, static_cast<unsigned short>(number), order::relaxed, scope::block, space::shared);

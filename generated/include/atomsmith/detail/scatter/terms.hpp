@@ -23,17 +23,30 @@ struct one_column {
   ATOMSMITH_DETAIL_CONSTEXPR operator size_t() const { return 1; }
 };
 
-template <class Source> using item_of = plain_t<decltype(::std::declval<const Source&>()[size_t{}])>;
+/// An iterator says what its items are, which its `operator[]` may hide behind a proxy, and what type that takes.
+template <class Source, class = void>
+struct items_of {
+  using position = size_t;
+  using type = plain_t<decltype(::std::declval<const Source&>()[size_t{}])>;
+};
 
-/// A user's `operator[]`, which may exist on the host alone or on the device alone.
+template <class Source>
+struct items_of<Source, void_t<typename Source::iterator_category>> {
+  using position = typename Source::difference_type;
+  using type = plain_t<typename Source::value_type>;
+};
+
+template <class Source> using item_of = typename items_of<Source>::type;
+
+/// A user's `operator[]` and the conversion of its result, each of which may exist on the host alone or on the device alone.
 template <class T, class Source>
 struct subscript {
   const Source* source;
 
   ATOMSMITH_NO_EXEC_CHECK
   ATOMSMITH_DETAIL_FN T operator()(size_t position) const {
-    if constexpr (!is_pointer<Source>) backend::require_callable<subscripted, const Source>();
-    return static_cast<T>((*source)[position]);
+    if constexpr (!is_pointer<Source> || !is_same<item_of<Source>, T>) backend::require_callable<subscripted<T>, const Source>();
+    return static_cast<T>((*source)[static_cast<typename items_of<Source>::position>(position)]);
   }
 };
 
@@ -85,7 +98,9 @@ struct checked_keys {
 template <class Keys>
 ATOMSMITH_DETAIL_FN size_t row_of(const Keys& keys, typename Keys::key loaded) {
   if (ATOMSMITH_DETAIL_LIKELY(keys.is_good(loaded))) return keys.row_of_good(loaded);
-  ::atomsmith::store(keys.alarm.word, keys.alarm.number, order::relaxed, scope::device, space::global);
+  // On a GPU, an older call that shares the word, such as one in a graph, must not hide this one's report.
+  if constexpr (has_lanes<backend>) ::atomsmith::store_op<op::max>(keys.alarm.word, keys.alarm.number, order::relaxed, scope::device, space::global);
+  else ::atomsmith::store(keys.alarm.word, keys.alarm.number, order::relaxed);
   return nowhere;
 }
 

@@ -32,7 +32,8 @@ struct tuning {
   /// If the sample has `hot_repeats` of one key, all keys with `warm_repeats` get `hot_cells`.
   static constexpr unsigned hot_repeats = 32, warm_repeats = 8;
 
-  /// A combiner is used if one key in `repeated_one_in` is a repeat. For rows of `wide_row` pieces or more, it takes a hot key.
+  /// A combiner is used if one key in `repeated_one_in` is a repeat. For rows of `wide_row` pieces or more, it takes a hot key
+  /// or a long run.
   unsigned repeated_one_in = 200;
   unsigned wide_row = 8;
   unsigned combiner_slots = 16'384;

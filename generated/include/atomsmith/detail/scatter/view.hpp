@@ -132,7 +132,7 @@ class scatter_view {
 
     /// Reduces `values[k]` into `out[first + k]`, as `reduce_row` does.
     template <class Value, size_type Count>
-    ATOMSMITH_DETAIL_FN void update(size_type first, const Value (&values)[Count]) const {
+    ATOMSMITH_DETAIL_FN void update_row(size_type first, const Value (&values)[Count]) const {
 #ifdef ATOMSMITH_DETAIL_HOST
       for (size_type k = 0; k < Count; ++k) update(first + k, values[k]);
 #else

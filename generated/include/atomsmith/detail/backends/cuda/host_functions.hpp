@@ -19,9 +19,16 @@ ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Function* function, [[mayb
   asm volatile("bra atomsmith_error_a_call_like_fetch_update_was_given_a_host_function_in_device_code;" : : : "memory");
   // The call must stand right here. In a function of its own, nvcc would empty only that one.
   if constexpr (is_same<T, void>) static_cast<void>((*function)());
-  else if constexpr (is_same<T, subscripted>) static_cast<void>((*function)[size_t{0}]);
   else static_cast<void>((*function)(*old));
   asm volatile("atomsmith_error_a_call_like_fetch_update_was_given_a_host_function_in_device_code:" : : : "memory");
+}
+
+ATOMSMITH_NO_EXEC_CHECK
+template <class Item, class Source>
+ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Source* source, const subscripted<Item>*) {
+  asm volatile("bra atomsmith_error_a_scatter_on_a_GPU_needs_a_host_function_to_read_or_convert_its_index_or_values;" : : : "memory");
+  static_cast<void>(static_cast<Item>((*source)[0]));
+  asm volatile("atomsmith_error_a_scatter_on_a_GPU_needs_a_host_function_to_read_or_convert_its_index_or_values:" : : : "memory");
 }
 #endif
 

@@ -5,7 +5,8 @@
 // Streams, launches and memory through HIP's runtime. ../runtime.hpp says what each must do.
 #pragma once
 
-#if defined(__HIP__) && !defined(__HIPCC_RTC__) && __has_include(<hip/hip_runtime.h>) && !defined(ATOMSMITH_DETAIL_RUNTIME)
+// Under -nogpuinc, clang leaves out its wrapper, without which HIP's header does not compile.
+#if defined(__CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__) && !defined(__HIPCC_RTC__) && !defined(ATOMSMITH_DETAIL_RUNTIME)
 #  define ATOMSMITH_DETAIL_RUNTIME hip::runtime
 
 #  include <hip/hip_runtime.h>
