@@ -169,6 +169,17 @@ operations:
     identity: -infinity<T>()
     examples:
       - {type: f64, old: .nan, operand: 1, new: .nan}
+  log_add_exp:
+    doc: Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN.
+    types: [floating]
+    result: log_sum_exp(old, operand)
+    algebra: [associative, commutative]
+    identity: -infinity<T>()
+    tolerance: {f32: 4e-7, f64: 8e-16, bf16: 2e-2, floating: 2e-3}
+    optional: true
+    examples:
+      - {type: f64, old: -1000, operand: -1000, new: -999.3068528194401}
+      - {type: f32, old: -.inf, operand: -.inf, new: -.inf}
 
   inc_wrap:
     doc: Adds one, or restarts at zero once the value has reached the operand.

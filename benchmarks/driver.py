@@ -67,6 +67,7 @@ SUITES = (
     Suite("combiner"),
     Suite("combiner_tables"),
     Suite("scatter_reduce"),
+    Suite("group_by"),
     Suite("histogram"),
     Suite("queues"),
     Suite("guide"),

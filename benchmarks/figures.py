@@ -93,6 +93,14 @@ TABLES = {
         Line("Rows of 2 to 12 values, a sweep", "rows", ".*"),
         Line("bf16 rows through `atomic_span`", "span", "bf16 rows .*", "a 16-byte red"),
     ]),
+    "structs": Table([
+        Line("Group-by, 100 keys", "group_by", "group-by .*: 100 random", "by hand"),
+        Line("Zipf over 1M", "group_by", "group-by .*: Zipf over 1M", "by hand"),
+        Line("Uniform over 1M", "group_by", "group-by .*: 1M random", "by hand"),
+        Line("4,096 bounding boxes, by field", "group_by", "bounding boxes .*"),
+        Line("f32 `log_add_exp` through a combiner, 1,024 groups", "group_by", "f32 log_add_exp .*", "two passes of atomics"),
+        Line("The same", "group_by", "f32 log_add_exp .*", "two passes through combiners"),
+    ]),
     "blocks": Table([
         Line("`block_combiner`, one key", "combiner", f"{COMBINER}, one address"),
         Line("256 keys", "combiner", f"{COMBINER}, 256 random"),

@@ -54,6 +54,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'contended': [bench_libcudacxx],
     'emulated': [bench_libcudacxx],
     'exact_sum': [],
+    'group_by': [],
     'histogram': [bench_cub],
     'guide': [],
     'native32': [],

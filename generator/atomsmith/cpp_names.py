@@ -22,7 +22,7 @@ KEYWORDS = _names(
 # The helpers that a spec's C++ may name. Those that the reference leaves out were within reach of the first
 # release's formulas, so they stay. The functions are in detail/plan/vocabulary.hpp, and the rest in `detail`.
 FUNCTIONS = _names(
-    """is_nan below sum product to_bits sort_key opaque shift_rounding
+    """is_nan below sum product log_sum_exp to_bits sort_key opaque shift_rounding
     half_to_float float_to_half bfloat_to_float float_to_bfloat"""
 )
 FUNCTION_TEMPLATES = FUNCTIONS | _names("lowest highest infinity not_a_number from_bits bit_cast all_ones")

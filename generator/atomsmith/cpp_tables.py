@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from atomsmith.conditions import Forest
 from atomsmith.cpp_text import identifier
-from atomsmith.model import Code, Instruction, Operation, Rule, Spec
+from atomsmith.model import Code, Instruction, Operation, Rule, Spec, Type
 from atomsmith.own_code import OwnCode, scalar_spelling
 from atomsmith.plan import BackendPlan
 
@@ -50,7 +50,12 @@ class Tables:
 
     def is_exact(self, name: str) -> bool:
         """Whether arithmetic on a type is free of rounding."""
-        return self._scalar_kind(self.spec.types[name].element or name) != "floating"
+        type_ = self.spec.types[name]
+        parts = [field.type for field in type_.fields] or [type_.element or name]
+        return all(self._scalar_kind(part) != "floating" for part in parts)
+
+    def is_padded(self, struct: Type) -> bool:
+        return sum(field.count * self.spec.types[field.type].bits for field in struct.fields) != struct.bits
 
     def among(self, variable: str, names: Iterable[str]) -> str:
         """A C++ test of whether a `type_id` is one of these."""
@@ -75,11 +80,14 @@ class Tables:
     def own_rules(self, operation: Operation) -> dict[str, Rule]:
         return {name: rule for name, rule in operation.rules.items() if not rule.borrowed}
 
+    def _formulas(self, operation: Operation) -> dict[str, Rule]:
+        return {name: rule for name, rule in self.own_rules(operation).items() if not rule.by_field}
+
     def results(self, operation: Operation) -> list[tuple[Code, list[str]]]:
-        return self.by_code({name: rule.result for name, rule in self.own_rules(operation).items()})
+        return self.by_code({name: rule.result for name, rule in self._formulas(operation).items()})
 
     def identities(self, operation: Operation) -> list[tuple[Code, list[str]]]:
-        return self.by_code({name: rule.identity for name, rule in self.own_rules(operation).items()})
+        return self.by_code({name: rule.identity for name, rule in self._formulas(operation).items()})
 
     def properties(self, operation: Operation) -> dict[str, list[str]]:
         """The types for which each of a formula's flags holds; flags that never hold are left out."""

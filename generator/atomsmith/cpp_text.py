@@ -4,7 +4,7 @@ import json
 import re
 import textwrap
 
-from atomsmith.model import SUFFIXED_KEYWORDS, Code
+from atomsmith.model import SUFFIXED_KEYWORDS, Code, Field
 
 LINE_LENGTH = 110
 RESUME_LINES = "#line resume"
@@ -13,7 +13,7 @@ RESUME_LINES = "#line resume"
 
 _TAKEN = frozenset(
     """T U Storage bits value storage stored decode encode raw id exact lanes is_vector is_encoded element
-    type_id described stored_as vector_of complex_of detail_spec
+    type_id described stored_as vector_of complex_of struct_of field_of detail_spec
     bits8 bits16 bits32 bits64 int128 uint128 half_to_float float_to_half bfloat_to_float float_to_bfloat
     as std Type Element pack_custom unpack_custom pack_indexed unpack_indexed""".split()  # noqa: SIM905
 )
@@ -38,7 +38,7 @@ def comment(text: str, indent: int = 0) -> str:
     return f"\n{' ' * indent}".join(f"/// {line}".rstrip() for line in closed)
 
 
-def located(statement: str, code: Code, indent: int) -> str:
+def located(statement: str, code: Code | Field, indent: int) -> str:
     """An indented statement around spec code, marked so that a compile error names the spec's entry.
 
     The mark holds the entry's key and no line number, so that comments in a spec cannot change the output.

@@ -1,12 +1,12 @@
 """The rows that the pages under templates/docs print."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from atomsmith import matrix
 from atomsmith.conditions import Condition
 from atomsmith.explain import EFFECTS
-from atomsmith.model import Operation
+from atomsmith.model import Operation, Type, Value
 from atomsmith.plan import BackendPlan, Plan
 from atomsmith.question import Question
 
@@ -18,6 +18,7 @@ class Meaning:
     result: str
     laws: tuple[str, ...]
     identity: str | None
+    by_field: bool
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,18 @@ class DocTables:
         found: dict[Meaning, list[str]] = {}
         for type_name, rule in operation.rules.items():
             identity = rule.identity.text if rule.identity else None
-            found.setdefault(Meaning(rule.result.text, tuple(sorted(rule.algebra)), identity), []).append(
-                type_name
-            )
+            meaning = Meaning(rule.result.text, tuple(sorted(rule.algebra)), identity, bool(rule.by_field))
+            found.setdefault(meaning, []).append(type_name)
         return found
+
+    def fields(self, struct: Type) -> str:
+        return ", ".join(f"{f.name}: {f.type}{f'[{f.length}]' if f.length else ''}" for f in struct.fields)
+
+    def value(self, value: Value) -> str:
+        """That of an example."""
+        if isinstance(value, Mapping):
+            return "; ".join(f"{name}: {', '.join(map(str, numbers))}" for name, numbers in value.items())
+        return str(value)
 
     def shortcuts(self, backend: BackendPlan) -> dict[Shortcut, list[str]]:
         """Each with the types that it serves, leaving out those that are handled as another type."""

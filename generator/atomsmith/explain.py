@@ -123,14 +123,14 @@ def _case(backend: BackendPlan, operation: str, type_name: str, request: Request
         found = (
             leaf if leaf.rung.instruction else backend.swap(leaf.type, request)
             for leaf in leaves
-            if leaf.rare == rare and leaf.rung.lowering != "unavailable"
+            if leaf.rare == rare and leaf.rung.lowering not in ("locked", "unavailable")
         )
         return backend.spell(filter(None, found), addressed)
 
-    how = _how(backend, decision.rung, type_name, request)
+    how = _how(backend, decision.rung, operation, type_name, request)
     if retries := spelled(rare=True):
         how += f" The loop for that rare case is {' and '.join(retries)}."
-    if decision.rung.lowering != "native" and not unlocks:
+    if decision.rung.lowering != "native" and not unlocks and not backend.spec.types[type_name].fields:
         how += f" The {backend.backend.name} table has nothing faster for {operation} on {type_name}."
     return Case(
         functions=(operation if operation in backend.spec.primitives else f"{request.form}_{operation}",),
@@ -184,10 +184,20 @@ def _unlocks(
     return tuple(unlock for _, unlock in kept)
 
 
-def _how(backend: BackendPlan, rung: Rung, type_name: str, request: Request) -> str:
+def _how(backend: BackendPlan, rung: Rung, operation: str, type_name: str, request: Request) -> str:
     if rung.lowering == "unavailable":
         return f"A build error: {backend.backend.errors['too_wide']}."
-    if rung.rewrite:
+    if rung.lowering == "locked":
+        size = backend.spec.types[type_name].bits // 8
+        widened = ", which widens it to a cell" if size < 16 else ""
+        return (
+            f"No target has atomics of {size} bytes: give atomic_ref a lock table, or use atomic<T>{widened}."
+        )
+    if rung.by_field:
+        cells = zip(backend.field_cells(operation, type_name), rung.steps, strict=True)
+        steps = ", ".join(f"{field.name} by {name} ({step.lowering})" for (field, name), step in cells)
+        how = f"It reduces each field by itself, with no lock: {steps}."
+    elif rung.rewrite:
         loops = ", with a retry loop" if rung.lowering == "cas_loop" else ""
         how = f"It {rung.rewrite.doc.rstrip('.')}{loops} (the rewrite `{rung.rewrite.name}`)."
     elif rung.instruction:

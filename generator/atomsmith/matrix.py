@@ -1,16 +1,21 @@
 """The lowering of every operation on every type, for the `matrix` command and the docs."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass
 
-from atomsmith.conditions import Condition
 from atomsmith.plan import Lowering, Plan
 from atomsmith.question import Question
 
-MARKS: dict[Lowering, str] = {"native": "N", "rewrite": "R", "cas_loop": "c", "unavailable": "-"}
+MARKS: dict[Lowering, str] = {
+    "native": "N",
+    "rewrite": "R",
+    "cas_loop": "c",
+    "locked": "L",
+    "unavailable": "-",
+}
 LEGEND = (
     "N native, R rewrite, c compare-and-swap loop, - unavailable without a lock table, blank not defined.\n"
-    "Two marks are for fetch_* and then store_*."
+    "Two marks are for fetch_* and then store_*. L is for a struct that needs a lock on every target."
 )
 
 _Outcome = tuple[Lowering, ...]
@@ -37,12 +42,13 @@ def grids(plan: Plan, targets: Sequence[str], question: Question) -> list[Grid]:
         own = [target for target in targets if target in backend.backend.targets]
         tables: list[dict[str, dict[str, _Outcome]]] = [{} for _ in own]
         # Most cells share their conditions with many others, so few need to be resolved.
-        known: dict[tuple[bool, tuple[tuple[Condition, Lowering], ...]], list[_Outcome]] = {}
+        known: dict[Hashable, list[_Outcome]] = {}
         for operation, type_name in plan.cells() if own else ():
             if not question.suits_operation(operation):
                 continue
             primitive = operation in plan.spec.primitives
-            key = (primitive, tuple((r.condition, r.lowering) for r in backend.ladder(operation, type_name)))
+            ladder = tuple((r.condition, r.lowering) for r in backend.ladder(operation, type_name))
+            key = (primitive, ladder, tuple(backend.field_cells(operation, type_name)))
             if key not in known:
                 known[key] = [
                     tuple(

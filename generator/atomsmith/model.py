@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["signed", "unsigned", "floating", "encoded", "pointer", "indexed", "vector", "complex"]
+Kind = Literal[
+    "signed", "unsigned", "floating", "encoded", "pointer", "indexed", "vector", "complex", "struct"
+]
 Algorithm = Literal["substitute", "word", "sign_split", "components"]
 Law = Literal["associative", "commutative", "idempotent"]
 Form = Literal["fetch", "store"]
 Effect = Literal["loops", "misses_cluster"]
+
+WIDTHS = (8, 16, 32, 64, 128)
 
 SUFFIXED_KEYWORDS = ("and", "or", "xor", "bool")
 """C++ keywords that may name a type, rewrite or instruction, since the headers give them a suffix."""
@@ -63,6 +67,22 @@ class Spelling:
 
 
 @dataclass(frozen=True)
+class Field:
+    """A member of a struct."""
+
+    name: str
+    type: str
+    length: int | None
+    """None unless it is an array."""
+    offset: int
+    source: Source
+
+    @property
+    def count(self) -> int:
+        return self.length or 1
+
+
+@dataclass(frozen=True)
 class Type:
     """A type of cell. One with `stored_as` and no other kind is `encoded`."""
 
@@ -80,6 +100,12 @@ class Type:
     header: str | None = None
     """The opt-in header that matches the spellings; the core if None."""
     spellings: tuple[Spelling, ...] = ()
+    fields: tuple[Field, ...] = ()
+
+    @property
+    def is_one_cell(self) -> bool:
+        """Only a struct can have a size for which no target has atomics."""
+        return self.bits in WIDTHS
 
 
 @dataclass(frozen=True)
@@ -92,16 +118,24 @@ class Rule:
     """An operand that leaves every old value as it is."""
     borrowed: bool = False
     """The type has the operation of its `stored_as`, instructions included."""
+    tolerance: float = 0
+    """How far the tests let two results lie apart, relative to the larger or to 1. Zero if none is given."""
+    by_field: tuple[str, ...] = ()
+    """The operation for each field of a struct. `result` and `identity` are then for readers, and no C++."""
+
+
+Number = int | float
+"""`int` for a type that is computed as an integer, and `float` otherwise."""
+Value = Number | Mapping[str, tuple[Number, ...]]
+"""A struct has the elements of each field, in the order of its fields."""
 
 
 @dataclass(frozen=True)
 class Example:
-    """Values are `int` for a type that is computed as an integer, and `float` otherwise."""
-
     type: str
-    old: int | float
-    operand: int | float
-    new: int | float
+    old: Value
+    operand: Value
+    new: Value
     source: Source
 
 
@@ -291,6 +325,10 @@ class Spec:
     interop: Mapping[str, Interop]
     compilers: Mapping[str, str]
     macros: Mapping[str, Macro]
+
+    @property
+    def structs(self) -> list[Type]:
+        return [type_ for type_ in self.types.values() if type_.kind == "struct"]
 
     def has_reduce_name(self, operation: str) -> bool:
         """An operation `reduce_a` keeps the name `reduce_a_fetch` from an operation `a_fetch`."""

@@ -62,7 +62,7 @@ def _formulas(spec: Spec) -> Iterator[tuple[str, Code, str]]:
     """The role, code and type of each expression of the operations and rewrites."""
     for operation in spec.operations.values():
         for name, rule in operation.rules.items():
-            if not rule.borrowed:
+            if not rule.borrowed and not rule.by_field:
                 yield "result", rule.result, name
                 if rule.identity:
                     yield "identity", rule.identity, name

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 
 from atomsmith.conditions import Condition, Conditions, Request
 from atomsmith.dialect import dialect_in
-from atomsmith.model import Backend, Erratum, Form, Instruction, Rewrite, Spec, Where
+from atomsmith.model import Backend, Erratum, Field, Form, Instruction, Rewrite, Spec, Where
 from atomsmith.recipes import WORD_BITS, Recipe, Step, recipe_of
 
 Lowering = Literal["native", "rewrite", "cas_loop", "locked", "unavailable"]
@@ -35,6 +35,8 @@ class Rung:
     """The rung that each step of a rewrite takes."""
     errata: tuple[Erratum, ...] = ()
     """Those that have changed the route of its own instruction."""
+    by_field: bool = False
+    """Its `steps` are those of a struct's fields."""
 
     @property
     def instructions(self) -> tuple[Instruction, ...]:
@@ -109,13 +111,24 @@ class BackendPlan:
         """The type whose ladder serves this one: its bits for a primitive, its storage if borrowed."""
         type_ = self.spec.types[type_name]
         if operation in self.spec.primitives:
-            return f"u{type_.bits}"
+            return f"u{type_.bits}" if type_.is_one_cell else type_name
         if type_.stored_as and self.spec.operations[operation].rules[type_name].borrowed:
             return self.planned_type(operation, type_.stored_as)
         return type_name
 
     def ladder(self, operation: str, type_name: str) -> tuple[Rung, ...]:
-        return self.shortcuts(operation, type_name) + self.fallback(self.spec.types[type_name].bits)
+        """For an update of the whole value. A reduction that goes by field takes its fields' ladders."""
+        type_ = self.spec.types[type_name]
+        if not type_.is_one_cell:
+            return (Rung(self.conditions.always, "locked"),)
+        return self.shortcuts(operation, type_name) + self.fallback(type_.bits)
+
+    def field_cells(self, operation: str, type_name: str) -> list[tuple[Field, str]]:
+        """Each field with its own operation, if the operation goes by field."""
+        rule = self.spec.operations[operation].rules[type_name] if operation in self.spec.operations else None
+        if rule is None or not rule.by_field:
+            return []
+        return list(zip(self.spec.types[type_name].fields, rule.by_field, strict=True))
 
     def shortcuts(self, operation: str, type_name: str) -> tuple[Rung, ...]:
         """The rungs above the library's own retry loop."""
@@ -143,6 +156,12 @@ class BackendPlan:
                 self.resolve(operation, type_name, replace(request, space=s)) for s in ("global", "shared")
             ]
             return max(both, key=lambda decision: FASTEST_FIRST.index(decision.rung.lowering))
+        if request.form == "store" and (cells := self.field_cells(operation, type_name)):
+            steps = tuple(self.resolve(step, field.type, request).rung for field, step in cells)
+            condition = reduce(Condition.__and__, (step.condition for step in steps))
+            lowerings: list[Lowering] = ["rewrite", *(step.lowering for step in steps)]
+            slowest = max(lowerings, key=FASTEST_FIRST.index)
+            return Decision(Rung(condition, slowest, steps=steps, by_field=True), (), request.space)
         passed_over: list[tuple[Rung, tuple[str, ...]]] = []
         for rung in self.ladder(operation, type_name):
             needs = self.conditions.unmet(rung.condition, request)
@@ -152,6 +171,11 @@ class BackendPlan:
         raise AssertionError("a ladder ends with a rung that always applies")
 
     def leaves(self, rung: Rung, operation: str, type_name: str, form: Form) -> Iterator[Leaf]:
+        if rung.by_field:
+            for (field, name), taken in zip(self.field_cells(operation, type_name), rung.steps, strict=True):
+                for leaf in self.leaves(taken, name, field.type, form):
+                    yield replace(leaf, count=leaf.count * field.count)
+            return
         if rung.rewrite is None:
             yield Leaf(operation, type_name, form, rung)
             return

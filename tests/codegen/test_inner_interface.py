@@ -12,6 +12,7 @@ INNER = "detail/api/inner.hpp"
 BUILT_ON_INNER = [
     "block_combiner.hpp",
     "block_reserver.hpp",
+    "detail/api/combiner_output.hpp",
     "detail/api/combiner_table.hpp",
     "exact_sum.hpp",
 ]
@@ -26,7 +27,8 @@ def trespasses(code, folder=""):
     included = [
         posixpath.normpath(posixpath.join(folder, name)) for name in re.findall(r'#include "(.*)"', code)
     ]
-    allowed = [INNER, "detail/api/functions.hpp", "detail/api/queries.hpp", *BUILT_ON_INNER]
+    public = [f"detail/api/{name}.hpp" for name in ("atomic_ref", "functions", "queries")]
+    allowed = [INNER, *public, *BUILT_ON_INNER]
     files = [name for name in included if name.startswith("detail/") and name not in allowed]
     return files + re.findall(r"\bdetail\b(?!::inner::|/)(?:::\w+)?", code)
 

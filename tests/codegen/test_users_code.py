@@ -95,7 +95,9 @@ def test_the_macros_of_qt_windows_and_x11_do_no_harm(tmp_path):
     words = "emit slots signals foreach forever near far small interface IN OUT None Bool Status Success"
     macros = "".join(f"#define {word} @\n" for word in words.split())
     macros += "#define min(a, b) @\n#define max(a, b) @\n"
-    assert_builds("gcc", tmp_path, f"#include <atomic>\n{macros}{EVERYTHING}", "-fsyntax-only")
+    # The standard library cannot bear such macros, so a program has these before them.
+    standard = "".join(f"#include <{name}>\n" for name in ("atomic", "memory", "thread"))
+    assert_builds("gcc", tmp_path, f"{standard}{macros}{EVERYTHING}", "-fsyntax-only")
 
 
 def test_an_exception_releases_the_lock(tmp_path):

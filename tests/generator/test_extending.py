@@ -10,7 +10,8 @@ EXAMPLES = ROOT / "examples/extending"
 PAGE = (ROOT / "docs/extending.md").read_text()
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 ANSWERS = {
-    "operation": "residue 999747, log sum -995.8411\n",
+    "operation": "residue 999747, length 8e+200\n",
+    "structs": "height 126, mean 31.5, variance 341\n",
     "types": "sum 16, product 5.0625, largest 64\n",
     "backend": "pending aaaaaaaaaaaaaaaa\n",
     "keep": "remaining 0, highest 63\n",
@@ -44,6 +45,7 @@ def test_an_example_runs_on_the_host(generate, tool, run, name, options):
     [
         ("operation", r"atom\S*\.cas\.b64"),
         ("types", r"red\S*\.add\.u32"),
+        ("structs", r"atom\S*\.max\.s32"),
         ("backend", r"atom\.relaxed\.cta\.global\.add\.u32"),
         ("keep", r"(atom|red)\S*\.max\.s32"),
     ],

@@ -24,6 +24,20 @@ FALSE_CLAIMS = {
     },
     "false_instruction": {"result": "old + operand"},
 }
+MERGE = "::my::merge(old, operand)"
+ONE = {"count": 1, "mean": 1, "m2": 0}
+# A merge that is off by a little, which only a wide tolerance excuses.
+ROUGH = {"result": {"moments": "T{old.count + operand.count, old.mean + 1.0001f * operand.mean, 0}"}}
+STRUCT_CLAIMS = {
+    "false_struct_law": {"result": {"moments": MERGE}, "algebra": ["idempotent"]},
+    "false_struct_identity": {"result": {"moments": MERGE}, "identity": "T{1, 0, 0}"},
+    "false_struct_example": {
+        "result": {"moments": MERGE},
+        "examples": [{"type": "moments", "old": ONE, "operand": ONE, "new": ONE}],
+    },
+    "rough": ROUGH | {"algebra": ["commutative"]},
+    "tolerated": ROUGH | {"algebra": ["commutative"], "tolerance": 0.001},
+}
 WRONG_ROW = {
     "operation": "false_instruction",
     "types": ["u32"],
@@ -33,10 +47,15 @@ EXPECTED_FAILURES = {
     *(f"laws of false_{law} on u32" for law in ("associative", "commutative", "idempotent", "identity")),
     "examples of false_example on u32",
     "values of false_instruction on u32",
+    *(f"laws of {name} on moments" for name in ("false_struct_law", "false_struct_identity", "rough")),
+    "examples of false_struct_example on moments",
 }
 EXPECTED_PASSES = {
     *(f"{check} of add_mod on u32" for check in ("examples", "atomicity", "laws")),
-    "examples of log_add_exp on f64",
+    *(f"{check} of hypot on f64" for check in ("examples", "laws")),
+    *(f"{check} of enclose on box" for check in ("values", "atomicity", "laws")),
+    *(f"{check} of merge on moments" for check in ("values", "examples", "atomicity", "laws")),
+    "laws of tolerated on moments",
     "laws of mul on q16",
     "atomicity of add on e5m2",
 }
@@ -47,14 +66,17 @@ def combined_spec():
     yaml = YAML(typ="safe")
     operations = {name: claim | {"types": ["u32"]} for name, claim in FALSE_CLAIMS.items()}
     operations |= yaml.load(EXAMPLES / "operation/spec.yaml")["operations"]
+    structs = yaml.load(EXAMPLES / "structs/spec.yaml")
+    operations |= structs["operations"] | STRUCT_CLAIMS
     spec = {
         "version": 1,
         "extends": str(EXAMPLES / "types/spec.yaml"),
+        "types": structs["types"],
         "operations": operations,
         "backends": {"host": {"instructions": {"wrong": WRONG_ROW}}},
         "keep": {"operations": [*operations, "add", "mul", "max"], "backends": ["cuda", "host"]},
     }
-    return json.dumps(spec).replace("-Infinity", "-.inf")
+    return json.dumps(spec)
 
 
 @pytest.fixture
@@ -72,8 +94,8 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
     assert result.exit_code == 0, result.output
     options = [
         "-Dhip=disabled",
-        "-Dtypes=u32,f64,q16,e5m2",
-        f"-Dcpp_args=-I{EXAMPLES / 'types'}",
+        "-Dtypes=u32,f64,q16,e5m2,box,moments",
+        f"-Dcpp_args=-I{EXAMPLES / 'types'} -I{EXAMPLES / 'structs'}",
     ]
     run(tool("meson"), "setup", "build", "out/tests", *options)
     run("meson", "compile", "-C", "build", "test-host")
@@ -85,7 +107,7 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
     assert results.keys() >= EXPECTED_PASSES
 
     tool("nvcc")
-    run("ninja", "-C", "build", "programs/cuda-q16.o")
+    run("ninja", "-C", "build", "programs/cuda-q16.o", "programs/cuda-box.o")
 
 
 def test_a_back_end_from_outside_needs_only_its_platform(atomsmith, catch2, tool, run, tmp_path, monkeypatch):

@@ -142,3 +142,21 @@ def test_spans_work_beside_a_specs_own_vectors(atomsmith, write_spec, tool, run,
     """)
     run(tool("clang++-22"), "-std=c++17", "-I.", "-Igenerated/include", "use.cpp", "-o", "use")
     run(tmp_path / "use")
+
+
+def test_an_operation_of_the_same_name_inherits_nothing(load):
+    mine = load("operations: {log_add_exp: {result: {u32: old + operand}}}").operations["log_add_exp"]
+    assert (list(mine.rules), mine.examples) == (["u32"], ())
+    assert (mine.rules["u32"].algebra, mine.rules["u32"].identity) == (set(), None)
+
+
+def test_an_operation_gives_way_to_a_tag_of_its_name(load):
+    operations = load("operations: {mine: {tag: log_add_exp, result: {f32: operand}}}").operations
+    assert "log_add_exp" not in operations
+    assert operations["mine"].tag == "log_add_exp"
+
+
+def test_an_operation_can_be_amended(load):
+    amended = load("operations: {log_add_exp: {intrinsic: atomicLogAdd}}").operations["log_add_exp"]
+    assert amended.intrinsic == "atomicLogAdd"
+    assert "associative" in amended.rules["f32"].algebra

@@ -10,6 +10,8 @@ import atomsmith
 
 HERE = Path(__file__).parent
 KERNEL = HERE / "kernels/run_time.cu"
+STRUCTS = {"source": HERE / "kernels/structs.cu"}
+FOR_STRUCTS = f"-I{HERE.parent / 'structs'}"
 
 
 @pytest.fixture(scope="module")
@@ -28,10 +30,10 @@ def include(request):
 
 @pytest.fixture
 def machine_code(run, tmp_path):
-    def compile_quietly(prefix, library, *options):
+    def compile_quietly(prefix, library, *options, source=KERNEL):
         output = tmp_path / "kernel.bin"
         driver = [sys.executable, HERE / "compile_at_run_time.py", prefix, library]
-        assert run(*driver, KERNEL, output, "-std=c++17", *options) == ""
+        assert run(*driver, source, output, "-std=c++17", *options) == ""
         code = output.read_bytes()
         assert code.startswith(b"\x7fELF")
         # The name of a symbol. A debug build also holds its PTX, in which a label has such a name.
@@ -61,6 +63,10 @@ def test_nvrtc_with_the_half_types(nvrtc, cuda_root, machine_code):
     assert b"halves" in machine_code("nvrtc", nvrtc, *options, "--device-int128")
 
 
+def test_nvrtc_with_structs(nvrtc, machine_code):
+    assert b"summarise" in machine_code("nvrtc", nvrtc, FOR_STRUCTS, "-arch=sm_80", **STRUCTS)
+
+
 @pytest.fixture
 def hiprtc(rocm, missing):
     return next(rocm.glob("lib/libhiprtc.so*"), None) or missing("hipRTC")
@@ -78,3 +84,8 @@ def test_hiprtc_with_its_own_half_type(search, hiprtc, machine_code):
     """hipRTC searches the system's folders by default, and its own types clash with what it finds there."""
     options = [f"-I{atomsmith.get_include()}", "-DWITH_HALF", "--offload-arch=gfx90a", *search]
     assert b"halves" in machine_code("hiprtc", hiprtc, *options)
+
+
+def test_hiprtc_with_structs(hiprtc, machine_code):
+    options = [FOR_STRUCTS, "--offload-arch=gfx942", "-nostdinc"]
+    assert b"summarise" in machine_code("hiprtc", hiprtc, *options, **STRUCTS)

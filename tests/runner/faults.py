@@ -348,7 +348,7 @@ FAULTS = [
     Fault(
         "a copy left out of a flush",
         f"{COMMON}/block_combiner.hpp.j2",
-        "total = used ? operation::apply(total, value) : value;",
+        "total = used ? operation::apply(total, value) : static_cast<bits>(value);",
         "total = value;",
         ON_GPU,
     ),

@@ -5,12 +5,12 @@
 
 struct totals {
   mylib::atomic<unsigned> residue{0};
-  double log_sum = -HUGE_VAL;
+  double length = 0;
 
   MYLIB_HOST_DEVICE void work(int /*thread*/) {
     residue.fetch_add_mod(999999);
-    // exp(-1000) is zero as a double, so this sum is only possible in logarithms.
-    mylib::store_log_add_exp(&log_sum, -1000.0, mylib::order::relaxed);
+    // The square of this is infinite as a double.
+    mylib::store_hypot(&length, 1e200, mylib::order::relaxed);
   }
 };
 
@@ -18,6 +18,6 @@ int main() {
   totals state;
   in_parallel(state);
   expect(state.residue.load() == 999999U * thread_count % 1000003, "the sum modulo the prime");
-  expect(std::fabs(state.log_sum - (std::log(thread_count) - 1000)) < 1e-9, "the sum of probabilities");
-  std::printf("residue %u, log sum %.4f\n", state.residue.load(), state.log_sum);
+  expect(std::fabs(state.length / 8e200 - 1) < 1e-12, "the length");
+  std::printf("residue %u, length %g\n", state.residue.load(), state.length);
 }

@@ -9,13 +9,12 @@ operations:
     algebra: [associative, commutative]
     examples:
       - {type: u32, old: 1000000, operand: 5, new: 2}
-  log_add_exp:
-    doc: Adds two probabilities that are kept as logarithms.
+  hypot:
+    doc: Adds two lengths at a right angle.
     types: [f32, f64]
     includes: [cmath]
-    result: >-
-      old == operand ? old + T(0.6931471805599453)
-      : (old < operand ? operand : old) + std::log1p(std::exp(-std::fabs(old - operand)))
-    algebra: [commutative]
+    result: std::hypot(old, operand)
+    algebra: [associative, commutative]
+    tolerance: {f32: 1e-6, f64: 1e-14}
     examples:
-      - {type: f64, old: -.inf, operand: -2, new: -2}
+      - {type: f64, old: 3e200, operand: 4e200, new: 5e200}

@@ -6,6 +6,7 @@
 /// `block_combiner`, which absorbs a block's updates to hot addresses in shared memory.
 #pragma once
 
+#include "detail/api/combiner_output.hpp"
 #include "detail/api/combiner_table.hpp"
 #include "span.hpp"
 
@@ -33,6 +34,18 @@ struct row_of<T[Width]> {
   using element = T;
   static constexpr auto width = static_cast<unsigned>(Width);
 };
+
+/// 2,048, or fewer for a large struct, so that the table fits the 48 KB of a kernel's static shared memory.
+template <class Op, class T>
+ATOMSMITH_DETAIL_CONSTEXPR unsigned default_slots() {
+  unsigned count = 2048;
+  // Otherwise the header for `T` may be yet to come.
+  if constexpr (detail::inner::operation<Op, void>::takes_structs) {
+    constexpr size_t bytes = sizeof(typename detail::inner::operation<Op, typename row_of<T>::element>::slot);
+    while (bytes > 16 && count > 1 && count * (bytes * row_of<T>::width + sizeof(unsigned)) > size_t{47} * 1024) count /= 2;
+  }
+  return count;
+}
 
 /// Parts a combiner's options into the type to accumulate in, and the tags.
 template <class T, class Tags, class... Options>
@@ -64,7 +77,9 @@ struct sorted_options<T, detail::inner::relaxed_tags<thread_scope_device, Tags..
 ///
 /// If `T` is an array such as `float[3]`, each key has a row, at `out + 3 * key`. `Options` are `accumulate_in`, and
 /// the types of scope, space and policy tags for the updates to `out`; the scope is `device` by default.
-template <class Op, class T, unsigned Slots = 2048, class... Options>
+///
+/// If the size of `T` is no power of two up to 16 bytes, and `Op` does not go by field, `out` is `{cells, lock_table}`.
+template <class Op, class T, unsigned Slots = detail_combiner::default_slots<Op, T>(), class... Options>
 class block_combiner {
   using element = typename detail_combiner::row_of<T>::element;
   using options = detail_combiner::sorted_options<element, detail::inner::relaxed_tags<thread_scope_device>, Options...>;
@@ -73,11 +88,13 @@ class block_combiner {
   using on_output = detail::inner::operation<Op, element>;
   using operation = detail::inner::operation<Op, accumulator>;
   using bits = typename operation::bits;
+  using slot_type = typename operation::slot;
+  using output = typename detail_combiner::output_of<element, on_output::needs_lock>::type;
   using launch = detail::inner::launch;
   using warp = detail::inner::warp<>;
 
   static constexpr unsigned width = detail_combiner::row_of<T>::width;
-  using table_type = detail_combiner::table<bits, width, Slots>;
+  using table_type = detail_combiner::table<slot_type, width, Slots>;
 
   static_assert(Slots == dynamic_slots || (Slots > 0 && (Slots & (Slots - 1)) == 0),
                 "Slots must be a power of two, or dynamic_slots");
@@ -102,14 +119,14 @@ class block_combiner {
 
   /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it.
   /// Up to `Slots`, each key then has slots of its own, as many as fit, so that lanes seldom meet.
-  ATOMSMITH_DETAIL_FN block_combiner(storage& table, element* out, size_type size = ~size_type{0})
+  ATOMSMITH_DETAIL_FN block_combiner(storage& table, output out, size_type size = ~size_type{0})
       : table_(table.memory_), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
     start();
   }
 
   /// The same for `dynamic_slots`, with a table in any number of `bytes` of shared `memory`.
   template <bool Dynamic = Slots == dynamic_slots>
-  ATOMSMITH_DETAIL_FN block_combiner(void* memory, size_type bytes, element* out, size_type size = ~size_type{0})
+  ATOMSMITH_DETAIL_FN block_combiner(void* memory, size_type bytes, output out, size_type size = ~size_type{0})
       : table_(table_in<Dynamic>(memory, bytes, size)),
         out_(out),
         direct_(size <= table_.capacity()),
@@ -155,7 +172,7 @@ class block_combiner {
       const unsigned shift = static_cast<unsigned>(launch::block()) * 2048 % (cells + 1) / 32 * 32;
       for (unsigned i = launch::thread(); i < cells; i += launch::threads()) {
         const unsigned cell = i + shift < cells ? i + shift : i + shift - cells;
-        const bits value = taken_from(cell / width, cell % width);
+        const slot_type value = taken_from(cell / width, cell % width);
         if (value != blank()) pass_on(cell / width, cell % width, value);
       }
     } else {
@@ -170,7 +187,8 @@ class block_combiner {
 
  private:
   /// Whether a thread keeps its latest update until the key changes. A long row would take too many registers.
-  static constexpr bool holds = sizeof(bits) * width <= 32;
+  /// So would a shorter struct that goes by field, whose update is all inlined.
+  static constexpr bool holds = sizeof(bits) * width <= (operation::by_field ? 16 : 32);
 
   // Keys that do not come back gain nothing from a slot. So a thread that has found none of its last `patience` keys
   // in the table steps aside: it claims a slot only once in a `probing_period`. In between it still looks, unless
@@ -183,8 +201,9 @@ class block_combiner {
       is_native_v<Op, Cell, target::current, scope::block_t, Space, form::store_t, typename tags::rounding>;
 
   /// What an empty slot holds. Without an identity, one bit pattern is set aside to mean "nothing yet".
-  static ATOMSMITH_DETAIL_FN bits blank() {
-    if constexpr (operation::has_identity) return operation::identity();
+  static ATOMSMITH_DETAIL_FN slot_type blank() {
+    if constexpr (operation::is_guarded) return {};
+    else if constexpr (operation::has_identity) return operation::identity();
     else return static_cast<bits>(~bits{});
   }
 
@@ -212,9 +231,9 @@ class block_combiner {
     for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) *table_.owner(slot) = 0;
   }
 
-  ATOMSMITH_DETAIL_FN bits taken_from(unsigned slot, unsigned column) const {
-    bits* const cell = table_.value(slot, column);
-    const bits value = *cell;
+  ATOMSMITH_DETAIL_FN slot_type taken_from(unsigned slot, unsigned column) const {
+    slot_type* const cell = table_.value(slot, column);
+    const slot_type value = *cell;
     *cell = blank();
     return value;
   }
@@ -226,9 +245,9 @@ class block_combiner {
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned copy = 0; copy < copies_; ++copy) {
       // Neighbouring entries start at different copies, and so in different banks.
-      const bits value = taken_from(entry * copies_ + ((entry + copy) & (copies_ - 1)), column);
+      const slot_type value = taken_from(entry * copies_ + ((entry + copy) & (copies_ - 1)), column);
       if (value == blank()) continue;
-      total = used ? operation::apply(total, value) : value;
+      total = used ? operation::apply(total, value) : static_cast<bits>(value);
       used = true;
     }
     if (used) pass_on(direct_ ? entry : table_.key_in(entry), column, total);
@@ -312,8 +331,11 @@ class block_combiner {
   ATOMSMITH_DETAIL_FN bool has_many_keys() const { return direct_ && table_.capacity() >= detail_combiner::many_keys * copies_; }
 
   /// Returns false if the result looks blank. It would be lost then, so it must go on, and leave the slot empty.
-  ATOMSMITH_DETAIL_FN bool fold_into(bits* cell, bits value) const {
-    if constexpr (operation::has_identity) {
+  ATOMSMITH_DETAIL_FN bool fold_into(slot_type* cell, bits value) const {
+    if constexpr (operation::is_guarded) {
+      cell->template fold<Op, typename operation::type>(value);
+      return true;
+    } else if constexpr (operation::has_identity) {
       detail_combiner::fold_into<Op, accumulator, typename tags::rounding>(cell, value, has_many_keys());
       return true;
     } else {
@@ -324,7 +346,7 @@ class block_combiner {
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, const bits (&values)[width]) const {
     // A span uses vector instructions. Those never read first, and a write that is skipped is cheaper than any.
-    if constexpr (width > 1 && sizeof(element) <= 4 && !on_output::idempotent) {
+    if constexpr (width > 1 && sizeof(element) <= 4 && !on_output::idempotent && !on_output::needs_lock) {
       detail::inner::array<typename on_output::bits, int{width}> narrowed;
       ATOMSMITH_DETAIL_UNROLLED
       for (int column = 0; column < int{width}; ++column) {
@@ -345,13 +367,17 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void write_out(size_type key, unsigned column, typename on_output::bits value) const {
-    ::atomsmith::store_op<Op>(out_ + (key * width + column), detail::inner::bit_cast<element>(value), order::relaxed,
-                            typename tags::scope{}, typename tags::space{}, typename tags::policies{},
-                            typename tags::read_first{});
+    if constexpr (on_output::needs_lock) {
+      out_.template reduce<Op, typename tags::scope>(key * width + column, detail::inner::bit_cast<element>(value));
+    } else {
+      ::atomsmith::store_op<Op>(out_ + (key * width + column), detail::inner::bit_cast<element>(value), order::relaxed,
+                              typename tags::scope{}, typename tags::space{}, typename tags::policies{},
+                              typename tags::read_first{});
+    }
   }
 
   table_type table_;
-  element* out_;
+  output out_;
   /// Whether every key has slots of its own, and needs no look-up.
   bool direct_;
   bool holding_ = false;

@@ -25,32 +25,44 @@ namespace detail {
 template <class Option> ATOMSMITH_DETAIL_FN bool allows(Option) { return true; }
 ATOMSMITH_DETAIL_FN bool allows(only_if condition) { return condition.valid; }
 
+/// The options that are no tags.
+template <class Option> inline constexpr bool is_row_argument = is_same<Option, only_if> || is_same<Option, lock_table_ref>;
+
+template <class Option, class... Rest>
+ATOMSMITH_DETAIL_FN lock_table_ref locks_among([[maybe_unused]] Option option, [[maybe_unused]] Rest... rest) {
+  if constexpr (is_same<Option, lock_table_ref>) return option;
+  else return detail::locks_among(rest...);
+}
+
 /// Checks a call of `reduce_row` on cells of type `T`, and says how to update one of them.
 template <class Op, class T, class... Options>
 struct row_call {
   static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
-  static_assert(has_formula<Op, type_of<T>>(), "this operation does not exist for this type");
+  static_assert(has_formula<Op, type_for<Op, T>>(), "this operation does not exist for this type");
   static_assert(is_same<operand_t<Op, T>, plain_t<T>>, "a row cannot add offsets to pointers");
   static_assert(count_of<family::order, Options...> + count_of<family::run_time_order, Options...> ==
                     (0 + ... + int{is_same<Options, order::relaxed_t>}),
                 "reduce_row is always relaxed; order it with a fence or a barrier");
   static_assert(count_of<family::form, Options...> + count_of<family::failure, Options...> == 0 &&
-                    count_of<family::none, Options...> == (0 + ... + int{is_same<Options, only_if>}),
-                "reduce_row takes only only_if, and scope, space and policy tags");
+                    count_of<family::none, Options...> == (0 + ... + int{is_row_argument<Options>}),
+                "reduce_row takes only only_if, a lock_table_ref, and scope, space and policy tags");
 
   using operation = Op;
   using cell = plain_t<T>;
   using type = planned_type<Op, T>;
   using bits = typename type::bits;
   static constexpr bool may_idle = (is_same<Options, only_if> || ...);
+  static constexpr bool has_locks = (is_same<Options, lock_table_ref> || ...);
+  static_assert(has_locks || !needs_lock<Op, type, form_id::store>,
+                "no target has atomics of this size: give reduce_row a lock_table_ref");
 
-  using asked = amended_t<default_call<thread_scope_device>, choose_t<is_same<Options, only_if>, tag<family::policy, 0U>, Options>...>;
+  using asked = amended_t<default_call<thread_scope_device>, choose_t<is_row_argument<Options>, tag<family::policy, 0U>, Options>...>;
   /// Cells need no matching of their own if whole rows are folded. Otherwise each does as `reduce_op` would.
   static constexpr unsigned policies =
       asked::uncontended::policies | read_cached_bit | (formula<Op>::template associative<type::id> ? read_first_bit : contended_bit);
   using for_cell = call<memory_order::relaxed, asked::scope, asked::space, policies, form_id::store>;
   using in_global = choose_t<asked::space == space_id::generic, typename for_cell::template with_space<space_id::global>, for_cell>;
-  static constexpr bool loops_in_global = route_of<backend::target, Op, type, in_global>().kind == lowering::cas_loop;
+  static constexpr bool loops_in_global = lowering_of<backend::target, Op, type, in_global>() == lowering::cas_loop;
 
   static ATOMSMITH_DETAIL_FN bool may_loop(const void* address) { return loops_in_global || !backend::is_global(address); }
 
@@ -59,11 +71,12 @@ struct row_call {
 
   template <class Cells, class Value, size_t Count>
   static ATOMSMITH_DETAIL_FN void run(const Cells& cells, const Value (&values)[Count], bool valid) {
+    if constexpr (formula<Op>::is_plain) require_operation<Op, cell>();
     array<bits, int{Count}> operands;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < int{Count}; ++k) {
       const cell converted = values[k];
-      operands[k] = detail::to_bits(converted);
+      operands[k] = detail::bit_cast<bits>(converted);
     }
     detail::update_row<backend, Op, type, may_idle>(cells, operands, valid);
   }
@@ -92,11 +105,12 @@ struct adjacent_cells {
 
   T* row;
 
+  ATOMSMITH_DETAIL_FN T* at(int k) const { return row + k; }
   ATOMSMITH_DETAIL_FN T* first() const { return row; }
   ATOMSMITH_DETAIL_FN bool may_loop() const { return Row::may_loop(row); }
 
   ATOMSMITH_DETAIL_FN element_place<T> place(int k) const {
-    return {detail::place_of(row + k), static_cast<size_t>(k), size_t{Count}};
+    return {detail::place_of<Op>(row + k), static_cast<size_t>(k), size_t{Count}};
   }
 
   ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(place(k), operand); }
@@ -114,13 +128,14 @@ struct adjacent_cells {
   }
 
   static ATOMSMITH_DETAIL_FN void apply_at(bits64 first, int k, typename Row::bits operand) {
-    Row::template apply<in_global>(detail::place_of(detail::bit_cast<T*>(first) + k), operand);
+    Row::template apply<in_global>(detail::place_of<Op>(detail::bit_cast<T*>(first) + k), operand);
   }
 };
 
 /// Cells whose addresses a user's function gives.
 template <class Row, int Count, class Function>
 struct separate_cells {
+  using Op = typename Row::operation;
   using T = typename Row::cell;
 
   static constexpr bool spreads = false;
@@ -140,7 +155,32 @@ struct separate_cells {
     return loops;
   }
 
-  ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of(at(k)), operand); }
+  ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of<Op>(at(k)), operand); }
+
+  ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) apply(k, operands[k]);
+  }
+};
+
+/// Either kind of `Cells`, each updated as by an `atomic_ref` with these locks.
+template <class Row, int Count, class Cells>
+struct locked_cells {
+  using T = typename Row::cell;
+
+  static constexpr bool spreads = false;
+  static constexpr bool known_when_idle = Cells::known_when_idle;
+
+  Cells cells;
+  lock_table_ref locks;
+
+  ATOMSMITH_DETAIL_FN T* first() const { return cells.first(); }
+  static ATOMSMITH_DETAIL_FN bool may_loop() { return true; }
+
+  ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const {
+    const atomic_ref<T, Row::asked::scope> cell(*cells.at(k), locks);
+    cell.template store_op<typename Row::operation>(detail::bit_cast<T>(operand), order::relaxed);
+  }
 
   ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
     ATOMSMITH_DETAIL_UNROLLED
@@ -163,11 +203,17 @@ template <class T> struct pointee<T*> : type_is<T> {};
 ///
 /// The updates are relaxed, and at device scope unless a tag says otherwise. The options are `only_if` and scope, space
 /// and policy tags. Lanes that pass the same `row` fold their values first, if the operation is associative.
+/// With a `lock_table_ref` among the options, each cell is updated as by an `atomic_ref` that has it.
 template <class Op, class T, class Value, detail::size_t Count, class... Options>
 ATOMSMITH_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Options... options) {
   using call = detail::row_call<Op, T, Options...>;
   const detail::adjacent_cells<call, int{Count}> cells{const_cast<detail::plain_t<T>*>(row)};
-  call::run(cells, values, (detail::allows(options) && ...));
+  if constexpr (call::has_locks) {
+    const detail::locked_cells<call, int{Count}, decltype(cells)> locked{cells, detail::locks_among(options...)};
+    call::run(locked, values, (detail::allows(options) && ...));
+  } else {
+    call::run(cells, values, (detail::allows(options) && ...));
+  }
 }
 
 /// Reduces `values[k]` into `*cell(k)`, for cells that lie apart. Lanes for which `cell(0)` is the same promise that
@@ -182,7 +228,12 @@ ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count],
   using call = detail::row_call<Op, T, Options...>;
   detail::backend::require_callable<int, Function>();
   const detail::separate_cells<call, int{Count}, Function> cells{cell};
-  call::run(cells, values, (detail::allows(options) && ...));
+  if constexpr (call::has_locks) {
+    const detail::locked_cells<call, int{Count}, decltype(cells)> locked{cells, detail::locks_among(options...)};
+    call::run(locked, values, (detail::allows(options) && ...));
+  } else {
+    call::run(cells, values, (detail::allows(options) && ...));
+  }
 }
 
 /// Refuses values that are behind a pointer or in a container.

@@ -145,7 +145,7 @@ struct reducing_run {
 
   template <class T>
   static ATOMSMITH_DETAIL_FN element_place<T> after(element_place<T> at, size_t count) {
-    return {detail::place_of(at.object + count), at.index + count, at.size};
+    return {detail::place_of<Op>(at.object + count), at.index + count, at.size};
   }
 
   /// A run of whole pairs.
@@ -249,7 +249,7 @@ class atomic_span {
                                     Options... options) const noexcept {
     static_assert(!detail::is_const<T>, "a const object can be loaded and waited on, but not modified");
     static_assert(detail::is_same<detail::operand_t<Op, T>, value_type>, "a run cannot add offsets to pointers");
-    detail::with<detail::reducing_run<Op>, defaults>(options...)(place(first), values, count);
+    detail::with<detail::reducing_run<Op>, defaults>(options...)(place<Op>(first), values, count);
   }
 
   /// `store_op<op::add>`.
@@ -281,8 +281,9 @@ class atomic_span {
   }
 
  private:
+  template <class Reduction = void>
   ATOMSMITH_DETAIL_FN detail::element_place<value_type> place(size_type index) const {
-    return {detail::place_of(data_ + index), index, size_};
+    return {detail::place_of<Reduction>(data_ + index), index, size_};
   }
 
   T* data_ = nullptr;

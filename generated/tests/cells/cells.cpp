@@ -594,6 +594,7 @@ struct CellsOf_f32 {
       IdempotentCalls<as::op::fminimum, T>{} +
       OperationCalls<as::op::fmaximum, T>{} +
       IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
       PrimitiveCalls<T>{});
 };
 
@@ -609,6 +610,7 @@ const OperationInfo operations[] = {
     {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
     {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
     {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
+    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 4e-07},
 };
 
 const Example examples[] = {
@@ -617,6 +619,7 @@ const Example examples[] = {
     {"max", "-0.0", "0.0", "0.0", "operations.max.examples.0"},
     {"max", "-1.0", "nan", "-1.0", "operations.max.examples.1"},
     {"fminimum", "1.0", "nan", "nan", "operations.fminimum.examples.0"},
+    {"log_add_exp", "-inf", "-inf", "-inf", "operations.log_add_exp.examples.1"},
 };
 
 const Registered table(make_table<CellsOf_f32>(Purpose::cells, types::f32_type(), operations, examples));
@@ -643,6 +646,7 @@ struct CellsOf_f64 {
       IdempotentCalls<as::op::fminimum, T>{} +
       OperationCalls<as::op::fmaximum, T>{} +
       IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
       PrimitiveCalls<T>{});
 };
 
@@ -658,12 +662,14 @@ const OperationInfo operations[] = {
     {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
     {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
     {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
+    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 8e-16},
 };
 
 const Example examples[] = {
     {"mul", "nan", "2.0", "nan", "operations.mul.examples.1"},
     {"min", "nan", "1.0", "1.0", "operations.min.examples.1"},
     {"fmaximum", "nan", "1.0", "nan", "operations.fmaximum.examples.0"},
+    {"log_add_exp", "-1000.0", "-1000.0", "-999.3068528194401", "operations.log_add_exp.examples.0"},
 };
 
 const Registered table(make_table<CellsOf_f64>(Purpose::cells, types::f64_type(), operations, examples));
@@ -744,6 +750,7 @@ struct CellsOf_f16 {
       IdempotentCalls<as::op::fminimum, T>{} +
       OperationCalls<as::op::fmaximum, T>{} +
       IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
       PrimitiveCalls<T>{});
 };
 
@@ -759,6 +766,7 @@ const OperationInfo operations[] = {
     {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
     {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
     {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
+    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 0.002},
 };
 
 const Registered table(make_table<CellsOf_f16>(Purpose::cells, types::f16_type(), operations));
@@ -785,6 +793,7 @@ struct CellsOf_bf16 {
       IdempotentCalls<as::op::fminimum, T>{} +
       OperationCalls<as::op::fmaximum, T>{} +
       IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
       PrimitiveCalls<T>{});
 };
 
@@ -800,6 +809,7 @@ const OperationInfo operations[] = {
     {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
     {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
     {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
+    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 0.02},
 };
 
 const Registered table(make_table<CellsOf_bf16>(Purpose::cells, types::bf16_type(), operations));

@@ -215,6 +215,18 @@ struct Named<as::op::fmaximum> {
 };
 
 template <>
+struct Named<as::op::log_add_exp> {
+  template <class T, class... A> static SUITE_DEVICE auto fetch(T* cell, A... a) { return as::fetch_log_add_exp(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_log_add_exp(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto op_fetch(T* cell, A... a) { return as::log_add_exp_fetch(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto op_fetch(as::atomic_ref<T> cell, A... a) { return cell.log_add_exp_fetch(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(T* cell, A... a) { return as::store_log_add_exp(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto store_op(as::atomic_ref<T> cell, A... a) { return cell.store_log_add_exp(a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(T* cell, A... a) { return as::reduce_log_add_exp(cell, a...); }
+  template <class T, class... A> static SUITE_DEVICE auto reduce(as::atomic_ref<T> cell, A... a) { return cell.reduce_log_add_exp(a...); }
+};
+
+template <>
 struct Named<as::op::inc_wrap> {
   template <class T, class... A> static SUITE_DEVICE auto fetch(T* cell, A... a) { return as::fetch_inc_wrap(cell, a...); }
   template <class T, class... A> static SUITE_DEVICE auto fetch(as::atomic_ref<T> cell, A... a) { return cell.fetch_inc_wrap(a...); }

@@ -29,8 +29,8 @@ struct VariantsOf {
 };
 
 template <class Op, class T>
-Table variants(const Type& type, bool is_bundled) {
-  static const OperationInfo operation[] = { {name_of<Op>, is_bundled} };
+Table variants(const Type& type, bool is_bundled, double tolerance = 0) {
+  static const OperationInfo operation[] = { {name_of<Op>, is_bundled, 0, nullptr, tolerance} };
   return make_table<VariantsOf<Op, T>>(Purpose::variants, type, operation);
 }
 

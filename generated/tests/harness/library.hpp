@@ -54,6 +54,7 @@ template <> inline constexpr const char* name_of<as::op::fminimum_num> = "fminim
 template <> inline constexpr const char* name_of<as::op::fmaximum_num> = "fmaximum_num";
 template <> inline constexpr const char* name_of<as::op::fminimum> = "fminimum";
 template <> inline constexpr const char* name_of<as::op::fmaximum> = "fmaximum";
+template <> inline constexpr const char* name_of<as::op::log_add_exp> = "log_add_exp";
 template <> inline constexpr const char* name_of<as::op::inc_wrap> = "inc_wrap";
 template <> inline constexpr const char* name_of<as::op::dec_wrap> = "dec_wrap";
 template <> inline constexpr const char* name_of<as::op::add_sat> = "add_sat";

@@ -5,6 +5,7 @@ files      the files of a spec, each with what it includes
 extends    those merged into one tree, in which `optional` entries give way
 shape      the tree against `schema`
 types, operations, rewrites, backends, tables    each section into the model
+structs    their layouts, and the operations that go by field
 fixed, names    what the templates rely on
 keep       the trimmed spec
 """

@@ -1,21 +1,23 @@
 """Merges a spec and those that it extends into one tree."""
 
-from atomsmith.loader.optional import is_redefined
+from atomsmith.loader.optional import drop_displaced_operations, is_redefined
 from atomsmith.loader.tree import Node, Problems
 
 OTHERWISE = "otherwise"
 """In a mapping by type, the key for the types that no other key matches."""
 
 _BY_TYPE = {("operations", "result"), ("operations", "algebra"), ("operations", "identity")}
-_BY_TYPE |= {("rewrites", "operand")}
+_BY_TYPE |= {("operations", "tolerance"), ("rewrites", "operand")}
 _GO_WITH_TEMPLATES = ("when", "switches", "borrows", "errata")
 _TYPE_LAYOUT = {"kind", "bits", "stored_as", "computed_as", "decode", "encode", "element", "lanes"}
+_TYPE_LAYOUT |= {"fields", "alignment"}
 
 
 def merge_chain(chain: list[Node], problems: Problems) -> Node:
     """Mappings merge key by key, at every depth. A list or a scalar replaces the one that it meets."""
     merged = Node({}, chain[0].location)
     for root in reversed(chain):
+        drop_displaced_operations(merged, root)
         merged = _merge(merged, sections_of(root), (), problems)
     return merged
 
@@ -60,6 +62,8 @@ def _fixed_part_of(path: tuple[str, ...]) -> str | None:
 def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> Node:
     if not isinstance(new.value, dict):
         return old if _is_pinned(path) and old.plain() == new.plain() else new
+    if _fixed_part_of(path) and list(old.entries) == list(new.entries) and old.plain() == new.plain():
+        return old
     if not isinstance(old.value, dict):
         if len(path) != 3 or path[::2] not in _BY_TYPE:
             return new

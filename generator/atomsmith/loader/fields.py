@@ -42,6 +42,7 @@ def _pattern(pattern: str, expected: str) -> BeforeValidator:
 
 _STRING = {"type": "string"}
 _SCALAR = WithJsonSchema({"type": ["string", "number"]})
+_SCALAR_OR_MAPPING = WithJsonSchema({"type": ["string", "number", "object"]})
 
 OneOrMore = Annotated[
     list[_T],
@@ -63,6 +64,8 @@ Expression = Annotated[str, BeforeValidator(scalars.parse_expression), _SCALAR]
 Integer = Annotated[int, BeforeValidator(scalars.parse_integer)]
 Count = Annotated[int, BeforeValidator(scalars.parse_count)]
 Number = Annotated[Decimal, PlainValidator(scalars.parse_number), _SCALAR]
+Value = Annotated[Decimal | dict[str, object], PlainValidator(scalars.parse_value), _SCALAR_OR_MAPPING]
+Tolerance = Annotated[float, PlainValidator(scalars.parse_tolerance), _SCALAR]
 Flag = Annotated[bool, BeforeValidator(scalars.parse_flag)]
 
 Include = Annotated[str, _pattern(r"\w[\w.+-]*(/[\w.+-]+)*", "a header like `cmath`, without `<>` or quotes")]

@@ -6,7 +6,8 @@ from atomsmith.errors import listing, unknown
 from atomsmith.loader import schema
 from atomsmith.loader.optional import is_optional
 from atomsmith.loader.tree import Node, Place
-from atomsmith.loader.types import BUILT_IN, WIDTHS
+from atomsmith.loader.types import BUILT_IN
+from atomsmith.model import WIDTHS
 
 _CLOSED = ("orders", "spaces", "primitives")
 _SCOPES = ("system", "device", "block", "warp", "thread")

@@ -46,6 +46,9 @@ def _pull_in_dependencies(spec: Spec, operations: set[str], types: set[str]) -> 
         size = len(operations) + len(types)
         for type_ in [spec.types[name] for name in types]:
             types.update(name for name in (type_.stored_as, type_.computed_as, type_.element) if name)
+            types.update(field.type for field in type_.fields)
+            for rules in [spec.operations[name].rules for name in operations if name in spec.operations]:
+                operations.update(rules[type_.name].by_field if type_.name in rules else ())
             if type_.kind == "floating" and f"i{type_.bits}" in spec.types:
                 types.add(f"i{type_.bits}")
             if type_.kind == "indexed":  # They are the layouts of one C++ template.

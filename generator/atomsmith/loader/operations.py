@@ -7,9 +7,10 @@ from atomsmith.errors import listing
 from atomsmith.loader import schema
 from atomsmith.loader.examples import resolve_example
 from atomsmith.loader.extends import OTHERWISE
+from atomsmith.loader.structs import rule_by_field
 from atomsmith.loader.tree import Place
 from atomsmith.loader.types import GROUPS, TypeTable
-from atomsmith.model import Operation, Rule, Type
+from atomsmith.model import Example, Operation, Rule, Type
 
 _CLOSED_ON_BOOL = ("and", "or", "xor", "min", "max", "mul")
 
@@ -38,38 +39,77 @@ class OperationTable:
             if (listed := types.entries[name].operations) is not None
         }
         self.operations = {name: self._resolve(name, entry, at / name) for name, entry in entries.items()}
+        # A field may name any operation, also one that comes later.
+        for name, entry in entries.items():
+            rules = {**self.operations[name].rules, **self._rules_by_field(name, entry, at / name)}
+            self.operations[name] = dataclasses.replace(
+                self.operations[name],
+                rules={each: rules[each] for each in types.types if each in rules},
+                examples=self._examples(name, entry, rules, at / name),
+            )
 
-    def _resolve(self, name: str, entry: schema.Operation, at: Place) -> Operation:
-        for key in ("result", "algebra", "identity"):
-            self._types.check_keys(getattr(entry, key), at / key)
-        rules = self._rules(name, entry, at)
+    def _rules_by_field(self, name: str, entry: schema.Operation, at: Place) -> dict[str, Rule]:
+        for key in ("algebra", "identity", "tolerance"):
+            if entry.by_field and not entry.result and OTHERWISE in getattr(entry, key):
+                (at / key).report_key(
+                    f"`{name}` has no formula, so its `{key}` follows from its fields' operations"
+                )
+        rules = {}
+        for type_name, steps in entry.by_field.items():
+            place = at / "by_field" / type_name
+            if not place.refers("type", type_name, self._types.types, key=True):
+                continue
+            type_ = self._types.types[type_name]
+            if type_.kind != "struct":
+                place.report_key(f"`by_field` is for structs, and `{type_name}` is of kind `{type_.kind}`")
+                continue
+            for key in ("result", "algebra", "identity", "tolerance"):
+                if type_name in getattr(entry, key):
+                    (at / key / type_name).report_key(
+                        f"`{type_name}` goes by field, so its `{key}` follows from its fields' operations"
+                    )
+            if rule := rule_by_field(type_, steps, self.operations, place):
+                rules[type_name] = rule
+                self.formulas[name, type_name] = place
+        return rules
+
+    def _examples(
+        self, name: str, entry: schema.Operation, rules: Mapping[str, Rule], at: Place
+    ) -> tuple[Example, ...]:
         examples = []
         for index, example in enumerate(entry.examples):
             place = at / "examples" / index
             if not (place / "type").refers("type", example.type, self._types.types):
                 continue
             if example.type not in rules:
-                if self._is_spelt_right(entry) and not _is_narrowed(entry, at, place):
+                is_meant = self._is_spelt_right(entry) and example.type not in entry.by_field
+                if is_meant and not _is_narrowed(entry, at, place):
                     (place / "type").report(
                         f"`{name}` does not exist for `{example.type}`; add it to `types`"
                     )
             elif place.layer >= self.formulas[name, example.type].layer:
                 examples.append(resolve_example(example, self._types, place))
+        return tuple(example for example in examples if example)
+
+    def _resolve(self, name: str, entry: schema.Operation, at: Place) -> Operation:
+        """With the rules that have a formula, and no examples."""
+        for key in ("result", "algebra", "identity", "tolerance"):
+            self._types.check_keys(getattr(entry, key), at / key)
         return Operation(
             name=name,
-            doc=entry.doc or f"Applies the formula of `{name}`.",
+            doc=entry.doc or (f"Applies the formula of `{name}`." if entry.result else "Reduces each field."),
             tag=entry.tag or name,
-            rules=rules,
+            rules=self._rules(name, entry, at),
             operator=entry.operator,
             intrinsic=entry.intrinsic,
             offsets_pointers=entry.offsets_pointers,
             includes=tuple(dict.fromkeys(entry.includes)),
-            examples=tuple(example for example in examples if example),
+            examples=(),
         )
 
     def _is_spelt_right(self, entry: schema.Operation) -> bool:
         """If not, that is reported, and whatever the operation lacks may only follow from it."""
-        names = (*(entry.types or ()), *entry.result)
+        names = (*(entry.types or ()), *entry.result, *entry.by_field)
         return all(name in self._types.selectors or name == OTHERWISE for name in names)
 
     def _rules(self, name: str, entry: schema.Operation, at: Place) -> dict[str, Rule]:
@@ -81,6 +121,8 @@ class OperationTable:
 
         rules: dict[str, Rule] = {}
         for type_name, type_ in table.types.items():
+            if type_.kind == "struct" and type_name in entry.by_field:
+                continue
             listed = name in self._listed.get(type_name, ())
             base = type_.computed_as or type_.stored_as
             if listed and base not in rules and type_name not in named:
@@ -124,7 +166,7 @@ class OperationTable:
     def _check_every_formula_counts(
         self, name: str, entry: schema.Operation, rules: Mapping[str, Rule], at: Place
     ) -> None:
-        if not rules and not entry.types and entry.result.keys() <= {OTHERWISE}:
+        if not rules and not entry.types and not entry.by_field and entry.result.keys() <= {OTHERWISE}:
             at.report_key(f"`{name}` exists for no type; list some under `types`, such as `[u32, u64]`")
         for group in (key for key in entry.result if key in GROUPS):
             place = at / "result" / group
@@ -172,7 +214,9 @@ class OperationTable:
                     laws -= {"associative"}
         if identity and is_integer and "not_a_number<T>" in identity.text:
             identity = None
-        return Rule(result=formula.code(entry.result[key]), algebra=laws, identity=identity)
+        tolerance_key = stated("tolerance")
+        tolerance = entry.tolerance[tolerance_key] if tolerance_key else 0
+        return Rule(formula.code(entry.result[key]), laws, identity, tolerance=tolerance)
 
     def has_newer_formula(self, operation: str, type_name: str, row: Place) -> bool:
         """Whether a spec that extends the one with this instruction or rewrite gave the cell its formula."""

@@ -98,6 +98,18 @@ def parse_number(value: object) -> Decimal:
     raise ValueError(f"`{text}` is not a number; write it like `12`, `0xFF`, `-1.5e-40`, `.inf` or `.nan`")
 
 
+def parse_value(value: object) -> Decimal | dict[str, object]:
+    """A number, or the fields of a struct, which only its type can judge."""
+    return value if isinstance(value, dict) else parse_number(value)
+
+
+def parse_tolerance(value: object) -> float:
+    number = parse_number(value)
+    if not number.is_finite() or not 0 < float(number) < 1:
+        raise ValueError(f"a tolerance lies between 0 and 1, like `1e-5`, but this is `{value}`")
+    return float(number)
+
+
 def parse_integer(value: object) -> int:
     number = parse_number(value)
     if not math.isfinite(number) or number != number.to_integral_value():

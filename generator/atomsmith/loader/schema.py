@@ -19,6 +19,10 @@ class UnknownKeysError(ValueError):
         self.keys, self.known = keys, known
 
 
+class MissingKeyError(ValueError):
+    """For a key that is required unless another stands in for it."""
+
+
 class Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -79,6 +83,8 @@ class Type(Documented):
     )
     element: f.Text | None = _key("The type of each component of a vector or a complex number.", None)
     lanes: f.Integer | None = _key("The number of elements in a vector.", None)
+    fields: dict[str, f.Text] | None = _key("A struct's members in order, each like `f32` or `f32[3]`.", None)
+    alignment: f.Integer | None = _key("The `alignas` of a struct, where that adds to its size.", None)
     header: f.Header | None = _key("The opt-in header that matches `cpp`, in place of the core.", None)
     cpp: f.OneOrMore[Annotated[Spelling, f.or_text("name")]] = _key("The C++ types that stand for it.", [])
     include: f.Include | None = _key("The header for each entry of `cpp` that names none.", None)
@@ -94,25 +100,34 @@ class Primitive(Documented):
 class Example(Entry):
     """One application of an operation, which becomes a test."""
 
-    type: f.Text = _key("A scalar type that the operation exists for.")
-    old: f.Number = _key("The value before.")
-    operand: f.Number = _key("The operand.")
-    new: f.Number = _key("The value after.")
+    type: f.Text = _key("A scalar type or a struct that the operation exists for.")
+    old: f.Value = _key("The value before. That of a struct is a mapping by field.")
+    operand: f.Value = _key("The operand.")
+    new: f.Value = _key("The value after.")
 
 
 class Operation(Documented):
     """A read-modify-write operation, which gives `fetch_NAME`, `NAME_fetch` and `store_NAME`."""
 
     types: f.Names | None = _key("The types and groups that it exists for.", None)
-    result: f.ByType[f.Expression] = _key("The new value, as C++ in `old`, `operand`, `T` and `U`.")
+    result: f.ByType[f.Expression] = _key("The new value, as C++ in `old`, `operand`, `T` and `U`.", {})
+    by_field: dict[str, dict[str, f.Text]] = _key("By struct, the operation for each of its fields.", {})
     algebra: f.ByType[f.OneOrMore[f.Law]] = _key("The laws that let updates be combined.", {})
     identity: f.ByType[f.Expression] = _key("An operand that leaves every old value as it is.", {})
+    tolerance: f.ByType[f.Tolerance] = _key("The relative error up to which its laws and examples hold.", {})
     includes: f.OneOrMore[f.Include] = _key("The headers that its formulas need.", [])
     examples: f.OneOrMore[Example] = _key("Cases that become tests.", [])
     tag: f.Name | None = _key("Its name in `op::`, where its own is a C++ keyword.", None)
     operator: f.Operator | None = _key("The compound assignment that performs it.", None)
     intrinsic: f.Name | None = _key("Its name in `intrinsics.hpp`.", None)
     offsets_pointers: f.Flag = _key("On a pointer, the operand counts elements.", False)
+    optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
+
+    @model_validator(mode="after")
+    def _check_meaning(self) -> "Operation":
+        if self.model_fields_set.isdisjoint(("result", "by_field")):
+            raise MissingKeyError("result")
+        return self
 
 
 class Rewrite(Documented):

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from atomsmith.errors import unknown
-from atomsmith.loader.schema import Document, UnknownKeysError
+from atomsmith.loader.schema import Document, MissingKeyError, UnknownKeysError
 from atomsmith.loader.tree import Place
 
 _Path = tuple[str | int, ...]
@@ -40,8 +40,8 @@ def check_shape(root: Place) -> Document:
                         error["input"].setdefault(known, value)
                 continue
             broken.append(path)
-            if error["type"] == "missing":
-                place.report_key(f"`{'.'.join(place.path)}` lacks the key `{path[-1]}`")
+            if error["type"] == "missing" or isinstance(cause, MissingKeyError):
+                place.report_key(f"`{'.'.join(place.path)}` lacks the key `{cause or path[-1]}`")
             elif path and (path[:-1], path[-1]) not in misspelt:
                 message = (
                     str(cause) if cause else f"`{place.path[-1]}` must be a mapping, as in `name: value`"

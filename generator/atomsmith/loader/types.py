@@ -6,12 +6,12 @@ from atomsmith.errors import listing
 from atomsmith.loader import schema
 from atomsmith.loader.extends import OTHERWISE
 from atomsmith.loader.graph import dependencies_first
+from atomsmith.loader.structs import resolve_struct, types_in
 from atomsmith.loader.tree import Place
-from atomsmith.model import Kind, Spelling, Type
+from atomsmith.model import WIDTHS, Kind, Spelling, Type
 
 GROUPS = ("integer", "signed", "unsigned", "floating", "vector", "complex", "indexed")
 BUILT_IN = ("signed", "unsigned", "floating")
-WIDTHS = (8, 16, 32, 64, 128)
 
 _HALVES = {f"{name}_to_float(bits)": f"float_to_{name}(value)" for name in ("half", "bfloat")}
 _COMPUTED = ("computed_as", "decode", "encode")
@@ -25,6 +25,7 @@ _KEYS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "indexed": (("stored_as",), ("operations",)),
     "vector": (("element", "lanes"), ("cpp", "header", "include", "optional")),
     "complex": (("element",), ()),
+    "struct": (("cpp", "fields"), ("include", "alignment")),
 }
 
 
@@ -35,6 +36,7 @@ class TypeTable:
         self.types: dict[str, Type] = {}
         needs = {
             name: [other for other in (entry.stored_as, entry.computed_as, entry.element) if other]
+            + types_in(entry)
             for name, entry in entries.items()
         }
         for name in dependencies_first(needs, self._report_cycle):
@@ -85,6 +87,9 @@ class TypeTable:
     def expand(self, selectors: list[str], at: Place) -> tuple[str, ...]:
         """As `members`, for an instruction or a rewrite, which serves a type's own encoding only by name."""
         members = self.members(selectors, at)
+        if structs := [name for name in members if self.types[name].kind == "struct"]:
+            at.report(f"`{structs[0]}` is a struct, which reaches instructions only through `by_field`")
+        members = tuple(name for name in members if name not in structs)
         return tuple(name for name in members if name in selectors or not self.has_own_encoding(name))
 
     def check_keys(self, by_type: Mapping[str, object], at: Place) -> None:
@@ -119,11 +124,16 @@ class TypeTable:
         if name in (*GROUPS, OTHERWISE):
             at.report_key(f"`{name}` already names a group of types")
             return None
+        if kind is None and entry.fields is not None:
+            at.report_key(f"the type `{name}` has `fields`, and so needs `kind: struct`")
+            return None
         if kind is None:
             at.report_key(f"the type `{name}` needs `stored_as`, such as `stored_as: u32`, or a `kind`")
             return None
         if not _has_right_keys(name, kind, entry, at):
             return None
+        if kind == "struct":
+            return resolve_struct(name, self.entries, self.types, at)
         for key in ("stored_as", "computed_as", "element"):
             other = getattr(entry, key)
             if other is not None and not self._can_build_on(other, key, kind, at / key):
@@ -172,7 +182,7 @@ class TypeTable:
         displaced = set()
         for name, type_ in self.types.items():
             claims: list[object] = [(s.name.removeprefix("::"), s.vendor) for s in type_.spellings]
-            if type_.kind not in ("encoded", "indexed"):
+            if type_.kind not in ("encoded", "indexed", "struct"):
                 claims.append((type_.kind, type_.bits, type_.element))
             for claim in claims:
                 owner = owners.setdefault(claim, name)

@@ -69,6 +69,8 @@ struct OperationInfo {
   bool is_bundled;
   unsigned laws = 0;
   Bits (*identity)() = nullptr;
+  /// The spec's, or zero.
+  double tolerance = 0;
 };
 
 struct Example {

@@ -65,7 +65,8 @@ class Contest {
   }
 
   /// For a call that returns nothing, on operands whose order cannot matter. `plain` applies them in turn.
-  std::string check_final_values(std::uint16_t call, std::uint16_t plain, double units) {
+  std::string check_final_values(std::uint16_t call, std::uint16_t plain, double units,
+                                 double tolerance = 0) {
     const bool commutes = (laws_ & associative) && (laws_ & commutative);
     std::vector<Bits> fixed(Crowd::cells);
     std::vector<unsigned> doublings(Crowd::cells);
@@ -83,7 +84,7 @@ class Contest {
     const Arena wanted = run_in_turn(plain);
     run();
     for (unsigned cell = 0; cell < Crowd::cells; ++cell) {
-      if (!is_close(type_, value_in(after_, cell), value_in(wanted, cell), units)) {
+      if (!is_close(type_, value_in(after_, cell), value_in(wanted, cell), units, tolerance)) {
         return "wanted " + show(type_, value_in(wanted, cell)) + ": " + story_of(cell);
       }
     }
@@ -181,7 +182,8 @@ void check_operation(const Table& table, const OperationInfo& operation) {
       Contest contest(table, memory, operation.laws);
       const bool is_exact = operation.is_bundled && table.type.element != Element::custom;
       const std::string fault = is_reduction(form) ? contest.check_final_values(
-                                                         call, calls.front(), is_exact ? 0 : regrouping_units)
+                                                         call, calls.front(), is_exact ? 0 : regrouping_units,
+                                                         regrouping_factor * operation.tolerance)
                                                    : contest.check_returned_values({call});
       check(fault.empty(), describe(table, call, memory) + ": " + fault);
     }

@@ -1,7 +1,6 @@
 // What the spec claims of an operation: its examples, its algebra and its identity. Combining relies on
 // the last two, so a false claim would corrupt results silently.
 #include <cmath>
-#include <cstdlib>
 
 #include "checks/checks.hpp"
 #include "checks/jobs.hpp"
@@ -50,7 +49,8 @@ class Algebra {
   void require_equal(const Values& left, const Values& right, const std::string& law) const {
     const Type& type = table_.type;
     std::size_t i = 0;
-    while (i < samples && is_close(type, left[i], right[i], units_for(table_, operation_))) ++i;
+    const double units = units_for(table_, operation_);
+    while (i < samples && is_close(type, left[i], right[i], units, operation_.tolerance)) ++i;
     count("declared laws tested");
     if (i == samples) return check(true, law);
     check(false, std::string(operation_.name) + " on " + type.name + " breaks the law " + law +
@@ -84,7 +84,7 @@ void check_identity(const Table& table, const OperationInfo& operation) {
   count("declared laws tested");
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (canonical(type, results[i]) == canonical(type, pairs[i].old)) continue;
-    if (units > 0 && is_close(type, results[i], pairs[i].old, units)) continue;
+    if (units > 0 && is_close(type, results[i], pairs[i].old, units, operation.tolerance)) continue;
     return check(false, "the identity " + show(type, identity) + " of " + operation.name + " turns " +
                             show(type, pairs[i].old) + " into " + show(type, results[i]));
   }
@@ -104,18 +104,11 @@ void check_laws(const Table& table, const OperationInfo& operation) {
   if (operation.identity != nullptr) check_identity(table, operation);
 }
 
-Bits parse_integer(const char* text) {
-  const bool negative = *text == '-';
-  Bits value = 0;
-  for (text += negative; *text != '\0'; ++text) value = value * 10 + (*text - '0');
-  return negative ? -value : value;
-}
-
 /// A number fills every lane of a vector, and the real part of a complex number.
 Bits parse(const Type& type, const char* text) {
   return by_lane(type, [&](unsigned lane) {
     if (type.is_complex && lane == 1) return Bits(0);
-    return is_real(type) ? encode(type, std::strtod(text, nullptr)) : parse_integer(text);
+    return parse_element(type, text);
   });
 }
 
@@ -131,8 +124,9 @@ void check_examples(const Table& table, const OperationInfo& operation) {
       std::vector<Trial> trial{{parse(type, example.old), {parse(type, example.operand), 0, 0, 0, call}}};
       run_alone(table, memory, trial);
       const Bits got = trial[0].result;
-      const bool may_round = type.element == Element::floating && !operation.is_bundled;
-      check(may_round ? is_close(type, got, wanted, rounding_units)
+      const bool may_round =
+          operation.tolerance > 0 || (type.element == Element::floating && !operation.is_bundled);
+      check(may_round ? is_close(type, got, wanted, units_for(table, operation), operation.tolerance)
                       : canonical(type, got) == canonical(type, wanted),
             std::string(example.source) + ": " + describe(table, call, memory) + " with old " + example.old +
                 " and operand " + example.operand + " gave " + show(type, got) + ", not " +

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 namespace suite {
 namespace {
@@ -76,7 +77,7 @@ Bits canonical(const Type& type, Bits value) {
   });
 }
 
-bool is_close(const Type& type, Bits got, Bits wanted, double units) {
+bool is_close(const Type& type, Bits got, Bits wanted, double units, double tolerance) {
   if (canonical(type, got) == canonical(type, wanted)) return true;
   if (!is_real(type)) return false;
   double unit = 0;
@@ -88,9 +89,19 @@ bool is_close(const Type& type, Bits got, Bits wanted, double units) {
   for (unsigned lane = 0; lane < type.lanes; ++lane) {
     const double a = decode(type, lane_of(type, got, lane));
     const double b = decode(type, lane_of(type, wanted, lane));
-    if (!(a == b || std::fabs(a - b) <= units * unit || (std::isnan(a) && std::isnan(b)))) return false;
+    const double allowed = std::isfinite(b) ? tolerance * std::max(1.0, std::fabs(b)) : 0;
+    if (!(a == b || std::fabs(a - b) <= std::max(units * unit, allowed) || (std::isnan(a) && std::isnan(b))))
+      return false;
   }
   return true;
+}
+
+Bits parse_element(const Type& type, const char* text) {
+  if (is_real(type)) return encode(type, std::strtod(text, nullptr));
+  const bool negative = *text == '-';
+  Bits value = 0;
+  for (text += negative; *text != '\0'; ++text) value = value * 10 + (*text - '0');
+  return negative ? -value : value;
 }
 
 std::string hexadecimal(Bits bits) {

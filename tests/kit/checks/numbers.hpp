@@ -41,8 +41,12 @@ bool is_subnormal(const Type& type, Bits element);
 Bits canonical(const Type& type, Bits value);
 
 /// Whether each element is equal as a number, or within that many units in the last place of the largest
-/// element of `wanted`. Elements that are not real numbers have to be the same.
-bool is_close(const Type& type, Bits got, Bits wanted, double units);
+/// element of `wanted`, or within `tolerance` times the larger of 1 and the wanted element. Elements that are
+/// not real numbers have to be the same.
+bool is_close(const Type& type, Bits got, Bits wanted, double units, double tolerance = 0);
+
+/// A number as the generator prints those of an example.
+Bits parse_element(const Type& type, const char* text);
 
 std::string hexadecimal(Bits bits);
 

@@ -82,6 +82,12 @@ const Named<Bits (*)(Integer, Integer)> integer_operations[] = {
 double smaller(double a, double b) { return a == b ? (std::signbit(a) ? a : b) : std::fmin(a, b); }
 double larger(double a, double b) { return a == b ? (std::signbit(a) ? b : a) : std::fmax(a, b); }
 
+double log_add_exp(double a, double b) {
+  if (std::isunordered(a, b)) return NAN;
+  const long double high = std::max(a, b), low = std::min(a, b);
+  return double(std::isinf(low) ? high : high + std::log1p(std::exp(low - high)));
+}
+
 // A double has over twice the precision of the narrower formats, so rounding its result again is exact.
 const Named<double (*)(double, double)> real_operations[] = {
     {"add", [](double a, double b) { return a + b; }},
@@ -94,6 +100,7 @@ const Named<double (*)(double, double)> real_operations[] = {
     {"fmaximum_num", larger},
     {"fminimum", [](double a, double b) { return std::isunordered(a, b) ? a + b : smaller(a, b); }},
     {"fmaximum", [](double a, double b) { return std::isunordered(a, b) ? a + b : larger(a, b); }},
+    {"log_add_exp", log_add_exp},
 };
 
 Reference integer_reference(const Type& type, const std::string& operation) {

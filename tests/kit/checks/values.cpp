@@ -34,7 +34,11 @@ Bits flushed(const Type& type, Bits value) {
 class Expectations {
  public:
   Expectations(const Table& table, const OperationInfo& operation, std::vector<Pair> pairs)
-      : table_(table), type_(table.type), operation_(operation.name), pairs_(std::move(pairs)) {
+      : table_(table),
+        type_(table.type),
+        operation_(operation.name),
+        tolerance_(operation.tolerance),
+        pairs_(std::move(pairs)) {
     if (operation.is_bundled) reference_ = reference_for(type_, operation_);
     const std::uint16_t plain = calls_of(table, operation_).front();
     if (reference_) {
@@ -111,6 +115,7 @@ class Expectations {
     if (results_.empty()) return false;  // Primitives move bits, those of a NaN too.
     if (canonical(type_, got) == canonical(type_, wanted) || is_excused_by_fast_math(trial, wanted))
       return true;
+    if (reference_ && tolerance_ > 0) return is_close(type_, got, wanted, 0, tolerance_);
     const bool is_inexact = (type_.is_complex && is_any_of(operation_, "mul", "div")) ||
                             (platform().has_fast_math && (operation_ == "div" || !reference_));
     if (is_inexact) return is_close(type_, got, wanted, inexact_units);
@@ -147,6 +152,7 @@ class Expectations {
   const Table& table_;
   const Type& type_;
   std::string operation_;
+  double tolerance_;
   std::vector<Pair> pairs_;
   Reference reference_;
   std::vector<Bits> results_;

@@ -38,6 +38,7 @@ std::vector<Case> all_cases() {
     add_atomicity_cases(table, cases);
     add_law_cases(table, cases);
   }
+  for (const StructTable& table : struct_tables()) add_struct_cases(table, cases);
   cases.insert(cases.end(), scenario_cases().begin(), scenario_cases().end());
   return cases;
 }

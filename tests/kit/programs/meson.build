@@ -27,6 +27,8 @@ check_sources = files(
   '../checks/laws.cpp',
   '../checks/numbers.cpp',
   '../checks/reference.cpp',
+  '../checks/records.cpp',
+  '../checks/structs.cpp',
   '../checks/values.cpp',
   '../harness/cases.cpp',
 )

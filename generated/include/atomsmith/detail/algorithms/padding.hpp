@@ -28,7 +28,8 @@ template <class T> inline constexpr bool is_dense<T, require_t<keeps_every_byte<
 
 template <class T>
 ATOMSMITH_DETAIL_CONSTEXPR bool proven_unpadded() {
-  if constexpr (!is_same<type_of<T>, void> || is_float<T> || !__is_trivially_copyable(T)) return true;
+  if constexpr (is_padded_struct<type_of<T>>) return false;
+  else if constexpr (!is_same<type_of<T>, void> || is_float<T> || !__is_trivially_copyable(T)) return true;
   else if constexpr (__has_unique_object_representations(T)) return true;
   else return is_dense<T>;
 }

@@ -169,9 +169,9 @@ struct direct_place {
   }
 
   template <class Op, class Type>
-  static ATOMSMITH_DETAIL_FN T modify_plain(T* address, bits operand) {
+  static ATOMSMITH_DETAIL_FN T modify_plain(T* address, typename Type::bits operand) {
     const T old = detail::read(address);
-    detail::write(address, detail::bit_cast<T>(result_of<Op, Type>(detail::bit_cast<bits>(old), operand)));
+    detail::write(address, detail::bit_cast<T>(result_of<Op, Type>(detail::bit_cast<typename Type::bits>(old), operand)));
     return old;
   }
 

@@ -9,18 +9,26 @@
 
 namespace atomsmith::detail {
 
-template <class T>
+/// `Reduction` is the operation, if the place is only for a reduction with it.
+template <class Reduction = void, class T>
 ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> place_of(T* address) {
   static_assert(is_copyable<plain_t<T>>, "an atomic object must be trivially copyable");
-  static_assert(is_cell_size<sizeof(T)>,
+  static_assert(is_cell_size<sizeof(T)> || goes_by_field<Reduction, type_of<T>>,
                 "no target has atomics of this size: use atomic<T>, or give atomic_ref a lock_table");
   return {const_cast<plain_t<T>*>(address)};
 }
 
-template <class T>
+template <class Reduction = void, class T>
 ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> writable_place_of(T* address) {
   static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
-  return detail::place_of(address);
+  return detail::place_of<Reduction>(address);
+}
+
+/// Stops the build if this pass cannot call an operation in plain C++.
+template <class Op, class T>
+ATOMSMITH_DETAIL_FN void require_operation() {
+  backend::require_callable<operands_of<T>, Op>();
+  if constexpr (declares_identity<Op>) backend::require_callable<no_operands, Op>();
 }
 
 template <bool ReadOnly, class Call = void>
@@ -97,12 +105,18 @@ struct modifying {
   template <class Place, class Operand>
   ATOMSMITH_DETAIL_FN auto operator()(Place place, const Operand& operand) const {
     using T = typename Place::value_type;
-    if constexpr (!has_formula<Op, type_of<T>>()) {
+    if constexpr (formula<Op>::is_plain && !has_formula<Op, type_for<Op, T>>()) {
+      static_assert(never<T>,
+                    "this operation does not exist for this type: Op must be a tag of op::, or a function object "
+                    "that takes (old, operand) and returns the new value");
+      return detail::read(place.object);
+    } else if constexpr (!has_formula<Op, type_for<Op, T>>()) {
       static_assert(never<T>,
                     "this operation does not exist for this type; half-precision and complex types need their "
                     "header, and fetch_update takes any type");
       return detail::read(place.object);
     } else {
+      if constexpr (formula<Op>::is_plain) require_operation<Op, T>();
       using type = planned_type<Op, T>;
       const auto bits = to_operand<T, typename type::bits>(operand);
       if constexpr (Returns == returns::nothing) {

@@ -93,7 +93,7 @@ ATOMSMITH_DETAIL_FN void fold_into(Bits* cell, Bits value, [[maybe_unused]] bool
   using operation = detail::inner::operation<Op, T>;
   constexpr lowering way = lowering_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, Rounding>;
   constexpr bool swaps = is_native_v<op::exchange, Bits, target::current, scope::block_t, space::shared_t>;
-  if constexpr (way == lowering::cas_loop && swaps && !operation::idempotent && detail::inner::warp<>::has_lanes) {
+  if constexpr (way == lowering::cas_loop && swaps && !operation::idempotent && !operation::by_field && detail::inner::warp<>::has_lanes) {
     // Two exchanges are quicker than a load and a compare-exchange. They take the cell's value out and put the result in.
     // Whatever another thread has put there meanwhile comes back, as the next value to fold.
     if (has_many_keys) {
@@ -104,7 +104,13 @@ ATOMSMITH_DETAIL_FN void fold_into(Bits* cell, Bits value, [[maybe_unused]] bool
       return;
     }
   }
-  ::atomsmith::store_op<Op>(reinterpret_cast<T*>(cell), detail::inner::bit_cast<T>(value), order::relaxed, scope::block, space::shared, Rounding{});
+  if constexpr (operation::by_field) {
+    // Most updates leave a field's minimum or maximum as it is, and a read is cheaper than their atomic.
+    ::atomsmith::store_op<Op>(reinterpret_cast<T*>(cell), detail::inner::bit_cast<T>(value), order::relaxed, scope::block, space::shared,
+                            Rounding{}, detail::inner::relaxed_tags<thread_scope_block>::read_first{});
+  } else {
+    ::atomsmith::store_op<Op>(reinterpret_cast<T*>(cell), detail::inner::bit_cast<T>(value), order::relaxed, scope::block, space::shared, Rounding{});
+  }
 }
 
 enum class lookup { absent, claimed, present };

@@ -58,7 +58,7 @@ ATOMSMITH_DETAIL_FN void fence(Options... options) {
   detail::with<detail::fencing<>>(options...)();
 }
 
-/// Applies the operation `Op`, such as `op::add`. Returns the old value.
+/// Applies the operation `Op`, such as `op::add` or a function object. Returns the old value.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_old<Op>>(options...)(detail::writable_place_of(address), operand);
@@ -73,13 +73,13 @@ ATOMSMITH_DETAIL_FN detail::plain_t<T> op_fetch(T* address, detail::operand_t<Op
 /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN void store_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
-  detail::with<detail::reducing<Op>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<Op>>(options...)(detail::writable_place_of<Op>(address), operand);
 }
 
 /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change nothing.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN void reduce_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
-  detail::reduction<Op>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<Op>(options...)(detail::writable_place_of<Op>(address), operand);
 }
 
 }  // namespace atomsmith

@@ -5,7 +5,9 @@
 // The inner interface: all that an opt-in header may use besides the public functions. A test holds them to it.
 #pragma once
 
+#include "../algorithms/guarded.hpp"
 #include "../plan/conversions.hpp"
+#include "../plan/lowering_of.hpp"
 #include "actions.hpp"
 
 namespace atomsmith::detail::inner {
@@ -24,12 +26,12 @@ using detail::launch;
 /// The operation `Op` on the type `T`: its laws, its identity and its formula.
 template <class Op, class T>
 class operation {
-  static_assert(has_formula<Op, type_of<T>>(), "this operation does not exist for this type");
+  static_assert(has_formula<Op, type_for<Op, T>>(), "this operation does not exist for this type");
   using laws = formula<Op>;
 
  public:
   using type = planned_type<Op, T>;
-  /// An unsigned integer as wide as `T`. Values travel as these, since `T` may be costly or impossible to construct.
+  /// An unsigned integer, or a row of them, that holds a `T`. Values travel as these, since `T` may be costly or impossible to construct.
   using bits = typename type::bits;
 
   static constexpr bool associative = laws::template associative<type::id>;
@@ -41,6 +43,15 @@ class operation {
   /// Whether the operand is not a `T` but an offset to a pointer.
   static constexpr bool takes_offsets = !is_same<operand_t<Op, T>, T>;
 
+  /// Whether it reduces each field of a struct by itself, and otherwise whether `T` is too wide to do without a lock.
+  static constexpr bool by_field = goes_by_field<Op, type>;
+  static constexpr bool needs_lock = detail::needs_lock<Op, type, form_id::store>;
+
+  /// Whether a running total in shared memory needs a `slot` with a lock and a flag, in place of just its bits.
+  static constexpr bool is_guarded =
+      is_whole_value<type> && !(by_field && has_identity) && !(is_cell_size<sizeof(T)> && has_no_padding_v<T>);
+  using slot = choose_t<is_guarded, guarded<bits>, bits>;
+
   static ATOMSMITH_DETAIL_FN bits identity() { return identity_of<Op, type>(); }
   static ATOMSMITH_DETAIL_FN bits apply(bits old, bits operand) { return result_of<Op, type>(old, operand); }
 
@@ -49,6 +60,13 @@ class operation {
 
   template <class Other, class Bits>
   static ATOMSMITH_DETAIL_FN bits converted_from(Bits value) { return convert<type, planned_type<Op, Other>>(value); }
+};
+
+/// What is known of `Op` whatever the type.
+template <class Op>
+class operation<Op, void> {
+ public:
+  static constexpr bool takes_structs = formula<Op>::takes_structs;
 };
 
 /// Checks the tags given to a class whose updates are always relaxed, and sorts them into tags to pass on.

@@ -493,6 +493,36 @@ ATOMSMITH_DETAIL_FN void reduce_fmaximum(
   detail::reduction<op::fmaximum>(options...)(detail::writable_place_of(address), operand);
 }
 
+/// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
+/// old value.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_log_add_exp(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  return detail::with<detail::fetching_old<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// As `fetch_log_add_exp`, but returns the new value.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN detail::plain_t<T> log_add_exp_fetch(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  return detail::with<detail::fetching_new<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void store_log_add_exp(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::with<detail::reducing<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
+}
+
+/// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would change
+/// nothing.
+template <class T, class... Options>
+ATOMSMITH_DETAIL_FN void reduce_log_add_exp(
+    T* address, detail::plain_t<T> operand, Options... options) {
+  detail::reduction<op::log_add_exp>(options...)(detail::writable_place_of(address), operand);
+}
+
 /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_inc_wrap(

@@ -527,6 +527,29 @@ class object_members {
     reduce_op<op::fmaximum>(operand, options...);
   }
 
+  /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
+  /// old value.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN T fetch_log_add_exp(T operand, Options... options) volatile noexcept {
+    return fetch_op<op::log_add_exp>(operand, options...);
+  }
+  /// As `fetch_log_add_exp`, but returns the new value.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN T log_add_exp_fetch(T operand, Options... options) volatile noexcept {
+    return op_fetch<op::log_add_exp>(operand, options...);
+  }
+  /// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void store_log_add_exp(T operand, Options... options) volatile noexcept {
+    store_op<op::log_add_exp>(operand, options...);
+  }
+  /// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would
+  /// change nothing.
+  template <class... Options>
+  ATOMSMITH_DETAIL_FN void reduce_log_add_exp(T operand, Options... options) volatile noexcept {
+    reduce_op<op::log_add_exp>(operand, options...);
+  }
+
   /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN T fetch_inc_wrap(T operand, Options... options) volatile noexcept {

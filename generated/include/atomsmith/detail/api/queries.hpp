@@ -5,7 +5,7 @@
 // The plan, as constants. They are the same in every compiler pass.
 #pragma once
 
-#include "../plan/evaluate.hpp"
+#include "../plan/lowering_of.hpp"
 #include "../plan/options.hpp"
 #include "../backends/targets.hpp"
 
@@ -21,7 +21,7 @@ ATOMSMITH_DETAIL_CONSTEXPR lowering find_lowering() {
   constexpr bool reduces = chosen<family::form, Options...>(form_id::fetch) == form_id::reduce;
   using asked = amended_t<default_call<reduces ? thread_scope_device : thread_scope_system>, Options...>;
   if constexpr (!is_primitive<Op>) {
-    if constexpr (has_formula<Op, type_of<T>>()) return route_of<Target, Op, planned_type<Op, T>, asked>().kind;
+    if constexpr (has_formula<Op, type_for<Op, T>>()) return lowering_of<Target, Op, planned_type<Op, T>, asked>();
     else return lowering::unavailable;
   } else if constexpr (!is_copyable<T>) {
     return lowering::unavailable;
@@ -37,7 +37,7 @@ ATOMSMITH_DETAIL_CONSTEXPR lowering find_lowering() {
 /// Whether the operation exists for `T`, on the targets that `T` is not too wide for.
 template <class Op, class T>
 inline constexpr bool is_supported_v =
-    detail::is_primitive<Op> ? detail::is_copyable<detail::plain_t<T>> : detail::has_formula<Op, detail::type_of<T>>();
+    detail::is_primitive<Op> ? detail::is_copyable<detail::plain_t<T>> : detail::has_formula<Op, detail::type_for<Op, T>>();
 
 /// How a call is carried out on a target. `Options` are the types of its tags, and `form::store_t` or
 /// `form::reduce_t` asks about that form. Without a space, it is the slower of the lowerings for global and shared memory.

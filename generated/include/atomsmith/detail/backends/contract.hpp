@@ -66,6 +66,7 @@ struct optional_parts {
 
   /// Stops the build if this pass cannot call a user's `Function`, for a compiler that would not say so itself.
   /// It takes a `T`, or nothing if that is `void`, or is `subscripted`.
+  /// `operands_of` and `no_operands` stand for the calls of an operation.
   template <class T, class Function>
   static ATOMSMITH_DETAIL_FN void require_callable() {}
 };

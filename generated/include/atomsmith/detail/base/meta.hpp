@@ -73,6 +73,10 @@ template <class T> inline constexpr bool is_float = is_same<T, float> || is_same
 /// Stands for the argument of an object that is used through `operator[]`, whose result becomes an `Item`.
 template <class Item> struct subscripted {};
 
+/// For a back end's `require_callable`: the calls `function(old, operand)` and `function.identity()`.
+template <class T> struct operands_of { T old, operand; };
+struct no_operands {};
+
 /// `&object`, even if the type overloads `&`.
 template <class T>
 ATOMSMITH_DETAIL_FN T* address_of(T& object) {

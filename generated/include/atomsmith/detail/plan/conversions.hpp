@@ -19,7 +19,7 @@ ATOMSMITH_DETAIL_CONSTEXPR bool holds_all_of() {
   } else {
     using wide = typename Wide::value;
     using narrow = typename Narrow::value;
-    constexpr bool plain_float = is_same<Wide, typename scalar_type<kind::floating, sizeof(wide)>::type>;
+    constexpr bool plain_float = is_float<wide> && !Wide::is_encoded;
     return plain_float && is_float<narrow> && sizeof(wide) >= sizeof(narrow);
   }
 }

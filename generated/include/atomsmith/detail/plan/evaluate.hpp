@@ -5,8 +5,8 @@
 // Applies the spec's formulas to bits, and to a vector one element at a time.
 #pragma once
 
+#include "by_field.hpp"
 #include "formulas.hpp"
-#include "type_of.hpp"
 
 namespace atomsmith::detail {
 
@@ -15,6 +15,13 @@ template <class Op, class Type> inline constexpr bool is_withheld = false;
 
 /// Whether the operands of an associative operation give the same bits however they are grouped.
 template <class Type> inline constexpr bool never_rounds = Type::exact;
+
+template <class Op, class T, bool = formula<Op>::is_plain> struct find_type_for : type_is<type_of<T>> {};
+template <class Op, class T>
+struct find_type_for<Op, T, true> : choose<accepts<Op, T> && is_copyable<T>, unlisted_type<T>, void> {};
+
+/// The `Type` under which `Op` sees a `T`, or `void`.
+template <class Op, class T> using type_for = typename find_type_for<Op, plain_t<T>>::type;
 
 template <class Op, class Type>
 ATOMSMITH_DETAIL_CONSTEXPR bool has_formula() {
@@ -29,7 +36,10 @@ ATOMSMITH_DETAIL_CONSTEXPR auto find_planned_type() {
 }
 
 /// The type whose formula and instructions carry out `Op` on `T`.
-template <class Op, class T> using planned_type = decltype(find_planned_type<Op, type_of<T>>());
+template <class Op, class T> using planned_type = decltype(find_planned_type<Op, type_for<Op, T>>());
+
+/// The same for the elements of a `field_step`.
+template <class Step> using planned_field = decltype(find_planned_type<typename Step::operation, typename Step::type>());
 
 /// `Formula::result(old, operand)` on bits. An element takes the formula of its vector, the `Whole`.
 template <class Formula, class Type, class Whole = Type, class Bits>
@@ -47,15 +57,24 @@ ATOMSMITH_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
   }
 }
 
+// For a spec that has structs, evaluate_fields.hpp defines these.
+template <class Bits, class... Steps>
+ATOMSMITH_DETAIL_FN Bits evaluate_fields(field_steps<Steps...>, Bits old, const Bits& operand);
+template <class Bits, class... Steps>
+ATOMSMITH_DETAIL_FN Bits identity_of_fields(field_steps<Steps...>);
+
 template <class Op, class Type>
 ATOMSMITH_DETAIL_FN typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
-  return evaluate<formula<Op>, Type>(old, operand);
+  if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
+  else return detail::evaluate<formula<Op>, Type>(old, operand);
 }
 
 /// The operand that leaves any old value as it is.
 template <class Op, class Type, class Whole = Type>
 ATOMSMITH_DETAIL_FN typename Type::bits identity_of() {
-  if constexpr (Type::is_vector) {
+  if constexpr (goes_by_field<Op, Type>) {
+    return identity_of_fields<typename Type::bits>(steps_of<Op, Type>{});
+  } else if constexpr (Type::is_vector) {
     typename Type::value elements;
     ATOMSMITH_DETAIL_UNROLLED
     for (int lane = 0; lane < Type::lanes; ++lane) {

@@ -5,12 +5,15 @@
 // What each operation computes, and the laws that it obeys. Every back end uses these same formulas.
 #pragma once
 
+#include "log_sum_exp.hpp"
 #include "operations.hpp"
-#include "types.hpp"
+#include "plain_operation.hpp"
 
 namespace atomsmith::detail {
 
 struct no_formula {
+  static constexpr bool is_plain = false;
+  static constexpr bool takes_structs = false;
   static constexpr bool offsets_pointers = false;
   template <type_id> static constexpr bool exists = false;
   /// Whether the type takes the operation, instructions included, from the type that it is stored as.
@@ -21,7 +24,7 @@ struct no_formula {
   template <type_id> static constexpr bool has_identity = false;
 };
 
-template <class Op> struct formula : no_formula {};
+template <class Op> struct formula : plain_formula<Op> {};
 
 template <>
 struct formula<op::exchange> : no_formula {
@@ -395,6 +398,24 @@ struct formula<op::fmaximum> : no_formula {
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
     return static_cast<T>(!is_nan(old) && (is_nan(operand) || below(old, operand)) ? operand : old);
+  }
+
+  template <type_id Type, class T>
+  static ATOMSMITH_DETAIL_FN T identity() {
+    return static_cast<T>(-infinity<T>());
+  }
+};
+
+template <>
+struct formula<op::log_add_exp> : no_formula {
+  template <type_id Type> static constexpr bool exists = is(Type, group::floating);
+  template <type_id Type> static constexpr bool associative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
+
+  template <type_id Type, class T>
+  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+    return static_cast<T>(log_sum_exp(old, operand));
   }
 
   template <type_id Type, class T>

@@ -71,6 +71,9 @@ struct fminimum {};
 /// Keeps the larger value, or NaN if either is NaN. +0 is above -0.
 struct fmaximum {};
 
+/// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN.
+struct log_add_exp {};
+
 /// Adds one, or restarts at zero once the value has reached the operand.
 struct inc_wrap {};
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "half_conversions.hpp"
+#include "whole_value.hpp"
 
 namespace atomsmith::detail {
 
@@ -85,6 +86,9 @@ struct complex_of : described<Id, complex<typename Element::value>, Element::exa
   static constexpr int lanes = 2;
   using element = Element;
 };
+
+/// Whether a struct has bytes that belong to no field.
+template <class Type, class = void> inline constexpr bool is_padded_struct = false;
 
 namespace types {
 struct i8 : described<type_id::i8, signed char, true> {};

@@ -15,13 +15,14 @@ namespace atomsmith::detail::scatter {
 template <class Op> inline constexpr bool is_sum = is_same<Op, op::add>;
 
 /// Whether the cells are single floats, of any width.
-template <class T>
-inline constexpr bool is_real = is_float<typename type_of<T>::value> && !never_rounds<type_of<T>>;
+template <class T, class Type = type_of<T>>
+inline constexpr bool is_real = is_float<typename Type::value> && !never_rounds<Type>;
+template <class T> inline constexpr bool is_real<T, void> = false;
 
 template <class Op, class T, class Wide>
 constexpr bool widens_to() {
   using operation = inner::operation<Op, T>;
-  if constexpr (is_real<T> && sizeof(T) < sizeof(float) && is_supported_v<Op, Wide>) {
+  if constexpr (is_real<T> && sizeof(T) < sizeof(float) && !formula<Op>::is_plain && is_supported_v<Op, Wide>) {
     return operation::associative && !operation::idempotent && inner::operation<Op, Wide>::associative &&
            inner::operation<Op, Wide>::has_identity;
   } else {
@@ -150,7 +151,8 @@ struct selecting {
 
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
-    static_assert(inner::operation<Op, T>::idempotent && type_of<T>::lanes == 1,
+    using laws = inner::operation<Op, T>;
+    static_assert(laws::idempotent && laws::type::lanes == 1 && !laws::by_field && !laws::is_guarded,
                   "scatter_arg needs an operation that selects one of its operands, such as min or max, on single values");
     static_assert(is_integer<Position> && sizeof(Position) <= 8, "the positions must be integers of at most 64 bits");
     const size_t cells = terms.keys.size * terms.width;

@@ -106,7 +106,7 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
   } else if (asked.width != 0) {
     refuse(out == nullptr && rows != 0, "the output is a null pointer");
     refuse((scatter::is_null(index) || scatter::is_null(values)) && inputs != 0, "the index or the values are a null pointer");
-    constexpr size_t alignment = Executor::needs_aligned_cells && is_cell_size<sizeof(T)> ? sizeof(T) / parts : 1;
+    constexpr size_t alignment = Executor::needs_aligned_cells && is_cell_size<sizeof(T)> && !laws::by_field ? sizeof(T) / parts : 1;
     refuse(address_value(out) % alignment != 0, "the output's cells are not aligned to their size");
   }
   if (asked.query != nullptr) *asked.query = 0;

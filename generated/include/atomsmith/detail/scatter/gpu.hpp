@@ -70,16 +70,31 @@ class gpu : public executor {
   /// Reduces the terms into `rows` rows of cells.
   template <class Op, class Rounding, class T, class Terms>
   void accumulate(T* cells, size_t rows, const Terms& terms) {
+    const auto out = output_for<Op>(cells, rows * terms.width);
     if (!works()) return;
     constexpr bool has_quads = Terms::in_rows && takes_quads<Op, T> && Widths != widths::others;
     if constexpr (has_quads) {
-      if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Rounding, Terms>(terms, cells, rows, constants, device_));
+      if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Rounding, Terms>(terms, out, rows, constants, device_));
     }
     if constexpr (has_quads && Widths == widths::quads) fail(scatter_error::bad_argument, "the row_width is no multiple of four");
-    else launch(reducing_kernel<Op, T, 1, Rounding, Terms>(terms, cells, rows, constants, device_));
+    else launch(reducing_kernel<Op, T, 1, Rounding, Terms>(terms, out, rows, constants, device_));
   }
 
  private:
+  /// Cells that are too wide for any target's atomics get a lock table in the scratch memory.
+  template <class Op, class T>
+  auto output_for(T* cells, [[maybe_unused]] size_t count) {
+    if constexpr (inner::operation<Op, T>::needs_lock) {
+      // Each object's lock is chosen by its address, so a few more than there are cells keep them apart.
+      const size_t size = least(4 * least(count, tuning::most_locks) + 1, tuning::most_locks);
+      unsigned* const words = take<unsigned>(size);
+      scatter::fill(*this, words, size, 0U);
+      return detail_combiner::locked_cells<T>(cells, lock_table_ref(words, size));
+    } else {
+      return cells;
+    }
+  }
+
   template <class Kernel>
   void launch(const Kernel& kernel) {
     check(Runtime::template launch<tuning::block_threads>(stream_, kernel.plan.blocks, kernel.shared_bytes(), kernel));

@@ -24,18 +24,19 @@ struct reducing_kernel {
   using share = portion<Terms, bits, Length>;
   using operands = typename share::operands;
   using combiner = block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, Rounding>;
-  static constexpr bool can_tabulate = Length == 1 && operation::has_identity && operation::associative;
+  static constexpr bool can_tabulate = Length == 1 && operation::has_identity && operation::associative && !operation::is_guarded;
+  using output = typename detail_combiner::output_of<T, operation::needs_lock>::type;
   using hot_type = hot_cells<Op, T, Rounding, can_tabulate && !Terms::in_rows && sizeof(bits) <= 8>;
 
   template <class Scope, class Space>
   static constexpr bool is_native_in = is_native_v<Op, T, target::current, Scope, Space, form::store_t, Rounding>;
 
   Terms terms;
-  T* out;
+  output out;
   kernel_plan plan;
 
-  reducing_kernel(const Terms& given, T* output, size_t rows, const tuning& constants, const device& gpu)
-      : terms(given), out(output), plan(constants, gpu, facts(), rows, given.count, given.width / Length) {}
+  reducing_kernel(const Terms& given, output cells, size_t rows, const tuning& constants, const device& gpu)
+      : terms(given), out(cells), plan(constants, gpu, facts(), rows, given.count, given.width / Length) {}
 
   size_t shared_bytes() const {
     if (plan.table_bytes == 0) return 0;
@@ -66,7 +67,7 @@ struct reducing_kernel {
   }
 
  private:
-  static ATOMSMITH_DETAIL_FN cell_facts facts() { return {sizeof(operands), sizeof(hot_type), can_tabulate, operation::idempotent}; }
+  static ATOMSMITH_DETAIL_FN cell_facts facts() { return {sizeof(typename operation::slot) * Length, sizeof(hot_type), can_tabulate, operation::idempotent}; }
 
   struct work {
     share all;
@@ -170,8 +171,12 @@ struct reducing_kernel {
         const auto lanes = inner::warp<>::sample(cell * sizeof(operands));
         if (ATOMSMITH_DETAIL_LIKELY(!lanes.is_crowded()) || lanes.is_sorted_and_short()) return write_out(cell * Length, given);
       }
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < Length; ++k) ::atomsmith::reduce_op<Op>(out + cell * Length + k, given[k], space::global, Rounding{});
+      if constexpr (operation::needs_lock) {
+        out.template reduce<Op, scope::device_t>(cell, given[0]);
+      } else {
+        ATOMSMITH_DETAIL_UNROLLED
+        for (int k = 0; k < Length; ++k) ::atomsmith::reduce_op<Op>(out + cell * Length + k, given[k], space::global, Rounding{});
+      }
     };
     if constexpr (!Terms::in_rows) {
       if (mine.chosen.by == method::in_order) return mine.all.template each<layout::interleaved, false>([](const auto&) {}, reduce);

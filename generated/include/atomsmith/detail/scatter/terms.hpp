@@ -137,7 +137,7 @@ struct unchanged {
 /// the result is not used, it may be called for cell 0, even if there is none.
 template <class T, class Keys, class Values, class Width, class Convert = unchanged>
 struct terms {
-  using bits = typename type_of<T>::bits;
+  using bits = bits_of<T>;
   using keys_type = Keys;
   static constexpr bool in_rows = !is_same<Width, one_column>;
 

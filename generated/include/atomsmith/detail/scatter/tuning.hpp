@@ -57,6 +57,8 @@ struct tuning {
   size_t dense_terms = 12;
   /// The scratch memory that a GPU keeps between calls.
   size_t kept_bytes = size_t{256} * 1024 * 1024;
+  /// For a struct that needs a lock. More than this would not stay in the cache.
+  static constexpr size_t most_locks = 1'048'576;
 
   /// On a CPU, a thread is started for each so many terms, and a copy of the output is made for each so many terms to a cell.
   size_t terms_per_thread = 131'072;

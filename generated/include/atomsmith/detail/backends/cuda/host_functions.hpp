@@ -13,12 +13,17 @@
 namespace atomsmith::detail::cuda {
 
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
+template <class T> inline constexpr bool is_binary = false;
+template <class T> inline constexpr bool is_binary<operands_of<T>> = true;
+
 ATOMSMITH_NO_EXEC_CHECK
 template <class T, class Function>
 ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Function* function, [[maybe_unused]] const T* old) {
   asm volatile("bra atomsmith_error_a_call_like_fetch_update_was_given_a_host_function_in_device_code;" : : : "memory");
   // The call must stand right here. In a function of its own, nvcc would empty only that one.
   if constexpr (is_same<T, void>) static_cast<void>((*function)());
+  else if constexpr (is_same<T, no_operands>) static_cast<void>(function->identity());
+  else if constexpr (is_binary<T>) static_cast<void>((*function)(old->old, old->operand));
   else static_cast<void>((*function)(*old));
   asm volatile("atomsmith_error_a_call_like_fetch_update_was_given_a_host_function_in_device_code:" : : : "memory");
 }
