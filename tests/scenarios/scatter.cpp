@@ -158,16 +158,16 @@ void sums_through_a_view() {
   std::vector<double> wanted(size, 1);
   for (const size_t parts : {0, 3}) {
     launch({4, 32}, view, [] SUITE_DEVICE(Thread self, const as::scatter_view<Add, double>& shared) {
-      for (unsigned i = 0; i < 100; ++i) {
+      for (size_t i = 0; i < 100; ++i) {
         const auto mine = shared.access();
-        mine.update((self.id * 977 + i * 31) % size, 1);
+        mine.update((size_t{self.id} * 977 + i * 31) % size, 1);
         mine.update_row(size - 3 - 3 * (i % 2), {1.0, 2.0, 3.0});
       }
     });
     if (parts == 0) view.flush();
     for (size_t part = 0; part < parts; ++part) view.flush(part, parts);
-    for (unsigned thread = 0; thread < 128; ++thread) {
-      for (unsigned i = 0; i < 100; ++i) {
+    for (size_t thread = 0; thread < 128; ++thread) {
+      for (size_t i = 0; i < 100; ++i) {
         wanted[(thread * 977 + i * 31) % size] += 1;
         for (unsigned k = 0; k < 3; ++k) wanted[size - 3 - 3 * (i % 2) + k] += k + 1;
       }

@@ -144,7 +144,7 @@ struct LoggedThread {
 };
 
 template <class Function, class... Arguments>
-void run_in_threads(Grid grid, Function function, Arguments... arguments) {
+void run_in_threads(Grid grid, Function function, const Arguments&... arguments) {
   const Buffer<Log> logs(std::size_t(grid.blocks) * grid.threads);
   run_grid<LoggedThread>(grid.blocks, grid.threads, logs.data(), function, arguments...);
   finish();
