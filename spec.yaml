@@ -244,6 +244,7 @@ types:
     decode: half_to_float(bits)
     encode: float_to_half(value)
     largest: 65504
+    known_as: [c10::Half, Eigen::half, float16] # The last is CuPy's.
     header: half
     cpp:
       - {name: __half, vendor: cuda, include: cuda_fp16.h}
@@ -260,10 +261,51 @@ types:
     decode: bfloat_to_float(bits)
     encode: float_to_bfloat(value)
     largest: 3.3895314e38
+    known_as: [c10::BFloat16, Eigen::bfloat16, bfloat16, hip_bfloat16, __bf16]
     header: half
     cpp:
       - {name: __nv_bfloat16, vendor: cuda, include: cuda_bf16.h}
       - {name: __hip_bfloat16, vendor: hip, include: hip/hip_bf16.h}
+  f8_e4m3:
+    doc: 8 bits with 3 of fraction, and no infinity.
+    stored_as: u8
+    computed_as: f32
+    decode: float8_to_float(bits, float8::e4m3)
+    encode: float_to_float8(value, float8::e4m3)
+    largest: 448
+    known_as: [__nv_fp8_e4m3, __hip_fp8_e4m3, c10::Float8_e4m3fn]
+    packed_in: [__nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __hip_fp8x2_e4m3, __hip_fp8x4_e4m3]
+    optional: true
+  f8_e5m2:
+    doc: The upper byte of a half.
+    stored_as: u8
+    computed_as: f32
+    decode: float8_to_float(bits, float8::e5m2)
+    encode: float_to_float8(value, float8::e5m2)
+    largest: 57344
+    known_as: [__nv_fp8_e5m2, __hip_fp8_e5m2, c10::Float8_e5m2]
+    packed_in: [__nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __hip_fp8x2_e5m2, __hip_fp8x4_e5m2]
+    optional: true
+  f8_e4m3fnuz:
+    doc: AMD's 8 bits with 3 of fraction, and no infinity or -0.
+    stored_as: u8
+    computed_as: f32
+    decode: float8_to_float(bits, float8::e4m3fnuz)
+    encode: float_to_float8(value, float8::e4m3fnuz)
+    largest: 240
+    known_as: [__hip_fp8_e4m3_fnuz, c10::Float8_e4m3fnuz]
+    packed_in: [__hip_fp8x2_e4m3_fnuz, __hip_fp8x4_e4m3_fnuz]
+    optional: true
+  f8_e5m2fnuz:
+    doc: AMD's 8 bits with 2 of fraction, and no infinity or -0.
+    stored_as: u8
+    computed_as: f32
+    decode: float8_to_float(bits, float8::e5m2fnuz)
+    encode: float_to_float8(value, float8::e5m2fnuz)
+    largest: 57344
+    known_as: [__hip_fp8_e5m2_fnuz, c10::Float8_e5m2fnuz]
+    packed_in: [__hip_fp8x2_e5m2_fnuz, __hip_fp8x4_e5m2_fnuz]
+    optional: true
 
   f16x2:
     kind: vector

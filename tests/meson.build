@@ -10,6 +10,7 @@ foreach name : [
   'combiner_tables',
   'exact_sum',
   'fixed_sum',
+  'foreign_types',
   'intrinsics',
   'litmus',
   'pitfalls',
@@ -21,8 +22,10 @@ foreach name : [
   'scatter',
   'scatter_sums',
   'scatter_types',
+  'small_vectors',
   'span',
   'stack',
+  'standard',
   'structs',
   'sync',
   'synchronization',
@@ -253,7 +256,7 @@ if 'openmp' in toolchains
     offload_to += {'hip': ['--offload-arch=' + hip_arch, '--rocm-device-lib-path=' + amd_libraries]}
   endif
   # The others need `launch`, or threads that keep pace as a CPU's do.
-  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'row', 'span', 'stack', 'synchronization', 'types']
+  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'row', 'span', 'stack', 'standard', 'synchronization', 'types']
   foreach kind, flags : offload_to
     known += {
       'openmp-' + kind: {

@@ -1,7 +1,8 @@
 """Arranges the spec and the plan into the rows that the header templates print."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import TypeVar
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
 
 from atomsmith.conditions import Forest
 from atomsmith.cpp_text import identifier
@@ -27,6 +28,13 @@ def _gather(names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, list[s
     for name in names:
         gathered.setdefault(key(name), []).append(name)
     return gathered
+
+
+class KnownNames(NamedTuple):
+    type: Type
+    names: tuple[str, ...]
+    packed: bool
+    """The names are those of vectors of the type."""
 
 
 class Tables:
@@ -109,6 +117,31 @@ class Tables:
         forest = plan.conditions.targets
         targets = frozenset(name for where in row.where for name in forest.under(where.since))
         return [] if targets == forest.everything else forest.roots(targets)
+
+    def known_names(self) -> Iterator[KnownNames]:
+        """The C++ types that need no header. No program can give a reserved name another meaning."""
+        for type_ in self.spec.types.values():
+            opt_in = [spelling.name for spelling in type_.spellings if type_.header]
+            reserved = [name for name in opt_in if re.fullmatch(r"_[_A-Z]\w*", name)]
+            if names := tuple(dict.fromkeys([*reserved, *type_.known_as])):
+                yield KnownNames(type_, names, packed=False)
+            if type_.packed_in:
+                yield KnownNames(type_, type_.packed_in, packed=True)
+
+    def takes_volatile(self, row: Instruction) -> bool:
+        """Whether the row's code only hands `address` to an atomic builtin."""
+        code = row.code.text if row.code else ""
+        return bool(re.match(r"__(\w+_)?atomic_\w+\(address,", code)) and code.count("address") == 1
+
+    def loads_without_writing(self) -> bool:
+        """Whether every back end has a load for cells of up to 8 bytes. Otherwise a swap stands in."""
+        return all(
+            {"u8", "u16", "u32", "u64"}.issubset(
+                name for row in backend.instructions.values() if row.operation == "load" for name in row.types
+            )
+            for backend in self.spec.backends.values()
+            if backend.targets
+        )
 
     def nearest(self, spellings: Mapping[str, object], scope: str) -> str | None:
         """The scope itself if it has a spelling, or else the next wider one that has."""

@@ -100,6 +100,10 @@ class Type:
     header: str | None = None
     """The opt-in header that matches the spellings; the core if None."""
     spellings: tuple[Spelling, ...] = ()
+    known_as: tuple[str, ...] = ()
+    """The full names of further C++ types, which need no declaration."""
+    packed_in: tuple[str, ...] = ()
+    """The full names of C++ types that are vectors of it."""
     fields: tuple[Field, ...] = ()
 
     @property

@@ -14,7 +14,11 @@ namespace as = atomsmith;
 using namespace as::order;
 struct copied { copied(const copied&); int value; };
 struct odd { char bytes[12]; };
-struct padded { short wide; char narrow; };
+struct bit_fields { unsigned char low : 3; int whole; };
+union overlaid { float number; char letter; };
+struct vector { float x, y, z; };
+struct particle { float x, y, z, mass; };
+struct number { using value_type = float; float re, im; float real() const; float imag() const; };
 struct pair { int first, second; };
 template <class T> ATOMSMITH_HOST_DEVICE T* some();
 """
@@ -22,6 +26,7 @@ template <class T> ATOMSMITH_HOST_DEVICE T* some();
 CONST = "a const object can be loaded and waited on, but not modified"
 NO_SUCH_OPERATION = "this operation does not exist for this type"
 COPYABLE = "an atomic object must be trivially copyable"
+PADDING = "cannot ignore this type's padding"
 WIDER = "accumulate_in takes float or double"
 WRONG_SIZE = "no target has atomics of this size"
 
@@ -48,12 +53,17 @@ MISUSES = {
         "as::on_failure(as::scope::block);": "on_failure takes an order tag",
         "as::fetch_add(p, 1, as::form::store_t{});": "form tags are only for is_native_v and lowering_v",
         "as::fetch_add(some<const int>(), 1);": CONST,
-        "as::atomic_ref<const int>(v).store(1);": CONST,
         "as::fetch_xor(some<float>(), 1.0f);": NO_SUCH_OPERATION,
-        "as::fetch_add(some<pair>(), pair{});": NO_SUCH_OPERATION,
+        "as::fetch_add(some<pair>(), pair{});": f"{NO_SUCH_OPERATION}: the spec does not know the type",
+        "as::store_add(some<odd>(), odd{});": f"{NO_SUCH_OPERATION}: the spec does not know the type",
+        "as::fetch_add(some<bool>(), true);": f"{NO_SUCH_OPERATION}: the type is known",
+        "as::store_add(some<number>(), {});": "a complex number needs complex.hpp",
+        "as::store_add(some<particle>(), {});": "a vector holds nothing but x, y, z and w",
+        "as::fetch_add(some<vector>(), {});": "store_* and reduce_* update such a vector",
         "as::load(some<copied>());": COPYABLE,
         "some<as::atomic<copied>>()->load();": COPYABLE,
         "as::atomic_ref<copied>(*some<copied>()).load();": COPYABLE,
+        "as::load(some<vector>());": WRONG_SIZE,
         "as::load(some<odd>());": WRONG_SIZE,
         "as::atomic_ref<odd>(*some<odd>()).load();": "lock_table",
         "some<as::atomic<const int>>()->load();": "const atomic<T>",
@@ -114,7 +124,6 @@ MISUSES = {
         "as::reduce_mul(some<as::fixed_sum<float, 0>>(), 2.0f);": NO_SUCH_OPERATION,
     },
     "span": {
-        "as::atomic_span<const int>(p, 1)[0].store(1);": CONST,
         "as::atomic_span<const int>(p, 1).store_add(0, p, 1);": CONST,
         "as::atomic_span<int*>(&p, 1).store_add(0, &p, 1);": "cannot add offsets to pointers",
     },
@@ -138,11 +147,10 @@ ONLY_WITH = {
     },
     "clang": {
         "atomic": {
-            "as::compare_exchange_strong(some<padded>(), *some<padded>(), padded{});": (
-                "cannot ignore this type's padding"
-            )
+            "as::compare_exchange_strong(some<bit_fields>(), *some<bit_fields>(), {});": PADDING,
         }
     },
+    "nvcc": {"atomic": {"as::wait(some<overlaid>(), {});": PADDING}},
 }
 MODES = {"gcc": ["-fsyntax-only"], "clang": ["-fsyntax-only"], "nvcc": ["-ptx"]}
 
@@ -180,6 +188,25 @@ def errors(done):
 def test_the_first_error_names_the_misuse(front_end, header, statement, message, tmp_path, count):
     done = build(front_end, tmp_path, program(header, statement), *MODES[front_end])
     assert message in errors(done)[0].replace("\\'", "'"), done.stderr[:3000]
+    count("misuses refused with their message", 1)
+
+
+@pytest.mark.parametrize("front_end", MODES)
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("as::atomic_ref<const int>(v).store(1);", CONST),
+        ("as::atomic_span<const int>(p, 1)[0].fetch_add(1);", CONST),
+        ("some<as::atomic<float>>()->fetch_xor(1);", NO_SUCH_OPERATION),
+    ],
+)
+def test_a_member_that_drops_out_gives_the_reason(front_end, statement, message, tmp_path, count):
+    """The error is that no overload fits, and the reason is the name of the parameter's type."""
+    done = build(front_end, tmp_path, program("span", statement), *MODES[front_end])
+    assert re.search("no matching|no instance", errors(done)[0])
+    if front_end == "nvcc":  # It quotes the declaration, and does not say what its types stand for.
+        message = "not const" if message == CONST else "if supported"
+    assert message.replace(",", "").replace(" ", "_") in done.stderr, done.stderr[:3000]
     count("misuses refused with their message", 1)
 
 

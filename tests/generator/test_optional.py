@@ -8,6 +8,7 @@ from atomsmith.loader.fixed import MAX_ENTRIES
 from atomsmith.plan import Plan
 
 WIDE = {"f16x4", "f16x8", "bf16x4", "bf16x8"}
+SMALL = {"f8_e4m3", "f8_e5m2", "f8_e4m3fnuz", "f8_e5m2fnuz"}
 FIRST_VECTORS = "f16x2, bf16x2, f32x2, f32x4, f64x2"
 OWN_VECTORS = """
 types:
@@ -99,9 +100,62 @@ def test_a_cell_that_is_dropped_takes_its_row_along(load, body, operation, gone)
 
 
 def test_they_do_not_count_against_the_limit(load, bundled):
-    room = MAX_ENTRIES["types"] - len(set(bundled.types) - WIDE)
+    room = MAX_ENTRIES["types"] - len(set(bundled.types) - WIDE - SMALL)
     entries = ", ".join(f"t{index}: {{stored_as: u8, cpp: T{index}}}" for index in range(room))
-    assert len(load(f"types: {{{entries}}}").types) == MAX_ENTRIES["types"] + len(WIDE)
+    assert len(load(f"types: {{{entries}}}").types) == MAX_ENTRIES["types"] + len(WIDE | SMALL)
+
+
+def test_a_later_group_leaves_out_the_8_bit_floats(load):
+    spec = load("operations: {twice: {result: {floating: old + operand + operand}}}")
+    assert list(spec.operations["twice"].rules) == ["f32", "f64", "f16", "bf16"]
+    assert set(spec.operations["add"].rules) >= SMALL
+
+
+def test_they_keep_an_operation_that_another_type_gets_a_formula_for(load):
+    spec = load("""
+        types: {q16: {cpp: Fixed, stored_as: i32}}
+        operations: {mul: {result: {q16: old * operand >> 16}}}
+    """)
+    assert set(spec.operations["mul"].rules) >= SMALL
+
+
+def test_a_spec_may_have_their_names_and_their_classes(atomsmith, write_spec, tool, run, tmp_path):
+    body = """
+        types:
+          f8_e4m3: {cpp: Byte, include: own.hpp, stored_as: u8, operations: [add]}
+          whole: {cpp: "c10::Half", include: own.hpp, stored_as: u16, operations: [add]}
+          short_float: {known_as: "my::tiny", stored_as: u16, computed_as: f32,
+                        decode: bfloat_to_float(bits), encode: float_to_bfloat(value)}
+    """
+    assert atomsmith("generate", write_spec(body)).exit_code == 0
+    (tmp_path / "own.hpp").write_text("""
+        #pragma once
+        struct Byte { unsigned char bits; };
+        namespace c10 { struct Half { unsigned short x; }; }
+    """)
+    (tmp_path / "use.cpp").write_text("""
+        #include <atomsmith/atomic.hpp>
+        namespace my { struct tiny { unsigned short bits; }; }
+        int main() {
+          Byte byte{0x38};
+          c10::Half half{0x3C00};
+          my::tiny one{0x3F80};
+          return atomsmith::add_fetch(&byte, byte).bits == 0x70 &&
+                 atomsmith::add_fetch(&half, half).x == 0x7800 &&
+                 atomsmith::add_fetch(&one, one).bits == 0x4000 ? 0 : 1;
+        }
+    """)
+    run(tool("g++"), "-std=c++17", "-I.", "-Igenerated/include", "use.cpp", "-o", "use")
+    run(tmp_path / "use")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("c10::Half", "stands for the same C++ type as `f16`"), ("half<int>", "a class's full name")],
+)
+def test_a_known_name_is_a_plain_one_with_one_owner(name, message, write_spec, problems_in):
+    (problem,) = problems_in(write_spec(f'types: {{mine: {{stored_as: u16, known_as: "{name}"}}}}'))
+    assert message in problem
 
 
 def test_within_one_spec_nothing_gives_way(write_spec, problems_in):

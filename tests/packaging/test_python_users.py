@@ -101,6 +101,21 @@ def test_a_cupy_module_of_templates(dtype, cpp, cupy):
 
 
 @pytest.mark.gpu
+def test_cupys_own_half_in_an_elementwise_kernel(cupy):
+    total = cupy.ElementwiseKernel(
+        "T x",
+        "raw T out",
+        "atomsmith::reduce_add(&out[0], x)",
+        "total",
+        preamble="#include <atomsmith/atomic.hpp>\n",
+        options=("-std=c++17", f"-I{atomsmith.get_include()}"),
+    )
+    out = cupy.zeros(2, "float16")
+    total(cupy.ones(100, "float16"), out)
+    assert out.get().tolist() == [100, 0]
+
+
+@pytest.mark.gpu
 def test_a_pytorch_extension(torch, tmp_path):
     from torch.utils import cpp_extension
 

@@ -101,9 +101,7 @@ void wide_values_do_not_tear() {
   });
 }
 
-// Elsewhere this is refused at compile time, which the compile-fail tests check.
-#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !SUITE_GPU
-#define SUITE_CLEARS_PADDING
+#if !SUITE_GPU
 struct alignas(4) Padded {
   short number;
   char letter;
@@ -234,7 +232,7 @@ const Scenario scenarios[] = {
     {"a struct of 12 bytes", struct_of_size<12>},
     {"a struct of 17 bytes", struct_of_size<17>},
     {"16-byte values do not tear", wide_values_do_not_tear<Halves>},
-#if defined(SUITE_CLEARS_PADDING)
+#if !SUITE_GPU
     {"compare-exchange ignores padding", padding_is_ignored},
 #endif
     {"vector types", vector_types},

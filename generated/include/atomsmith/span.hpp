@@ -68,14 +68,15 @@ struct element_place : direct_place<T> {
 
 /// What `atomic_span::operator[]` returns. It has the members of `atomic_ref`.
 template <class T, class Defaults>
-class element_reference : public reference_members<element_reference<T, Defaults>, plain_t<T>, Defaults> {
+class element_reference : public reference_members<element_reference<T, Defaults>, T, Defaults> {
  public:
   ATOMSMITH_DETAIL_FN explicit element_reference(element_place<plain_t<T>> place) : place_(place) {}
   element_reference(const element_reference&) = default;
   element_reference& operator=(const element_reference&) = delete;
 
   /// Stores with the default options.
-  ATOMSMITH_DETAIL_FN plain_t<T> operator=(plain_t<T> desired) const noexcept {
+  template <class = void>
+  ATOMSMITH_DETAIL_FN plain_t<T> operator=(written_t<T> desired) const noexcept {
     this->store(desired);
     return desired;
   }
@@ -86,13 +87,7 @@ class element_reference : public reference_members<element_reference<T, Defaults
  private:
   template <class, class, class> friend class reference_members;
 
-  static constexpr bool read_only = is_const<T>;
-
   ATOMSMITH_DETAIL_FN auto place() const { return place_; }
-  ATOMSMITH_DETAIL_FN auto writable_place() const {
-    static_assert(!read_only, "a const object can be loaded and waited on, but not modified");
-    return place_;
-  }
 
   element_place<plain_t<T>> place_;
 };

@@ -815,6 +815,178 @@ const OperationInfo operations[] = {
 const Registered table(make_table<CellsOf_bf16>(Purpose::cells, types::bf16_type(), operations));
 #endif
 
+#if defined(PART_f8_e4m3)
+using T = types::f8_e4m3;
+
+struct CellsOf_f8_e4m3 {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::mul, T>{} +
+      OperationCalls<as::op::div, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      OperationCalls<as::op::fminimum_num, T>{} +
+      IdempotentCalls<as::op::fminimum_num, T>{} +
+      OperationCalls<as::op::fmaximum_num, T>{} +
+      IdempotentCalls<as::op::fmaximum_num, T>{} +
+      OperationCalls<as::op::fminimum, T>{} +
+      IdempotentCalls<as::op::fminimum, T>{} +
+      OperationCalls<as::op::fmaximum, T>{} +
+      IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, commutative},
+    {"sub", true, 0},
+    {"mul", true, commutative},
+    {"div", true, 0},
+    {"min", true, associative | commutative | idempotent},
+    {"max", true, associative | commutative | idempotent},
+    {"fminimum_num", true, associative | commutative | idempotent},
+    {"fmaximum_num", true, associative | commutative | idempotent},
+    {"fminimum", true, associative | commutative | idempotent},
+    {"fmaximum", true, associative | commutative | idempotent},
+    {"log_add_exp", true, commutative, nullptr, 0.002},
+};
+
+const Registered table(make_table<CellsOf_f8_e4m3>(Purpose::cells, types::f8_e4m3_type(), operations));
+#endif
+
+#if defined(PART_f8_e5m2)
+using T = types::f8_e5m2;
+
+struct CellsOf_f8_e5m2 {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::mul, T>{} +
+      OperationCalls<as::op::div, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      OperationCalls<as::op::fminimum_num, T>{} +
+      IdempotentCalls<as::op::fminimum_num, T>{} +
+      OperationCalls<as::op::fmaximum_num, T>{} +
+      IdempotentCalls<as::op::fmaximum_num, T>{} +
+      OperationCalls<as::op::fminimum, T>{} +
+      IdempotentCalls<as::op::fminimum, T>{} +
+      OperationCalls<as::op::fmaximum, T>{} +
+      IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, commutative},
+    {"sub", true, 0},
+    {"mul", true, commutative},
+    {"div", true, 0},
+    {"min", true, associative | commutative | idempotent},
+    {"max", true, associative | commutative | idempotent},
+    {"fminimum_num", true, associative | commutative | idempotent},
+    {"fmaximum_num", true, associative | commutative | idempotent},
+    {"fminimum", true, associative | commutative | idempotent},
+    {"fmaximum", true, associative | commutative | idempotent},
+    {"log_add_exp", true, commutative, nullptr, 0.002},
+};
+
+const Registered table(make_table<CellsOf_f8_e5m2>(Purpose::cells, types::f8_e5m2_type(), operations));
+#endif
+
+#if defined(PART_f8_e4m3fnuz)
+using T = types::f8_e4m3fnuz;
+
+struct CellsOf_f8_e4m3fnuz {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::mul, T>{} +
+      OperationCalls<as::op::div, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      OperationCalls<as::op::fminimum_num, T>{} +
+      IdempotentCalls<as::op::fminimum_num, T>{} +
+      OperationCalls<as::op::fmaximum_num, T>{} +
+      IdempotentCalls<as::op::fmaximum_num, T>{} +
+      OperationCalls<as::op::fminimum, T>{} +
+      IdempotentCalls<as::op::fminimum, T>{} +
+      OperationCalls<as::op::fmaximum, T>{} +
+      IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, commutative},
+    {"sub", true, 0},
+    {"mul", true, commutative},
+    {"div", true, 0},
+    {"min", true, associative | commutative | idempotent},
+    {"max", true, associative | commutative | idempotent},
+    {"fminimum_num", true, associative | commutative | idempotent},
+    {"fmaximum_num", true, associative | commutative | idempotent},
+    {"fminimum", true, associative | commutative | idempotent},
+    {"fmaximum", true, associative | commutative | idempotent},
+    {"log_add_exp", true, commutative, nullptr, 0.002},
+};
+
+const Registered table(make_table<CellsOf_f8_e4m3fnuz>(Purpose::cells, types::f8_e4m3fnuz_type(), operations));
+#endif
+
+#if defined(PART_f8_e5m2fnuz)
+using T = types::f8_e5m2fnuz;
+
+struct CellsOf_f8_e5m2fnuz {
+  using Calls = decltype(
+      OperationCalls<as::op::add, T>{} +
+      OperationCalls<as::op::sub, T>{} +
+      OperationCalls<as::op::mul, T>{} +
+      OperationCalls<as::op::div, T>{} +
+      OperationCalls<as::op::min, T>{} +
+      IdempotentCalls<as::op::min, T>{} +
+      OperationCalls<as::op::max, T>{} +
+      IdempotentCalls<as::op::max, T>{} +
+      OperationCalls<as::op::fminimum_num, T>{} +
+      IdempotentCalls<as::op::fminimum_num, T>{} +
+      OperationCalls<as::op::fmaximum_num, T>{} +
+      IdempotentCalls<as::op::fmaximum_num, T>{} +
+      OperationCalls<as::op::fminimum, T>{} +
+      IdempotentCalls<as::op::fminimum, T>{} +
+      OperationCalls<as::op::fmaximum, T>{} +
+      IdempotentCalls<as::op::fmaximum, T>{} +
+      OperationCalls<as::op::log_add_exp, T>{} +
+      PrimitiveCalls<T>{});
+};
+
+const OperationInfo operations[] = {
+    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
+    {"add", true, commutative},
+    {"sub", true, 0},
+    {"mul", true, commutative},
+    {"div", true, 0},
+    {"min", true, associative | commutative | idempotent},
+    {"max", true, associative | commutative | idempotent},
+    {"fminimum_num", true, associative | commutative | idempotent},
+    {"fmaximum_num", true, associative | commutative | idempotent},
+    {"fminimum", true, associative | commutative | idempotent},
+    {"fmaximum", true, associative | commutative | idempotent},
+    {"log_add_exp", true, commutative, nullptr, 0.002},
+};
+
+const Registered table(make_table<CellsOf_f8_e5m2fnuz>(Purpose::cells, types::f8_e5m2fnuz_type(), operations));
+#endif
+
 #if defined(PART_f16x2)
 using T = types::f16x2;
 

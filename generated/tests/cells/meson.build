@@ -9,8 +9,9 @@ spec_backends = ['cuda', 'hip', 'host', 'openmp']
 
 spec_types = [
 'i8', 'i16', 'i32', 'i64', 'i128', 'u8', 'u16', 'u32', 'u64', 'u128',
-'f32', 'f64', 'bool', 'pointer', 'f16', 'bf16', 'f16x2', 'bf16x2', 'f16x4', 'f16x8',
-'bf16x4', 'bf16x8', 'f32x2', 'f32x4', 'f64x2', 'c32', 'c64', 'argmin', 'argmax', 'argwide',
+'f32', 'f64', 'bool', 'pointer', 'f16', 'bf16', 'f8_e4m3', 'f8_e5m2', 'f8_e4m3fnuz', 'f8_e5m2fnuz',
+'f16x2', 'bf16x2', 'f16x4', 'f16x8', 'bf16x4', 'bf16x8', 'f32x2', 'f32x4', 'f64x2', 'c32',
+'c64', 'argmin', 'argmax', 'argwide',
 ]
 
 variant_parts = {

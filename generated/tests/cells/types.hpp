@@ -56,6 +56,30 @@ inline Type f16_type() { return {"f16", Element::floating, 2, 1, false, 10}; }
 using bf16 = as::detail::raw<as::detail::types::bf16>;
 inline Type bf16_type() { return {"bf16", Element::floating, 2, 1, false, 7}; }
 
+using f8_e4m3 = as::detail::raw<as::detail::types::f8_e4m3>;
+template <class T = as::detail::types::f8_e4m3>
+Type f8_e4m3_type() {
+  return {"f8_e4m3", Element::custom, 1, 1, false, 0, pack_custom<T>, unpack_custom<T>};
+}
+
+using f8_e5m2 = as::detail::raw<as::detail::types::f8_e5m2>;
+template <class T = as::detail::types::f8_e5m2>
+Type f8_e5m2_type() {
+  return {"f8_e5m2", Element::custom, 1, 1, false, 0, pack_custom<T>, unpack_custom<T>};
+}
+
+using f8_e4m3fnuz = as::detail::raw<as::detail::types::f8_e4m3fnuz>;
+template <class T = as::detail::types::f8_e4m3fnuz>
+Type f8_e4m3fnuz_type() {
+  return {"f8_e4m3fnuz", Element::custom, 1, 1, false, 0, pack_custom<T>, unpack_custom<T>};
+}
+
+using f8_e5m2fnuz = as::detail::raw<as::detail::types::f8_e5m2fnuz>;
+template <class T = as::detail::types::f8_e5m2fnuz>
+Type f8_e5m2fnuz_type() {
+  return {"f8_e5m2fnuz", Element::custom, 1, 1, false, 0, pack_custom<T>, unpack_custom<T>};
+}
+
 using f16x2 = as::detail::raw<as::detail::types::f16x2>;
 inline Type f16x2_type() { return {"f16x2", Element::floating, 4, 2, false, 10}; }
 

@@ -157,10 +157,15 @@ class OperationTable:
     def _is_left_behind(self, name: str, type_name: str, rules: Mapping[str, Rule]) -> bool:
         """Whether a later spec changed the formula of a vector that this optional one would stand in for."""
         table = self._types
-        return table.entries[type_name].optional and any(
-            table.types[other].element == table.types[type_name].element
-            and self.formulas[name, other].layer > self.formulas[name, type_name].layer
-            for other in rules
+        is_vector = table.types[type_name].kind == "vector"
+        return (
+            is_vector
+            and table.entries[type_name].optional
+            and any(
+                table.types[other].element == table.types[type_name].element
+                and self.formulas[name, other].layer > self.formulas[name, type_name].layer
+                for other in rules
+            )
         )
 
     def _check_every_formula_counts(

@@ -88,6 +88,10 @@ class Type(Documented):
     header: f.Header | None = _key("The opt-in header that matches `cpp`, in place of the core.", None)
     cpp: f.OneOrMore[Annotated[Spelling, f.or_text("name")]] = _key("The C++ types that stand for it.", [])
     include: f.Include | None = _key("The header for each entry of `cpp` that names none.", None)
+    known_as: f.OneOrMore[f.ClassName] = _key("Classes that are matched by name, with no header.", [])
+    packed_in: f.OneOrMore[f.ClassName] = _key(
+        "Classes, by name, that hold several of it and nothing else.", []
+    )
     optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 
 

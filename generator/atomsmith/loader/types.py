@@ -20,10 +20,13 @@ _KEYS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "signed": (("bits",), ()),
     "unsigned": (("bits",), ()),
     "floating": (("bits",), ()),
-    "encoded": (("stored_as", "cpp"), (*_COMPUTED, "largest", "operations", "header", "include")),
+    "encoded": (
+        ("stored_as", "cpp"),
+        (*_COMPUTED, "largest", "operations", "header", "include", "known_as", "packed_in", "optional"),
+    ),
     "pointer": (("stored_as",), ("operations",)),
     "indexed": (("stored_as",), ("operations",)),
-    "vector": (("element", "lanes"), ("cpp", "header", "include", "optional")),
+    "vector": (("element", "lanes"), ("cpp", "header", "include", "known_as", "optional")),
     "complex": (("element",), ()),
     "struct": (("cpp", "fields"), ("include", "alignment")),
 }
@@ -166,6 +169,8 @@ class TypeTable:
             spellings=tuple(
                 Spelling(s.name, s.include or entry.include, s.vendor, s.when) for s in entry.cpp
             ),
+            known_as=tuple(entry.known_as),
+            packed_in=tuple(entry.packed_in),
         )
 
     def _can_build_on(self, other: str, key: str, kind: Kind, at: Place) -> bool:
@@ -182,6 +187,7 @@ class TypeTable:
         displaced = set()
         for name, type_ in self.types.items():
             claims: list[object] = [(s.name.removeprefix("::"), s.vendor) for s in type_.spellings]
+            claims += type_.known_as + type_.packed_in
             if type_.kind not in ("encoded", "indexed", "struct"):
                 claims.append((type_.kind, type_.bits, type_.element))
             for claim in claims:
@@ -199,6 +205,8 @@ def _has_right_keys(name: str, kind: Kind, entry: schema.Type, at: Place) -> boo
     given = [key for key, value in entry if value not in (None, []) or (key, value) == ("operations", [])]
     if not entry.optional:
         given.remove("optional")
+    if entry.known_as:
+        required, optional = tuple(key for key in required if key != "cpp"), (*optional, "cpp")
     if any(key in given for key in (*_COMPUTED, "largest")) and kind == "encoded":
         required += _COMPUTED
     extra = [key for key in given if key not in (*required, *optional, "doc", "kind")]

@@ -95,6 +95,35 @@ extern "C" __global__ void everything(cells* out, float value) {
   out->values[reserver(scratch, out->lengths).reserve(i % 2, 1) % 8] = value;
 }
 
+// As CuPy declares it.
+class float16 {
+  unsigned short data_;
+
+ public:
+  __device__ float16() {}
+  __device__ unsigned short to_bits() const { return data_; }
+};
+
+struct best {
+  int value = 1 << 30;
+};
+
+struct tagged {
+  int* pointer;
+  char tag;
+};
+
+static_assert(as::atomic<int>{3}.add_fetch(4) == 7);
+
+extern "C" __global__ void other_types(float16* halves, triple* forces, tagged* links,
+                                       as::lock_table<>* locks) {
+  as::reduce_add(halves, halves[1]);
+  as::reduce_add(forces, forces[1]);
+  const as::atomic<best> least;
+  const tagged next{nullptr, static_cast<char>(least.load().value >> 24)};
+  as::atomic_ref<tagged>(links[0], *locks).compare_exchange_strong(links[1], next);
+}
+
 #ifdef WITH_HALF
 extern "C" __global__ void halves(__half* out, const __half* values) {
   as::atomic_span<__half>(out, 8)[threadIdx.x].store_add(values[0]);

@@ -8,6 +8,7 @@
 
 #include "padding.hpp"
 #include "update.hpp"
+#include "../plan/evaluate_fields.hpp"
 
 namespace atomsmith::detail {
 
@@ -136,7 +137,29 @@ struct direct_place {
     return detail::bit_cast<T>(detail::retry<Backend, Call>(cell(), change));
   }
 
-  template <class Op, class Type, class Call>
+  /// A reduction that goes by field needs no cell of the whole, so `T` may then have any size.
+  template <class Op, class Type, class Call, require_t<goes_by_field<Op, Type> && Call::form == form_id::store>* = nullptr>
+  ATOMSMITH_DETAIL_FN T modify(const typename Type::bits& operand) const {
+    modify_fields<Call>(steps_of<Op, Type>{}, operand);
+    return detail::bit_cast<T>(operand);
+  }
+
+  template <class Call, class... Steps, class Bits>
+  ATOMSMITH_DETAIL_FN void modify_fields(field_steps<Steps...>, const Bits& operand) const {
+    (modify_field<Call, Steps>(field_view<Steps, Bits>(operand)), ...);
+  }
+
+  template <class Call, class Step, class View>
+  ATOMSMITH_DETAIL_FN void modify_field(const View& operands) const {
+    using element = typename View::element;
+    auto* const cells = static_cast<element*>(static_cast<void*>(object));
+    View::for_each([&](int index) ATOMSMITH_DETAIL_INLINED {
+      const direct_place<element, sizeof(element), Backend> part{cells + index};
+      part.template modify<typename Step::operation, planned_field<Step>, Call>(operands.elements[index]);
+    });
+  }
+
+  template <class Op, class Type, class Call, require_t<!(goes_by_field<Op, Type> && Call::form == form_id::store)>* = nullptr>
   ATOMSMITH_DETAIL_FN T modify(bits operand) const {
     if constexpr (may_be_elsewhere<Call>) {
       if (is_elsewhere()) {

@@ -6,20 +6,24 @@
 #pragma once
 
 #include "../algorithms/place.hpp"
+#include "../algorithms/volatile_place.hpp"
+#include "constant_evaluation.hpp"
+#include "refusals.hpp"
 
 namespace atomsmith::detail {
 
+template <class T> using place_for = volatile_if<is_volatile<T>, direct_place<plain_t<T>>>;
+
 /// `Reduction` is the operation, if the place is only for a reduction with it.
 template <class Reduction = void, class T>
-ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> place_of(T* address) {
+ATOMSMITH_DETAIL_FN constexpr place_for<T> place_of(T* address) {
   static_assert(is_copyable<plain_t<T>>, "an atomic object must be trivially copyable");
-  static_assert(is_cell_size<sizeof(T)> || goes_by_field<Reduction, type_of<T>>,
-                "no target has atomics of this size: use atomic<T>, or give atomic_ref a lock_table");
-  return {const_cast<plain_t<T>*>(address)};
+  if constexpr (!is_cell_size<sizeof(T)> && !goes_by_field<Reduction, type_of<T>>) refuse_size<Reduction, plain_t<T>>();
+  return place_for<T>{direct_place<plain_t<T>>{const_cast<plain_t<T>*>(address)}};
 }
 
 template <class Reduction = void, class T>
-ATOMSMITH_DETAIL_FN direct_place<plain_t<T>> writable_place_of(T* address) {
+ATOMSMITH_DETAIL_FN constexpr place_for<T> writable_place_of(T* address) {
   static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
   return detail::place_of<Reduction>(address);
 }
@@ -37,7 +41,12 @@ struct loading {
   template <class Other> using with_call = loading<ReadOnly, Other>;
 
   template <class Place>
-  ATOMSMITH_DETAIL_FN auto operator()(Place place) const { return place.template load<Call, ReadOnly>(); }
+  ATOMSMITH_DETAIL_FN constexpr auto operator()(Place place) const {
+    if constexpr (constant::can_hold<typename Place::value_type>) {
+      if (__builtin_is_constant_evaluated()) return constant::load(place);
+    }
+    return place.template load<Call, ReadOnly>();
+  }
 };
 
 template <class Call = void>
@@ -46,7 +55,12 @@ struct storing {
   template <class Other> using with_call = storing<Other>;
 
   template <class Place, class T>
-  ATOMSMITH_DETAIL_FN void operator()(Place place, const T& value) const { place.template store<Call>(value); }
+  ATOMSMITH_DETAIL_FN constexpr void operator()(Place place, const T& value) const {
+    if constexpr (constant::can_hold<T>) {
+      if (__builtin_is_constant_evaluated()) return void(constant::exchange(place, value));
+    }
+    place.template store<Call>(value);
+  }
 };
 
 template <class Call = void>
@@ -55,7 +69,12 @@ struct exchanging {
   template <class Other> using with_call = exchanging<Other>;
 
   template <class Place, class T>
-  ATOMSMITH_DETAIL_FN T operator()(Place place, const T& value) const { return place.template exchange<Call>(value); }
+  ATOMSMITH_DETAIL_FN constexpr T operator()(Place place, const T& value) const {
+    if constexpr (constant::can_hold<T>) {
+      if (__builtin_is_constant_evaluated()) return constant::exchange(place, value);
+    }
+    return place.template exchange<Call>(value);
+  }
 };
 
 template <class Call = void>
@@ -64,7 +83,10 @@ struct comparing {
   template <class Other> using with_call = comparing<Other>;
 
   template <class Place, class T>
-  ATOMSMITH_DETAIL_FN bool operator()(Place place, T& expected, const T& desired) const {
+  ATOMSMITH_DETAIL_FN constexpr bool operator()(Place place, T& expected, const T& desired) const {
+    if constexpr (constant::can_hold<T>) {
+      if (__builtin_is_constant_evaluated()) return constant::compare_exchange(place, expected, desired);
+    }
     return place.template compare_exchange<Call>(expected, desired);
   }
 };
@@ -86,7 +108,9 @@ struct fencing {
   static constexpr access kind = access::read_write;
   template <class Other> using with_call = fencing<Other>;
 
-  ATOMSMITH_DETAIL_FN void operator()() const { backend::fence<Call::order, Call::scope>(); }
+  ATOMSMITH_DETAIL_FN constexpr void operator()() const {
+    if (!__builtin_is_constant_evaluated()) backend::fence<Call::order, Call::scope>();
+  }
 };
 
 // Classes, because every signature that names an alias pays for its whole definition at each include.
@@ -103,21 +127,17 @@ struct modifying {
   template <class Other> using with_call = modifying<Op, Returns, Other>;
 
   template <class Place, class Operand>
-  ATOMSMITH_DETAIL_FN auto operator()(Place place, const Operand& operand) const {
+  ATOMSMITH_DETAIL_FN constexpr auto operator()(Place place, const Operand& operand) const {
     using T = typename Place::value_type;
-    if constexpr (formula<Op>::is_plain && !has_formula<Op, type_for<Op, T>>()) {
-      static_assert(never<T>,
-                    "this operation does not exist for this type: Op must be a tag of op::, or a function object "
-                    "that takes (old, operand) and returns the new value");
-      return detail::read(place.object);
-    } else if constexpr (!has_formula<Op, type_for<Op, T>>()) {
-      static_assert(never<T>,
-                    "this operation does not exist for this type; half-precision and complex types need their "
-                    "header, and fetch_update takes any type");
+    if constexpr (!has_formula<Op, type_for<Op, T>>()) {
+      refuse_operation<Op, T>();
       return detail::read(place.object);
     } else {
       if constexpr (formula<Op>::is_plain) require_operation<Op, T>();
       using type = planned_type<Op, T>;
+      if constexpr (constant::can_hold<T> && sizeof(Operand) == sizeof(typename type::bits)) {
+        if (__builtin_is_constant_evaluated()) return in_constant(place, operand);
+      }
       const auto bits = to_operand<T, typename type::bits>(operand);
       if constexpr (Returns == returns::nothing) {
         place.template modify<Op, type, typename Call::template with_form<form_id::store>>(bits);
@@ -128,6 +148,13 @@ struct modifying {
         return detail::bit_cast<T>(result_of<Op, type>(old, bits));
       }
     }
+  }
+
+  template <class Place, class Operand>
+  static ATOMSMITH_DETAIL_FN constexpr auto in_constant(Place place, const Operand& operand) {
+    const auto next = constant::result<Op>(constant::load(place), operand);
+    [[maybe_unused]] const auto old = constant::exchange(place, next);
+    if constexpr (Returns != returns::nothing) return Returns == returns::old_value ? old : next;
   }
 
   template <class T, class Bits, class Operand>
@@ -143,7 +170,7 @@ template <class Op> using reducing = modifying<Op, returns::nothing>;
 
 /// The action of `reduce_*`: a relaxed `store_*` with the policies that are never much slower.
 template <class Op, class Defaults = default_call<thread_scope_device>, class... Options>
-ATOMSMITH_DETAIL_FN auto reduction(Options...) {
+ATOMSMITH_DETAIL_FN constexpr auto reduction(Options...) {
   using relaxed = typename Defaults::template with_order<memory_order::relaxed>;
   using checked = resolved<access::write, relaxed, Options...>;
   using asked = typename checked::asked;

@@ -5,67 +5,15 @@
 #pragma once
 
 #include "atomic_ref.hpp"
+#include "atomic_storage.hpp"
 #include "object_members.hpp"
 
 namespace atomsmith {
-namespace detail {
-
-/// Holds a `T` and keeps a trivial default constructor.
-template <class T, bool = __is_trivially_constructible(T) && __is_trivially_copyable(T)>
-struct holder {
-  T value;
-
-  holder() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
-};
-
-template <class T>
-struct holder<T, false> {
-  using bytes = array<bits8, sizeof(T)>;
-  alignas(T) bytes value;
-
-  holder() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(bytes_of(initial)) {}
-
-  /// A constant, unless `T` has pointers or padding.
-  static ATOMSMITH_DETAIL_CONSTEXPR bytes bytes_of(const T& initial) {
-    if constexpr (__is_trivially_copyable(T)) return __builtin_bit_cast(bytes, initial);
-    else return detail::bit_cast<bytes>(initial);
-  }
-};
-
-/// Up to 16 bytes, the object is widened and aligned to a cell.
-template <class T, bool Locked = (sizeof(T) > 16)>
-struct alignas(sizeof(bits_t<sizeof(T)>)) storage {
-  // Mutable, because a 16-byte load may be a write, which read-only memory would not survive.
-  mutable holder<T> held;
-
-  storage() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
-
-  ATOMSMITH_DETAIL_FN direct_place<T, sizeof(bits_t<sizeof(T)>)> place() const {
-    return {static_cast<T*>(static_cast<void*>(detail::address_of(held)))};
-  }
-};
-
-template <class T>
-struct storage<T, true> {
-  mutable holder<T> held;
-  mutable bits32 lock;
-
-  storage() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial), lock(0) {}
-
-  ATOMSMITH_DETAIL_FN locked_place<T> place() const {
-    return {static_cast<T*>(static_cast<void*>(detail::address_of(held))), &lock};
-  }
-};
-
-}  // namespace detail
 
 /// An atomic object, as `std::atomic`. `Defaults` are as for `atomic_ref`.
 ///
-/// The default constructor is trivial, so that it can be `__shared__`; `atomic<T>{}` is all zero bits.
+/// `atomic<T>{}` holds `T()`. Where that is all zero bits, the default constructor is trivial, so that the object can be
+/// `__shared__`.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   static_assert(detail::is_same<T, detail::plain_t<T>>, "write `const atomic<T>`, not `atomic<const T>`");
@@ -83,29 +31,38 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
   atomic& operator=(const atomic&) volatile = delete;
 
   /// Stores with the default options.
-  ATOMSMITH_DETAIL_FN T operator=(T desired) noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T operator=(T desired) noexcept {
     this->store(desired);
     return desired;
   }
 
   /// Stores with the default options.
-  ATOMSMITH_DETAIL_FN T operator=(T desired) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T operator=(T desired) volatile noexcept {
     this->store(desired);
     return desired;
   }
 
   /// The same as `is_always_lock_free`.
-  ATOMSMITH_DETAIL_FN bool is_lock_free() const volatile noexcept { return is_always_lock_free; }
+  ATOMSMITH_DETAIL_FN constexpr bool is_lock_free() const volatile noexcept { return is_always_lock_free; }
 
  private:
   template <class, class, class> friend class detail::object_members;
 
-  static constexpr bool read_only = false;
-
-  ATOMSMITH_DETAIL_FN auto place() const volatile { return const_cast<const atomic*>(this)->storage_.place(); }
-  ATOMSMITH_DETAIL_FN auto writable_place() volatile { return place(); }
+  ATOMSMITH_DETAIL_FN constexpr auto place() const volatile { return const_cast<atomic*>(this)->storage_.place(); }
 
   detail::storage<T> storage_;
+};
+
+/// Room for an `atomic_flag` or an `atomic` that is never constructed, so that it can be `__shared__` whatever the
+/// object's constructor does. Store to the object, or clear it, before any other call.
+template <class Object>
+class storage_for {
+ public:
+  ATOMSMITH_DETAIL_FN Object* operator->() noexcept { return static_cast<Object*>(static_cast<void*>(&bytes_)); }
+  ATOMSMITH_DETAIL_FN Object& operator*() noexcept { return *operator->(); }
+
+ private:
+  alignas(Object) detail::bytes_of<Object> bytes_;
 };
 
 }  // namespace atomsmith

@@ -29,14 +29,28 @@ template <class T>
 using reference_place = choose_t<!is_cell_size<sizeof(T)>, locked_place<T>,
                                  choose_t<sizeof(T) == 16, wide_place<T>, direct_place<T>>>;
 
+template <class From, class To>
+inline constexpr bool keeps_qualifiers = (is_const<To> || !is_const<From>) && (is_volatile<To> || !is_volatile<From>);
+
+/// Whether a `From*` converts to a `To*` by gaining qualifiers alone. Each level above one that gains must be `const`.
+/// It is spelled out, since nvcc allows more than that.
+template <class From, class To, bool MayGain = true, class PlainFrom = plain_t<From>, class PlainTo = plain_t<To>>
+inline constexpr bool only_gains_qualifiers =
+    is_same<From, To> || (MayGain && is_same<PlainFrom, PlainTo> && keeps_qualifiers<From, To>);
+template <class From, class To, bool MayGain, class A, class B>
+inline constexpr bool only_gains_qualifiers<From, To, MayGain, A*, B*> =
+    is_same<From, To> || (MayGain && keeps_qualifiers<From, To> && only_gains_qualifiers<A, B, is_const<To>>);
+template <class From, class To, bool MayGain, class A, class B, class Class>
+inline constexpr bool only_gains_qualifiers<From, To, MayGain, A Class::*, B Class::*> =
+    is_same<From, To> || (MayGain && keeps_qualifiers<From, To> && only_gains_qualifiers<A, B, is_const<To>>);
+
 }  // namespace detail
 
 /// Atomic access to an object that lives elsewhere, as `std::atomic_ref`. `T` may be `const` or `volatile`.
 /// `Defaults` are the types of order, space and policy tags, which a call's own tags override. With
 /// `form::reduce_t` or `form::store_t` among them, `+=` and its likes call that form and give no value.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
-class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, detail::plain_t<T>,
-                                                    detail::defaults_t<Scope, Defaults...>> {
+class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   using value = detail::plain_t<T>;
   static_assert(detail::is_copyable<value>, "an atomic object must be trivially copyable");
 
@@ -47,13 +61,16 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   static constexpr bool is_always_lock_free = detail::is_cell_size<sizeof(T)> && sizeof(T) <= 8;
 
   /// A lock-free reference. It does not build for a target that the object is too wide for.
-  ATOMSMITH_DETAIL_FN explicit atomic_ref(T& object) noexcept : place_{} {
+  // As a template, it stays out of an explicit instantiation for such an object.
+  template <class = void>
+  ATOMSMITH_DETAIL_FN constexpr explicit atomic_ref(T& object) noexcept : place_{} {
     place_.object = detail::place_of(detail::address_of(object)).object;
     if constexpr (sizeof(T) == 16) {
       using detail::backend, detail::bits128;
+      if (__builtin_is_constant_evaluated()) return;
       if constexpr (!detail::is_available<backend, bits128>) {
         backend::refuse_too_wide();
-      } else if constexpr (read_only && !detail::has_instruction<backend, op::load, bits128, detail::default_call<>>) {
+      } else if constexpr (detail::is_const<T> && !detail::has_instruction<backend, op::load, bits128, detail::default_call<>>) {
         backend::refuse_const_load();
       }
     }
@@ -65,27 +82,29 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
     if constexpr (!is_always_lock_free) place_.lock = table.lock_for(place_.object);
   }
 
-  /// Adds `const` or `volatile`.
-  template <class Other, class = detail::require_t<detail::is_same<detail::plain_t<Other>, value>>,
-            class = decltype(static_cast<T*>(static_cast<Other*>(nullptr)))>
-  ATOMSMITH_DETAIL_FN atomic_ref(const atomic_ref<Other, Scope, Defaults...>& other) noexcept
-      : place_(other.place_) {}
+  /// Adds `const` or `volatile`, also to what a pointer points to.
+  template <class Other, class = detail::require_t<detail::only_gains_qualifiers<Other, T>>>
+  ATOMSMITH_DETAIL_FN constexpr atomic_ref(const atomic_ref<Other, Scope, Defaults...>& other) noexcept : place_{} {
+    place_.object = const_cast<value*>(other.place_.object);
+    if constexpr (!is_always_lock_free) place_.lock = other.place_.lock;
+  }
 
   explicit atomic_ref(T&&) = delete;
   atomic_ref(const atomic_ref&) = default;
   atomic_ref& operator=(const atomic_ref&) = delete;
 
   /// Stores with the default options.
-  ATOMSMITH_DETAIL_FN value operator=(value desired) const noexcept {
+  template <class = void>
+  ATOMSMITH_DETAIL_FN constexpr value operator=(detail::written_t<T> desired) const noexcept {
     this->store(desired);
     return desired;
   }
 
   /// The object's address.
-  ATOMSMITH_DETAIL_FN T* address() const noexcept { return place_.object; }
+  ATOMSMITH_DETAIL_FN constexpr T* address() const noexcept { return place_.object; }
 
   /// False if this reference takes a lock.
-  ATOMSMITH_DETAIL_FN bool is_lock_free() const noexcept {
+  ATOMSMITH_DETAIL_FN constexpr bool is_lock_free() const noexcept {
     if constexpr (is_always_lock_free) return true;
     else return place_.lock == nullptr;
   }
@@ -94,13 +113,7 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   template <class, class, class> friend class detail::reference_members;
   template <class, thread_scope, class...> friend class atomic_ref;
 
-  static constexpr bool read_only = detail::is_const<T>;
-
-  ATOMSMITH_DETAIL_FN auto place() const { return place_; }
-  ATOMSMITH_DETAIL_FN auto writable_place() const {
-    static_assert(!read_only, "a const object can be loaded and waited on, but not modified");
-    return place_;
-  }
+  ATOMSMITH_DETAIL_FN constexpr auto place() const { return place_; }
 
   detail::reference_place<value> place_;
 };

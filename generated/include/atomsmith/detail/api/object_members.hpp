@@ -3,22 +3,55 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // The members of `atomic`. A `volatile` member also serves objects that are not, so none needs a twin.
+// Twins would add half to the time that these members take to parse.
 #pragma once
 
+#include "applicability.hpp"
 #include "waiting.hpp"
 
 namespace atomsmith::detail {
 
-template <class Self, class T, class Defaults>
+template <class Self, class Object, class Defaults>
 class object_members {
-  ATOMSMITH_DETAIL_FN auto source() const volatile { return static_cast<const volatile Self*>(this)->place(); }
-  ATOMSMITH_DETAIL_FN auto target() volatile { return static_cast<volatile Self*>(this)->writable_place(); }
+  using T = plain_t<Object>;
+
+  ATOMSMITH_DETAIL_FN constexpr auto source() const volatile {
+    const auto* const self = static_cast<const volatile Self*>(this);
+    return volatile_if<backend::volatile_is_free, decltype(self->place())>{self->place()};
+  }
+
+  // A member that does not apply has a parameter that nothing converts to; see applicability.hpp.
+  // nvcc's message quotes the declaration alone, so these names give the reason too.
+  using if_not_const = written_t<Object>;
+  template <class Op> using if_supported_and_not_const = typename member_operand<Op, Object>::type;
+  using add_if_supported_and_not_const = if_supported_and_not_const<op::add>;
+  using sub_if_supported_and_not_const = if_supported_and_not_const<op::sub>;
+  using mul_if_supported_and_not_const = if_supported_and_not_const<op::mul>;
+  using div_if_supported_and_not_const = if_supported_and_not_const<op::div>;
+  using mod_if_supported_and_not_const = if_supported_and_not_const<op::mod>;
+  using and_if_supported_and_not_const = if_supported_and_not_const<op::bit_and>;
+  using or_if_supported_and_not_const = if_supported_and_not_const<op::bit_or>;
+  using xor_if_supported_and_not_const = if_supported_and_not_const<op::bit_xor>;
+  using nand_if_supported_and_not_const = if_supported_and_not_const<op::nand>;
+  using shl_if_supported_and_not_const = if_supported_and_not_const<op::shl>;
+  using shr_if_supported_and_not_const = if_supported_and_not_const<op::shr>;
+  using min_if_supported_and_not_const = if_supported_and_not_const<op::min>;
+  using max_if_supported_and_not_const = if_supported_and_not_const<op::max>;
+  using fminimum_num_if_supported_and_not_const = if_supported_and_not_const<op::fminimum_num>;
+  using fmaximum_num_if_supported_and_not_const = if_supported_and_not_const<op::fmaximum_num>;
+  using fminimum_if_supported_and_not_const = if_supported_and_not_const<op::fminimum>;
+  using fmaximum_if_supported_and_not_const = if_supported_and_not_const<op::fmaximum>;
+  using log_add_exp_if_supported_and_not_const = if_supported_and_not_const<op::log_add_exp>;
+  using inc_wrap_if_supported_and_not_const = if_supported_and_not_const<op::inc_wrap>;
+  using dec_wrap_if_supported_and_not_const = if_supported_and_not_const<op::dec_wrap>;
+  using add_sat_if_supported_and_not_const = if_supported_and_not_const<op::add_sat>;
+  using sub_sat_if_supported_and_not_const = if_supported_and_not_const<op::sub_sat>;
 
   /// What the operators give: the value, unless the default options name a form that has none.
   using assigned = choose_t<Defaults::form == form_id::fetch, T, void>;
 
   template <class Op, bool GivesOld = false, class Operand>
-  ATOMSMITH_DETAIL_FN assigned assign(Operand operand) volatile {
+  ATOMSMITH_DETAIL_FN constexpr assigned assign(Operand operand) volatile {
     if constexpr (Defaults::form == form_id::reduce) reduce_op<Op>(operand);
     else if constexpr (Defaults::form == form_id::store) store_op<Op>(operand);
     else if constexpr (GivesOld) return fetch_op<Op>(operand);
@@ -31,611 +64,611 @@ class object_members {
 
   /// Reads the value. The order is `relaxed`, `acquire` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T load(Options... options) const volatile noexcept {
-    return with<loading<Self::read_only>, Defaults>(options...)(source());
+  ATOMSMITH_DETAIL_FN constexpr T load(Options... options) const volatile noexcept {
+    return with<loading<is_const<Object>>, Defaults>(options...)(source());
   }
   /// Reads the value with the default options.
-  ATOMSMITH_DETAIL_FN operator T() const volatile noexcept { return load(); }
+  ATOMSMITH_DETAIL_FN constexpr operator T() const volatile noexcept { return load(); }
 
   /// Writes the value. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store(T value, Options... options) volatile noexcept {
-    with<storing<>, Defaults>(options...)(target(), value);
+  ATOMSMITH_DETAIL_FN constexpr void store(if_not_const value, Options... options) volatile noexcept {
+    with<storing<>, Defaults>(options...)(source(), value);
   }
 
   /// Writes the value and returns the old one.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T exchange(T value, Options... options) volatile noexcept {
-    return with<exchanging<>, Defaults>(options...)(target(), value);
+  ATOMSMITH_DETAIL_FN constexpr T exchange(if_not_const value, Options... options) volatile noexcept {
+    return with<exchanging<>, Defaults>(options...)(source(), value);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN bool compare_exchange_strong(T& expected, T desired, Options... options) volatile noexcept {
-    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
+  ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_strong(T& expected, if_not_const desired, Options... options) volatile noexcept {
+    return with<comparing<>, Defaults>(options...)(source(), expected, desired);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN bool compare_exchange_weak(T& expected, T desired, Options... options) volatile noexcept {
-    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
+  ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_weak(T& expected, if_not_const desired, Options... options) volatile noexcept {
+    return with<comparing<>, Defaults>(options...)(source(), expected, desired);
   }
 
   /// Replaces the value with `function(old)`, and returns `old`. See the free function.
-  template <class Function, class... Options>
+  template <class Function, class... Options, class Same = Object, class = require_t<!is_const<Same>>>
   ATOMSMITH_DETAIL_FN T fetch_update(Function&& function, Options... options) volatile {
-    return with<updating<>, Defaults>(options...)(target(), function);
+    return with<updating<>, Defaults>(options...)(source(), function);
   }
 
   /// Returns once the value differs from `old`. See the free function.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN wait_result<Options...> wait(T old, Options... options) const volatile noexcept {
-    return detail::wait_for_change<Self::read_only, Defaults>(source(), old, options...);
+  ATOMSMITH_DETAIL_FN constexpr wait_result<Options...> wait(T old, Options... options) const volatile noexcept {
+    return detail::wait_for_change<is_const<Object>, Defaults>(source(), old, options...);
   }
   /// Returns a value that satisfies `predicate`. See the free function.
   template <class Predicate, class... Options>
   ATOMSMITH_DETAIL_FN T wait_until(Predicate predicate, Options... options) const volatile {
     backend::require_callable<T, Predicate>();
-    return detail::wait_at<Self::read_only, Defaults>(source(), predicate, options...);
+    return detail::wait_at<is_const<Object>, Defaults>(source(), predicate, options...);
   }
   /// Wakes at least one waiter. See the free function.
-  ATOMSMITH_DETAIL_FN void notify_one() volatile noexcept { ::atomsmith::notify_one(source().object); }
+  ATOMSMITH_DETAIL_FN constexpr void notify_one() volatile noexcept { ::atomsmith::notify_one(source().object); }
   /// Wakes all waiters. See the free function.
-  ATOMSMITH_DETAIL_FN void notify_all() volatile noexcept { ::atomsmith::notify_all(source().object); }
+  ATOMSMITH_DETAIL_FN constexpr void notify_all() volatile noexcept { ::atomsmith::notify_all(source().object); }
 
   /// Applies the operation `Op`, such as `op::add`. Returns the old value.
   template <class Op, class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    return with<fetching_old<Op>, Defaults>(options...)(target(), operand);
+  ATOMSMITH_DETAIL_FN constexpr T fetch_op(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    return with<fetching_old<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// As `fetch_op`, but returns the new value.
   template <class Op, class... Options>
-  ATOMSMITH_DETAIL_FN T op_fetch(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    return with<fetching_new<Op>, Defaults>(options...)(target(), operand);
+  ATOMSMITH_DETAIL_FN constexpr T op_fetch(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    return with<fetching_new<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class Op, class... Options>
-  ATOMSMITH_DETAIL_FN void store_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    with<reducing<Op>, Defaults>(options...)(target(), operand);
+  ATOMSMITH_DETAIL_FN constexpr void store_op(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    with<reducing<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class Op, class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    reduction<Op, Defaults>(options...)(target(), operand);
+  ATOMSMITH_DETAIL_FN constexpr void reduce_op(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    reduction<Op, Defaults>(options...)(source(), operand);
   }
 
   /// Adds. Integers wrap. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_add(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_add(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::add>(operand, options...);
   }
   /// As `fetch_add`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T add_fetch(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T add_fetch(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::add>(operand, options...);
   }
   /// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_add(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_add(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::add>(operand, options...);
   }
   /// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_add(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_add(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::add>(operand, options...);
   }
   /// As `add_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator+=(difference_type operand) volatile noexcept { return assign<op::add>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator+=(add_if_supported_and_not_const operand) volatile noexcept { return assign<op::add>(operand); }
   /// As `+= 1`.
-  template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator++() volatile noexcept { return assign<op::add>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::add, Same>>>
+  ATOMSMITH_DETAIL_FN constexpr assigned operator++() volatile noexcept { return assign<op::add>(difference_type(1)); }
   /// The same, but gives the old value.
-  template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator++(int) volatile noexcept { return assign<op::add, true>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::add, Same>>>
+  ATOMSMITH_DETAIL_FN constexpr assigned operator++(int) volatile noexcept { return assign<op::add, true>(difference_type(1)); }
 
   /// Subtracts. Integers wrap. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_sub(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_sub(sub_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::sub>(operand, options...);
   }
   /// As `fetch_sub`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T sub_fetch(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T sub_fetch(sub_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::sub>(operand, options...);
   }
   /// As `fetch_sub`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_sub(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_sub(sub_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::sub>(operand, options...);
   }
   /// The fastest `store_sub`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_sub(difference_type operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_sub(sub_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::sub>(operand, options...);
   }
   /// As `sub_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator-=(difference_type operand) volatile noexcept { return assign<op::sub>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator-=(sub_if_supported_and_not_const operand) volatile noexcept { return assign<op::sub>(operand); }
   /// As `-= 1`.
-  template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator--() volatile noexcept { return assign<op::sub>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::sub, Same>>>
+  ATOMSMITH_DETAIL_FN constexpr assigned operator--() volatile noexcept { return assign<op::sub>(difference_type(1)); }
   /// The same, but gives the old value.
-  template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator--(int) volatile noexcept { return assign<op::sub, true>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::sub, Same>>>
+  ATOMSMITH_DETAIL_FN constexpr assigned operator--(int) volatile noexcept { return assign<op::sub, true>(difference_type(1)); }
 
   /// Multiplies. Integers wrap. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_mul(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_mul(mul_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::mul>(operand, options...);
   }
   /// As `fetch_mul`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T mul_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T mul_fetch(mul_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::mul>(operand, options...);
   }
   /// As `fetch_mul`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_mul(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_mul(mul_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::mul>(operand, options...);
   }
   /// The fastest `store_mul`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_mul(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_mul(mul_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::mul>(operand, options...);
   }
   /// As `mul_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator*=(T operand) volatile noexcept { return assign<op::mul>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator*=(mul_if_supported_and_not_const operand) volatile noexcept { return assign<op::mul>(operand); }
 
   /// Divides. An integer divided by zero keeps its value, and the lowest integer divided by -1 wraps to
   /// itself. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_div(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_div(div_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::div>(operand, options...);
   }
   /// As `fetch_div`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T div_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T div_fetch(div_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::div>(operand, options...);
   }
   /// As `fetch_div`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_div(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_div(div_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::div>(operand, options...);
   }
   /// The fastest `store_div`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_div(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_div(div_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::div>(operand, options...);
   }
   /// As `div_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator/=(T operand) volatile noexcept { return assign<op::div>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator/=(div_if_supported_and_not_const operand) volatile noexcept { return assign<op::div>(operand); }
 
   /// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Returns the old
   /// value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_mod(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_mod(mod_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::mod>(operand, options...);
   }
   /// As `fetch_mod`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T mod_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T mod_fetch(mod_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::mod>(operand, options...);
   }
   /// As `fetch_mod`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_mod(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_mod(mod_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::mod>(operand, options...);
   }
   /// The fastest `store_mod`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_mod(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_mod(mod_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::mod>(operand, options...);
   }
   /// As `mod_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator%=(T operand) volatile noexcept { return assign<op::mod>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator%=(mod_if_supported_and_not_const operand) volatile noexcept { return assign<op::mod>(operand); }
 
   /// Clears the bits that the operand lacks. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_and(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_and(and_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::bit_and>(operand, options...);
   }
   /// As `fetch_and`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T and_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T and_fetch(and_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::bit_and>(operand, options...);
   }
   /// As `fetch_and`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_and(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_and(and_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::bit_and>(operand, options...);
   }
   /// The fastest `store_and`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_and(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_and(and_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::bit_and>(operand, options...);
   }
   /// As `and_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator&=(T operand) volatile noexcept { return assign<op::bit_and>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator&=(and_if_supported_and_not_const operand) volatile noexcept { return assign<op::bit_and>(operand); }
 
   /// Sets the operand's bits. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_or(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_or(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::bit_or>(operand, options...);
   }
   /// As `fetch_or`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T or_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T or_fetch(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::bit_or>(operand, options...);
   }
   /// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_or(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_or(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::bit_or>(operand, options...);
   }
   /// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_or(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_or(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::bit_or>(operand, options...);
   }
   /// As `or_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator|=(T operand) volatile noexcept { return assign<op::bit_or>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator|=(or_if_supported_and_not_const operand) volatile noexcept { return assign<op::bit_or>(operand); }
 
   /// Flips the operand's bits. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_xor(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_xor(xor_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::bit_xor>(operand, options...);
   }
   /// As `fetch_xor`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T xor_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T xor_fetch(xor_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::bit_xor>(operand, options...);
   }
   /// As `fetch_xor`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_xor(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_xor(xor_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::bit_xor>(operand, options...);
   }
   /// The fastest `store_xor`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_xor(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_xor(xor_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::bit_xor>(operand, options...);
   }
   /// As `xor_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator^=(T operand) volatile noexcept { return assign<op::bit_xor>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator^=(xor_if_supported_and_not_const operand) volatile noexcept { return assign<op::bit_xor>(operand); }
 
   /// Takes the complement of the bitwise and. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_nand(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_nand(nand_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::nand>(operand, options...);
   }
   /// As `fetch_nand`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T nand_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T nand_fetch(nand_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::nand>(operand, options...);
   }
   /// As `fetch_nand`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_nand(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_nand(nand_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::nand>(operand, options...);
   }
   /// The fastest `store_nand`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_nand(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_nand(nand_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::nand>(operand, options...);
   }
 
   /// Shifts left. A count that is negative, or the width or more, gives zero. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_shl(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_shl(shl_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::shl>(operand, options...);
   }
   /// As `fetch_shl`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T shl_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T shl_fetch(shl_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::shl>(operand, options...);
   }
   /// As `fetch_shl`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_shl(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_shl(shl_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::shl>(operand, options...);
   }
   /// The fastest `store_shl`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_shl(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_shl(shl_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::shl>(operand, options...);
   }
   /// As `shl_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator<<=(T operand) volatile noexcept { return assign<op::shl>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator<<=(shl_if_supported_and_not_const operand) volatile noexcept { return assign<op::shl>(operand); }
 
   /// Shifts right, keeping the sign. A count that is negative, or the width or more, shifts every bit out.
   /// Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_shr(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_shr(shr_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::shr>(operand, options...);
   }
   /// As `fetch_shr`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T shr_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T shr_fetch(shr_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::shr>(operand, options...);
   }
   /// As `fetch_shr`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_shr(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_shr(shr_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::shr>(operand, options...);
   }
   /// The fastest `store_shr`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_shr(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_shr(shr_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::shr>(operand, options...);
   }
   /// As `shr_fetch`, or as the form among the default options.
   template <class = void>
-  ATOMSMITH_DETAIL_FN assigned operator>>=(T operand) volatile noexcept { return assign<op::shr>(operand); }
+  ATOMSMITH_DETAIL_FN constexpr assigned operator>>=(shr_if_supported_and_not_const operand) volatile noexcept { return assign<op::shr>(operand); }
 
   /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_min(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_min(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::min>(operand, options...);
   }
   /// As `fetch_min`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T min_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T min_fetch(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::min>(operand, options...);
   }
   /// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_min(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_min(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::min>(operand, options...);
   }
   /// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_min(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_min(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::min>(operand, options...);
   }
 
   /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_max(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_max(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::max>(operand, options...);
   }
   /// As `fetch_max`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T max_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T max_fetch(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::max>(operand, options...);
   }
   /// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_max(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_max(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::max>(operand, options...);
   }
   /// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_max(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_max(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::max>(operand, options...);
   }
 
   /// C++26's name for the floating-point `min`. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_fminimum_num(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_fminimum_num(fminimum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::fminimum_num>(operand, options...);
   }
   /// As `fetch_fminimum_num`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fminimum_num_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fminimum_num_fetch(fminimum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::fminimum_num>(operand, options...);
   }
   /// As `fetch_fminimum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_fminimum_num(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_fminimum_num(fminimum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::fminimum_num>(operand, options...);
   }
   /// The fastest `store_fminimum_num`: relaxed, and free to combine lanes and to skip a write that would
   /// change nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_fminimum_num(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_fminimum_num(fminimum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::fminimum_num>(operand, options...);
   }
 
   /// C++26's name for the floating-point `max`. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_fmaximum_num(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_fmaximum_num(fmaximum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::fmaximum_num>(operand, options...);
   }
   /// As `fetch_fmaximum_num`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fmaximum_num_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fmaximum_num_fetch(fmaximum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::fmaximum_num>(operand, options...);
   }
   /// As `fetch_fmaximum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_fmaximum_num(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_fmaximum_num(fmaximum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::fmaximum_num>(operand, options...);
   }
   /// The fastest `store_fmaximum_num`: relaxed, and free to combine lanes and to skip a write that would
   /// change nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_fmaximum_num(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_fmaximum_num(fmaximum_num_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::fmaximum_num>(operand, options...);
   }
 
   /// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_fminimum(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_fminimum(fminimum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::fminimum>(operand, options...);
   }
   /// As `fetch_fminimum`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fminimum_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fminimum_fetch(fminimum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::fminimum>(operand, options...);
   }
   /// As `fetch_fminimum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_fminimum(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_fminimum(fminimum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::fminimum>(operand, options...);
   }
   /// The fastest `store_fminimum`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_fminimum(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_fminimum(fminimum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::fminimum>(operand, options...);
   }
 
   /// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_fmaximum(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_fmaximum(fmaximum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::fmaximum>(operand, options...);
   }
   /// As `fetch_fmaximum`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fmaximum_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fmaximum_fetch(fmaximum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::fmaximum>(operand, options...);
   }
   /// As `fetch_fmaximum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_fmaximum(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_fmaximum(fmaximum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::fmaximum>(operand, options...);
   }
   /// The fastest `store_fmaximum`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_fmaximum(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_fmaximum(fmaximum_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::fmaximum>(operand, options...);
   }
 
   /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
   /// old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_log_add_exp(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::log_add_exp>(operand, options...);
   }
   /// As `fetch_log_add_exp`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T log_add_exp_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T log_add_exp_fetch(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::log_add_exp>(operand, options...);
   }
   /// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_log_add_exp(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::log_add_exp>(operand, options...);
   }
   /// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would
   /// change nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_log_add_exp(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::log_add_exp>(operand, options...);
   }
 
   /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_inc_wrap(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_inc_wrap(inc_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::inc_wrap>(operand, options...);
   }
   /// As `fetch_inc_wrap`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T inc_wrap_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T inc_wrap_fetch(inc_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::inc_wrap>(operand, options...);
   }
   /// As `fetch_inc_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_inc_wrap(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_inc_wrap(inc_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::inc_wrap>(operand, options...);
   }
   /// The fastest `store_inc_wrap`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_inc_wrap(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_inc_wrap(inc_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::inc_wrap>(operand, options...);
   }
 
   /// Subtracts one, or restarts at the operand if the value is zero or above the operand. Returns the old
   /// value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_dec_wrap(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_dec_wrap(dec_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::dec_wrap>(operand, options...);
   }
   /// As `fetch_dec_wrap`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T dec_wrap_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T dec_wrap_fetch(dec_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::dec_wrap>(operand, options...);
   }
   /// As `fetch_dec_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_dec_wrap(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_dec_wrap(dec_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::dec_wrap>(operand, options...);
   }
   /// The fastest `store_dec_wrap`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_dec_wrap(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_dec_wrap(dec_wrap_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::dec_wrap>(operand, options...);
   }
 
   /// Adds, stopping at the type's limits. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_add_sat(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_add_sat(add_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::add_sat>(operand, options...);
   }
   /// As `fetch_add_sat`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T add_sat_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T add_sat_fetch(add_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::add_sat>(operand, options...);
   }
   /// As `fetch_add_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_add_sat(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_add_sat(add_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::add_sat>(operand, options...);
   }
   /// The fastest `store_add_sat`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_add_sat(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_add_sat(add_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::add_sat>(operand, options...);
   }
 
   /// Subtracts, stopping at the type's limits. Returns the old value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T fetch_sub_sat(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T fetch_sub_sat(sub_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::sub_sat>(operand, options...);
   }
   /// As `fetch_sub_sat`, but returns the new value.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN T sub_sat_fetch(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr T sub_sat_fetch(sub_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::sub_sat>(operand, options...);
   }
   /// As `fetch_sub_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void store_sub_sat(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void store_sub_sat(sub_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::sub_sat>(operand, options...);
   }
   /// The fastest `store_sub_sat`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  ATOMSMITH_DETAIL_FN void reduce_sub_sat(T operand, Options... options) volatile noexcept {
+  ATOMSMITH_DETAIL_FN constexpr void reduce_sub_sat(sub_sat_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::sub_sat>(operand, options...);
   }
 };

@@ -12,11 +12,26 @@
 #  include <stdint.h>
 #endif
 
+// The macros of <atomic>. A lock-free property of 2 means always.
+#define ATOMSMITH_ATOMIC_BOOL_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_CHAR_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_CHAR8_T_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_CHAR16_T_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_CHAR32_T_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_WCHAR_T_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_SHORT_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_INT_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_LONG_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_LLONG_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_POINTER_LOCK_FREE 2
+#define ATOMSMITH_ATOMIC_FLAG_INIT {false}
+#define ATOMSMITH_ATOMIC_VAR_INIT(value) {value}
+
 namespace atomsmith {
 
 /// `fence`, with a run-time order and scope.
 template <class Fencing = detail::fencing<>>
-ATOMSMITH_DETAIL_FN void atomic_thread_fence(memory_order order, thread_scope among = thread_scope_system) noexcept {
+ATOMSMITH_DETAIL_FN constexpr void atomic_thread_fence(memory_order order, thread_scope among = thread_scope_system) noexcept {
   switch (among) {
     case thread_scope_system: return detail::with<Fencing>(order, scope::system_t{})();
     case thread_scope_device: return detail::with<Fencing>(order, scope::device_t{})();
@@ -28,68 +43,70 @@ ATOMSMITH_DETAIL_FN void atomic_thread_fence(memory_order order, thread_scope am
 }
 
 /// Orders accesses against a signal handler of the same thread.
-ATOMSMITH_DETAIL_FN void atomic_signal_fence(memory_order) noexcept { detail::backend::compiler_fence(); }
+ATOMSMITH_DETAIL_FN constexpr void atomic_signal_fence(memory_order) noexcept {
+  if (!__builtin_is_constant_evaluated()) detail::backend::compiler_fence();
+}
 
 /// Returns its argument: `consume` acts as `acquire`, so there is no dependency to end.
 template <class T>
-ATOMSMITH_DETAIL_FN T kill_dependency(T value) noexcept { return value; }
+ATOMSMITH_DETAIL_FN constexpr T kill_dependency(T value) noexcept { return value; }
 
 /// `object->is_lock_free`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN bool atomic_is_lock_free(const volatile atomic<T, S, D...>* object) noexcept {
+ATOMSMITH_DETAIL_FN constexpr bool atomic_is_lock_free(const volatile atomic<T, S, D...>* object) noexcept {
   return object->is_lock_free();
 }
 
 /// A relaxed store.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_init(volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
+ATOMSMITH_DETAIL_FN constexpr void atomic_init(volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
   object->store(value, order::relaxed_t{});
 }
 
 /// `object->load`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_load(
+ATOMSMITH_DETAIL_FN constexpr T atomic_load(
     const volatile atomic<T, S, D...>* object) noexcept {
   return object->load();
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_load_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_load_explicit(
     const volatile atomic<T, S, D...>* object, memory_order order) noexcept {
   return object->load(order);
 }
 
 /// `object->store`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
   object->store(value);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value, memory_order order) noexcept {
   object->store(value, order);
 }
 
 /// `object->exchange`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_exchange(
+ATOMSMITH_DETAIL_FN constexpr T atomic_exchange(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
   return object->exchange(value);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_exchange_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_exchange_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value, memory_order order) noexcept {
   return object->exchange(value, order);
 }
 
 /// `object->compare_exchange_weak`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN bool atomic_compare_exchange_weak(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired) noexcept {
   return object->compare_exchange_weak(*expected, desired);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN bool atomic_compare_exchange_weak_explicit(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired,
     memory_order success, memory_order failure) noexcept {
   return object->compare_exchange_weak(*expected, desired, success, failure);
@@ -97,12 +114,12 @@ ATOMSMITH_DETAIL_FN bool atomic_compare_exchange_weak_explicit(
 
 /// `object->compare_exchange_strong`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN bool atomic_compare_exchange_strong(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired) noexcept {
   return object->compare_exchange_strong(*expected, desired);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN bool atomic_compare_exchange_strong_explicit(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired,
     memory_order success, memory_order failure) noexcept {
   return object->compare_exchange_strong(*expected, desired, success, failure);
@@ -110,242 +127,242 @@ ATOMSMITH_DETAIL_FN bool atomic_compare_exchange_strong_explicit(
 
 /// `object->wait`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_wait(
+ATOMSMITH_DETAIL_FN constexpr void atomic_wait(
     const volatile atomic<T, S, D...>* object, detail::plain_t<T> old) noexcept {
   object->wait(old);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_wait_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_wait_explicit(
     const volatile atomic<T, S, D...>* object, detail::plain_t<T> old, memory_order order) noexcept {
   object->wait(old, order);
 }
 
 /// `object->notify_one`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_notify_one(volatile atomic<T, S, D...>* object) noexcept { object->notify_one(); }
+ATOMSMITH_DETAIL_FN constexpr void atomic_notify_one(volatile atomic<T, S, D...>* object) noexcept { object->notify_one(); }
 
 /// `object->notify_all`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_notify_all(volatile atomic<T, S, D...>* object) noexcept { object->notify_all(); }
+ATOMSMITH_DETAIL_FN constexpr void atomic_notify_all(volatile atomic<T, S, D...>* object) noexcept { object->notify_all(); }
 
 /// `flag->test`.
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN bool atomic_flag_test(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test(
     const volatile detail::plain_t<Flag>* flag) noexcept {
   return flag->test();
 }
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN bool atomic_flag_test_explicit(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_explicit(
     const volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
   return flag->test(order);
 }
 
 /// `flag->test_and_set`.
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN bool atomic_flag_test_and_set(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_and_set(
     volatile detail::plain_t<Flag>* flag) noexcept {
   return flag->test_and_set();
 }
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN bool atomic_flag_test_and_set_explicit(
+ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_and_set_explicit(
     volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
   return flag->test_and_set(order);
 }
 
 /// `flag->clear`.
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN void atomic_flag_clear(
+ATOMSMITH_DETAIL_FN constexpr void atomic_flag_clear(
     volatile detail::plain_t<Flag>* flag) noexcept {
   flag->clear();
 }
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN void atomic_flag_clear_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_flag_clear_explicit(
     volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
   flag->clear(order);
 }
 
 /// `flag->wait`.
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN void atomic_flag_wait(
+ATOMSMITH_DETAIL_FN constexpr void atomic_flag_wait(
     const volatile detail::plain_t<Flag>* flag, bool old) noexcept {
   flag->wait(old);
 }
 template <class Flag = atomic_flag>
-ATOMSMITH_DETAIL_FN void atomic_flag_wait_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_flag_wait_explicit(
     const volatile detail::plain_t<Flag>* flag, bool old, memory_order order) noexcept {
   flag->wait(old, order);
 }
 
 /// `flag->notify_one`.
-ATOMSMITH_DETAIL_FN void atomic_flag_notify_one(volatile atomic_flag* flag) noexcept { flag->notify_one(); }
+ATOMSMITH_DETAIL_FN constexpr void atomic_flag_notify_one(volatile atomic_flag* flag) noexcept { flag->notify_one(); }
 
 /// `flag->notify_all`.
-ATOMSMITH_DETAIL_FN void atomic_flag_notify_all(volatile atomic_flag* flag) noexcept { flag->notify_all(); }
+ATOMSMITH_DETAIL_FN constexpr void atomic_flag_notify_all(volatile atomic_flag* flag) noexcept { flag->notify_all(); }
 
 /// `object->fetch_add`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_add(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_add(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_add(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_add_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_add_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_add(operand, order);
 }
 
 /// `object->store_add`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_add(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_add(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_add(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_add_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_add_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_add(operand, order);
 }
 
 /// `object->fetch_sub`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_sub(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_sub(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_sub(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_sub_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_sub_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_sub(operand, order);
 }
 
 /// `object->store_sub`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_sub(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_sub(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_sub(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_sub_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_sub_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_sub(operand, order);
 }
 
 /// `object->fetch_and`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_and(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_and(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_and(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_and_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_and_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_and(operand, order);
 }
 
 /// `object->store_and`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_and(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_and(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_and(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_and_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_and_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_and(operand, order);
 }
 
 /// `object->fetch_or`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_or(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_or(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_or(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_or_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_or_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_or(operand, order);
 }
 
 /// `object->store_or`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_or(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_or(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_or(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_or_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_or_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_or(operand, order);
 }
 
 /// `object->fetch_xor`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_xor(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_xor(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_xor(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_xor_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_xor_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_xor(operand, order);
 }
 
 /// `object->store_xor`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_xor(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_xor(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_xor(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_xor_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_xor_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_xor(operand, order);
 }
 
 /// `object->fetch_min`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_min(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_min(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_min(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_min_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_min_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_min(operand, order);
 }
 
 /// `object->store_min`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_min(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_min(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_min(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_min_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_min_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_min(operand, order);
 }
 
 /// `object->fetch_max`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_max(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_max(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_max(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN T atomic_fetch_max_explicit(
+ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_max_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_max(operand, order);
 }
 
 /// `object->store_max`.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_max(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_max(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_max(operand);
 }
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN void atomic_store_max_explicit(
+ATOMSMITH_DETAIL_FN constexpr void atomic_store_max_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_max(operand, order);
 }

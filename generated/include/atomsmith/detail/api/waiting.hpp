@@ -51,7 +51,13 @@ ATOMSMITH_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... o
 }
 
 template <bool ReadOnly, class Defaults, class Place, class T, class... Options>
-ATOMSMITH_DETAIL_FN wait_result<Options...> wait_for_change(Place place, const T& old, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr wait_result<Options...> wait_for_change(Place place, const T& old, Options... options) {
+  if constexpr (constant::can_hold<T>) {
+    // A wait that would never end goes on to what is no constant.
+    if (__builtin_is_constant_evaluated() && !constant::same_value(constant::load(place), old)) {
+      return static_cast<wait_result<Options...>>(true);
+    }
+  }
   const differs_from<T> changed{old};
   return static_cast<wait_result<Options...>>(changed(detail::wait_at<ReadOnly, Defaults>(place, changed, options...)));
 }
@@ -61,7 +67,7 @@ ATOMSMITH_DETAIL_FN wait_result<Options...> wait_for_change(Place place, const T
 /// Returns once `*address` differs from `old`. The order is `relaxed`, `acquire` or `seq_cst`. It also takes
 /// a `backoff`, and a `time_limit`, with which it returns whether the value differs.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN detail::wait_result<Options...> wait(T* address, detail::plain_t<T> old, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr detail::wait_result<Options...> wait(T* address, detail::plain_t<T> old, Options... options) {
   return detail::wait_for_change<detail::is_const<T>, detail::default_call<>>(detail::place_of(address), old, options...);
 }
 
@@ -75,14 +81,14 @@ ATOMSMITH_DETAIL_FN detail::plain_t<T> wait_until(T* address, Predicate predicat
 
 /// Wakes at least one of this process's threads that wait on `address`. Other waiters see the store by themselves.
 template <class T>
-ATOMSMITH_DETAIL_FN void notify_one(T* address) {
-  detail::shared_beds<detail::backend>::notify(address);
+ATOMSMITH_DETAIL_FN constexpr void notify_one(T* address) {
+  if (!__builtin_is_constant_evaluated()) detail::shared_beds<detail::backend>::notify(address);
 }
 
 /// Wakes all of this process's threads that wait on `address`. Other waiters see the store by themselves.
 template <class T>
-ATOMSMITH_DETAIL_FN void notify_all(T* address) {
-  detail::shared_beds<detail::backend>::notify(address);
+ATOMSMITH_DETAIL_FN constexpr void notify_all(T* address) {
+  if (!__builtin_is_constant_evaluated()) detail::shared_beds<detail::backend>::notify(address);
 }
 
 }  // namespace atomsmith

@@ -48,6 +48,9 @@ struct optional_parts {
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
 
+  /// Whether a volatile access is as fast as any other. `atomic<T>` then makes no difference between them.
+  static constexpr bool volatile_is_free = false;
+
   /// The bits of `cycles()` that count.
   static constexpr bits32 cycle_mask = ~0U;
 

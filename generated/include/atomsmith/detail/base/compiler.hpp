@@ -102,13 +102,19 @@
 // What stands between these two is on OpenMP's devices as well.
 #  define ATOMSMITH_DETAIL_BEGIN_CONSTANTS _Pragma("omp begin declare target")
 #  define ATOMSMITH_DETAIL_END_CONSTANTS _Pragma("omp end declare target")
-// clang warns of every other constant that a `declare target` function reads, though only its value is used.
-#  define ATOMSMITH_DETAIL_PUSH_WARNINGS \
-    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wopenmp-target\"")
-#  define ATOMSMITH_DETAIL_POP_WARNINGS _Pragma("clang diagnostic pop")
 #else
 #  define ATOMSMITH_DETAIL_BEGIN_CONSTANTS
 #  define ATOMSMITH_DETAIL_END_CONSTANTS
+#endif
+
+// clang warns of every other constant that a `declare target` function reads, though only its value is used.
+// It would also warn of a program that says `struct atomic`, as ISO C++ does, where these headers say `class`.
+#if defined(__clang__) && !defined(__NVCC__)
+#  define ATOMSMITH_DETAIL_PUSH_WARNINGS \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wopenmp-target\"") \
+    _Pragma("clang diagnostic ignored \"-Wmismatched-tags\"")
+#  define ATOMSMITH_DETAIL_POP_WARNINGS _Pragma("clang diagnostic pop")
+#else
 #  define ATOMSMITH_DETAIL_PUSH_WARNINGS
 #  define ATOMSMITH_DETAIL_POP_WARNINGS
 #endif
@@ -141,7 +147,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 145 "atomsmith/detail/base/compiler.hpp"
+#line 151 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()
@@ -173,10 +179,52 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_ASSUME_ALIGNED(address, alignment) (address)
 #endif
 
-#if defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__) && !defined(__clang__)
+// Two ways to find a type's padding. GCC 11 and clang 23 have the first, and clang 15 the second.
+// nvcc has neither, but leaves the first to GCC in its pass for the host.
+#if defined(__NVCC__) && !defined(__CUDA_ARCH__) && defined(__GNUC__) && !defined(__clang__)
+#  if __GNUC__ >= 11
+#    define ATOMSMITH_DETAIL_CLEAR_PADDING
+#  endif
+#elif defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
 #  if __has_builtin(__builtin_clear_padding)
 #    define ATOMSMITH_DETAIL_CLEAR_PADDING
 #  endif
+#  if __has_builtin(__builtin_dump_struct) && __clang_major__ >= 15
+#    define ATOMSMITH_DETAIL_DUMP_STRUCT
+#  endif
+#endif
+
+// Whether a constant expression shows where padding is. To GCC, a byte that holds a bit-field can look the same.
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#  define ATOMSMITH_DETAIL_CONSTANT_PADDING
+#endif
+
+// A function's signature with its one template argument, and what follows that argument.
+#if defined(_MSC_VER) && !defined(__clang__)
+#  define ATOMSMITH_DETAIL_SIGNATURE __FUNCSIG__
+#  define ATOMSMITH_DETAIL_SIGNATURE_END ">(const char *)"
+#else
+#  define ATOMSMITH_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#  define ATOMSMITH_DETAIL_SIGNATURE_END "]"
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || \
+    (defined(_OPENMP) && !defined(__CUDA__) && !defined(__HIP__) && (defined(__NVPTX__) || defined(__AMDGCN__)))
+#  define ATOMSMITH_DETAIL_NO_LONG_DOUBLE
+#endif
+
+// How many bytes of a `long double` hold its value. x87's format leaves the rest unused.
+#if defined(__LDBL_MANT_DIG__) && __LDBL_MANT_DIG__ == 64
+#  define ATOMSMITH_DETAIL_LONG_DOUBLE_BYTES 10
+#else
+#  define ATOMSMITH_DETAIL_LONG_DOUBLE_BYTES sizeof(long double)
+#endif
+
+#if defined(__CUDACC_RTC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1203
+#  define ATOMSMITH_DETAIL_TRUE_ADDRESS(T, object) \
+    reinterpret_cast<T*>(&const_cast<char&>(reinterpret_cast<const volatile char&>(object)))
+#else
+#  define ATOMSMITH_DETAIL_TRUE_ADDRESS(T, object) __builtin_addressof(object)
 #endif
 
 // The run-time compilers declare the types of <stdint.h> themselves, in ways that clash with the header.

@@ -23,6 +23,12 @@ template <class T> inline constexpr bool is_same<T, T> = true;
 template <class T> inline constexpr bool is_const = false;
 template <class T> inline constexpr bool is_const<const T> = true;
 
+template <class T> inline constexpr bool is_volatile = false;
+template <class T> inline constexpr bool is_volatile<volatile T> = true;
+
+template <class T> inline constexpr bool is_c_array = false;
+template <class T, size_t Length> inline constexpr bool is_c_array<T[Length]> = true;
+
 template <class T> inline constexpr bool is_pointer = false;
 template <class T> inline constexpr bool is_pointer<T*> = true;
 
@@ -69,6 +75,7 @@ template <> inline constexpr bool is_integer<uint128> = true;
 
 template <class T> inline constexpr bool is_signed = !(T(0) < T(-1));
 template <class T> inline constexpr bool is_float = is_same<T, float> || is_same<T, double>;
+template <class T> inline constexpr bool is_long_double = is_same<T, long double>;
 
 /// Stands for the argument of an object that is used through `operator[]`, whose result becomes an `Item`.
 template <class Item> struct subscripted {};
@@ -79,8 +86,8 @@ struct no_operands {};
 
 /// `&object`, even if the type overloads `&`.
 template <class T>
-ATOMSMITH_DETAIL_FN T* address_of(T& object) {
-  return reinterpret_cast<T*>(&const_cast<char&>(reinterpret_cast<const volatile char&>(object)));
+ATOMSMITH_DETAIL_FN constexpr T* address_of(T& object) {
+  return ATOMSMITH_DETAIL_TRUE_ADDRESS(T, object);
 }
 
 }  // namespace atomsmith::detail

@@ -24,6 +24,12 @@ template <class... Steps> struct field_steps {};
 /// The `field_steps` of an operation on a type, or `void`.
 template <class Op, class Type> struct by_field : type_is<void> {};
 
+template <class Op, class T, class Element>
+struct by_field<Op, components_of<T, Element>> {
+  using type = field_steps<field_step<Op, Element, 0, sizeof(T) / sizeof(typename Element::bits)>>;
+};
+template <class T, class Element> struct by_field<void, components_of<T, Element>> : type_is<void> {};
+
 template <class Op, class Type> using steps_of = typename by_field<Op, Type>::type;
 template <class Op, class Type> inline constexpr bool goes_by_field = !is_same<steps_of<Op, Type>, void>;
 

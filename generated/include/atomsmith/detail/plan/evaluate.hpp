@@ -12,6 +12,7 @@ namespace atomsmith::detail {
 
 /// For a type that is derived from one of the spec's, and to which only some of that one's operations apply.
 template <class Op, class Type> inline constexpr bool is_withheld = false;
+template <class Op, class T, class Double> inline constexpr bool is_withheld<Op, wider_than<T, Double>> = !serves_long_double<Op>;
 
 /// Whether the operands of an associative operation give the same bits however they are grouped.
 template <class Type> inline constexpr bool never_rounds = Type::exact;
@@ -43,7 +44,7 @@ template <class Step> using planned_field = decltype(find_planned_type<typename 
 
 /// `Formula::result(old, operand)` on bits. An element takes the formula of its vector, the `Whole`.
 template <class Formula, class Type, class Whole = Type, class Bits>
-ATOMSMITH_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
+ATOMSMITH_DETAIL_FN constexpr Bits evaluate(Bits old, Bits operand) {
   auto left = Type::decode(old);
   const auto right = Type::decode(operand);
   if constexpr (Type::is_vector) {
@@ -57,14 +58,14 @@ ATOMSMITH_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
   }
 }
 
-// For a spec that has structs, evaluate_fields.hpp defines these.
+// evaluate_fields.hpp defines these.
 template <class Bits, class... Steps>
 ATOMSMITH_DETAIL_FN Bits evaluate_fields(field_steps<Steps...>, Bits old, const Bits& operand);
 template <class Bits, class... Steps>
 ATOMSMITH_DETAIL_FN Bits identity_of_fields(field_steps<Steps...>);
 
 template <class Op, class Type>
-ATOMSMITH_DETAIL_FN typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
+ATOMSMITH_DETAIL_FN constexpr typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
   if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
   else return detail::evaluate<formula<Op>, Type>(old, operand);
 }

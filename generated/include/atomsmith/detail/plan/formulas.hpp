@@ -29,7 +29,7 @@ template <class Op> struct formula : plain_formula<Op> {};
 template <>
 struct formula<op::exchange> : no_formula {
   template <type_id, class T>
-  static ATOMSMITH_DETAIL_FN T result(T, T operand) { return operand; }
+  static ATOMSMITH_DETAIL_FN constexpr T result(T, T operand) { return operand; }
 };
 
 template <>
@@ -39,14 +39,14 @@ struct formula<op::add> : no_formula {
       is(Type, group::integer, group::vector, group::complex, group::floating, type_id::pointer);
   template <type_id Type> static constexpr bool borrowed = is(Type, type_id::pointer);
   template <type_id Type> static constexpr bool associative =
-      is(Type, group::integer, group::vector, group::complex, group::floating);
+      is(Type, group::integer, group::vector, group::complex, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
   template <type_id Type> static constexpr bool commutative =
       is(Type, group::integer, group::vector, group::complex, group::floating);
   template <type_id Type> static constexpr bool has_identity =
-      is(Type, group::integer, group::vector, group::floating);
+      is(Type, group::integer, group::vector, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) + U(operand));
@@ -74,10 +74,10 @@ struct formula<op::sub> : no_formula {
       is(Type, group::integer, group::vector, group::complex, group::floating, type_id::pointer);
   template <type_id Type> static constexpr bool borrowed = is(Type, type_id::pointer);
   template <type_id Type> static constexpr bool has_identity =
-      is(Type, group::integer, group::vector, group::floating);
+      is(Type, group::integer, group::vector, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) - U(operand));
@@ -103,13 +103,14 @@ struct formula<op::mul> : no_formula {
   template <type_id Type> static constexpr bool exists =
       is(Type, group::integer, group::complex, group::floating);
   template <type_id Type> static constexpr bool associative =
-      is(Type, group::integer, group::complex, group::floating);
+      is(Type, group::integer, group::complex, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
   template <type_id Type> static constexpr bool commutative =
       is(Type, group::integer, group::complex, group::floating);
-  template <type_id Type> static constexpr bool has_identity = is(Type, group::integer, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, group::integer, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) * U(operand));
@@ -136,7 +137,7 @@ struct formula<op::div> : no_formula {
       is(Type, group::integer, group::complex, group::floating);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand == 0 ? old : operand == -1 ? T(U(0) - U(old)) : old / operand);
@@ -153,7 +154,7 @@ struct formula<op::mod> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand == 0 ? old : operand == -1 ? 0 : old % operand);
     } else {
@@ -172,7 +173,7 @@ struct formula<op::bit_and> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(old & operand);
   }
 
@@ -193,7 +194,7 @@ struct formula<op::bit_or> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(old | operand);
   }
 
@@ -212,7 +213,7 @@ struct formula<op::bit_xor> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(old ^ operand);
   }
 
@@ -227,7 +228,7 @@ struct formula<op::nand> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(~(old & operand));
   }
 };
@@ -237,7 +238,7 @@ struct formula<op::shl> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U = wrapping_t<T>;
     return static_cast<T>(U(operand) < width<T> ? U(old) << int(operand) : U(0));
   }
@@ -248,7 +249,7 @@ struct formula<op::shr> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U = wrapping_t<T>;
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(old >> (U(operand) < width<T> ? int(operand) : int(width<T>) - 1));
@@ -271,10 +272,10 @@ struct formula<op::min> : no_formula {
   template <type_id Type> static constexpr bool idempotent =
       is(Type, group::integer, group::vector, group::floating, type_id::argmax, type_id::argwide);
   template <type_id Type> static constexpr bool has_identity =
-      is(Type, group::integer, group::vector, group::floating);
+      is(Type, group::integer, group::vector, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(operand < old ? operand : old);
     } else if constexpr (is(Type, group::vector, group::floating)) {
@@ -307,10 +308,10 @@ struct formula<op::max> : no_formula {
   template <type_id Type> static constexpr bool idempotent =
       is(Type, group::integer, group::vector, group::floating, type_id::argmin, type_id::argwide);
   template <type_id Type> static constexpr bool has_identity =
-      is(Type, group::integer, group::vector, group::floating);
+      is(Type, group::integer, group::vector, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(old < operand ? operand : old);
     } else if constexpr (is(Type, group::vector, group::floating)) {
@@ -336,10 +337,11 @@ struct formula<op::fminimum_num> : no_formula {
   template <type_id Type> static constexpr bool associative = is(Type, group::floating);
   template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
   template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
-  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(!is_nan(operand) && (is_nan(old) || below(operand, old)) ? operand : old);
   }
 
@@ -355,10 +357,11 @@ struct formula<op::fmaximum_num> : no_formula {
   template <type_id Type> static constexpr bool associative = is(Type, group::floating);
   template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
   template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
-  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(!is_nan(operand) && (is_nan(old) || below(old, operand)) ? operand : old);
   }
 
@@ -374,10 +377,11 @@ struct formula<op::fminimum> : no_formula {
   template <type_id Type> static constexpr bool associative = is(Type, group::floating);
   template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
   template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
-  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(!is_nan(old) && (is_nan(operand) || below(operand, old)) ? operand : old);
   }
 
@@ -393,10 +397,11 @@ struct formula<op::fmaximum> : no_formula {
   template <type_id Type> static constexpr bool associative = is(Type, group::floating);
   template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
   template <type_id Type> static constexpr bool idempotent = is(Type, group::floating);
-  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(!is_nan(old) && (is_nan(operand) || below(old, operand)) ? operand : old);
   }
 
@@ -409,12 +414,14 @@ struct formula<op::fmaximum> : no_formula {
 template <>
 struct formula<op::log_add_exp> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::floating);
-  template <type_id Type> static constexpr bool associative = is(Type, group::floating);
+  template <type_id Type> static constexpr bool associative =
+      is(Type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
   template <type_id Type> static constexpr bool commutative = is(Type, group::floating);
-  template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
+  template <type_id Type> static constexpr bool has_identity =
+      is(Type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(log_sum_exp(old, operand));
   }
 
@@ -429,7 +436,7 @@ struct formula<op::inc_wrap> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U = wrapping_t<T>;
     return static_cast<T>(old >= operand ? U(0) : U(old) + 1);
   }
@@ -440,7 +447,7 @@ struct formula<op::dec_wrap> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U = wrapping_t<T>;
     return static_cast<T>(old == 0 || old > operand ? U(operand) : U(old) - 1);
   }
@@ -454,7 +461,7 @@ struct formula<op::add_sat> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand > 0 ? (old > highest<T>() - operand ? highest<T>() : old + operand) : (old < lowest<T>() - operand ? lowest<T>() : old + operand));
     } else {
@@ -473,7 +480,7 @@ struct formula<op::sub_sat> : no_formula {
   template <type_id Type> static constexpr bool exists = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static ATOMSMITH_DETAIL_FN T result(T old, T operand) {
+  static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::signed_integer)) {
       return static_cast<T>(operand < 0 ? (old > highest<T>() + operand ? highest<T>() : old - operand) : (old < lowest<T>() + operand ? lowest<T>() : old - operand));
     } else {

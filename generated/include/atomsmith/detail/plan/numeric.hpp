@@ -23,6 +23,9 @@ using uint128 = bits128;
 
 template <class T> inline constexpr unsigned width = 8 * sizeof(T);
 
+/// `double`, which has the sign and the NaNs of a `long double`. As it depends on `T`, an include instantiates nothing.
+template <class T> using double_for = choose_t<is_long_double<T>, double, T>;
+
 /// The IEEE layout of `float` or `double`.
 template <class T>
 struct format {
@@ -35,18 +38,24 @@ struct format {
 };
 
 template <class T>
-ATOMSMITH_DETAIL_FN T from_bits(bits_t<sizeof(T)> bits) {
+ATOMSMITH_DETAIL_FN constexpr T from_bits(bits_t<sizeof(T)> bits) {
+  if constexpr (is_cell_size<sizeof(T)> && __is_trivially_copyable(T)) {
+    if (__builtin_is_constant_evaluated()) return __builtin_bit_cast(T, bits);
+  }
   return detail::bit_cast<T>(bits);
 }
 
 template <class T>
-ATOMSMITH_DETAIL_FN bits_t<sizeof(T)> to_bits(const T& value) {
+ATOMSMITH_DETAIL_FN constexpr bits_t<sizeof(T)> to_bits(const T& value) {
+  if constexpr (is_cell_size<sizeof(T)> && __is_trivially_copyable(T)) {
+    if (__builtin_is_constant_evaluated()) return __builtin_bit_cast(bits_t<sizeof(T)>, value);
+  }
   return detail::bit_cast<bits_t<sizeof(T)>>(value);
 }
 
 /// The largest finite value.
 template <class T>
-ATOMSMITH_DETAIL_FN T highest() {
+ATOMSMITH_DETAIL_FN constexpr T highest() {
   using U = wrapping_t<T>;
   if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity - 1);
   else return static_cast<T>(~U(0) >> (width<U> - width<T> + is_signed<T>));
@@ -54,34 +63,37 @@ ATOMSMITH_DETAIL_FN T highest() {
 
 /// The most negative finite value.
 template <class T>
-ATOMSMITH_DETAIL_FN T lowest() {
+ATOMSMITH_DETAIL_FN constexpr T lowest() {
   if constexpr (is_float<T>) return -highest<T>();
   else return static_cast<T>(~highest<T>());
 }
 
 /// No value is above it.
 template <class T>
-ATOMSMITH_DETAIL_FN T infinity() {
+ATOMSMITH_DETAIL_FN constexpr T infinity() {
   if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity);
+  else if constexpr (is_long_double<T>) return infinity<double_for<T>>();
   else return highest<T>();
 }
 
 /// An integer has none and gives zero, as in `std::numeric_limits`.
 template <class T>
-ATOMSMITH_DETAIL_FN T not_a_number() {
+ATOMSMITH_DETAIL_FN constexpr T not_a_number() {
   if constexpr (is_float<T>) return from_bits<T>(format<T>::quiet_nan);
+  else if constexpr (is_long_double<T>) return not_a_number<double_for<T>>();
   else return 0;
 }
 
 template <class T>
-ATOMSMITH_DETAIL_FN bool is_nan([[maybe_unused]] T value) {
+ATOMSMITH_DETAIL_FN constexpr bool is_nan([[maybe_unused]] T value) {
   if constexpr (is_float<T>) return (to_bits(value) & ~format<T>::sign) > format<T>::infinity;
+  else if constexpr (is_long_double<T>) return is_nan(static_cast<double_for<T>>(value));
   else return false;
 }
 
 /// An unsigned integer that sorts as the float does, with -0 below +0.
 template <class T>
-ATOMSMITH_DETAIL_FN bits_t<sizeof(T)> sort_key(T value) {
+ATOMSMITH_DETAIL_FN constexpr bits_t<sizeof(T)> sort_key(T value) {
   const auto bits = to_bits(value);
   // A mask, since GCC makes a conditional into a branch, which mixed signs mispredict.
   const auto all_if_negative = 0 - (bits >> (width<T> - 1));
@@ -90,8 +102,9 @@ ATOMSMITH_DETAIL_FN bits_t<sizeof(T)> sort_key(T value) {
 
 /// `a < b` for numbers, with -0 below +0.
 template <class T>
-ATOMSMITH_DETAIL_FN bool below(T a, T b) {
+ATOMSMITH_DETAIL_FN constexpr bool below(T a, T b) {
   if constexpr (is_float<T>) return sort_key(a) < sort_key(b);
+  else if constexpr (is_long_double<T>) return a < b || (a == b && below(static_cast<double_for<T>>(a), static_cast<double_for<T>>(b)));
   else return a < b;
 }
 
@@ -102,14 +115,16 @@ template <class Float> ATOMSMITH_DETAIL_FN Float rounded_sum(Float a, Float b);
 template <class Float> ATOMSMITH_DETAIL_FN Float rounded_product(Float a, Float b);
 
 template <class T>
-ATOMSMITH_DETAIL_FN T sum(T a, T b) {
-  if constexpr (is_float<T>) return rounded_sum(a, b);
+ATOMSMITH_DETAIL_FN constexpr T sum(T a, T b) {
+  if constexpr (is_float<T>) return __builtin_is_constant_evaluated() ? a + b : rounded_sum(a, b);
+  else if constexpr (is_long_double<T>) return a + b;
   else return static_cast<T>(static_cast<wrapping_t<T>>(a) + static_cast<wrapping_t<T>>(b));
 }
 
 template <class T>
-ATOMSMITH_DETAIL_FN T product(T a, T b) {
-  if constexpr (is_float<T>) return rounded_product(a, b);
+ATOMSMITH_DETAIL_FN constexpr T product(T a, T b) {
+  if constexpr (is_float<T>) return __builtin_is_constant_evaluated() ? a * b : rounded_product(a, b);
+  else if constexpr (is_long_double<T>) return a * b;
   else return static_cast<T>(static_cast<wrapping_t<T>>(a) * static_cast<wrapping_t<T>>(b));
 }
 
@@ -129,19 +144,19 @@ struct complex {
   ATOMSMITH_DETAIL_CONSTEXPR Real real() const { return re; }
   ATOMSMITH_DETAIL_CONSTEXPR Real imag() const { return im; }
 
-  friend ATOMSMITH_DETAIL_FN bool operator==(complex a, complex b) { return a.re == b.re && a.im == b.im; }
-  friend ATOMSMITH_DETAIL_FN bool operator!=(complex a, complex b) { return !(a == b); }
-  friend ATOMSMITH_DETAIL_FN complex operator+(complex a) { return a; }
-  friend ATOMSMITH_DETAIL_FN complex operator-(complex a) { return {-a.re, -a.im}; }
-  friend ATOMSMITH_DETAIL_FN complex operator+(complex a, complex b) {
+  friend ATOMSMITH_DETAIL_FN constexpr bool operator==(complex a, complex b) { return a.re == b.re && a.im == b.im; }
+  friend ATOMSMITH_DETAIL_FN constexpr bool operator!=(complex a, complex b) { return !(a == b); }
+  friend ATOMSMITH_DETAIL_FN constexpr complex operator+(complex a) { return a; }
+  friend ATOMSMITH_DETAIL_FN constexpr complex operator-(complex a) { return {-a.re, -a.im}; }
+  friend ATOMSMITH_DETAIL_FN constexpr complex operator+(complex a, complex b) {
     return {sum(a.re, b.re), sum(a.im, b.im)};
   }
-  friend ATOMSMITH_DETAIL_FN complex operator-(complex a, complex b) { return a + -b; }
-  friend ATOMSMITH_DETAIL_FN complex operator*(complex a, complex b) {
+  friend ATOMSMITH_DETAIL_FN constexpr complex operator-(complex a, complex b) { return a + -b; }
+  friend ATOMSMITH_DETAIL_FN constexpr complex operator*(complex a, complex b) {
     return {sum(product(a.re, b.re), -product(a.im, b.im)), sum(product(a.re, b.im), product(a.im, b.re))};
   }
   // Smith's method: scaling by the divisor's larger part avoids squaring it, which could overflow.
-  friend ATOMSMITH_DETAIL_FN complex operator/(complex a, complex b) {
+  friend ATOMSMITH_DETAIL_FN constexpr complex operator/(complex a, complex b) {
     if ((b.re < 0 ? -b.re : b.re) < (b.im < 0 ? -b.im : b.im)) {
       a = {a.im, -a.re};
       b = {b.im, -b.re};

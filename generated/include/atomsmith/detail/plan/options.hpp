@@ -27,10 +27,14 @@ struct call {
   template <thread_scope Other> using with_scope = call<Order, Other, Space, Policies, Form>;
   template <space_id Other> using with_space = call<Order, Scope, Other, Policies, Form>;
   template <form_id Other> using with_form = call<Order, Scope, Space, Policies, Other>;
-  template <unsigned Other> using with_policies = call<Order, Scope, Space, Other, Form>;
+  template <unsigned Other> using with_policies = call<Order, Scope, Space, Other | (Policies & volatile_bit), Form>;
   using uncontended = with_policies<Policies & ~unsigned{contended_bit | read_first_bit}>;
   /// For the loads and swaps that another operation is made of.
-  template <memory_order Other> using step = call<Other, Scope, Space, 0, form_id::fetch>;
+  template <memory_order Other> using step = call<Other, Scope, Space, Policies & volatile_bit, form_id::fetch>;
+  /// Every call that is made from this one stays volatile.
+  using as_volatile = call<Order, Scope, Space, Policies | volatile_bit, Form>;
+  /// The type through which a builtin must reach a cell that holds a `T`.
+  template <class T> using accessed = choose_t<(Policies & volatile_bit) != 0, volatile T, T>;
 
   // What is worked out from a call belongs here. In an alias outside, such as `Call::with_scope<f(Call::scope)>`, it
   // crashes clang 21 at random once `Call` is itself such an alias.
@@ -101,8 +105,8 @@ struct run_time_orders {
   memory_order order = memory_order::seq_cst;
   bool found = false;
 
-  template <class Option> ATOMSMITH_DETAIL_FN void take(Option) {}
-  ATOMSMITH_DETAIL_FN void take(memory_order next) {
+  template <class Option> ATOMSMITH_DETAIL_FN constexpr void take(Option) {}
+  ATOMSMITH_DETAIL_FN constexpr void take(memory_order next) {
     order = found ? merged(order, next) : next;
     found = true;
   }
@@ -139,7 +143,7 @@ struct by_order {
 
   // An order that the access cannot have is undefined in ISO C++. Here it acts as `seq_cst`.
   template <class... Arguments>
-  ATOMSMITH_DETAIL_FN auto operator()(Arguments&&... arguments) const {
+  ATOMSMITH_DETAIL_FN constexpr auto operator()(Arguments&&... arguments) const {
     if constexpr (fitted(Action::kind, memory_order::relaxed) == memory_order::relaxed) {
       if (order == memory_order::relaxed) return action<memory_order::relaxed>{}(arguments...);
     }
@@ -161,7 +165,7 @@ struct by_order {
 
 /// The function object that performs `Action` with the `Call` that the options describe.
 template <class Action, class Defaults = default_call<>, class... Options>
-ATOMSMITH_DETAIL_FN auto with([[maybe_unused]] Options... options) {
+ATOMSMITH_DETAIL_FN constexpr auto with([[maybe_unused]] Options... options) {
   using checked = resolved<Action::kind, Defaults, Options...>;
   if constexpr (checked::run_time == 0) {
     return typename Action::template with_call<typename checked::template call_with<checked::asked::order>>{};

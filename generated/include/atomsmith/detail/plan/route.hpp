@@ -124,7 +124,8 @@ ATOMSMITH_DETAIL_CONSTEXPR route route_in(space_id space) {
   if (space == space_id::cluster) space = space_id::shared;
   const request asked{Target::id, plan::toolkit, Type::id, sizeof(typename Type::bits), space, Call::scope,
                       Call::form != form_id::fetch, (Call::policies & keep_subnormals_bit) != 0};
-  const route planned = plan::find(Op{}, asked);
+  // Such a type may have the id of another, for the sake of its formulas. It never has that one's instructions.
+  const route planned = is_whole_value<Type> ? plan::fallback(asked) : plan::find(Op{}, asked);
 #ifdef ATOMSMITH_FORCE_FALLBACKS
   constexpr bool basic = is_same<Op, op::load> || is_same<Op, op::store> || is_same<Op, op::compare_exchange>;
   // Components stay apart: the whole may be too wide, or too loosely aligned, for a loop.

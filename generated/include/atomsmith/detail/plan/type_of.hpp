@@ -5,7 +5,8 @@
 // Finds the spec's type for a C++ type. Scalars go by kind and width, so that no spelling is missed.
 #pragma once
 
-#include "types.hpp"
+#include "long_double.hpp"
+#include "small_vectors.hpp"
 
 namespace atomsmith::detail {
 
@@ -23,14 +24,21 @@ template <> struct spelled<bool> : spelled_as<bool, types::bool_> {};
 template <class Type> struct raw { typename Type::bits bits; };
 template <class Type> struct spelled<raw<Type>> : type_is<Type> {};
 
-// `float2` and its likes are known by their shape: CUDA and HIP declare them in different ways.
-template <class T, class = void> inline constexpr int named_lanes = 0;
-template <class T> inline constexpr int named_lanes<T, require_t<is_same<decltype(T::x), decltype(T::y)>>> =
-    is_float<decltype(T::x)> && alignof(T) == sizeof(T) ? 2 : 0;
-template <class T, class = void> inline constexpr bool has_four_lanes = false;
 template <class T>
-inline constexpr bool has_four_lanes<T, require_t<is_same<decltype(T::x), decltype(T::z)> &&
-                                                  is_same<decltype(T::x), decltype(T::w)>>> = true;
+inline constexpr kind kind_of = is_float<T> ? kind::floating : is_signed<T> ? kind::signed_integer : kind::unsigned_integer;
+
+template <class T, class Element, int Count>
+ATOMSMITH_DETAIL_CONSTEXPR auto classify_vector() {
+  using listed = typename vector_type<Element, Count>::type;
+  if constexpr (Count == 1) {
+    return type_is<Element>{};
+  } else if constexpr (!is_same<listed, void> && is_float<decltype(T::x)> && alignof(T) == sizeof(T)) {
+    return type_is<listed>{};
+  } else {
+    constexpr bool can_copy = __is_trivially_copyable(T) || is_vector_template<T>;
+    return choose<can_copy && !is_same<Element, void>, components_of<T, Element>, void>{};
+  }
+}
 
 template <class T>
 ATOMSMITH_DETAIL_CONSTEXPR auto classify() {
@@ -38,18 +46,18 @@ ATOMSMITH_DETAIL_CONSTEXPR auto classify() {
     return type_is<typename spelled<T>::type>{};
   } else if constexpr (__is_enum(T)) {
     return classify<__underlying_type(T)>();
-  } else if constexpr (is_integer<T>) {
-    return scalar_type<is_signed<T> ? kind::signed_integer : kind::unsigned_integer, sizeof(T)>{};
-  } else if constexpr (is_float<T>) {
-    return scalar_type<kind::floating, sizeof(T)>{};
+  } else if constexpr (is_integer<T> || is_float<T>) {
+    return scalar_type<kind_of<T>, sizeof(T)>{};
   } else if constexpr (is_pointer<T> && sizeof(T) == 8) {
     return type_is<types::pointer>{};
-  } else if constexpr (named_lanes<T> != 0) {
-    constexpr int lanes = has_four_lanes<T> ? 4 : 2;
-    using element = typename scalar_type<kind::floating, sizeof(T::x)>::type;
-    return vector_type<choose_t<sizeof(T) == lanes * sizeof(T::x), element, void>, lanes>{};
+  } else if constexpr (is_long_double<T>) {
+    return classify_long_double<T>();
+  } else if constexpr (count_components<T>() != 0) {
+    using component = decltype(T::x);
+    using element = typename scalar_type<kind_of<component>, sizeof(component)>::type;
+    return classify_vector<T, element, count_components<T>()>();
   } else {
-    return type_is<void>{};
+    return classify_by_name<T>();
   }
 }
 

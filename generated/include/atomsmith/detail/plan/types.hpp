@@ -5,6 +5,7 @@
 // The spec's types. Each has the `bits` that memory holds and the `value` that formulas see.
 #pragma once
 
+#include "float8_conversions.hpp"
 #include "half_conversions.hpp"
 #include "whole_value.hpp"
 
@@ -13,8 +14,9 @@ namespace atomsmith::detail {
 enum class type_id {
   i8, i16, i32, i64, i128, u8, u16, u32,
   u64, u128, f32, f64, bool_, pointer, f16, bf16,
-  f16x2, bf16x2, f16x4, f16x8, bf16x4, bf16x8, f32x2, f32x4,
-  f64x2, c32, c64, argmin, argmax, argwide,
+  f8_e4m3, f8_e5m2, f8_e4m3fnuz, f8_e5m2fnuz, f16x2, bf16x2, f16x4, f16x8,
+  bf16x4, bf16x8, f32x2, f32x4, f64x2, c32, c64, argmin,
+  argmax, argwide,
 };
 
 enum class group { integer, signed_integer, unsigned_integer, vector, complex, indexed, floating };
@@ -45,7 +47,8 @@ ATOMSMITH_DETAIL_CONSTEXPR bool matches(type_id type, group members) {
     case group::indexed:
       return is(type, type_id::argmin, type_id::argmax, type_id::argwide);
     case group::floating:
-      return is(type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16);
+      return is(type, type_id::f32, type_id::f64, type_id::f16, type_id::bf16, type_id::f8_e4m3,
+                      type_id::f8_e5m2, type_id::f8_e4m3fnuz, type_id::f8_e5m2fnuz);
   }
   return false;
 }
@@ -63,8 +66,8 @@ struct described {
   using value = Value;
   using bits = bits_t<sizeof(Value)>;
 
-  static ATOMSMITH_DETAIL_FN Value decode(bits raw) { return from_bits<Value>(raw); }
-  static ATOMSMITH_DETAIL_FN bits encode(const Value& decoded) { return to_bits(decoded); }
+  static ATOMSMITH_DETAIL_FN constexpr Value decode(bits raw) { return from_bits<Value>(raw); }
+  static ATOMSMITH_DETAIL_FN constexpr bits encode(const Value& decoded) { return to_bits(decoded); }
 };
 
 template <type_id Id, class Stored, bool Exact>
@@ -131,6 +134,62 @@ struct bf16 : stored_as<type_id::bf16, u16, false> {
   }
   static ATOMSMITH_DETAIL_FN bf16::bits encode(T value) {
     return stored::encode(static_cast<storage>(float_to_bfloat(value)));
+  }
+};
+/// 8 bits with 3 of fraction, and no infinity.
+struct f8_e4m3 : stored_as<type_id::f8_e4m3, u8, false> {
+  using storage = u8::value;
+  using value = f32::value;
+  using T = value;
+
+  static ATOMSMITH_DETAIL_FN T decode(f8_e4m3::bits raw) {
+    const storage bits = stored::decode(raw);
+    return static_cast<T>(float8_to_float(bits, float8::e4m3));
+  }
+  static ATOMSMITH_DETAIL_FN f8_e4m3::bits encode(T value) {
+    return stored::encode(static_cast<storage>(float_to_float8(value, float8::e4m3)));
+  }
+};
+/// The upper byte of a half.
+struct f8_e5m2 : stored_as<type_id::f8_e5m2, u8, false> {
+  using storage = u8::value;
+  using value = f32::value;
+  using T = value;
+
+  static ATOMSMITH_DETAIL_FN T decode(f8_e5m2::bits raw) {
+    const storage bits = stored::decode(raw);
+    return static_cast<T>(float8_to_float(bits, float8::e5m2));
+  }
+  static ATOMSMITH_DETAIL_FN f8_e5m2::bits encode(T value) {
+    return stored::encode(static_cast<storage>(float_to_float8(value, float8::e5m2)));
+  }
+};
+/// AMD's 8 bits with 3 of fraction, and no infinity or -0.
+struct f8_e4m3fnuz : stored_as<type_id::f8_e4m3fnuz, u8, false> {
+  using storage = u8::value;
+  using value = f32::value;
+  using T = value;
+
+  static ATOMSMITH_DETAIL_FN T decode(f8_e4m3fnuz::bits raw) {
+    const storage bits = stored::decode(raw);
+    return static_cast<T>(float8_to_float(bits, float8::e4m3fnuz));
+  }
+  static ATOMSMITH_DETAIL_FN f8_e4m3fnuz::bits encode(T value) {
+    return stored::encode(static_cast<storage>(float_to_float8(value, float8::e4m3fnuz)));
+  }
+};
+/// AMD's 8 bits with 2 of fraction, and no infinity or -0.
+struct f8_e5m2fnuz : stored_as<type_id::f8_e5m2fnuz, u8, false> {
+  using storage = u8::value;
+  using value = f32::value;
+  using T = value;
+
+  static ATOMSMITH_DETAIL_FN T decode(f8_e5m2fnuz::bits raw) {
+    const storage bits = stored::decode(raw);
+    return static_cast<T>(float8_to_float(bits, float8::e5m2fnuz));
+  }
+  static ATOMSMITH_DETAIL_FN f8_e5m2fnuz::bits encode(T value) {
+    return stored::encode(static_cast<storage>(float_to_float8(value, float8::e5m2fnuz)));
   }
 };
 struct f16x2 : vector_of<type_id::f16x2, f16, 2> {};

@@ -17,7 +17,7 @@ struct leaf<instruction::load> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
     using ordered = ordering<Call, access::read, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -34,7 +34,7 @@ struct leaf<instruction::store> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -50,7 +50,7 @@ struct leaf<instruction::exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -69,7 +69,7 @@ struct leaf<instruction::compare_exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int failure = builtin_order(fitted(access::read, ordered::own));
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
@@ -89,7 +89,7 @@ struct leaf<instruction::add> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -108,7 +108,7 @@ struct leaf<instruction::and_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -127,7 +127,7 @@ struct leaf<instruction::or_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -146,7 +146,7 @@ struct leaf<instruction::xor_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -165,7 +165,7 @@ struct leaf<instruction::inc> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr const char* scope_name = scope_in_llvm(ordered::own_scope).name;
     ordered::before();
@@ -184,7 +184,7 @@ struct leaf<instruction::dec> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr const char* scope_name = scope_in_llvm(ordered::own_scope).name;
     ordered::before();
@@ -203,7 +203,7 @@ struct leaf<instruction::min> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -222,7 +222,7 @@ struct leaf<instruction::max> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -242,7 +242,7 @@ struct leaf<instruction::min_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -263,7 +263,7 @@ struct leaf<instruction::max_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -284,7 +284,7 @@ struct leaf<instruction::fminimum_num_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -305,7 +305,7 @@ struct leaf<instruction::fmaximum_num_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -325,7 +325,7 @@ struct leaf<instruction::add_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -345,7 +345,7 @@ struct leaf<instruction::add_f64> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -366,7 +366,7 @@ struct leaf<instruction::global_add_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f32(address, operand);
@@ -385,7 +385,7 @@ struct leaf<instruction::global_add_f64> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f64(address, operand);
@@ -404,7 +404,7 @@ struct leaf<instruction::global_add_f16x2> {
     using T = packed<_Float16>;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_v2f16(address, operand);
@@ -423,7 +423,7 @@ struct leaf<instruction::global_add_bf16x2> {
     using T = packed<short>;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_v2bf16(address, operand);
@@ -442,7 +442,7 @@ struct leaf<instruction::shared_add_f16x2> {
     using T = packed<_Float16>;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_ds_atomic_fadd_v2f16(address, operand);
@@ -461,7 +461,7 @@ struct leaf<instruction::shared_add_bf16x2> {
     using T = packed<short>;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     ATOMSMITH_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_ds_atomic_fadd_v2bf16(address, operand);

@@ -22,7 +22,7 @@ struct leaf<instruction::load> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_load_n(address, order);
     return to_bits(old);
@@ -37,7 +37,7 @@ struct leaf<instruction::store> {
   static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     __atomic_store_n(address, operand, order);
   }
@@ -51,7 +51,7 @@ struct leaf<instruction::exchange> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_exchange_n(address, operand, order);
     return to_bits(old);
@@ -66,7 +66,7 @@ struct leaf<instruction::compare_exchange> {
   static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     constexpr auto failure = builtin_order(fitted(access::read, Call::order));
     const bool swapped = __atomic_compare_exchange_n(address, &expected, operand, false, order, failure);
@@ -82,7 +82,7 @@ struct leaf<instruction::add> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_add(address, operand, order);
     return to_bits(old);
@@ -97,7 +97,7 @@ struct leaf<instruction::and_> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_and(address, operand, order);
     return to_bits(old);
@@ -112,7 +112,7 @@ struct leaf<instruction::or_> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_or(address, operand, order);
     return to_bits(old);
@@ -127,7 +127,7 @@ struct leaf<instruction::xor_> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_xor(address, operand, order);
     return to_bits(old);
@@ -193,7 +193,7 @@ struct leaf<instruction::load_128> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     const T old = load_pair<Call::order>(address);
     return to_bits(old);
   }
@@ -207,7 +207,7 @@ struct leaf<instruction::store_128> {
   static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     store_pair<Call::order>(address, operand);
   }
 };
@@ -220,7 +220,7 @@ struct leaf<instruction::compare_exchange_128> {
   static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     const bool swapped = compare_exchange_pair<Call::order>(address, expected, operand);
     return swapped;
   }
@@ -233,7 +233,7 @@ struct leaf<instruction::std_load> {
   template <class Call, class Type, class Bits>
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).load(order);
     return to_bits(old);
@@ -248,7 +248,7 @@ struct leaf<instruction::std_store> {
   static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     std::atomic_ref<T>(*address).store(operand, order);
   }
@@ -262,7 +262,7 @@ struct leaf<instruction::std_exchange> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).exchange(operand, order);
     return to_bits(old);
@@ -277,7 +277,7 @@ struct leaf<instruction::std_compare_exchange> {
   static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     constexpr auto failure = builtin_order(fitted(access::read, Call::order));
     const bool swapped = std::atomic_ref<T>(*address).compare_exchange_strong(expected, operand, order, failure);
@@ -293,7 +293,7 @@ struct leaf<instruction::std_add> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).fetch_add(operand, order);
     return to_bits(old);
