@@ -371,13 +371,19 @@
 // What stands between these two is on OpenMP's devices as well.
 #  define RECORDS_DETAIL_BEGIN_CONSTANTS _Pragma("omp begin declare target")
 #  define RECORDS_DETAIL_END_CONSTANTS _Pragma("omp end declare target")
-// clang warns of every other constant that a `declare target` function reads, though only its value is used.
-#  define RECORDS_DETAIL_PUSH_WARNINGS \
-    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wopenmp-target\"")
-#  define RECORDS_DETAIL_POP_WARNINGS _Pragma("clang diagnostic pop")
 #else
 #  define RECORDS_DETAIL_BEGIN_CONSTANTS
 #  define RECORDS_DETAIL_END_CONSTANTS
+#endif
+
+// clang warns of every other constant that a `declare target` function reads, though only its value is used.
+// It would also warn of a program that says `struct atomic`, as ISO C++ does, where these headers say `class`.
+#if defined(__clang__) && !defined(__NVCC__)
+#  define RECORDS_DETAIL_PUSH_WARNINGS \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wopenmp-target\"") \
+    _Pragma("clang diagnostic ignored \"-Wmismatched-tags\"")
+#  define RECORDS_DETAIL_POP_WARNINGS _Pragma("clang diagnostic pop")
+#else
 #  define RECORDS_DETAIL_PUSH_WARNINGS
 #  define RECORDS_DETAIL_POP_WARNINGS
 #endif
@@ -410,7 +416,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace records::detail {
 #line 1 RECORDS_DETAIL_TEXT_OF(RECORDS_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 414 "records/atomic.hpp"
+#line 420 "records/atomic.hpp"
 }  // namespace records::detail
 #else
 #  define RECORDS_DETAIL_STOP_OLD_PTX()
@@ -442,10 +448,52 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define RECORDS_DETAIL_ASSUME_ALIGNED(address, alignment) (address)
 #endif
 
-#if defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__) && !defined(__clang__)
+// Two ways to find a type's padding. GCC 11 and clang 23 have the first, and clang 15 the second.
+// nvcc has neither, but leaves the first to GCC in its pass for the host.
+#if defined(__NVCC__) && !defined(__CUDA_ARCH__) && defined(__GNUC__) && !defined(__clang__)
+#  if __GNUC__ >= 11
+#    define RECORDS_DETAIL_CLEAR_PADDING
+#  endif
+#elif defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
 #  if __has_builtin(__builtin_clear_padding)
 #    define RECORDS_DETAIL_CLEAR_PADDING
 #  endif
+#  if __has_builtin(__builtin_dump_struct) && __clang_major__ >= 15
+#    define RECORDS_DETAIL_DUMP_STRUCT
+#  endif
+#endif
+
+// Whether a constant expression shows where padding is. To GCC, a byte that holds a bit-field can look the same.
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#  define RECORDS_DETAIL_CONSTANT_PADDING
+#endif
+
+// A function's signature with its one template argument, and what follows that argument.
+#if defined(_MSC_VER) && !defined(__clang__)
+#  define RECORDS_DETAIL_SIGNATURE __FUNCSIG__
+#  define RECORDS_DETAIL_SIGNATURE_END ">(const char *)"
+#else
+#  define RECORDS_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#  define RECORDS_DETAIL_SIGNATURE_END "]"
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || \
+    (defined(_OPENMP) && !defined(__CUDA__) && !defined(__HIP__) && (defined(__NVPTX__) || defined(__AMDGCN__)))
+#  define RECORDS_DETAIL_NO_LONG_DOUBLE
+#endif
+
+// How many bytes of a `long double` hold its value. x87's format leaves the rest unused.
+#if defined(__LDBL_MANT_DIG__) && __LDBL_MANT_DIG__ == 64
+#  define RECORDS_DETAIL_LONG_DOUBLE_BYTES 10
+#else
+#  define RECORDS_DETAIL_LONG_DOUBLE_BYTES sizeof(long double)
+#endif
+
+#if defined(__CUDACC_RTC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1203
+#  define RECORDS_DETAIL_TRUE_ADDRESS(T, object) \
+    reinterpret_cast<T*>(&const_cast<char&>(reinterpret_cast<const volatile char&>(object)))
+#else
+#  define RECORDS_DETAIL_TRUE_ADDRESS(T, object) __builtin_addressof(object)
 #endif
 
 // The run-time compilers declare the types of <stdint.h> themselves, in ways that clash with the header.
@@ -531,6 +579,12 @@ template <class T> inline constexpr bool is_same<T, T> = true;
 template <class T> inline constexpr bool is_const = false;
 template <class T> inline constexpr bool is_const<const T> = true;
 
+template <class T> inline constexpr bool is_volatile = false;
+template <class T> inline constexpr bool is_volatile<volatile T> = true;
+
+template <class T> inline constexpr bool is_c_array = false;
+template <class T, size_t Length> inline constexpr bool is_c_array<T[Length]> = true;
+
 template <class T> inline constexpr bool is_pointer = false;
 template <class T> inline constexpr bool is_pointer<T*> = true;
 
@@ -577,6 +631,7 @@ template <> inline constexpr bool is_integer<uint128> = true;
 
 template <class T> inline constexpr bool is_signed = !(T(0) < T(-1));
 template <class T> inline constexpr bool is_float = is_same<T, float> || is_same<T, double>;
+template <class T> inline constexpr bool is_long_double = is_same<T, long double>;
 
 /// Stands for the argument of an object that is used through `operator[]`, whose result becomes an `Item`.
 template <class Item> struct subscripted {};
@@ -587,8 +642,8 @@ struct no_operands {};
 
 /// `&object`, even if the type overloads `&`.
 template <class T>
-RECORDS_DETAIL_FN T* address_of(T& object) {
-  return reinterpret_cast<T*>(&const_cast<char&>(reinterpret_cast<const volatile char&>(object)));
+RECORDS_DETAIL_FN constexpr T* address_of(T& object) {
+  return RECORDS_DETAIL_TRUE_ADDRESS(T, object);
 }
 
 }  // namespace records::detail
@@ -920,19 +975,430 @@ class pacing {
 // Compare-exchange and wait compare values, so padding bits must be left out, or known not to exist.
 
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
-// Finds the spec's type for a C++ type. Scalars go by kind and width, so that no spelling is missed.
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CURRENT_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CURRENT_HPP
+// The back end of this compiler pass.
 
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPES_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPES_HPP
-// The spec's types. Each has the `bits` that memory holds and the `value` that formulas see.
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CONTRACT_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CONTRACT_HPP
+// What a back end provides. Its folder has a backend.hpp that defines `detail::NAME::backend`, derived from
+// `optional_parts`. Every algorithm is a template on such a class, and uses nothing of it but what stands here.
 
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_VOCABULARY_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_VOCABULARY_HPP
-// The helpers as the C++ of a user's spec sees them: for every kind of `T`, and for mixed arguments.
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_OPTIONS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_OPTIONS_HPP
+// Turns a call's options, given in any order, into one type that the rest of the library reads.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TAGS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_TAGS_HPP
+// The options that follow a call's operands, and their run-time counterparts.
+
+
+namespace records {
+
+/// A memory order as a run-time value, as in ISO C++. `consume` acts as `acquire`.
+enum class memory_order { relaxed, consume, acquire, release, acq_rel, seq_cst };
+
+RECORDS_DETAIL_BEGIN_CONSTANTS
+RECORDS_DETAIL_CONSTANT memory_order memory_order_consume = memory_order::consume;
+RECORDS_DETAIL_CONSTANT memory_order memory_order_relaxed = memory_order::relaxed;
+RECORDS_DETAIL_CONSTANT memory_order memory_order_acquire = memory_order::acquire;
+RECORDS_DETAIL_CONSTANT memory_order memory_order_release = memory_order::release;
+RECORDS_DETAIL_CONSTANT memory_order memory_order_acq_rel = memory_order::acq_rel;
+RECORDS_DETAIL_CONSTANT memory_order memory_order_seq_cst = memory_order::seq_cst;
+RECORDS_DETAIL_END_CONSTANTS
+
+/// The threads with which an operation is atomic and ordered, as in libcu++.
+enum thread_scope {
+  /// Every thread of every processor.
+  thread_scope_system,
+  /// The threads of this GPU.
+  thread_scope_device,
+  /// The threads of this block's cluster.
+  thread_scope_cluster,
+  /// The threads of this block.
+  thread_scope_block,
+  /// The threads of this warp or wavefront.
+  thread_scope_warp,
+  /// This thread alone.
+  thread_scope_thread,
+};
+
+namespace detail {
+
+/// `cluster` has no tag. It is for an address that turned out to be neither global nor this block's shared memory.
+enum class space_id { generic, global, shared, device_memory, cluster };
+
+/// What a call promises its caller. `element` is planned as `store`, and returns the old elements. `reduce` is
+/// planned as `store` too, and becomes that with policies before it reaches a place.
+enum class form_id { fetch, store, element, reduce };
+
+/// `read_first_bit` has no tag. It asks for the skipped writes of `contended` without its combining.
+/// Neither has `volatile_bit`, which comes from the object's type.
+enum policy_bit : unsigned {
+  contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8, volatile_bit = 16
+};
+
+enum class family { none, order, failure, run_time_order, scope, space, policy, form, origin, unit };
+
+template <family Family, auto Id>
+struct tag {
+  static constexpr detail::family tag_family = Family;
+  static constexpr auto id = Id;
+};
+
+template <class T, class = void> inline constexpr family family_of = family::none;
+template <class T> inline constexpr family family_of<T, require_t<is_same<decltype(T::tag_family), const family>>> =
+    T::tag_family;
+template <> inline constexpr family family_of<memory_order, void> = family::run_time_order;
+
+RECORDS_DETAIL_CONSTEXPR bool acquires(memory_order order) {
+  return order == memory_order::acquire || order == memory_order::acq_rel || order == memory_order::seq_cst;
+}
+
+RECORDS_DETAIL_CONSTEXPR bool releases(memory_order order) {
+  return order == memory_order::release || order == memory_order::acq_rel || order == memory_order::seq_cst;
+}
+
+/// The next wider one; the widest is its own parent.
+RECORDS_DETAIL_CONSTEXPR thread_scope parent(thread_scope inner) {
+  if (inner == thread_scope_device) return thread_scope_system;
+  if (inner == thread_scope_cluster) return thread_scope_device;
+  if (inner == thread_scope_block) return thread_scope_cluster;
+  if (inner == thread_scope_warp) return thread_scope_block;
+  if (inner == thread_scope_thread) return thread_scope_warp;
+  return inner;
+}
+
+/// The next wider one; the widest is its own parent.
+RECORDS_DETAIL_CONSTEXPR space_id parent(space_id inner) {
+  if (inner == space_id::device_memory) return space_id::global;
+  return inner;
+}
+
+template <class Id>
+RECORDS_DETAIL_CONSTEXPR bool descends(Id id, Id ancestor) {
+  return id == ancestor || (parent(id) != id && descends(parent(id), ancestor));
+}
+
+}  // namespace detail
+
+RECORDS_DETAIL_BEGIN_CONSTANTS
+
+/// How a call orders the accesses around it. The default is `seq_cst`.
+namespace order {
+/// Atomic, and orders nothing else.
+struct relaxed_t : detail::tag<detail::family::order, memory_order::relaxed> {};
+RECORDS_DETAIL_CONSTANT relaxed_t relaxed{};
+/// Later accesses stay after it.
+struct acquire_t : detail::tag<detail::family::order, memory_order::acquire> {};
+RECORDS_DETAIL_CONSTANT acquire_t acquire{};
+/// Earlier accesses stay before it.
+struct release_t : detail::tag<detail::family::order, memory_order::release> {};
+RECORDS_DETAIL_CONSTANT release_t release{};
+/// Both acquire and release.
+struct acq_rel_t : detail::tag<detail::family::order, memory_order::acq_rel> {};
+RECORDS_DETAIL_CONSTANT acq_rel_t acq_rel{};
+/// As acq_rel, in one order that all threads agree on.
+struct seq_cst_t : detail::tag<detail::family::order, memory_order::seq_cst> {};
+RECORDS_DETAIL_CONSTANT seq_cst_t seq_cst{};
+}  // namespace order
+
+/// Which threads a call is atomic with. The default is `system`; a target without a scope uses the next wider
+/// one.
+namespace scope {
+/// Every thread of every processor.
+struct system_t : detail::tag<detail::family::scope, thread_scope_system> {};
+RECORDS_DETAIL_CONSTANT system_t system{};
+/// The threads of this GPU.
+struct device_t : detail::tag<detail::family::scope, thread_scope_device> {};
+RECORDS_DETAIL_CONSTANT device_t device{};
+/// The threads of this block's cluster.
+struct cluster_t : detail::tag<detail::family::scope, thread_scope_cluster> {};
+RECORDS_DETAIL_CONSTANT cluster_t cluster{};
+/// The threads of this block.
+struct block_t : detail::tag<detail::family::scope, thread_scope_block> {};
+RECORDS_DETAIL_CONSTANT block_t block{};
+/// The threads of this warp or wavefront.
+struct warp_t : detail::tag<detail::family::scope, thread_scope_warp> {};
+RECORDS_DETAIL_CONSTANT warp_t warp{};
+/// This thread alone.
+struct thread_t : detail::tag<detail::family::scope, thread_scope_thread> {};
+RECORDS_DETAIL_CONSTANT thread_t thread{};
+}  // namespace scope
+
+/// A promise about where an address points. The default is `generic`.
+namespace space {
+/// Any address, the stack included.
+struct generic_t : detail::tag<detail::family::space, detail::space_id::generic> {};
+RECORDS_DETAIL_CONSTANT generic_t generic{};
+/// Global memory of any kind: device, managed, pinned or a peer's.
+struct global_t : detail::tag<detail::family::space, detail::space_id::global> {};
+RECORDS_DETAIL_CONSTANT global_t global{};
+/// This block's shared memory.
+struct shared_t : detail::tag<detail::family::space, detail::space_id::shared> {};
+RECORDS_DETAIL_CONSTANT shared_t shared{};
+/// An ordinary allocation on this GPU.
+struct device_memory_t : detail::tag<detail::family::space, detail::space_id::device_memory> {};
+RECORDS_DETAIL_CONSTANT device_memory_t device_memory{};
+}  // namespace space
+
+/// Independent switches, all off by default.
+namespace policy {
+/// Many threads may hit one address: combine them within the warp, and let a relaxed `store_*` of an
+/// idempotent operation skip a write that would change nothing.
+struct contended_t : detail::tag<detail::family::policy, detail::contended_bit> {};
+RECORDS_DETAIL_CONSTANT contended_t contended{};
+/// Avoids the instructions that flush subnormal floats to zero.
+struct keep_subnormals_t : detail::tag<detail::family::policy, detail::keep_subnormals_bit> {};
+RECORDS_DETAIL_CONSTANT keep_subnormals_t keep_subnormals{};
+/// With `contended`, lets the read that decides on a skip come from the multiprocessor's own cache. The
+/// reduction is then certain to show only once the kernel has ended, not after a fence within it.
+struct read_cached_t : detail::tag<detail::family::policy, detail::read_cached_bit> {};
+RECORDS_DETAIL_CONSTANT read_cached_t read_cached{};
+}  // namespace policy
+
+RECORDS_DETAIL_END_CONSTANTS
+
+/// Which function `is_native_v` and `lowering_v` are asked about. As a default option of a class, which one its
+/// operators such as `+=` call. The default is `fetch_t`.
+namespace form {
+/// `fetch_*` and `*_fetch`.
+struct fetch_t : detail::tag<detail::family::form, detail::form_id::fetch> {};
+/// `store_*`.
+struct store_t : detail::tag<detail::family::form, detail::form_id::store> {};
+/// `reduce_*`.
+struct reduce_t : detail::tag<detail::family::form, detail::form_id::reduce> {};
+}  // namespace form
+
+/// Whether `T` is the type of a tag in `order::`.
+template <class T>
+inline constexpr bool is_order_v = detail::family_of<detail::plain_t<T>> == detail::family::order;
+
+/// Whether `T` is the type of a tag in `scope::`.
+template <class T>
+inline constexpr bool is_scope_v = detail::family_of<detail::plain_t<T>> == detail::family::scope;
+
+/// Whether `T` is the type of a tag in `space::`.
+template <class T>
+inline constexpr bool is_space_v = detail::family_of<detail::plain_t<T>> == detail::family::space;
+
+/// Whether `T` is the type of a tag in `policy::`.
+template <class T>
+inline constexpr bool is_policy_v = detail::family_of<detail::plain_t<T>> == detail::family::policy;
+
+/// Whether `T` is the type of a tag in `origin::`.
+template <class T>
+inline constexpr bool is_origin_v = detail::family_of<detail::plain_t<T>> == detail::family::origin;
+
+/// Whether `T` is the type of a tag in `unit::`.
+template <class T>
+inline constexpr bool is_unit_v = detail::family_of<detail::plain_t<T>> == detail::family::unit;
+
+#if defined(__cpp_concepts) && __cpp_concepts >= 201907L
+/// The tag families, as constraints.
+namespace concepts {
+template <class T> concept MemoryOrder = is_order_v<T>;
+template <class T> concept Scope = is_scope_v<T>;
+template <class T> concept Space = is_space_v<T>;
+template <class T> concept Policy = is_policy_v<T>;
+template <class T> concept Origin = is_origin_v<T>;
+template <class T> concept Unit = is_unit_v<T>;
+}  // namespace concepts
+#endif
+
+/// The type of `on_failure(order)`.
+template <class Order>
+struct on_failure_t : detail::tag<detail::family::failure, Order::id> {
+  static_assert(is_order_v<Order>, "on_failure takes an order tag");
+};
+
+/// The order of a compare-exchange that fails. Without it, that order is derived as in ISO C++.
+template <class Order>
+RECORDS_DETAIL_CONSTEXPR on_failure_t<Order> on_failure(Order) {
+  return {};
+}
+
+}  // namespace records
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_TAGS_HPP
+
+namespace records::detail {
+
+RECORDS_DETAIL_CONSTEXPR thread_scope scope_with_neighbours(thread_scope scope, space_id space) {
+  const thread_scope least = space == space_id::shared ? thread_scope_block : thread_scope_device;
+  return descends(scope, least) ? least : scope;
+}
+
+template <memory_order Order, thread_scope Scope, space_id Space, unsigned Policies, form_id Form>
+struct call {
+  static constexpr memory_order order = Order;
+  static constexpr thread_scope scope = Scope;
+  static constexpr space_id space = Space;
+  static constexpr unsigned policies = Policies;
+  static constexpr form_id form = Form;
+  static constexpr bool contended = (Policies & contended_bit) != 0;
+
+  template <memory_order Other> using with_order = call<Other, Scope, Space, Policies, Form>;
+  template <thread_scope Other> using with_scope = call<Order, Other, Space, Policies, Form>;
+  template <space_id Other> using with_space = call<Order, Scope, Other, Policies, Form>;
+  template <form_id Other> using with_form = call<Order, Scope, Space, Policies, Other>;
+  template <unsigned Other> using with_policies = call<Order, Scope, Space, Other | (Policies & volatile_bit), Form>;
+  using uncontended = with_policies<Policies & ~unsigned{contended_bit | read_first_bit}>;
+  /// For the loads and swaps that another operation is made of.
+  template <memory_order Other> using step = call<Other, Scope, Space, Policies & volatile_bit, form_id::fetch>;
+  /// Every call that is made from this one stays volatile.
+  using as_volatile = call<Order, Scope, Space, Policies | volatile_bit, Form>;
+  /// The type through which a builtin must reach a cell that holds a `T`.
+  template <class T> using accessed = choose_t<(Policies & volatile_bit) != 0, volatile T, T>;
+
+  // What is worked out from a call belongs here. In an alias outside, such as `Call::with_scope<f(Call::scope)>`, it
+  // crashes clang 21 at random once `Call` is itself such an alias.
+  using outside_shared = with_space<Space == space_id::generic ? space_id::global : Space>;
+  template <bool Acquires> using reading = step<Acquires && acquires(Order) ? memory_order::acquire : memory_order::relaxed>;
+  template <bool HasNeighbours> using on_word = with_scope<HasNeighbours ? scope_with_neighbours(Scope, Space) : Scope>;
+};
+
+template <thread_scope Scope = thread_scope_system>
+using default_call = call<memory_order::seq_cst, Scope, space_id::generic, 0, form_id::fetch>;
+
+template <family Family, class... Options>
+inline constexpr int count_of = (0 + ... + int{family_of<Options> == Family});
+
+template <family Family, class Option, class Id>
+RECORDS_DETAIL_CONSTEXPR Id id_or(Id otherwise) {
+  if constexpr (family_of<Option> == Family) return Option::id;
+  else return otherwise;
+}
+
+template <family Family, class... Options, class Id>
+RECORDS_DETAIL_CONSTEXPR Id chosen(Id id) {
+  ((id = id_or<Family, Options>(id)), ...);
+  return id;
+}
+
+/// `Defaults`, overridden by each option.
+template <class Defaults, class... Options>
+struct amended {
+  static_assert(count_of<family::none, Options...> + count_of<family::origin, Options...> +
+                        count_of<family::unit, Options...> == 0,
+                "after the operands come only order, scope, space and policy tags, or a memory_order");
+  static_assert(count_of<family::order, Options...> <= 1, "more than one order was given");
+  static_assert(count_of<family::scope, Options...> <= 1, "more than one scope was given");
+  static_assert(count_of<family::space, Options...> <= 1, "more than one space was given");
+
+  using type = call<chosen<family::order, Options...>(Defaults::order),
+                    chosen<family::scope, Options...>(Defaults::scope),
+                    chosen<family::space, Options...>(Defaults::space),
+                    (Defaults::policies | ... | id_or<family::policy, Options>(0U)),
+                    chosen<family::form, Options...>(Defaults::form)>;
+};
+
+template <class Defaults, class... Options>
+using amended_t = typename amended<Defaults, plain_t<Options>...>::type;
+
+/// What a call does to memory, which decides the orders that it can have.
+enum class access { read, write, read_write, compare };
+
+/// The part of an order that an access can have.
+RECORDS_DETAIL_CONSTEXPR memory_order fitted(access kind, memory_order order) {
+  if (order == memory_order::seq_cst) return order;
+  const bool acquire = (acquires(order) || order == memory_order::consume) && kind != access::write;
+  const bool release = releases(order) && kind != access::read;
+  if (acquire) return release ? memory_order::acq_rel : memory_order::acquire;
+  return release ? memory_order::release : memory_order::relaxed;
+}
+
+/// One order that serves a compare-exchange both when it succeeds and when it fails.
+RECORDS_DETAIL_CONSTEXPR memory_order merged(memory_order success, memory_order failure) {
+  if (success == memory_order::seq_cst || failure == memory_order::relaxed) return success;
+  if (failure == memory_order::seq_cst) return failure;
+  return releases(success) ? memory_order::acq_rel : memory_order::acquire;
+}
+
+/// The `memory_order` values among the options: none, one, or a success and a failure order.
+struct run_time_orders {
+  memory_order order = memory_order::seq_cst;
+  bool found = false;
+
+  template <class Option> RECORDS_DETAIL_FN constexpr void take(Option) {}
+  RECORDS_DETAIL_FN constexpr void take(memory_order next) {
+    order = found ? merged(order, next) : next;
+    found = true;
+  }
+};
+
+/// Checks the options of a call that makes an access of this `kind`, and gives its `Call`.
+template <access kind, class Defaults, class... Options>
+struct resolved {
+  static constexpr int run_time = count_of<family::run_time_order, Options...>;
+  static constexpr int tagged = count_of<family::order, Options...>;
+  static constexpr int failures = count_of<family::failure, Options...>;
+  static constexpr memory_order failure = chosen<family::failure, Options...>(memory_order::relaxed);
+  using asked = amended_t<typename Defaults::template with_form<form_id::fetch>, Options...>;
+  static constexpr bool fits = tagged == 0 || fitted(kind, asked::order) == asked::order;
+
+  static_assert(run_time == 0 || (tagged == 0 && run_time + failures <= (kind == access::compare ? 2 : 1)),
+                "more than one order was given");
+  static_assert(fits || kind != access::read, "a load or wait cannot be release or acq_rel");
+  static_assert(fits || kind != access::write, "a store cannot be acquire or acq_rel");
+  static_assert(failures == 0 || kind == access::compare, "only compare_exchange takes on_failure");
+  static_assert(failures <= 1, "more than one failure order was given");
+  static_assert(fitted(access::read, failure) == failure, "a failure order cannot be release or acq_rel");
+  static_assert(count_of<family::form, Options...> == 0,
+                "form tags are only for is_native_v and lowering_v, and for a class's default options");
+
+  template <memory_order Order>
+  using call_with = typename asked::template with_order<merged(fitted(kind, Order), failure)>;
+};
+
+/// Branches on a `memory_order` value, to the `Action` that has that order at compile time.
+template <class Action, class Resolved>
+struct by_order {
+  memory_order order;
+
+  // An order that the access cannot have is undefined in ISO C++. Here it acts as `seq_cst`.
+  template <class... Arguments>
+  RECORDS_DETAIL_FN constexpr auto operator()(Arguments&&... arguments) const {
+    if constexpr (fitted(Action::kind, memory_order::relaxed) == memory_order::relaxed) {
+      if (order == memory_order::relaxed) return action<memory_order::relaxed>{}(arguments...);
+    }
+    if constexpr (fitted(Action::kind, memory_order::acquire) == memory_order::acquire) {
+      if (order == memory_order::acquire) return action<memory_order::acquire>{}(arguments...);
+    }
+    if constexpr (fitted(Action::kind, memory_order::release) == memory_order::release) {
+      if (order == memory_order::release) return action<memory_order::release>{}(arguments...);
+    }
+    if constexpr (fitted(Action::kind, memory_order::acq_rel) == memory_order::acq_rel) {
+      if (order == memory_order::acq_rel) return action<memory_order::acq_rel>{}(arguments...);
+    }
+    return action<memory_order::seq_cst>{}(arguments...);
+  }
+
+  template <memory_order Order>
+  using action = typename Action::template with_call<typename Resolved::template call_with<Order>>;
+};
+
+/// The function object that performs `Action` with the `Call` that the options describe.
+template <class Action, class Defaults = default_call<>, class... Options>
+RECORDS_DETAIL_FN constexpr auto with([[maybe_unused]] Options... options) {
+  using checked = resolved<Action::kind, Defaults, Options...>;
+  if constexpr (checked::run_time == 0) {
+    return typename Action::template with_call<typename checked::template call_with<checked::asked::order>>{};
+  } else {
+    run_time_orders orders;
+    (orders.take(options), ...);
+    return by_order<Action, checked>{fitted(access::read_write, orders.order)};
+  }
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_OPTIONS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_ARITHMETIC_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_ARITHMETIC_HPP
+// The `arithmetic` of a back end that brings none, in plain C++.
 
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_HALF_CONVERSIONS_HPP
@@ -962,6 +1428,9 @@ using uint128 = bits128;
 
 template <class T> inline constexpr unsigned width = 8 * sizeof(T);
 
+/// `double`, which has the sign and the NaNs of a `long double`. As it depends on `T`, an include instantiates nothing.
+template <class T> using double_for = choose_t<is_long_double<T>, double, T>;
+
 /// The IEEE layout of `float` or `double`.
 template <class T>
 struct format {
@@ -974,18 +1443,24 @@ struct format {
 };
 
 template <class T>
-RECORDS_DETAIL_FN T from_bits(bits_t<sizeof(T)> bits) {
+RECORDS_DETAIL_FN constexpr T from_bits(bits_t<sizeof(T)> bits) {
+  if constexpr (is_cell_size<sizeof(T)> && __is_trivially_copyable(T)) {
+    if (__builtin_is_constant_evaluated()) return __builtin_bit_cast(T, bits);
+  }
   return detail::bit_cast<T>(bits);
 }
 
 template <class T>
-RECORDS_DETAIL_FN bits_t<sizeof(T)> to_bits(const T& value) {
+RECORDS_DETAIL_FN constexpr bits_t<sizeof(T)> to_bits(const T& value) {
+  if constexpr (is_cell_size<sizeof(T)> && __is_trivially_copyable(T)) {
+    if (__builtin_is_constant_evaluated()) return __builtin_bit_cast(bits_t<sizeof(T)>, value);
+  }
   return detail::bit_cast<bits_t<sizeof(T)>>(value);
 }
 
 /// The largest finite value.
 template <class T>
-RECORDS_DETAIL_FN T highest() {
+RECORDS_DETAIL_FN constexpr T highest() {
   using U = wrapping_t<T>;
   if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity - 1);
   else return static_cast<T>(~U(0) >> (width<U> - width<T> + is_signed<T>));
@@ -993,34 +1468,37 @@ RECORDS_DETAIL_FN T highest() {
 
 /// The most negative finite value.
 template <class T>
-RECORDS_DETAIL_FN T lowest() {
+RECORDS_DETAIL_FN constexpr T lowest() {
   if constexpr (is_float<T>) return -highest<T>();
   else return static_cast<T>(~highest<T>());
 }
 
 /// No value is above it.
 template <class T>
-RECORDS_DETAIL_FN T infinity() {
+RECORDS_DETAIL_FN constexpr T infinity() {
   if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity);
+  else if constexpr (is_long_double<T>) return infinity<double_for<T>>();
   else return highest<T>();
 }
 
 /// An integer has none and gives zero, as in `std::numeric_limits`.
 template <class T>
-RECORDS_DETAIL_FN T not_a_number() {
+RECORDS_DETAIL_FN constexpr T not_a_number() {
   if constexpr (is_float<T>) return from_bits<T>(format<T>::quiet_nan);
+  else if constexpr (is_long_double<T>) return not_a_number<double_for<T>>();
   else return 0;
 }
 
 template <class T>
-RECORDS_DETAIL_FN bool is_nan([[maybe_unused]] T value) {
+RECORDS_DETAIL_FN constexpr bool is_nan([[maybe_unused]] T value) {
   if constexpr (is_float<T>) return (to_bits(value) & ~format<T>::sign) > format<T>::infinity;
+  else if constexpr (is_long_double<T>) return is_nan(static_cast<double_for<T>>(value));
   else return false;
 }
 
 /// An unsigned integer that sorts as the float does, with -0 below +0.
 template <class T>
-RECORDS_DETAIL_FN bits_t<sizeof(T)> sort_key(T value) {
+RECORDS_DETAIL_FN constexpr bits_t<sizeof(T)> sort_key(T value) {
   const auto bits = to_bits(value);
   // A mask, since GCC makes a conditional into a branch, which mixed signs mispredict.
   const auto all_if_negative = 0 - (bits >> (width<T> - 1));
@@ -1029,8 +1507,9 @@ RECORDS_DETAIL_FN bits_t<sizeof(T)> sort_key(T value) {
 
 /// `a < b` for numbers, with -0 below +0.
 template <class T>
-RECORDS_DETAIL_FN bool below(T a, T b) {
+RECORDS_DETAIL_FN constexpr bool below(T a, T b) {
   if constexpr (is_float<T>) return sort_key(a) < sort_key(b);
+  else if constexpr (is_long_double<T>) return a < b || (a == b && below(static_cast<double_for<T>>(a), static_cast<double_for<T>>(b)));
   else return a < b;
 }
 
@@ -1041,14 +1520,16 @@ template <class Float> RECORDS_DETAIL_FN Float rounded_sum(Float a, Float b);
 template <class Float> RECORDS_DETAIL_FN Float rounded_product(Float a, Float b);
 
 template <class T>
-RECORDS_DETAIL_FN T sum(T a, T b) {
-  if constexpr (is_float<T>) return rounded_sum(a, b);
+RECORDS_DETAIL_FN constexpr T sum(T a, T b) {
+  if constexpr (is_float<T>) return __builtin_is_constant_evaluated() ? a + b : rounded_sum(a, b);
+  else if constexpr (is_long_double<T>) return a + b;
   else return static_cast<T>(static_cast<wrapping_t<T>>(a) + static_cast<wrapping_t<T>>(b));
 }
 
 template <class T>
-RECORDS_DETAIL_FN T product(T a, T b) {
-  if constexpr (is_float<T>) return rounded_product(a, b);
+RECORDS_DETAIL_FN constexpr T product(T a, T b) {
+  if constexpr (is_float<T>) return __builtin_is_constant_evaluated() ? a * b : rounded_product(a, b);
+  else if constexpr (is_long_double<T>) return a * b;
   else return static_cast<T>(static_cast<wrapping_t<T>>(a) * static_cast<wrapping_t<T>>(b));
 }
 
@@ -1068,19 +1549,19 @@ struct complex {
   RECORDS_DETAIL_CONSTEXPR Real real() const { return re; }
   RECORDS_DETAIL_CONSTEXPR Real imag() const { return im; }
 
-  friend RECORDS_DETAIL_FN bool operator==(complex a, complex b) { return a.re == b.re && a.im == b.im; }
-  friend RECORDS_DETAIL_FN bool operator!=(complex a, complex b) { return !(a == b); }
-  friend RECORDS_DETAIL_FN complex operator+(complex a) { return a; }
-  friend RECORDS_DETAIL_FN complex operator-(complex a) { return {-a.re, -a.im}; }
-  friend RECORDS_DETAIL_FN complex operator+(complex a, complex b) {
+  friend RECORDS_DETAIL_FN constexpr bool operator==(complex a, complex b) { return a.re == b.re && a.im == b.im; }
+  friend RECORDS_DETAIL_FN constexpr bool operator!=(complex a, complex b) { return !(a == b); }
+  friend RECORDS_DETAIL_FN constexpr complex operator+(complex a) { return a; }
+  friend RECORDS_DETAIL_FN constexpr complex operator-(complex a) { return {-a.re, -a.im}; }
+  friend RECORDS_DETAIL_FN constexpr complex operator+(complex a, complex b) {
     return {sum(a.re, b.re), sum(a.im, b.im)};
   }
-  friend RECORDS_DETAIL_FN complex operator-(complex a, complex b) { return a + -b; }
-  friend RECORDS_DETAIL_FN complex operator*(complex a, complex b) {
+  friend RECORDS_DETAIL_FN constexpr complex operator-(complex a, complex b) { return a + -b; }
+  friend RECORDS_DETAIL_FN constexpr complex operator*(complex a, complex b) {
     return {sum(product(a.re, b.re), -product(a.im, b.im)), sum(product(a.re, b.im), product(a.im, b.re))};
   }
   // Smith's method: scaling by the divisor's larger part avoids squaring it, which could overflow.
-  friend RECORDS_DETAIL_FN complex operator/(complex a, complex b) {
+  friend RECORDS_DETAIL_FN constexpr complex operator/(complex a, complex b) {
     if ((b.re < 0 ? -b.re : b.re) < (b.im < 0 ? -b.im : b.im)) {
       a = {a.im, -a.re};
       b = {b.im, -b.re};
@@ -1119,6 +1600,175 @@ RECORDS_DETAIL_FN bits16 float_to_half(float value);
 
 }  // namespace records::detail
 #endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_HALF_CONVERSIONS_HPP
+
+namespace records::detail {
+
+/// The same value, with its origin hidden from the optimiser by a trip through memory.
+struct through_memory {
+  template <class Float>
+  static RECORDS_DETAIL_FN Float opaque(Float value) {
+    const volatile Float stored = value;
+    return stored;
+  }
+};
+
+/// A back end that can hide a value in a register passes a cheaper `Hiding`.
+template <class Hiding = through_memory>
+struct portable_arithmetic {
+  template <class Float>
+  static RECORDS_DETAIL_FN Float sum(Float a, Float b) { return Hiding::opaque(a) + Hiding::opaque(b); }
+  template <class Float>
+  static RECORDS_DETAIL_FN Float product(Float a, Float b) { return Hiding::opaque(a * b); }
+
+  static RECORDS_DETAIL_FN float half_to_float(bits16 bits) {
+    const bits32 sign = (bits & 0x8000U) << 16;
+    const bits32 magnitude = bits & 0x7FFFU;
+    if (magnitude < 0x0400) return from_bits<float>(sign | to_bits(static_cast<float>(magnitude) * 0x1p-24F));
+    const bits32 rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
+    return from_bits<float>(sign | ((magnitude << 13) + (rebias << 23)));
+  }
+
+  static RECORDS_DETAIL_FN bits16 float_to_half(float value) {
+    if (is_nan(value)) return 0x7FFF;
+    const bits32 sign = (to_bits(value) >> 16) & 0x8000U;
+    const bits32 magnitude = to_bits(value) & ~format<float>::sign;
+    const bits32 exponent = magnitude >> 23;
+    bits32 rounded = 0;
+    if (exponent >= 127 + 16) {
+      rounded = 0x7C00;
+    } else if (exponent >= 127 - 14) {
+      rounded = shift_rounding(magnitude - ((127 - 15) << 23), 13);
+    } else if (exponent >= 127 - 25) {
+      rounded = shift_rounding((magnitude & format<float>::fraction) | (1U << 23), 126 - exponent);
+    }
+    return static_cast<bits16>(sign | rounded);
+  }
+};
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_ARITHMETIC_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_TARGETS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_TARGETS_HPP
+// Every target's plan is present in every pass, so that any code can ask about any target.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_ROUTE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_ROUTE_HPP
+// The terms in which each back end's plan is written.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_OPERATIONS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_OPERATIONS_HPP
+// The operations as types.
+
+/// One type for each operation, for `is_native_v`, `fetch_op` and `block_combiner`.
+namespace records::op {
+
+/// Reads the value.
+struct load {};
+
+/// Writes the value.
+struct store {};
+
+/// Writes the value and returns the old one.
+struct exchange {};
+
+/// Writes the value if the old one is as expected.
+struct compare_exchange {};
+
+/// Adds. Integers wrap.
+struct add {};
+
+/// Sets the operand's bits.
+struct bit_or {};
+
+/// Keeps the smaller value. NaN counts as missing, and -0 is below +0.
+struct min {};
+
+/// Keeps the larger value. NaN counts as missing, and +0 is above -0.
+struct max {};
+
+/// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN.
+struct log_add_exp {};
+
+/// Reduces each field.
+struct enclose {};
+
+/// Reduces each field.
+struct tally {};
+
+/// Applies the formula of `merge`.
+struct merge {};
+
+}  // namespace records::op
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_OPERATIONS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPES_HPP
+// The spec's types. Each has the `bits` that memory holds and the `value` that formulas see.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_FLOAT8_CONVERSIONS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_FLOAT8_CONVERSIONS_HPP
+// 8-bit floats to and from `float`, rounding to nearest even.
+
+
+namespace records::detail {
+
+/// Only `e5m2` has infinities. The `fnuz` formats have a bias that is one higher, and their one NaN in place of -0.
+enum class float8 { e4m3, e5m2, e4m3fnuz, e5m2fnuz };
+
+struct float8_layout {
+  bool is_fnuz;
+  bits32 fraction_bits;
+  /// What to add to the exponent field to get a float's.
+  bits32 rebias;
+  /// The largest magnitude that is no NaN.
+  bits32 highest;
+
+  RECORDS_DETAIL_CONSTEXPR explicit float8_layout(float8 kind)
+      : is_fnuz(kind == float8::e4m3fnuz || kind == float8::e5m2fnuz),
+        fraction_bits(kind == float8::e4m3 || kind == float8::e4m3fnuz ? 3 : 2),
+        rebias((fraction_bits == 3 ? 120U : 112U) - (is_fnuz ? 1 : 0)),
+        highest(is_fnuz ? 0x7F : fraction_bits == 3 ? 0x7E : 0x7C) {}
+};
+
+RECORDS_DETAIL_FN float float8_to_float(bits8 bits, float8 kind) {
+  const float8_layout layout(kind);
+  const bits32 magnitude = bits & 0x7FU, sign = (bits & 0x80U) << 24;
+  if (layout.is_fnuz ? bits == 0x80 : magnitude > layout.highest) return not_a_number<float>();
+  if (kind == float8::e5m2 && magnitude == layout.highest) return from_bits<float>(sign | format<float>::infinity);
+  if (magnitude >> layout.fraction_bits != 0) {
+    return from_bits<float>(sign | ((magnitude << (23 - layout.fraction_bits)) + (layout.rebias << 23)));
+  }
+  const float unit = from_bits<float>((layout.rebias + 1 - layout.fraction_bits) << 23);
+  return from_bits<float>(sign | to_bits(static_cast<float>(magnitude) * unit));
+}
+
+/// What is too large becomes an infinity, or else the largest number.
+RECORDS_DETAIL_FN bits8 float_to_float8(float value, float8 kind) {
+  const float8_layout layout(kind);
+  if (is_nan(value)) return layout.is_fnuz ? 0x80 : 0x7F;
+  const bits32 magnitude = to_bits(value) & ~format<float>::sign, exponent = magnitude >> 23;
+  const bits32 dropped = 23 - layout.fraction_bits;
+  bits32 rounded = 0;
+  if (exponent > layout.rebias) {
+    rounded = shift_rounding(magnitude - (layout.rebias << 23), dropped);
+  } else if (exponent + layout.fraction_bits >= layout.rebias) {
+    rounded = shift_rounding((magnitude & format<float>::fraction) | 1U << 23, dropped + 1 + layout.rebias - exponent);
+  }
+  const bits32 sign = layout.is_fnuz && rounded == 0 ? 0 : to_bits(value) >> 24 & 0x80;
+  return static_cast<bits8>(sign | (rounded < layout.highest ? rounded : layout.highest));
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_FLOAT8_CONVERSIONS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_VOCABULARY_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_VOCABULARY_HPP
+// The helpers as the C++ of a user's spec sees them: for every kind of `T`, and for mixed arguments.
+
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_LOG_SUM_EXP_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_PLAN_LOG_SUM_EXP_HPP
@@ -1430,8 +2080,8 @@ struct described {
   using value = Value;
   using bits = bits_t<sizeof(Value)>;
 
-  static RECORDS_DETAIL_FN Value decode(bits raw) { return from_bits<Value>(raw); }
-  static RECORDS_DETAIL_FN bits encode(const Value& decoded) { return to_bits(decoded); }
+  static RECORDS_DETAIL_FN constexpr Value decode(bits raw) { return from_bits<Value>(raw); }
+  static RECORDS_DETAIL_FN constexpr bits encode(const Value& decoded) { return to_bits(decoded); }
 };
 
 template <type_id Id, class Stored, bool Exact>
@@ -1502,727 +2152,6 @@ template <class Element, int Lanes> struct vector_type : type_is<void> {};
 
 }  // namespace records::detail
 #endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPES_HPP
-
-namespace records::detail {
-
-/// Specialised for each C++ type that the spec names, here and in the opt-in headers.
-template <class T, class = void> struct spelled : type_is<void> {};
-
-template <class T, class Type>
-struct spelled_as : type_is<Type> {
-  static_assert(sizeof(T) == sizeof(typename Type::bits), "a type's `cpp` and `stored_as` differ in size");
-};
-
-template <> struct spelled<::shapes::Box> : type_is<types::box> {};
-template <> struct spelled<::shapes::Interval> : type_is<types::interval> {};
-template <> struct spelled<::shapes::Group> : type_is<types::group> {};
-template <> struct spelled<::shapes::Moments> : type_is<types::moments> {};
-template <> struct spelled<::shapes::Peak> : type_is<types::peak> {};
-
-/// Stands for a spec type where its C++ type is not at hand.
-template <class Type> struct raw { typename Type::bits bits; };
-template <class Type> struct spelled<raw<Type>> : type_is<Type> {};
-
-// `float2` and its likes are known by their shape: CUDA and HIP declare them in different ways.
-template <class T, class = void> inline constexpr int named_lanes = 0;
-template <class T> inline constexpr int named_lanes<T, require_t<is_same<decltype(T::x), decltype(T::y)>>> =
-    is_float<decltype(T::x)> && alignof(T) == sizeof(T) ? 2 : 0;
-template <class T, class = void> inline constexpr bool has_four_lanes = false;
-template <class T>
-inline constexpr bool has_four_lanes<T, require_t<is_same<decltype(T::x), decltype(T::z)> &&
-                                                  is_same<decltype(T::x), decltype(T::w)>>> = true;
-
-template <class T>
-RECORDS_DETAIL_CONSTEXPR auto classify() {
-  if constexpr (!is_same<typename spelled<T>::type, void>) {
-    return type_is<typename spelled<T>::type>{};
-  } else if constexpr (__is_enum(T)) {
-    return classify<__underlying_type(T)>();
-  } else if constexpr (is_integer<T>) {
-    return scalar_type<is_signed<T> ? kind::signed_integer : kind::unsigned_integer, sizeof(T)>{};
-  } else if constexpr (is_float<T>) {
-    return scalar_type<kind::floating, sizeof(T)>{};
-  } else if constexpr (named_lanes<T> != 0) {
-    constexpr int lanes = has_four_lanes<T> ? 4 : 2;
-    using element = typename scalar_type<kind::floating, sizeof(T::x)>::type;
-    return vector_type<choose_t<sizeof(T) == lanes * sizeof(T::x), element, void>, lanes>{};
-  } else {
-    return type_is<void>{};
-  }
-}
-
-/// `void` for a type that has only the primitives.
-template <class T> using type_of = typename decltype(classify<plain_t<T>>())::type;
-
-/// The vendors' packed halves have copy constructors, but the spec vouches for the types that it names.
-template <class T> inline constexpr bool is_copyable = __is_trivially_copyable(T) || !is_same<type_of<T>, void>;
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
-
-namespace records {
-namespace detail {
-
-// A constant expression cannot carry a value through padding, so this is one only if there is none.
-template <class T>
-RECORDS_DETAIL_CONSTEXPR bool keeps_every_byte() {
-  using bytes = array<bits8, sizeof(T)>;
-  bytes ones{};
-  for (bits8& byte : ones.items) byte = 1;
-  const bytes back = __builtin_bit_cast(bytes, __builtin_bit_cast(T, ones));
-  for (const bits8 byte : back.items) {
-    if (byte != 1) return false;
-  }
-  return true;
-}
-
-template <class T, class = void> inline constexpr bool is_dense = false;
-template <class T> inline constexpr bool is_dense<T, require_t<keeps_every_byte<T>()>> = true;
-
-template <class T>
-RECORDS_DETAIL_CONSTEXPR bool proven_unpadded() {
-  if constexpr (is_padded_struct<type_of<T>>) return false;
-  else if constexpr (!is_same<type_of<T>, void> || is_float<T> || !__is_trivially_copyable(T)) return true;
-  else if constexpr (__has_unique_object_representations(T)) return true;
-  else return is_dense<T>;
-}
-
-}  // namespace detail
-
-/// Whether every bit of `T` is part of its value. Specialise it for a type that the compiler cannot judge:
-/// one that has floating-point members beside pointers, unions or bit-fields.
-template <class T> inline constexpr bool has_no_padding_v = detail::proven_unpadded<T>();
-
-namespace detail {
-
-/// A `Carrier` in which the value bits of a `T` are set.
-template <class Carrier, class T>
-RECORDS_DETAIL_FN Carrier value_mask() {
-  array<bits8, sizeof(T)> mask;
-  for (size_t byte = 0; byte < sizeof(T); ++byte) mask.items[byte] = 0xFF;
-  if constexpr (!has_no_padding_v<T>) {
-#ifdef RECORDS_DETAIL_CLEAR_PADDING
-    uninitialised<T> object;
-    RECORDS_DETAIL_MEMCPY(static_cast<void*>(&object), &mask, sizeof(T));
-    __builtin_clear_padding(detail::address_of(object.value));
-    RECORDS_DETAIL_MEMCPY(&mask, static_cast<void*>(&object), sizeof(T));
-#else
-    static_assert(never<T>,
-                  "compare_exchange and wait cannot ignore this type's padding with this compiler: fill the gaps "
-                  "with members, use fetch_update, or specialise has_no_padding_v if there is none");
-#endif
-  }
-  return detail::bit_cast<Carrier>(mask);
-}
-
-template <class T>
-RECORDS_DETAIL_FN bool same_value(const T& a, const T& b) {
-  using unit = choose_t<sizeof(T) % 4 == 0, bits32, bits8>;
-  using units = array<unit, sizeof(T) / sizeof(unit)>;
-  const auto mask = value_mask<units, T>();
-  const auto left = detail::bit_cast<units>(a);
-  const auto right = detail::bit_cast<units>(b);
-  bool same = true;
-  for (int i = 0; i < int{sizeof(T) / sizeof(unit)}; ++i) {
-    same &= ((left.items[i] ^ right.items[i]) & mask.items[i]) == 0;
-  }
-  return same;
-}
-
-}  // namespace detail
-}  // namespace records
-#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_PADDING_HPP
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
-// Carries out a read-modify-write on bits, by the route that the plan gives and under the call's policy.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITES_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITES_HPP
-// The spec's rewrites: each gives its steps to an algorithm of rewrite_algorithms.hpp, and may prepare the operand.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITE_ALGORITHMS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITE_ALGORITHMS_HPP
-// The ways in which one operation is carried out by the instructions of another. Each takes its steps
-// from the plan, as template arguments.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
-// The terms in which the steps of a rewrite are written. Each is relative to the call that is rewritten.
-
-
-namespace records::detail {
-
-/// Stands for the operation of the call.
-struct own_op;
-
-// The types that a step can work on.
-struct same_view { template <class Type> using of = Type; };
-struct word_view { template <class> using of = unsigned_type<bits32>; };
-struct signed_view { template <class Type> using of = signed_type<typename Type::bits>; };
-struct unsigned_view { template <class Type> using of = unsigned_type<typename Type::bits>; };
-struct element_view { template <class Type> using of = typename Type::element; };
-
-// A step has the form and policies of the call, or else fetches the old value whatever the call asked for.
-struct own_form { template <class Call> using of = Call; };
-struct fetch_form { template <class Call> using of = typename Call::template step<Call::order>; };
-
-template <class Op, class View, class Form>
-struct rewrite_step {
-  template <class Own> using operation = choose_t<is_same<Op, own_op>, Own, Op>;
-  template <class Type> using type = typename View::template of<Type>;
-  template <class Call> using options = typename Form::template of<Call>;
-};
-
-template <class Step, class Op> using step_op = typename Step::template operation<Op>;
-template <class Step, class Type> using step_type = typename Step::template type<Type>;
-template <class Step, class Call> using step_call = typename Step::template options<Call>;
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_RETRY_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_RETRY_HPP
-// The retry loop. Its first attempt is the plain one, and is all that a GPU's call site holds.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_CONTEST_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_CONTEST_HPP
-// The rest of a GPU's retry loop, after its first attempt. The lanes that want the same word apply their changes
-// one after another in registers, and one of them publishes the outcome.
-//
-// A lane with nothing left to do stays in the loop until all are done, so one mask serves from start to end.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_ACCESS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_ACCESS_HPP
-// Load and compare-exchange on bits, at an address that is not on the stack. All else is built on these.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CURRENT_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CURRENT_HPP
-// The back end of this compiler pass.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CONTRACT_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CONTRACT_HPP
-// What a back end provides. Its folder has a backend.hpp that defines `detail::NAME::backend`, derived from
-// `optional_parts`. Every algorithm is a template on such a class, and uses nothing of it but what stands here.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_OPTIONS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_OPTIONS_HPP
-// Turns a call's options, given in any order, into one type that the rest of the library reads.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TAGS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_TAGS_HPP
-// The options that follow a call's operands, and their run-time counterparts.
-
-
-namespace records {
-
-/// A memory order as a run-time value, as in ISO C++. `consume` acts as `acquire`.
-enum class memory_order { relaxed, consume, acquire, release, acq_rel, seq_cst };
-
-RECORDS_DETAIL_BEGIN_CONSTANTS
-RECORDS_DETAIL_CONSTANT memory_order memory_order_consume = memory_order::consume;
-RECORDS_DETAIL_CONSTANT memory_order memory_order_relaxed = memory_order::relaxed;
-RECORDS_DETAIL_CONSTANT memory_order memory_order_acquire = memory_order::acquire;
-RECORDS_DETAIL_CONSTANT memory_order memory_order_release = memory_order::release;
-RECORDS_DETAIL_CONSTANT memory_order memory_order_acq_rel = memory_order::acq_rel;
-RECORDS_DETAIL_CONSTANT memory_order memory_order_seq_cst = memory_order::seq_cst;
-RECORDS_DETAIL_END_CONSTANTS
-
-/// The threads with which an operation is atomic and ordered, as in libcu++.
-enum thread_scope {
-  /// Every thread of every processor.
-  thread_scope_system,
-  /// The threads of this GPU.
-  thread_scope_device,
-  /// The threads of this block's cluster.
-  thread_scope_cluster,
-  /// The threads of this block.
-  thread_scope_block,
-  /// The threads of this warp or wavefront.
-  thread_scope_warp,
-  /// This thread alone.
-  thread_scope_thread,
-};
-
-namespace detail {
-
-/// `cluster` has no tag. It is for an address that turned out to be neither global nor this block's shared memory.
-enum class space_id { generic, global, shared, device_memory, cluster };
-
-/// What a call promises its caller. `element` is planned as `store`, and returns the old elements. `reduce` is
-/// planned as `store` too, and becomes that with policies before it reaches a place.
-enum class form_id { fetch, store, element, reduce };
-
-/// `read_first_bit` has no tag. It asks for the skipped writes of `contended` without its combining.
-enum policy_bit : unsigned { contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8 };
-
-enum class family { none, order, failure, run_time_order, scope, space, policy, form, origin, unit };
-
-template <family Family, auto Id>
-struct tag {
-  static constexpr detail::family tag_family = Family;
-  static constexpr auto id = Id;
-};
-
-template <class T, class = void> inline constexpr family family_of = family::none;
-template <class T> inline constexpr family family_of<T, require_t<is_same<decltype(T::tag_family), const family>>> =
-    T::tag_family;
-template <> inline constexpr family family_of<memory_order, void> = family::run_time_order;
-
-RECORDS_DETAIL_CONSTEXPR bool acquires(memory_order order) {
-  return order == memory_order::acquire || order == memory_order::acq_rel || order == memory_order::seq_cst;
-}
-
-RECORDS_DETAIL_CONSTEXPR bool releases(memory_order order) {
-  return order == memory_order::release || order == memory_order::acq_rel || order == memory_order::seq_cst;
-}
-
-/// The next wider one; the widest is its own parent.
-RECORDS_DETAIL_CONSTEXPR thread_scope parent(thread_scope inner) {
-  if (inner == thread_scope_device) return thread_scope_system;
-  if (inner == thread_scope_cluster) return thread_scope_device;
-  if (inner == thread_scope_block) return thread_scope_cluster;
-  if (inner == thread_scope_warp) return thread_scope_block;
-  if (inner == thread_scope_thread) return thread_scope_warp;
-  return inner;
-}
-
-/// The next wider one; the widest is its own parent.
-RECORDS_DETAIL_CONSTEXPR space_id parent(space_id inner) {
-  if (inner == space_id::device_memory) return space_id::global;
-  return inner;
-}
-
-template <class Id>
-RECORDS_DETAIL_CONSTEXPR bool descends(Id id, Id ancestor) {
-  return id == ancestor || (parent(id) != id && descends(parent(id), ancestor));
-}
-
-}  // namespace detail
-
-RECORDS_DETAIL_BEGIN_CONSTANTS
-
-/// How a call orders the accesses around it. The default is `seq_cst`.
-namespace order {
-/// Atomic, and orders nothing else.
-struct relaxed_t : detail::tag<detail::family::order, memory_order::relaxed> {};
-RECORDS_DETAIL_CONSTANT relaxed_t relaxed{};
-/// Later accesses stay after it.
-struct acquire_t : detail::tag<detail::family::order, memory_order::acquire> {};
-RECORDS_DETAIL_CONSTANT acquire_t acquire{};
-/// Earlier accesses stay before it.
-struct release_t : detail::tag<detail::family::order, memory_order::release> {};
-RECORDS_DETAIL_CONSTANT release_t release{};
-/// Both acquire and release.
-struct acq_rel_t : detail::tag<detail::family::order, memory_order::acq_rel> {};
-RECORDS_DETAIL_CONSTANT acq_rel_t acq_rel{};
-/// As acq_rel, in one order that all threads agree on.
-struct seq_cst_t : detail::tag<detail::family::order, memory_order::seq_cst> {};
-RECORDS_DETAIL_CONSTANT seq_cst_t seq_cst{};
-}  // namespace order
-
-/// Which threads a call is atomic with. The default is `system`; a target without a scope uses the next wider
-/// one.
-namespace scope {
-/// Every thread of every processor.
-struct system_t : detail::tag<detail::family::scope, thread_scope_system> {};
-RECORDS_DETAIL_CONSTANT system_t system{};
-/// The threads of this GPU.
-struct device_t : detail::tag<detail::family::scope, thread_scope_device> {};
-RECORDS_DETAIL_CONSTANT device_t device{};
-/// The threads of this block's cluster.
-struct cluster_t : detail::tag<detail::family::scope, thread_scope_cluster> {};
-RECORDS_DETAIL_CONSTANT cluster_t cluster{};
-/// The threads of this block.
-struct block_t : detail::tag<detail::family::scope, thread_scope_block> {};
-RECORDS_DETAIL_CONSTANT block_t block{};
-/// The threads of this warp or wavefront.
-struct warp_t : detail::tag<detail::family::scope, thread_scope_warp> {};
-RECORDS_DETAIL_CONSTANT warp_t warp{};
-/// This thread alone.
-struct thread_t : detail::tag<detail::family::scope, thread_scope_thread> {};
-RECORDS_DETAIL_CONSTANT thread_t thread{};
-}  // namespace scope
-
-/// A promise about where an address points. The default is `generic`.
-namespace space {
-/// Any address, the stack included.
-struct generic_t : detail::tag<detail::family::space, detail::space_id::generic> {};
-RECORDS_DETAIL_CONSTANT generic_t generic{};
-/// Global memory of any kind: device, managed, pinned or a peer's.
-struct global_t : detail::tag<detail::family::space, detail::space_id::global> {};
-RECORDS_DETAIL_CONSTANT global_t global{};
-/// This block's shared memory.
-struct shared_t : detail::tag<detail::family::space, detail::space_id::shared> {};
-RECORDS_DETAIL_CONSTANT shared_t shared{};
-/// An ordinary allocation on this GPU.
-struct device_memory_t : detail::tag<detail::family::space, detail::space_id::device_memory> {};
-RECORDS_DETAIL_CONSTANT device_memory_t device_memory{};
-}  // namespace space
-
-/// Independent switches, all off by default.
-namespace policy {
-/// Many threads may hit one address: combine them within the warp, and let a relaxed `store_*` of an
-/// idempotent operation skip a write that would change nothing.
-struct contended_t : detail::tag<detail::family::policy, detail::contended_bit> {};
-RECORDS_DETAIL_CONSTANT contended_t contended{};
-/// Avoids the instructions that flush subnormal floats to zero.
-struct keep_subnormals_t : detail::tag<detail::family::policy, detail::keep_subnormals_bit> {};
-RECORDS_DETAIL_CONSTANT keep_subnormals_t keep_subnormals{};
-/// With `contended`, lets the read that decides on a skip come from the multiprocessor's own cache. The
-/// reduction is then certain to show only once the kernel has ended, not after a fence within it.
-struct read_cached_t : detail::tag<detail::family::policy, detail::read_cached_bit> {};
-RECORDS_DETAIL_CONSTANT read_cached_t read_cached{};
-}  // namespace policy
-
-RECORDS_DETAIL_END_CONSTANTS
-
-/// Which function `is_native_v` and `lowering_v` are asked about. As a default option of a class, which one its
-/// operators such as `+=` call. The default is `fetch_t`.
-namespace form {
-/// `fetch_*` and `*_fetch`.
-struct fetch_t : detail::tag<detail::family::form, detail::form_id::fetch> {};
-/// `store_*`.
-struct store_t : detail::tag<detail::family::form, detail::form_id::store> {};
-/// `reduce_*`.
-struct reduce_t : detail::tag<detail::family::form, detail::form_id::reduce> {};
-}  // namespace form
-
-/// Whether `T` is the type of a tag in `order::`.
-template <class T>
-inline constexpr bool is_order_v = detail::family_of<detail::plain_t<T>> == detail::family::order;
-
-/// Whether `T` is the type of a tag in `scope::`.
-template <class T>
-inline constexpr bool is_scope_v = detail::family_of<detail::plain_t<T>> == detail::family::scope;
-
-/// Whether `T` is the type of a tag in `space::`.
-template <class T>
-inline constexpr bool is_space_v = detail::family_of<detail::plain_t<T>> == detail::family::space;
-
-/// Whether `T` is the type of a tag in `policy::`.
-template <class T>
-inline constexpr bool is_policy_v = detail::family_of<detail::plain_t<T>> == detail::family::policy;
-
-/// Whether `T` is the type of a tag in `origin::`.
-template <class T>
-inline constexpr bool is_origin_v = detail::family_of<detail::plain_t<T>> == detail::family::origin;
-
-/// Whether `T` is the type of a tag in `unit::`.
-template <class T>
-inline constexpr bool is_unit_v = detail::family_of<detail::plain_t<T>> == detail::family::unit;
-
-#if defined(__cpp_concepts) && __cpp_concepts >= 201907L
-/// The tag families, as constraints.
-namespace concepts {
-template <class T> concept MemoryOrder = is_order_v<T>;
-template <class T> concept Scope = is_scope_v<T>;
-template <class T> concept Space = is_space_v<T>;
-template <class T> concept Policy = is_policy_v<T>;
-template <class T> concept Origin = is_origin_v<T>;
-template <class T> concept Unit = is_unit_v<T>;
-}  // namespace concepts
-#endif
-
-/// The type of `on_failure(order)`.
-template <class Order>
-struct on_failure_t : detail::tag<detail::family::failure, Order::id> {
-  static_assert(is_order_v<Order>, "on_failure takes an order tag");
-};
-
-/// The order of a compare-exchange that fails. Without it, that order is derived as in ISO C++.
-template <class Order>
-RECORDS_DETAIL_CONSTEXPR on_failure_t<Order> on_failure(Order) {
-  return {};
-}
-
-}  // namespace records
-#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_TAGS_HPP
-
-namespace records::detail {
-
-RECORDS_DETAIL_CONSTEXPR thread_scope scope_with_neighbours(thread_scope scope, space_id space) {
-  const thread_scope least = space == space_id::shared ? thread_scope_block : thread_scope_device;
-  return descends(scope, least) ? least : scope;
-}
-
-template <memory_order Order, thread_scope Scope, space_id Space, unsigned Policies, form_id Form>
-struct call {
-  static constexpr memory_order order = Order;
-  static constexpr thread_scope scope = Scope;
-  static constexpr space_id space = Space;
-  static constexpr unsigned policies = Policies;
-  static constexpr form_id form = Form;
-  static constexpr bool contended = (Policies & contended_bit) != 0;
-
-  template <memory_order Other> using with_order = call<Other, Scope, Space, Policies, Form>;
-  template <thread_scope Other> using with_scope = call<Order, Other, Space, Policies, Form>;
-  template <space_id Other> using with_space = call<Order, Scope, Other, Policies, Form>;
-  template <form_id Other> using with_form = call<Order, Scope, Space, Policies, Other>;
-  template <unsigned Other> using with_policies = call<Order, Scope, Space, Other, Form>;
-  using uncontended = with_policies<Policies & ~unsigned{contended_bit | read_first_bit}>;
-  /// For the loads and swaps that another operation is made of.
-  template <memory_order Other> using step = call<Other, Scope, Space, 0, form_id::fetch>;
-
-  // What is worked out from a call belongs here. In an alias outside, such as `Call::with_scope<f(Call::scope)>`, it
-  // crashes clang 21 at random once `Call` is itself such an alias.
-  using outside_shared = with_space<Space == space_id::generic ? space_id::global : Space>;
-  template <bool Acquires> using reading = step<Acquires && acquires(Order) ? memory_order::acquire : memory_order::relaxed>;
-  template <bool HasNeighbours> using on_word = with_scope<HasNeighbours ? scope_with_neighbours(Scope, Space) : Scope>;
-};
-
-template <thread_scope Scope = thread_scope_system>
-using default_call = call<memory_order::seq_cst, Scope, space_id::generic, 0, form_id::fetch>;
-
-template <family Family, class... Options>
-inline constexpr int count_of = (0 + ... + int{family_of<Options> == Family});
-
-template <family Family, class Option, class Id>
-RECORDS_DETAIL_CONSTEXPR Id id_or(Id otherwise) {
-  if constexpr (family_of<Option> == Family) return Option::id;
-  else return otherwise;
-}
-
-template <family Family, class... Options, class Id>
-RECORDS_DETAIL_CONSTEXPR Id chosen(Id id) {
-  ((id = id_or<Family, Options>(id)), ...);
-  return id;
-}
-
-/// `Defaults`, overridden by each option.
-template <class Defaults, class... Options>
-struct amended {
-  static_assert(count_of<family::none, Options...> + count_of<family::origin, Options...> +
-                        count_of<family::unit, Options...> == 0,
-                "after the operands come only order, scope, space and policy tags, or a memory_order");
-  static_assert(count_of<family::order, Options...> <= 1, "more than one order was given");
-  static_assert(count_of<family::scope, Options...> <= 1, "more than one scope was given");
-  static_assert(count_of<family::space, Options...> <= 1, "more than one space was given");
-
-  using type = call<chosen<family::order, Options...>(Defaults::order),
-                    chosen<family::scope, Options...>(Defaults::scope),
-                    chosen<family::space, Options...>(Defaults::space),
-                    (Defaults::policies | ... | id_or<family::policy, Options>(0U)),
-                    chosen<family::form, Options...>(Defaults::form)>;
-};
-
-template <class Defaults, class... Options>
-using amended_t = typename amended<Defaults, plain_t<Options>...>::type;
-
-/// What a call does to memory, which decides the orders that it can have.
-enum class access { read, write, read_write, compare };
-
-/// The part of an order that an access can have.
-RECORDS_DETAIL_CONSTEXPR memory_order fitted(access kind, memory_order order) {
-  if (order == memory_order::seq_cst) return order;
-  const bool acquire = (acquires(order) || order == memory_order::consume) && kind != access::write;
-  const bool release = releases(order) && kind != access::read;
-  if (acquire) return release ? memory_order::acq_rel : memory_order::acquire;
-  return release ? memory_order::release : memory_order::relaxed;
-}
-
-/// One order that serves a compare-exchange both when it succeeds and when it fails.
-RECORDS_DETAIL_CONSTEXPR memory_order merged(memory_order success, memory_order failure) {
-  if (success == memory_order::seq_cst || failure == memory_order::relaxed) return success;
-  if (failure == memory_order::seq_cst) return failure;
-  return releases(success) ? memory_order::acq_rel : memory_order::acquire;
-}
-
-/// The `memory_order` values among the options: none, one, or a success and a failure order.
-struct run_time_orders {
-  memory_order order = memory_order::seq_cst;
-  bool found = false;
-
-  template <class Option> RECORDS_DETAIL_FN void take(Option) {}
-  RECORDS_DETAIL_FN void take(memory_order next) {
-    order = found ? merged(order, next) : next;
-    found = true;
-  }
-};
-
-/// Checks the options of a call that makes an access of this `kind`, and gives its `Call`.
-template <access kind, class Defaults, class... Options>
-struct resolved {
-  static constexpr int run_time = count_of<family::run_time_order, Options...>;
-  static constexpr int tagged = count_of<family::order, Options...>;
-  static constexpr int failures = count_of<family::failure, Options...>;
-  static constexpr memory_order failure = chosen<family::failure, Options...>(memory_order::relaxed);
-  using asked = amended_t<typename Defaults::template with_form<form_id::fetch>, Options...>;
-  static constexpr bool fits = tagged == 0 || fitted(kind, asked::order) == asked::order;
-
-  static_assert(run_time == 0 || (tagged == 0 && run_time + failures <= (kind == access::compare ? 2 : 1)),
-                "more than one order was given");
-  static_assert(fits || kind != access::read, "a load or wait cannot be release or acq_rel");
-  static_assert(fits || kind != access::write, "a store cannot be acquire or acq_rel");
-  static_assert(failures == 0 || kind == access::compare, "only compare_exchange takes on_failure");
-  static_assert(failures <= 1, "more than one failure order was given");
-  static_assert(fitted(access::read, failure) == failure, "a failure order cannot be release or acq_rel");
-  static_assert(count_of<family::form, Options...> == 0,
-                "form tags are only for is_native_v and lowering_v, and for a class's default options");
-
-  template <memory_order Order>
-  using call_with = typename asked::template with_order<merged(fitted(kind, Order), failure)>;
-};
-
-/// Branches on a `memory_order` value, to the `Action` that has that order at compile time.
-template <class Action, class Resolved>
-struct by_order {
-  memory_order order;
-
-  // An order that the access cannot have is undefined in ISO C++. Here it acts as `seq_cst`.
-  template <class... Arguments>
-  RECORDS_DETAIL_FN auto operator()(Arguments&&... arguments) const {
-    if constexpr (fitted(Action::kind, memory_order::relaxed) == memory_order::relaxed) {
-      if (order == memory_order::relaxed) return action<memory_order::relaxed>{}(arguments...);
-    }
-    if constexpr (fitted(Action::kind, memory_order::acquire) == memory_order::acquire) {
-      if (order == memory_order::acquire) return action<memory_order::acquire>{}(arguments...);
-    }
-    if constexpr (fitted(Action::kind, memory_order::release) == memory_order::release) {
-      if (order == memory_order::release) return action<memory_order::release>{}(arguments...);
-    }
-    if constexpr (fitted(Action::kind, memory_order::acq_rel) == memory_order::acq_rel) {
-      if (order == memory_order::acq_rel) return action<memory_order::acq_rel>{}(arguments...);
-    }
-    return action<memory_order::seq_cst>{}(arguments...);
-  }
-
-  template <memory_order Order>
-  using action = typename Action::template with_call<typename Resolved::template call_with<Order>>;
-};
-
-/// The function object that performs `Action` with the `Call` that the options describe.
-template <class Action, class Defaults = default_call<>, class... Options>
-RECORDS_DETAIL_FN auto with([[maybe_unused]] Options... options) {
-  using checked = resolved<Action::kind, Defaults, Options...>;
-  if constexpr (checked::run_time == 0) {
-    return typename Action::template with_call<typename checked::template call_with<checked::asked::order>>{};
-  } else {
-    run_time_orders orders;
-    (orders.take(options), ...);
-    return by_order<Action, checked>{fitted(access::read_write, orders.order)};
-  }
-}
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_OPTIONS_HPP
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_ARITHMETIC_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_ARITHMETIC_HPP
-// The `arithmetic` of a back end that brings none, in plain C++.
-
-
-namespace records::detail {
-
-/// The same value, with its origin hidden from the optimiser by a trip through memory.
-struct through_memory {
-  template <class Float>
-  static RECORDS_DETAIL_FN Float opaque(Float value) {
-    const volatile Float stored = value;
-    return stored;
-  }
-};
-
-/// A back end that can hide a value in a register passes a cheaper `Hiding`.
-template <class Hiding = through_memory>
-struct portable_arithmetic {
-  template <class Float>
-  static RECORDS_DETAIL_FN Float sum(Float a, Float b) { return Hiding::opaque(a) + Hiding::opaque(b); }
-  template <class Float>
-  static RECORDS_DETAIL_FN Float product(Float a, Float b) { return Hiding::opaque(a * b); }
-
-  static RECORDS_DETAIL_FN float half_to_float(bits16 bits) {
-    const bits32 sign = (bits & 0x8000U) << 16;
-    const bits32 magnitude = bits & 0x7FFFU;
-    if (magnitude < 0x0400) return from_bits<float>(sign | to_bits(static_cast<float>(magnitude) * 0x1p-24F));
-    const bits32 rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
-    return from_bits<float>(sign | ((magnitude << 13) + (rebias << 23)));
-  }
-
-  static RECORDS_DETAIL_FN bits16 float_to_half(float value) {
-    if (is_nan(value)) return 0x7FFF;
-    const bits32 sign = (to_bits(value) >> 16) & 0x8000U;
-    const bits32 magnitude = to_bits(value) & ~format<float>::sign;
-    const bits32 exponent = magnitude >> 23;
-    bits32 rounded = 0;
-    if (exponent >= 127 + 16) {
-      rounded = 0x7C00;
-    } else if (exponent >= 127 - 14) {
-      rounded = shift_rounding(magnitude - ((127 - 15) << 23), 13);
-    } else if (exponent >= 127 - 25) {
-      rounded = shift_rounding((magnitude & format<float>::fraction) | (1U << 23), 126 - exponent);
-    }
-    return static_cast<bits16>(sign | rounded);
-  }
-};
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_ARITHMETIC_HPP
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_TARGETS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_TARGETS_HPP
-// Every target's plan is present in every pass, so that any code can ask about any target.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_ROUTE_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_ROUTE_HPP
-// The terms in which each back end's plan is written.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_OPERATIONS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_OPERATIONS_HPP
-// The operations as types.
-
-/// One type for each operation, for `is_native_v`, `fetch_op` and `block_combiner`.
-namespace records::op {
-
-/// Reads the value.
-struct load {};
-
-/// Writes the value.
-struct store {};
-
-/// Writes the value and returns the old one.
-struct exchange {};
-
-/// Writes the value if the old one is as expected.
-struct compare_exchange {};
-
-/// Adds. Integers wrap.
-struct add {};
-
-/// Sets the operand's bits.
-struct bit_or {};
-
-/// Keeps the smaller value. NaN counts as missing, and -0 is below +0.
-struct min {};
-
-/// Keeps the larger value. NaN counts as missing, and +0 is above -0.
-struct max {};
-
-/// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN.
-struct log_add_exp {};
-
-/// Reduces each field.
-struct enclose {};
-
-/// Reduces each field.
-struct tally {};
-
-/// Applies the formula of `merge`.
-struct merge {};
-
-}  // namespace records::op
-#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_OPERATIONS_HPP
 
 namespace records {
 
@@ -2339,7 +2268,8 @@ RECORDS_DETAIL_CONSTEXPR route route_in(space_id space) {
   if (space == space_id::cluster) space = space_id::shared;
   const request asked{Target::id, plan::toolkit, Type::id, sizeof(typename Type::bits), space, Call::scope,
                       Call::form != form_id::fetch, (Call::policies & keep_subnormals_bit) != 0};
-  const route planned = plan::find(Op{}, asked);
+  // Such a type may have the id of another, for the sake of its formulas. It never has that one's instructions.
+  const route planned = is_whole_value<Type> ? plan::fallback(asked) : plan::find(Op{}, asked);
 #ifdef RECORDS_FORCE_FALLBACKS
   constexpr bool basic = is_same<Op, op::load> || is_same<Op, op::store> || is_same<Op, op::compare_exchange>;
   // Components stay apart: the whole may be too wide, or too loosely aligned, for a loop.
@@ -2920,6 +2850,9 @@ struct optional_parts {
   static constexpr bool sorts_addresses = false;
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
+
+  /// Whether a volatile access is as fast as any other. `atomic<T>` then makes no difference between them.
+  static constexpr bool volatile_is_free = false;
 
   /// The bits of `cycles()` that count.
   static constexpr bits32 cycle_mask = ~0U;
@@ -4296,7 +4229,7 @@ struct leaf<instruction::load> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
     using ordered = ordering<Call, access::read, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4313,7 +4246,7 @@ struct leaf<instruction::store> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4329,7 +4262,7 @@ struct leaf<instruction::exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4348,7 +4281,7 @@ struct leaf<instruction::compare_exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int failure = builtin_order(fitted(access::read, ordered::own));
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
@@ -4368,7 +4301,7 @@ struct leaf<instruction::add> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4387,7 +4320,7 @@ struct leaf<instruction::or_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4406,7 +4339,7 @@ struct leaf<instruction::min> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4425,7 +4358,7 @@ struct leaf<instruction::max> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4445,7 +4378,7 @@ struct leaf<instruction::min_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4466,7 +4399,7 @@ struct leaf<instruction::max_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4486,7 +4419,7 @@ struct leaf<instruction::add_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4506,7 +4439,7 @@ struct leaf<instruction::add_f64> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -4527,7 +4460,7 @@ struct leaf<instruction::global_add_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     RECORDS_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f32(address, operand);
@@ -4546,7 +4479,7 @@ struct leaf<instruction::global_add_f64> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     RECORDS_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f64(address, operand);
@@ -4969,7 +4902,7 @@ struct leaf<instruction::load> {
   template <class Call, class Type, class Bits>
   static RECORDS_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_load_n(address, order);
     return to_bits(old);
@@ -4984,7 +4917,7 @@ struct leaf<instruction::store> {
   static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     __atomic_store_n(address, operand, order);
   }
@@ -4998,7 +4931,7 @@ struct leaf<instruction::exchange> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_exchange_n(address, operand, order);
     return to_bits(old);
@@ -5013,7 +4946,7 @@ struct leaf<instruction::compare_exchange> {
   static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     constexpr auto failure = builtin_order(fitted(access::read, Call::order));
     const bool swapped = __atomic_compare_exchange_n(address, &expected, operand, false, order, failure);
@@ -5029,7 +4962,7 @@ struct leaf<instruction::add> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_add(address, operand, order);
     return to_bits(old);
@@ -5044,7 +4977,7 @@ struct leaf<instruction::or_> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_or(address, operand, order);
     return to_bits(old);
@@ -5110,7 +5043,7 @@ struct leaf<instruction::load_128> {
   template <class Call, class Type, class Bits>
   static RECORDS_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     const T old = load_pair<Call::order>(address);
     return to_bits(old);
   }
@@ -5124,7 +5057,7 @@ struct leaf<instruction::store_128> {
   static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     store_pair<Call::order>(address, operand);
   }
 };
@@ -5137,7 +5070,7 @@ struct leaf<instruction::compare_exchange_128> {
   static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     const bool swapped = compare_exchange_pair<Call::order>(address, expected, operand);
     return swapped;
   }
@@ -5150,7 +5083,7 @@ struct leaf<instruction::std_load> {
   template <class Call, class Type, class Bits>
   static RECORDS_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).load(order);
     return to_bits(old);
@@ -5165,7 +5098,7 @@ struct leaf<instruction::std_store> {
   static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     std::atomic_ref<T>(*address).store(operand, order);
   }
@@ -5179,7 +5112,7 @@ struct leaf<instruction::std_exchange> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).exchange(operand, order);
     return to_bits(old);
@@ -5194,7 +5127,7 @@ struct leaf<instruction::std_compare_exchange> {
   static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
     using T = Bits;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     constexpr auto failure = builtin_order(fitted(access::read, Call::order));
     const bool swapped = std::atomic_ref<T>(*address).compare_exchange_strong(expected, operand, order, failure);
@@ -5210,7 +5143,7 @@ struct leaf<instruction::std_add> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
-    T* const address = reinterpret_cast<T*>(cell);
+    auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).fetch_add(operand, order);
     return to_bits(old);
@@ -5332,6 +5265,7 @@ struct backend : optional_parts {
     }
   };
 
+  static constexpr bool volatile_is_free = true;
   static constexpr unsigned longest_sleep = 500'000;
 
   static RECORDS_DETAIL_FN bool is_private(const void*) { return false; }
@@ -6717,7 +6651,7 @@ struct leaf<instruction::load> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
     using ordered = ordering<Call, access::read, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6734,7 +6668,7 @@ struct leaf<instruction::store> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6750,7 +6684,7 @@ struct leaf<instruction::exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6769,7 +6703,7 @@ struct leaf<instruction::compare_exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(cell);
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(cell);
     constexpr int order = builtin_order(ordered::own);
     constexpr int failure = builtin_order(fitted(access::read, ordered::own));
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
@@ -6789,7 +6723,7 @@ struct leaf<instruction::add> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6808,7 +6742,7 @@ struct leaf<instruction::or_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6827,7 +6761,7 @@ struct leaf<instruction::min> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6846,7 +6780,7 @@ struct leaf<instruction::max> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6866,7 +6800,7 @@ struct leaf<instruction::min_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6887,7 +6821,7 @@ struct leaf<instruction::max_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::extremum_loops_at_system_scope>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, true>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, true>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6907,7 +6841,7 @@ struct leaf<instruction::add_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6927,7 +6861,7 @@ struct leaf<instruction::add_f64> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, false, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     constexpr int order = builtin_order(ordered::own);
     constexpr int scope = scope_in_llvm(ordered::own_scope).constant;
     ordered::before();
@@ -6948,7 +6882,7 @@ struct leaf<instruction::global_add_f32> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     RECORDS_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f32(address, operand);
@@ -6967,7 +6901,7 @@ struct leaf<instruction::global_add_f64> {
     using T = typename Type::value;
     const T operand = from_bits<T>(errata::hidden_operand(bits));
     using ordered = ordering<Call, access::read_write, true, errata::add_loops_at_system_scope<T>>;
-    const auto address = in_space<Call::space, T>(errata::unmerged<Call, T, false>(cell));
+    const auto address = in_space<Call::space, typename Call::template accessed<T>>(errata::unmerged<Call, T, false>(cell));
     ordered::before();
     RECORDS_DETAIL_AS_PLANNED {
       const T old = __builtin_amdgcn_global_atomic_fadd_f64(address, operand);
@@ -7220,6 +7154,544 @@ RECORDS_DETAIL_FN bits16 float_to_half(float value) { return backend::arithmetic
 }  // namespace records::detail
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CURRENT_HPP
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BASE_MEMBERS_OF_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BASE_MEMBERS_OF_HPP
+// Visits the data members of a class, as far as the compiler lets a library see them.
+
+
+namespace records::detail {
+
+#ifdef RECORDS_DETAIL_DUMP_STRUCT
+
+/// Whether it is a `_Complex`, which is what a `std::complex` holds.
+template <class T, class = void> inline constexpr bool is_builtin_complex = false;
+template <class T>
+inline constexpr bool is_builtin_complex<T, require_t<2 * sizeof(__real__ *static_cast<T*>(nullptr)) == sizeof(T)>> = true;
+
+/// Stands in for the `printf` of `__builtin_dump_struct`. A call of any other shape does not compile.
+template <class Visitor>
+struct member_printer {
+  using text = const char*;
+
+  Visitor& visit;
+
+  /// A heading, or a closing brace.
+  RECORDS_DETAIL_FN constexpr void operator()(text, text = nullptr, text = nullptr, text = nullptr) const {}
+
+  template <class Member>
+  RECORDS_DETAIL_FN constexpr void operator()(text, text, text, text, Member& member) const { visit(member); }
+
+  /// What cannot be printed, such as an array, comes as its address.
+  template <class Member>
+  RECORDS_DETAIL_FN constexpr void operator()(text, text, text, text, Member*&& address) const {
+    if constexpr (is_builtin_complex<Member>) visit(__real__ *address), visit(__imag__ *address);
+    else visit(*address);
+  }
+
+  template <class Value>
+  RECORDS_DETAIL_FN constexpr void operator()(text, text, text, text, size_t, Value value) const { visit.bit_field(value); }
+};
+
+template <class T> inline constexpr bool has_visible_members = __is_class(T) || __is_union(T);
+
+/// Calls `visit(member)` for each, those of bases included, or else `visit.bit_field(value)`.
+template <class T, class Visitor>
+RECORDS_DETAIL_FN constexpr void for_each_member(T& object, Visitor& visit) {
+  const member_printer<Visitor> print{visit};
+  __builtin_dump_struct(__builtin_addressof(object), print);
+}
+
+#else
+
+/// Whether an aggregate has at least so many members. With braces of its own, an array counts as one.
+template <class T, int Count, class = void> inline constexpr bool has_members = false;
+template <class T> inline constexpr bool has_members<T, 1, void_t<decltype(T{{}})>> = true;
+template <class T> inline constexpr bool has_members<T, 2, void_t<decltype(T{{}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 3, void_t<decltype(T{{}, {}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 4, void_t<decltype(T{{}, {}, {}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 5, void_t<decltype(T{{}, {}, {}, {}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 6, void_t<decltype(T{{}, {}, {}, {}, {}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 7, void_t<decltype(T{{}, {}, {}, {}, {}, {}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 8, void_t<decltype(T{{}, {}, {}, {}, {}, {}, {}, {}})>> = true;
+template <class T> inline constexpr bool has_members<T, 9, void_t<decltype(T{{}, {}, {}, {}, {}, {}, {}, {}, {}})>> = true;
+
+template <class T>
+inline constexpr bool has_visible_members = __is_class(T) && __is_aggregate(T) && has_members<T, 1> && !has_members<T, 9>;
+
+/// Calls `visit(member)` for each. A bit-field, a base class or an anonymous union does not compile.
+template <class T, class Visitor>
+RECORDS_DETAIL_FN constexpr void for_each_member(T& object, Visitor& visit) {
+  if constexpr (has_members<T, 8>) {
+    auto& [a, b, c, d, e, f, g, h] = object;
+    visit(a), visit(b), visit(c), visit(d), visit(e), visit(f), visit(g), visit(h);
+  } else if constexpr (has_members<T, 7>) {
+    auto& [a, b, c, d, e, f, g] = object;
+    visit(a), visit(b), visit(c), visit(d), visit(e), visit(f), visit(g);
+  } else if constexpr (has_members<T, 6>) {
+    auto& [a, b, c, d, e, f] = object;
+    visit(a), visit(b), visit(c), visit(d), visit(e), visit(f);
+  } else if constexpr (has_members<T, 5>) {
+    auto& [a, b, c, d, e] = object;
+    visit(a), visit(b), visit(c), visit(d), visit(e);
+  } else if constexpr (has_members<T, 4>) {
+    auto& [a, b, c, d] = object;
+    visit(a), visit(b), visit(c), visit(d);
+  } else if constexpr (has_members<T, 3>) {
+    auto& [a, b, c] = object;
+    visit(a), visit(b), visit(c);
+  } else if constexpr (has_members<T, 2>) {
+    auto& [a, b] = object;
+    visit(a), visit(b);
+  } else {
+    auto& [a] = object;
+    visit(a);
+  }
+}
+
+#endif
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BASE_MEMBERS_OF_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
+// Finds the spec's type for a C++ type. Scalars go by kind and width, so that no spelling is missed.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_LONG_DOUBLE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_LONG_DOUBLE_HPP
+// `long double`, which has the formulas of `double` for the operations of ISO C++, and for products and quotients.
+
+
+namespace records::detail {
+
+RECORDS_DETAIL_ERROR(records_error_a_GPU_has_no_long_double_so_use_double);
+
+template <class T, class Double>
+struct wider_than : whole_value<T, false> {
+  static constexpr type_id id = Double::id;
+
+  static RECORDS_DETAIL_FN T decode(const typename wider_than::bits& raw) {
+#ifdef RECORDS_DETAIL_NO_LONG_DOUBLE
+    records_error_a_GPU_has_no_long_double_so_use_double();
+#endif
+    return whole_value<T, false>::decode(raw);
+  }
+};
+
+/// Any other formula may count on the bits of a `double`.
+template <class Op> inline constexpr bool serves_long_double = false;
+template <> inline constexpr bool serves_long_double<op::add> = true;
+template <> inline constexpr bool serves_long_double<op::min> = true;
+template <> inline constexpr bool serves_long_double<op::max> = true;
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR auto classify_long_double() {
+  using f64 = typename scalar_type<kind::floating, 8>::type;
+  return choose<sizeof(T) == 8 || is_same<f64, void>, f64, wider_than<T, f64>>{};
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_LONG_DOUBLE_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_SMALL_VECTORS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_SMALL_VECTORS_HPP
+// `float3`, `int2` and their likes. They are known by their shape, since CUDA and HIP declare them in different ways.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_KNOWN_NAMES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_KNOWN_NAMES_HPP
+// Other libraries' types, by the names that the compiler prints for them. So their headers need not be included,
+// nor anything declared in their namespaces.
+
+
+namespace records::detail {
+
+/// The length that `text` has without `end`, or -1 if it does not end so.
+RECORDS_DETAIL_CONSTEXPR int length_before(const char* text, int length, const char* end) {
+  int rest = 0;
+  while (end[rest] != 0) ++rest;
+  for (; rest > 0; --rest, --length) {
+    if (length <= 0 || text[length - 1] != end[rest - 1]) return -1;
+  }
+  return length;
+}
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bool is_named(const char* name) {
+  const char* const signature = RECORDS_DETAIL_SIGNATURE;
+  const int length = length_before(signature, sizeof RECORDS_DETAIL_SIGNATURE - 1, RECORDS_DETAIL_SIGNATURE_END);
+  const int start = length_before(signature, length, name);
+  return start > 0 && signature[start - 1] == ' ';
+}
+
+/// A vector that the spec does not list. It has the operations and laws of its `Element`, for each component.
+template <class T, class Element>
+struct components_of : whole_value<T, Element::exact> {
+  static constexpr type_id id = Element::id;
+};
+
+/// The spec's type that is known by the name of `T` and has its size, or `void`.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR auto classify_by_name() {
+  return type_is<void>{};
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_KNOWN_NAMES_HPP
+
+namespace records::detail {
+
+/// The type of `x`, or `void` unless that is a data member with an address.
+template <class T, class = void> struct member_x : type_is<void> {};
+template <class T>
+struct member_x<T, void_t<decltype(static_cast<decltype(T::x) T::*>(&T::x))>> : type_is<decltype(T::x)> {};
+
+/// The type of `y`, or `void` unless that is a data member with an address.
+template <class T, class = void> struct member_y : type_is<void> {};
+template <class T>
+struct member_y<T, void_t<decltype(static_cast<decltype(T::y) T::*>(&T::y))>> : type_is<decltype(T::y)> {};
+
+/// The type of `z`, or `void` unless that is a data member with an address.
+template <class T, class = void> struct member_z : type_is<void> {};
+template <class T>
+struct member_z<T, void_t<decltype(static_cast<decltype(T::z) T::*>(&T::z))>> : type_is<decltype(T::z)> {};
+
+/// The type of `w`, or `void` unless that is a data member with an address.
+template <class T, class = void> struct member_w : type_is<void> {};
+template <class T>
+struct member_w<T, void_t<decltype(static_cast<decltype(T::w) T::*>(&T::w))>> : type_is<decltype(T::w)> {};
+
+/// Whether it has the form of HIP's vectors, some of which have a copy constructor of their own.
+template <class T> inline constexpr bool is_vector_template = false;
+template <template <class, unsigned> class Vector, class Element, unsigned Count>
+inline constexpr bool is_vector_template<Vector<Element, Count>> = sizeof(Vector<Element, Count>) == Count * sizeof(Element);
+
+/// A class with one member may be anything, such as the bits of a half. So only the vendors' own count as vectors.
+template <class T>
+inline constexpr bool is_single = is_vector_template<T> ||
+is_named<T>("char1") || is_named<T>("uchar1") || is_named<T>("short1") ||
+    is_named<T>("ushort1") || is_named<T>("int1") || is_named<T>("uint1") ||
+    is_named<T>("long1") || is_named<T>("ulong1") || is_named<T>("longlong1") ||
+    is_named<T>("ulonglong1") || is_named<T>("float1") || is_named<T>("double1");
+
+/// How many components a `T` has, which are then all that it holds. It is zero for any other type.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR int count_components() {
+  using element = typename member_x<T>::type;
+  if constexpr (!is_integer<element> && !is_float<element>) {
+    return 0;
+  } else {
+    constexpr size_t count = !is_same<typename member_y<T>::type, element>   ? 1
+                             : !is_same<typename member_z<T>::type, element> ? 2
+                             : !is_same<typename member_w<T>::type, element> ? 3
+                                                                             : 4;
+    if constexpr (sizeof(T) != count * sizeof(element) || sizeof(element) > 8) return 0;
+    else if constexpr (count == 1) return is_single<T> ? 1 : 0;
+    else return int{count};
+  }
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_SMALL_VECTORS_HPP
+
+namespace records::detail {
+
+/// Specialised for each C++ type that the spec names, here and in the opt-in headers.
+template <class T, class = void> struct spelled : type_is<void> {};
+
+template <class T, class Type>
+struct spelled_as : type_is<Type> {
+  static_assert(sizeof(T) == sizeof(typename Type::bits), "a type's `cpp` and `stored_as` differ in size");
+};
+
+template <> struct spelled<::shapes::Box> : type_is<types::box> {};
+template <> struct spelled<::shapes::Interval> : type_is<types::interval> {};
+template <> struct spelled<::shapes::Group> : type_is<types::group> {};
+template <> struct spelled<::shapes::Moments> : type_is<types::moments> {};
+template <> struct spelled<::shapes::Peak> : type_is<types::peak> {};
+
+/// Stands for a spec type where its C++ type is not at hand.
+template <class Type> struct raw { typename Type::bits bits; };
+template <class Type> struct spelled<raw<Type>> : type_is<Type> {};
+
+template <class T>
+inline constexpr kind kind_of = is_float<T> ? kind::floating : is_signed<T> ? kind::signed_integer : kind::unsigned_integer;
+
+template <class T, class Element, int Count>
+RECORDS_DETAIL_CONSTEXPR auto classify_vector() {
+  using listed = typename vector_type<Element, Count>::type;
+  if constexpr (Count == 1) {
+    return type_is<Element>{};
+  } else if constexpr (!is_same<listed, void> && is_float<decltype(T::x)> && alignof(T) == sizeof(T)) {
+    return type_is<listed>{};
+  } else {
+    constexpr bool can_copy = __is_trivially_copyable(T) || is_vector_template<T>;
+    return choose<can_copy && !is_same<Element, void>, components_of<T, Element>, void>{};
+  }
+}
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR auto classify() {
+  if constexpr (!is_same<typename spelled<T>::type, void>) {
+    return type_is<typename spelled<T>::type>{};
+  } else if constexpr (__is_enum(T)) {
+    return classify<__underlying_type(T)>();
+  } else if constexpr (is_integer<T> || is_float<T>) {
+    return scalar_type<kind_of<T>, sizeof(T)>{};
+  } else if constexpr (is_long_double<T>) {
+    return classify_long_double<T>();
+  } else if constexpr (count_components<T>() != 0) {
+    using component = decltype(T::x);
+    using element = typename scalar_type<kind_of<component>, sizeof(component)>::type;
+    return classify_vector<T, element, count_components<T>()>();
+  } else {
+    return classify_by_name<T>();
+  }
+}
+
+/// `void` for a type that has only the primitives.
+template <class T> using type_of = typename decltype(classify<plain_t<T>>())::type;
+
+/// The vendors' packed halves have copy constructors, but the spec vouches for the types that it names.
+template <class T> inline constexpr bool is_copyable = __is_trivially_copyable(T) || !is_same<type_of<T>, void>;
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
+
+namespace records {
+namespace detail {
+
+template <class T> using bytes_of = array<bits8, sizeof(T)>;
+
+// A constant expression cannot carry a value through padding. Those bytes come back indeterminate, or as zeros.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bytes_of<T> ones_through() {
+  bytes_of<T> ones{};
+  for (bits8& byte : ones.items) byte = 1;
+  return __builtin_bit_cast(bytes_of<T>, __builtin_bit_cast(T, ones));
+}
+
+/// How many of these bytes come back as they were. It is no constant if one of them is indeterminate.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR size_t count_kept(size_t first, size_t count) {
+  const bytes_of<T> back = ones_through<T>();
+  size_t kept = 0;
+  for (size_t byte = first; byte < first + count; ++byte) kept += back.items[byte] == 1 ? 1 : 0;
+  return kept;
+}
+
+template <class T, size_t First = 0, size_t Count = sizeof(T), class = void> inline constexpr bool is_dense = false;
+template <class T, size_t First, size_t Count>
+inline constexpr bool is_dense<T, First, Count, require_t<count_kept<T>(First, Count) == Count>> = true;
+
+/// How many of its first bytes are the whole value of a `T`, or -1 if its kind does not say.
+template <class T> inline constexpr int bytes_by_kind = __is_empty(T) ? 0 : -1;
+template <> inline constexpr int bytes_by_kind<decltype(nullptr)> = 0;
+template <> inline constexpr int bytes_by_kind<long double> = RECORDS_DETAIL_LONG_DOUBLE_BYTES;
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bool proven_unpadded() {
+  if constexpr (bytes_by_kind<T> >= 0) return bytes_by_kind<T> == int{sizeof(T)};
+  else if constexpr (is_padded_struct<type_of<T>>) return false;
+  else if constexpr (!is_same<type_of<T>, void> || is_float<T> || !__is_trivially_copyable(T)) return true;
+  else if constexpr (__has_unique_object_representations(T)) return true;
+  else return is_dense<T>;
+}
+
+}  // namespace detail
+
+/// Whether every bit of `T` is part of its value. Specialise it for a type that the compiler cannot judge,
+/// such as a union of a `float` and an `int` under nvcc.
+template <class T> inline constexpr bool has_no_padding_v = detail::proven_unpadded<T>();
+
+namespace detail {
+
+/// It is a constant only if the bytes that come back hold the whole value, which those of a bit-field may not.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bool survives_as_bytes() {
+  [[maybe_unused]] const auto again = __builtin_bit_cast(bytes_of<T>, __builtin_bit_cast(T, ones_through<T>()));
+  return true;
+}
+template <class T, class = void> inline constexpr bool shows_padding = false;
+#ifdef RECORDS_DETAIL_CONSTANT_PADDING
+template <class T> inline constexpr bool shows_padding<T, require_t<survives_as_bytes<T>()>> = true;
+#endif
+
+template <class T, size_t First, size_t Count, class = void> inline constexpr bool is_determinate = false;
+template <class T, size_t First, size_t Count>
+inline constexpr bool is_determinate<T, First, Count, require_t<count_kept<T>(First, Count) <= Count>> = true;
+
+template <class T, size_t First, size_t Count>
+RECORDS_DETAIL_CONSTEXPR void mark_kept(bytes_of<T>& mask) {
+  if constexpr (is_determinate<T, First, Count>) {
+    const bytes_of<T> back = ones_through<T>();
+    for (size_t byte = First; byte < First + Count; ++byte) mask.items[byte] = back.items[byte] != 0 ? 0xFF : 0;
+  } else if constexpr (Count > 1) {
+    mark_kept<T, First, Count / 2>(mask);
+    mark_kept<T, First + Count / 2, Count - Count / 2>(mask);
+  }
+}
+
+template <class T> inline constexpr int leading_bytes = has_no_padding_v<T> ? int{sizeof(T)} : bytes_by_kind<T>;
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bool has_constant_mask() {
+  if constexpr (leading_bytes<T> >= 0) return true;
+  else return shows_padding<T>;
+}
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bytes_of<T> constant_mask() {
+  bytes_of<T> mask{};
+  if constexpr (leading_bytes<T> < 0) mark_kept<T, 0, sizeof(T)>(mask);
+  for (int byte = 0; byte < leading_bytes<T>; ++byte) mask[byte] = 0xFF;
+  return mask;
+}
+
+/// Sets the value bits of each part of an object that it is given. It serves a type that holds a pointer, or
+/// anything else that a constant expression cannot turn into bytes. The optimiser folds it away.
+struct value_marker {
+  size_t first, size;
+
+  template <class T>
+  RECORDS_DETAIL_FN void operator()(T& part) {
+    using plain = plain_t<T>;
+    if constexpr (is_c_array<T>) {
+      for (auto& element : part) (*this)(element);
+    } else if constexpr (has_constant_mask<plain>()) {
+      // A class with a `get` of its own may hand out copies of its members.
+      if (detail::address_value(RECORDS_DETAIL_ADDRESS_OF(part)) - first >= size) backend::trap();
+      constexpr bytes_of<T> mask = constant_mask<plain>();
+      auto* const bytes = static_cast<bits8*>(static_cast<void*>(const_cast<plain*>(RECORDS_DETAIL_ADDRESS_OF(part))));
+      for (int byte = 0; byte < int{sizeof(T)}; ++byte) bytes[byte] |= mask[byte];
+    } else if constexpr (has_visible_members<plain> && __is_trivially_assignable(plain&, const plain&)) {
+      detail::for_each_member(part, *this);
+    } else {
+      bit_field(part);
+    }
+  }
+
+  template <class T>
+  RECORDS_DETAIL_FN void bit_field(const T&) {
+    static_assert(never<T>,
+                  "compare_exchange and wait cannot ignore this type's padding with this compiler: fill the gaps "
+                  "with members, use fetch_update, or specialise has_no_padding_v if there is none");
+  }
+};
+
+/// A `Carrier` in which the value bits of a `T` are set.
+template <class Carrier, class T>
+RECORDS_DETAIL_FN Carrier value_mask() {
+  bytes_of<T> mask;
+  for (size_t byte = 0; byte < sizeof(T); ++byte) mask.items[byte] = 0xFF;
+  if constexpr (has_no_padding_v<T>) {
+    // It is complete.
+#ifdef RECORDS_DETAIL_CLEAR_PADDING
+  } else if constexpr (leading_bytes<T> < 0) {
+    uninitialised<T> object;
+    RECORDS_DETAIL_MEMCPY(static_cast<void*>(RECORDS_DETAIL_ADDRESS_OF(object)), &mask, sizeof(T));
+    __builtin_clear_padding(RECORDS_DETAIL_ADDRESS_OF(object.value));
+    RECORDS_DETAIL_MEMCPY(&mask, static_cast<void*>(RECORDS_DETAIL_ADDRESS_OF(object)), sizeof(T));
+#endif
+  } else if constexpr (has_constant_mask<T>()) {
+    constexpr bytes_of<T> known = constant_mask<T>();
+    mask = known;
+  } else {
+    alignas(T) bytes_of<T> marked{};
+    value_marker{detail::address_value(&marked), sizeof(T)}(*static_cast<T*>(static_cast<void*>(&marked)));
+    mask = marked;
+  }
+  return detail::bit_cast<Carrier>(mask);
+}
+
+template <class T>
+RECORDS_DETAIL_FN bool same_value(const T& a, const T& b) {
+  using unit = choose_t<sizeof(T) % 4 == 0, bits32, bits8>;
+  using units = array<unit, sizeof(T) / sizeof(unit)>;
+  const auto mask = value_mask<units, T>();
+  const auto left = detail::bit_cast<units>(a);
+  const auto right = detail::bit_cast<units>(b);
+  bool same = true;
+  for (int i = 0; i < int{sizeof(T) / sizeof(unit)}; ++i) {
+    same &= ((left.items[i] ^ right.items[i]) & mask.items[i]) == 0;
+  }
+  return same;
+}
+
+}  // namespace detail
+}  // namespace records
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_PADDING_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
+// Carries out a read-modify-write on bits, by the route that the plan gives and under the call's policy.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITES_HPP
+// The spec's rewrites: each gives its steps to an algorithm of rewrite_algorithms.hpp, and may prepare the operand.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITE_ALGORITHMS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITE_ALGORITHMS_HPP
+// The ways in which one operation is carried out by the instructions of another. Each takes its steps
+// from the plan, as template arguments.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
+// The terms in which the steps of a rewrite are written. Each is relative to the call that is rewritten.
+
+
+namespace records::detail {
+
+/// Stands for the operation of the call.
+struct own_op;
+
+// The types that a step can work on.
+struct same_view { template <class Type> using of = Type; };
+struct word_view { template <class> using of = unsigned_type<bits32>; };
+struct signed_view { template <class Type> using of = signed_type<typename Type::bits>; };
+struct unsigned_view { template <class Type> using of = unsigned_type<typename Type::bits>; };
+struct element_view { template <class Type> using of = typename Type::element; };
+
+// A step has the form and policies of the call, or else fetches the old value whatever the call asked for.
+struct own_form { template <class Call> using of = Call; };
+struct fetch_form { template <class Call> using of = typename Call::template step<Call::order>; };
+
+template <class Op, class View, class Form>
+struct rewrite_step {
+  template <class Own> using operation = choose_t<is_same<Op, own_op>, Own, Op>;
+  template <class Type> using type = typename View::template of<Type>;
+  template <class Call> using options = typename Form::template of<Call>;
+};
+
+template <class Step, class Op> using step_op = typename Step::template operation<Op>;
+template <class Step, class Type> using step_type = typename Step::template type<Type>;
+template <class Step, class Call> using step_call = typename Step::template options<Call>;
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_RETRY_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_RETRY_HPP
+// The retry loop. Its first attempt is the plain one, and is all that a GPU's call site holds.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_CONTEST_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_CONTEST_HPP
+// The rest of a GPU's retry loop, after its first attempt. The lanes that want the same word apply their changes
+// one after another in registers, and one of them publishes the outcome.
+//
+// A lane with nothing left to do stays in the loop until all are done, so one mask serves from start to end.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_ACCESS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_ACCESS_HPP
+// Load and compare-exchange on bits, at an address that is not on the stack. All else is built on these.
+
+
 namespace records::detail {
 
 template <class Backend, class Op, class Bits, class Call>
@@ -7427,13 +7899,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7431 "records/atomic.hpp"
+#line 7903 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 7437 "records/atomic.hpp"
+#line 7909 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7447,13 +7919,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7451 "records/atomic.hpp"
+#line 7923 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 7457 "records/atomic.hpp"
+#line 7929 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7467,26 +7939,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 7471 "records/atomic.hpp"
+#line 7943 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 7477 "records/atomic.hpp"
+#line 7949 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 7483 "records/atomic.hpp"
+#line 7955 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 7490 "records/atomic.hpp"
+#line 7962 "records/atomic.hpp"
   }
 };
 
@@ -7499,19 +7971,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 7503 "records/atomic.hpp"
+#line 7975 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 7509 "records/atomic.hpp"
+#line 7981 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 7515 "records/atomic.hpp"
+#line 7987 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7525,13 +7997,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 7529 "records/atomic.hpp"
+#line 8001 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 7535 "records/atomic.hpp"
+#line 8007 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7554,6 +8026,12 @@ template <class... Steps> struct field_steps {};
 
 /// The `field_steps` of an operation on a type, or `void`.
 template <class Op, class Type> struct by_field : type_is<void> {};
+
+template <class Op, class T, class Element>
+struct by_field<Op, components_of<T, Element>> {
+  using type = field_steps<field_step<Op, Element, 0, sizeof(T) / sizeof(typename Element::bits)>>;
+};
+template <class T, class Element> struct by_field<void, components_of<T, Element>> : type_is<void> {};
 
 template <>
 struct by_field<op::enclose, types::box> {
@@ -7666,7 +8144,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 7670 "records/atomic.hpp"
+#line 8148 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -7691,7 +8169,7 @@ template <class Op> struct formula : plain_formula<Op> {};
 template <>
 struct formula<op::exchange> : no_formula {
   template <type_id, class T>
-  static RECORDS_DETAIL_FN T result(T, T operand) { return operand; }
+  static RECORDS_DETAIL_FN constexpr T result(T, T operand) { return operand; }
 };
 
 template <>
@@ -7703,7 +8181,7 @@ struct formula<op::add> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer, group::floating);
 
   template <type_id Type, class T>
-  static RECORDS_DETAIL_FN T result(T old, T operand) {
+  static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(U(old) + U(operand));
@@ -7731,7 +8209,7 @@ struct formula<op::bit_or> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer);
 
   template <type_id Type, class T>
-  static RECORDS_DETAIL_FN T result(T old, T operand) {
+  static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(old | operand);
   }
 
@@ -7750,7 +8228,7 @@ struct formula<op::min> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer, group::floating);
 
   template <type_id Type, class T>
-  static RECORDS_DETAIL_FN T result(T old, T operand) {
+  static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(operand < old ? operand : old);
     } else {
@@ -7777,7 +8255,7 @@ struct formula<op::max> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::integer, group::floating);
 
   template <type_id Type, class T>
-  static RECORDS_DETAIL_FN T result(T old, T operand) {
+  static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
     if constexpr (is(Type, group::integer)) {
       return static_cast<T>(old < operand ? operand : old);
     } else {
@@ -7803,7 +8281,7 @@ struct formula<op::log_add_exp> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, group::floating);
 
   template <type_id Type, class T>
-  static RECORDS_DETAIL_FN T result(T old, T operand) {
+  static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
     return static_cast<T>(log_sum_exp(old, operand));
   }
 
@@ -7841,17 +8319,17 @@ struct formula<op::merge> : no_formula {
   template <type_id Type> static constexpr bool has_identity = is(Type, type_id::moments);
 
   template <type_id Type, class T>
-  static RECORDS_DETAIL_FN T result(T old, T operand) {
+  static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 7848 "records/atomic.hpp"
+#line 8326 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 7855 "records/atomic.hpp"
+#line 8333 "records/atomic.hpp"
   }
 };
 
@@ -7862,6 +8340,7 @@ namespace records::detail {
 
 /// For a type that is derived from one of the spec's, and to which only some of that one's operations apply.
 template <class Op, class Type> inline constexpr bool is_withheld = false;
+template <class Op, class T, class Double> inline constexpr bool is_withheld<Op, wider_than<T, Double>> = !serves_long_double<Op>;
 
 /// Whether the operands of an associative operation give the same bits however they are grouped.
 template <class Type> inline constexpr bool never_rounds = Type::exact;
@@ -7893,7 +8372,7 @@ template <class Step> using planned_field = decltype(find_planned_type<typename 
 
 /// `Formula::result(old, operand)` on bits. An element takes the formula of its vector, the `Whole`.
 template <class Formula, class Type, class Whole = Type, class Bits>
-RECORDS_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
+RECORDS_DETAIL_FN constexpr Bits evaluate(Bits old, Bits operand) {
   auto left = Type::decode(old);
   const auto right = Type::decode(operand);
   if constexpr (Type::is_vector) {
@@ -7907,14 +8386,14 @@ RECORDS_DETAIL_FN Bits evaluate(Bits old, Bits operand) {
   }
 }
 
-// For a spec that has structs, evaluate_fields.hpp defines these.
+// evaluate_fields.hpp defines these.
 template <class Bits, class... Steps>
 RECORDS_DETAIL_FN Bits evaluate_fields(field_steps<Steps...>, Bits old, const Bits& operand);
 template <class Bits, class... Steps>
 RECORDS_DETAIL_FN Bits identity_of_fields(field_steps<Steps...>);
 
 template <class Op, class Type>
-RECORDS_DETAIL_FN typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
+RECORDS_DETAIL_FN constexpr typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
   if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
   else return detail::evaluate<formula<Op>, Type>(old, operand);
 }
@@ -9298,6 +9777,493 @@ struct wide_place {
 // The members of `atomic_ref`, and of an element of `atomic_span`.
 
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_APPLICABILITY_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_APPLICABILITY_HPP
+// Which members a class has for its type. One that does not apply takes a parameter of one of the incomplete types
+// below. That drops it from overload resolution, and puts the reason in the compiler's message.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_ACTIONS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_ACTIONS_HPP
+// What each public function does to a place. `with` resolves the options, and gives an action its `Call`.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_VOLATILE_PLACE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_VOLATILE_PLACE_HPP
+// A volatile object. The compiler may not drop or merge its accesses, so each call tells the back end.
+
+
+namespace records::detail {
+
+template <class Place>
+struct volatile_place : Place {
+  using T = typename Place::value_type;
+
+  template <class Call, bool ReadOnly = false>
+  RECORDS_DETAIL_FN T load() const {
+    return Place::template load<typename Call::as_volatile, ReadOnly>();
+  }
+
+  template <class Call>
+  RECORDS_DETAIL_FN void store(const T& value) const {
+    return Place::template store<typename Call::as_volatile>(value);
+  }
+
+  template <class Call>
+  RECORDS_DETAIL_FN T exchange(const T& value) const {
+    return Place::template exchange<typename Call::as_volatile>(value);
+  }
+
+  template <class Call>
+  RECORDS_DETAIL_FN bool compare_exchange(T& expected, const T& desired) const {
+    return Place::template compare_exchange<typename Call::as_volatile>(expected, desired);
+  }
+
+  template <class Call, class Function>
+  RECORDS_DETAIL_FN T fetch_update(Function& function) const {
+    return Place::template fetch_update<typename Call::as_volatile>(function);
+  }
+
+  template <class Op, class Type, class Call>
+  RECORDS_DETAIL_FN T modify(typename Type::bits operand) const {
+    return Place::template modify<Op, Type, typename Call::as_volatile>(operand);
+  }
+};
+
+/// An aggregate that can be made from a `Place`.
+template <bool Volatile, class Place> using volatile_if = choose_t<Volatile, volatile_place<Place>, Place>;
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_VOLATILE_PLACE_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_CONSTANT_EVALUATION_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_CONSTANT_EVALUATION_HPP
+// What the calls do in a constant expression. There is only one thread, so each is an ordinary access.
+
+
+namespace records::detail::constant {
+
+/// Whether `T` can be copied with no code of its own, which might not exist on this side.
+template <class T>
+inline constexpr bool can_hold = __is_trivially_constructible(T, const T&) && __is_trivially_assignable(T&, const T&);
+
+/// The place of an `atomic<T>` that keeps its value as bytes. A constant expression cannot point a `T*` at those.
+template <class Place>
+struct in_bytes : Place {
+  bytes_of<typename Place::value_type>* bytes;
+};
+
+template <class Place, class = void> inline constexpr bool is_in_bytes = false;
+template <class Place> inline constexpr bool is_in_bytes<Place, void_t<decltype(Place::bytes)>> = true;
+
+/// The bytes of a value, with zeros for any padding that is known.
+template <class T>
+RECORDS_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
+  auto bytes = __builtin_bit_cast(bytes_of<T>, value);
+  if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
+    constexpr bytes_of<T> mask = constant_mask<T>();
+    for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
+      if (mask[byte] == 0) bytes[byte] = 0;
+    }
+  }
+  return bytes;
+}
+
+template <class Place, class T = typename Place::value_type>
+RECORDS_DETAIL_FN constexpr T load(Place place) {
+  if constexpr (is_in_bytes<Place>) return __builtin_bit_cast(T, *place.bytes);
+  else return *place.object;
+}
+
+template <class Place, class T>
+RECORDS_DETAIL_FN constexpr T exchange(Place place, const T& value) {
+  const T old = constant::load(place);
+  if constexpr (is_in_bytes<Place>) *place.bytes = constant::value_bytes(value);
+  else *place.object = value;
+  return old;
+}
+
+template <class T> inline constexpr bool is_address = is_pointer<T> || is_same<T, decltype(nullptr)>;
+template <class Member, class Class> inline constexpr bool is_address<Member Class::*> = true;
+
+template <class T>
+RECORDS_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
+  if constexpr (is_address<T>) {
+    return a == b;
+  } else {
+    const bytes_of<T> left = constant::value_bytes(a), right = constant::value_bytes(b);
+    for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
+      if (left[byte] != right[byte]) return false;
+    }
+    return true;
+  }
+}
+
+template <class Place, class T>
+RECORDS_DETAIL_FN constexpr bool compare_exchange(Place place, T& expected, const T& desired) {
+  const bool same = constant::same_value(constant::load(place), expected);
+  if (same) constant::exchange(place, desired);
+  else expected = constant::load(place);
+  return same;
+}
+
+template <class Op, class T, class Operand>
+RECORDS_DETAIL_FN constexpr T result(const T& old, const Operand& operand) {
+  using type = planned_type<Op, T>;
+  using bits [[maybe_unused]] = typename type::bits;
+  // A pointer has no bits until the program runs.
+  if constexpr (is_pointer<T> && is_same<Op, op::add>) return old + operand;
+  else if constexpr (is_pointer<T> && is_same<Op, op::min>) return operand < old ? operand : old;
+  else if constexpr (is_pointer<T> && is_same<Op, op::max>) return old < operand ? operand : old;
+  else if constexpr (is_whole_value<type> && !goes_by_field<Op, type>) return formula<Op>::template result<type::id, T>(old, operand);
+  else return __builtin_bit_cast(T, result_of<Op, type>(__builtin_bit_cast(bits, old), __builtin_bit_cast(bits, operand)));
+}
+
+}  // namespace records::detail::constant
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_CONSTANT_EVALUATION_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_REFUSALS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_REFUSALS_HPP
+// Why a call does not exist for a type. Each function returns `auto`, so that its error comes before any that follow.
+
+
+namespace records::detail {
+
+template <class T, class = void> inline constexpr bool looks_complex = false;
+template <class T>
+inline constexpr bool looks_complex<T, void_t<decltype(T().imag()), typename T::value_type>> = true;
+
+template <class Op, class T>
+RECORDS_DETAIL_CONSTEXPR auto refuse_operation() {
+  if constexpr (formula<Op>::is_plain) {
+    static_assert(never<T>,
+                  "this operation does not exist for this type: Op must be a tag of op::, or a function object "
+                  "that takes (old, operand) and returns the new value");
+  } else if constexpr (!is_same<type_of<T>, void>) {
+    static_assert(never<T>,
+                  "this operation does not exist for this type: the type is known, but has only the operations that "
+                  "the reference lists for it; fetch_update takes any function");
+  } else if constexpr (is_pointer<T>) {
+    static_assert(never<T>, "this operation does not exist for this type: the spec has no pointers of this width");
+  } else if constexpr (is_integer<T> || is_float<T> || is_long_double<T> || __is_enum(T) || is_same<T, bool>) {
+    static_assert(never<T>, "this operation does not exist for this type: the spec that made these headers leaves the type out");
+  } else if constexpr (looks_complex<T>) {
+    static_assert(never<T>,
+                  "this operation does not exist for this type: a complex number needs complex.hpp, and parts that "
+                  "are float or double");
+  } else if constexpr (!is_same<typename member_x<T>::type, void> && !is_same<typename member_y<T>::type, void>) {
+    static_assert(never<T>,
+                  "this operation does not exist for this type: a vector holds nothing but x, y, z and w, all of "
+                  "one integer or floating-point type, and has no padding");
+  } else {
+    static_assert(never<T>,
+                  "this operation does not exist for this type: the spec does not know the type; name it there, "
+                  "or use fetch_update or a function object");
+  }
+}
+
+template <class Type> inline constexpr bool has_components = false;
+template <class T, class Element> inline constexpr bool has_components<components_of<T, Element>> = true;
+
+template <class Op, class T> inline constexpr bool lacks_operation = !has_formula<Op, type_for<Op, T>>();
+template <class T> inline constexpr bool lacks_operation<void, T> = false;
+
+/// `Reduction` is the operation of a call that returns nothing, or `void`.
+template <class Reduction, class T>
+RECORDS_DETAIL_CONSTEXPR auto refuse_size() {
+  if constexpr (has_components<type_of<T>>) {
+    static_assert(never<T>,
+                  "no target has atomics of this size: store_* and reduce_* update such a vector component by "
+                  "component; for the whole of it, use atomic<T>, or give atomic_ref a lock_table");
+  } else if constexpr (lacks_operation<Reduction, T>) {
+    refuse_operation<Reduction, T>();
+  } else {
+    static_assert(never<T>, "no target has atomics of this size: use atomic<T>, or give atomic_ref a lock_table");
+  }
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_REFUSALS_HPP
+
+namespace records::detail {
+
+template <class T> using place_for = volatile_if<is_volatile<T>, direct_place<plain_t<T>>>;
+
+/// `Reduction` is the operation, if the place is only for a reduction with it.
+template <class Reduction = void, class T>
+RECORDS_DETAIL_FN constexpr place_for<T> place_of(T* address) {
+  static_assert(is_copyable<plain_t<T>>, "an atomic object must be trivially copyable");
+  if constexpr (!is_cell_size<sizeof(T)> && !goes_by_field<Reduction, type_of<T>>) refuse_size<Reduction, plain_t<T>>();
+  return place_for<T>{direct_place<plain_t<T>>{const_cast<plain_t<T>*>(address)}};
+}
+
+template <class Reduction = void, class T>
+RECORDS_DETAIL_FN constexpr place_for<T> writable_place_of(T* address) {
+  static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
+  return detail::place_of<Reduction>(address);
+}
+
+/// Stops the build if this pass cannot call an operation in plain C++.
+template <class Op, class T>
+RECORDS_DETAIL_FN void require_operation() {
+  backend::require_callable<operands_of<T>, Op>();
+  if constexpr (declares_identity<Op>) backend::require_callable<no_operands, Op>();
+}
+
+template <bool ReadOnly, class Call = void>
+struct loading {
+  static constexpr access kind = access::read;
+  template <class Other> using with_call = loading<ReadOnly, Other>;
+
+  template <class Place>
+  RECORDS_DETAIL_FN constexpr auto operator()(Place place) const {
+    if constexpr (constant::can_hold<typename Place::value_type>) {
+      if (__builtin_is_constant_evaluated()) return constant::load(place);
+    }
+    return place.template load<Call, ReadOnly>();
+  }
+};
+
+template <class Call = void>
+struct storing {
+  static constexpr access kind = access::write;
+  template <class Other> using with_call = storing<Other>;
+
+  template <class Place, class T>
+  RECORDS_DETAIL_FN constexpr void operator()(Place place, const T& value) const {
+    if constexpr (constant::can_hold<T>) {
+      if (__builtin_is_constant_evaluated()) return void(constant::exchange(place, value));
+    }
+    place.template store<Call>(value);
+  }
+};
+
+template <class Call = void>
+struct exchanging {
+  static constexpr access kind = access::read_write;
+  template <class Other> using with_call = exchanging<Other>;
+
+  template <class Place, class T>
+  RECORDS_DETAIL_FN constexpr T operator()(Place place, const T& value) const {
+    if constexpr (constant::can_hold<T>) {
+      if (__builtin_is_constant_evaluated()) return constant::exchange(place, value);
+    }
+    return place.template exchange<Call>(value);
+  }
+};
+
+template <class Call = void>
+struct comparing {
+  static constexpr access kind = access::compare;
+  template <class Other> using with_call = comparing<Other>;
+
+  template <class Place, class T>
+  RECORDS_DETAIL_FN constexpr bool operator()(Place place, T& expected, const T& desired) const {
+    if constexpr (constant::can_hold<T>) {
+      if (__builtin_is_constant_evaluated()) return constant::compare_exchange(place, expected, desired);
+    }
+    return place.template compare_exchange<Call>(expected, desired);
+  }
+};
+
+template <class Call = void>
+struct updating {
+  static constexpr access kind = access::read_write;
+  template <class Other> using with_call = updating<Other>;
+
+  template <class Place, class Function>
+  RECORDS_DETAIL_FN auto operator()(Place place, Function& function) const {
+    backend::require_callable<typename Place::value_type, Function>();
+    return place.template fetch_update<Call>(function);
+  }
+};
+
+template <class Call = void>
+struct fencing {
+  static constexpr access kind = access::read_write;
+  template <class Other> using with_call = fencing<Other>;
+
+  RECORDS_DETAIL_FN constexpr void operator()() const {
+    if (!__builtin_is_constant_evaluated()) backend::fence<Call::order, Call::scope>();
+  }
+};
+
+// Classes, because every signature that names an alias pays for its whole definition at each include.
+template <class T> struct difference : choose<is_pointer<plain_t<T>>, ptrdiff_t, plain_t<T>> {};
+template <class Op, class T> struct operand_of : choose_t<formula<Op>::offsets_pointers, difference<T>, plain<T>> {};
+template <class T> using difference_t = typename difference<T>::type;
+template <class Op, class T> using operand_t = typename operand_of<Op, T>::type;
+
+enum class returns { old_value, new_value, nothing };
+
+template <class Op, returns Returns, class Call = void>
+struct modifying {
+  static constexpr access kind = Returns == returns::nothing ? access::write : access::read_write;
+  template <class Other> using with_call = modifying<Op, Returns, Other>;
+
+  template <class Place, class Operand>
+  RECORDS_DETAIL_FN constexpr auto operator()(Place place, const Operand& operand) const {
+    using T = typename Place::value_type;
+    if constexpr (!has_formula<Op, type_for<Op, T>>()) {
+      refuse_operation<Op, T>();
+      return detail::read(place.object);
+    } else {
+      if constexpr (formula<Op>::is_plain) require_operation<Op, T>();
+      using type = planned_type<Op, T>;
+      if constexpr (constant::can_hold<T> && sizeof(Operand) == sizeof(typename type::bits)) {
+        if (__builtin_is_constant_evaluated()) return in_constant(place, operand);
+      }
+      const auto bits = to_operand<T, typename type::bits>(operand);
+      if constexpr (Returns == returns::nothing) {
+        place.template modify<Op, type, typename Call::template with_form<form_id::store>>(bits);
+      } else if constexpr (Returns == returns::old_value) {
+        return place.template modify<Op, type, Call>(bits);
+      } else {
+        const auto old = detail::bit_cast<typename type::bits>(place.template modify<Op, type, Call>(bits));
+        return detail::bit_cast<T>(result_of<Op, type>(old, bits));
+      }
+    }
+  }
+
+  template <class Place, class Operand>
+  static RECORDS_DETAIL_FN constexpr auto in_constant(Place place, const Operand& operand) {
+    const auto next = constant::result<Op>(constant::load(place), operand);
+    [[maybe_unused]] const auto old = constant::exchange(place, next);
+    if constexpr (Returns != returns::nothing) return Returns == returns::old_value ? old : next;
+  }
+
+  template <class T, class Bits, class Operand>
+  static RECORDS_DETAIL_FN Bits to_operand(const Operand& operand) {
+    if constexpr (is_same<T, Operand>) return detail::bit_cast<Bits>(operand);
+    else return static_cast<Bits>(operand) * sizeof(*T{});
+  }
+};
+
+template <class Op> using fetching_old = modifying<Op, returns::old_value>;
+template <class Op> using fetching_new = modifying<Op, returns::new_value>;
+template <class Op> using reducing = modifying<Op, returns::nothing>;
+
+/// The action of `reduce_*`: a relaxed `store_*` with the policies that are never much slower.
+template <class Op, class Defaults = default_call<thread_scope_device>, class... Options>
+RECORDS_DETAIL_FN constexpr auto reduction(Options...) {
+  using relaxed = typename Defaults::template with_order<memory_order::relaxed>;
+  using checked = resolved<access::write, relaxed, Options...>;
+  using asked = typename checked::asked;
+  static_assert(asked::order == memory_order::relaxed && checked::run_time == 0,
+                "reduce_* is always relaxed; for an order, use store_* with policy::contended");
+  using eager = typename asked::template with_policies<asked::policies | contended_bit | read_cached_bit>;
+  return modifying<Op, returns::nothing, eager>{};
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_ACTIONS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_QUERIES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_QUERIES_HPP
+// The plan, as constants. They are the same in every compiler pass.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_LOWERING_OF_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_LOWERING_OF_HPP
+// The lowering of a call on any type, also on one that is not a single cell.
+
+
+namespace records::detail {
+
+/// Whether only a lock makes the call atomic, on any target.
+template <class Op, class Type, form_id Form>
+inline constexpr bool needs_lock =
+    is_whole_value<Type> && !is_cell_size<sizeof(typename Type::value)> && !(goes_by_field<Op, Type> && Form != form_id::fetch);
+
+template <class Target, class Call, class... Steps>
+RECORDS_DETAIL_CONSTEXPR lowering slowest_field(field_steps<Steps...>) {
+  const lowering each[] = {route_of<Target, typename Steps::operation, planned_field<Steps>, Call>().kind...};
+  lowering slowest = lowering::rewrite;
+  for (const lowering kind : each) slowest = kind > slowest ? kind : slowest;
+  return slowest;
+}
+
+template <class Target, class Op, class Type, class Call>
+RECORDS_DETAIL_CONSTEXPR lowering lowering_of() {
+  if constexpr (needs_lock<Op, Type, Call::form>) return lowering::locked;
+  else if constexpr (goes_by_field<Op, Type> && Call::form != form_id::fetch) return slowest_field<Target, Call>(steps_of<Op, Type>{});
+  else return route_of<Target, Op, Type, Call>().kind;
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_LOWERING_OF_HPP
+
+namespace records {
+namespace detail {
+
+template <class Op>
+inline constexpr bool is_primitive = is_same<Op, op::load> || is_same<Op, op::store> ||
+                                     is_same<Op, op::exchange> || is_same<Op, op::compare_exchange>;
+
+template <class Op, class T, class Target, class... Options>
+RECORDS_DETAIL_CONSTEXPR lowering find_lowering() {
+  constexpr bool reduces = chosen<family::form, Options...>(form_id::fetch) == form_id::reduce;
+  using asked = amended_t<default_call<reduces ? thread_scope_device : thread_scope_system>, Options...>;
+  if constexpr (!is_primitive<Op>) {
+    if constexpr (has_formula<Op, type_for<Op, T>>()) return lowering_of<Target, Op, planned_type<Op, T>, asked>();
+    else return lowering::unavailable;
+  } else if constexpr (!is_copyable<T>) {
+    return lowering::unavailable;
+  } else if constexpr (!is_cell_size<sizeof(T)>) {
+    return lowering::locked;
+  } else {
+    return route_of<Target, Op, unsigned_type<T>, asked>().kind;
+  }
+}
+
+}  // namespace detail
+
+/// Whether the operation exists for `T`, on the targets that `T` is not too wide for.
+template <class Op, class T>
+inline constexpr bool is_supported_v =
+    detail::is_primitive<Op> ? detail::is_copyable<detail::plain_t<T>> : detail::has_formula<Op, detail::type_for<Op, T>>();
+
+/// How a call is carried out on a target. `Options` are the types of its tags, and `form::store_t` or
+/// `form::reduce_t` asks about that form. Without a space, it is the slower of the lowerings for global and shared memory.
+/// A size that is no power of two is `locked`, as for `atomic_ref`; `atomic<T>` would widen it.
+template <class Op, class T, class Target, class... Options>
+inline constexpr lowering lowering_v = detail::find_lowering<Op, detail::plain_t<T>, Target, Options...>();
+
+/// Whether that call is one instruction, besides the fences that its order needs.
+template <class Op, class T, class Target, class... Options>
+inline constexpr bool is_native_v = lowering_v<Op, T, Target, Options...> == lowering::native;
+
+}  // namespace records
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_QUERIES_HPP
+
+namespace records::detail {
+
+struct a_const_object_can_be_loaded_and_waited_on_but_not_modified;
+struct this_operation_does_not_exist_for_this_type;
+
+template <class Object>
+using written_t = choose_t<is_const<Object>, a_const_object_can_be_loaded_and_waited_on_but_not_modified, plain_t<Object>>;
+
+/// Of the types that a pointer can point to, only a function does not take `const`.
+template <class T> inline constexpr bool has_no_stride = false;
+template <class T> inline constexpr bool has_no_stride<T*> = is_same<plain_t<T>, void> || !is_const<const T>;
+
+template <class Op, class T>
+inline constexpr bool applies = !is_primitive<Op> && is_supported_v<Op, T> && !(formula<Op>::offsets_pointers && has_no_stride<T>);
+
+template <class Op, class Object>
+struct member_operand : choose<applies<Op, plain_t<Object>>, operand_t<Op, Object>, this_operation_does_not_exist_for_this_type> {};
+template <class Op, class Object>
+struct member_operand<Op, const Object> : type_is<written_t<const Object>> {};
+
+/// Whether `++` or `--` applies, which takes an operand that can be made from 1.
+template <class Op, class Object, class = void> inline constexpr bool counts = false;
+template <class Op, class Object>
+inline constexpr bool counts<Op, Object, void_t<decltype(difference_t<Object>(1))>> = !is_const<Object> && applies<Op, plain_t<Object>>;
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_APPLICABILITY_HPP
+
 #ifndef RECORDS_DETAIL_HAS_DETAIL_API_WAITING_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_API_WAITING_HPP
 // Waiting for a value, and waking those who wait.
@@ -9495,160 +10461,6 @@ RECORDS_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
 }  // namespace records
 #endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_POLLING_HPP
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_API_ACTIONS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_API_ACTIONS_HPP
-// What each public function does to a place. `with` resolves the options, and gives an action its `Call`.
-
-
-namespace records::detail {
-
-/// `Reduction` is the operation, if the place is only for a reduction with it.
-template <class Reduction = void, class T>
-RECORDS_DETAIL_FN direct_place<plain_t<T>> place_of(T* address) {
-  static_assert(is_copyable<plain_t<T>>, "an atomic object must be trivially copyable");
-  static_assert(is_cell_size<sizeof(T)> || goes_by_field<Reduction, type_of<T>>,
-                "no target has atomics of this size: use atomic<T>, or give atomic_ref a lock_table");
-  return {const_cast<plain_t<T>*>(address)};
-}
-
-template <class Reduction = void, class T>
-RECORDS_DETAIL_FN direct_place<plain_t<T>> writable_place_of(T* address) {
-  static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
-  return detail::place_of<Reduction>(address);
-}
-
-/// Stops the build if this pass cannot call an operation in plain C++.
-template <class Op, class T>
-RECORDS_DETAIL_FN void require_operation() {
-  backend::require_callable<operands_of<T>, Op>();
-  if constexpr (declares_identity<Op>) backend::require_callable<no_operands, Op>();
-}
-
-template <bool ReadOnly, class Call = void>
-struct loading {
-  static constexpr access kind = access::read;
-  template <class Other> using with_call = loading<ReadOnly, Other>;
-
-  template <class Place>
-  RECORDS_DETAIL_FN auto operator()(Place place) const { return place.template load<Call, ReadOnly>(); }
-};
-
-template <class Call = void>
-struct storing {
-  static constexpr access kind = access::write;
-  template <class Other> using with_call = storing<Other>;
-
-  template <class Place, class T>
-  RECORDS_DETAIL_FN void operator()(Place place, const T& value) const { place.template store<Call>(value); }
-};
-
-template <class Call = void>
-struct exchanging {
-  static constexpr access kind = access::read_write;
-  template <class Other> using with_call = exchanging<Other>;
-
-  template <class Place, class T>
-  RECORDS_DETAIL_FN T operator()(Place place, const T& value) const { return place.template exchange<Call>(value); }
-};
-
-template <class Call = void>
-struct comparing {
-  static constexpr access kind = access::compare;
-  template <class Other> using with_call = comparing<Other>;
-
-  template <class Place, class T>
-  RECORDS_DETAIL_FN bool operator()(Place place, T& expected, const T& desired) const {
-    return place.template compare_exchange<Call>(expected, desired);
-  }
-};
-
-template <class Call = void>
-struct updating {
-  static constexpr access kind = access::read_write;
-  template <class Other> using with_call = updating<Other>;
-
-  template <class Place, class Function>
-  RECORDS_DETAIL_FN auto operator()(Place place, Function& function) const {
-    backend::require_callable<typename Place::value_type, Function>();
-    return place.template fetch_update<Call>(function);
-  }
-};
-
-template <class Call = void>
-struct fencing {
-  static constexpr access kind = access::read_write;
-  template <class Other> using with_call = fencing<Other>;
-
-  RECORDS_DETAIL_FN void operator()() const { backend::fence<Call::order, Call::scope>(); }
-};
-
-// Classes, because every signature that names an alias pays for its whole definition at each include.
-template <class T> struct difference : choose<is_pointer<plain_t<T>>, ptrdiff_t, plain_t<T>> {};
-template <class Op, class T> struct operand_of : choose_t<formula<Op>::offsets_pointers, difference<T>, plain<T>> {};
-template <class T> using difference_t = typename difference<T>::type;
-template <class Op, class T> using operand_t = typename operand_of<Op, T>::type;
-
-enum class returns { old_value, new_value, nothing };
-
-template <class Op, returns Returns, class Call = void>
-struct modifying {
-  static constexpr access kind = Returns == returns::nothing ? access::write : access::read_write;
-  template <class Other> using with_call = modifying<Op, Returns, Other>;
-
-  template <class Place, class Operand>
-  RECORDS_DETAIL_FN auto operator()(Place place, const Operand& operand) const {
-    using T = typename Place::value_type;
-    if constexpr (formula<Op>::is_plain && !has_formula<Op, type_for<Op, T>>()) {
-      static_assert(never<T>,
-                    "this operation does not exist for this type: Op must be a tag of op::, or a function object "
-                    "that takes (old, operand) and returns the new value");
-      return detail::read(place.object);
-    } else if constexpr (!has_formula<Op, type_for<Op, T>>()) {
-      static_assert(never<T>,
-                    "this operation does not exist for this type; half-precision and complex types need their "
-                    "header, and fetch_update takes any type");
-      return detail::read(place.object);
-    } else {
-      if constexpr (formula<Op>::is_plain) require_operation<Op, T>();
-      using type = planned_type<Op, T>;
-      const auto bits = to_operand<T, typename type::bits>(operand);
-      if constexpr (Returns == returns::nothing) {
-        place.template modify<Op, type, typename Call::template with_form<form_id::store>>(bits);
-      } else if constexpr (Returns == returns::old_value) {
-        return place.template modify<Op, type, Call>(bits);
-      } else {
-        const auto old = detail::bit_cast<typename type::bits>(place.template modify<Op, type, Call>(bits));
-        return detail::bit_cast<T>(result_of<Op, type>(old, bits));
-      }
-    }
-  }
-
-  template <class T, class Bits, class Operand>
-  static RECORDS_DETAIL_FN Bits to_operand(const Operand& operand) {
-    if constexpr (is_same<T, Operand>) return detail::bit_cast<Bits>(operand);
-    else return static_cast<Bits>(operand) * sizeof(*T{});
-  }
-};
-
-template <class Op> using fetching_old = modifying<Op, returns::old_value>;
-template <class Op> using fetching_new = modifying<Op, returns::new_value>;
-template <class Op> using reducing = modifying<Op, returns::nothing>;
-
-/// The action of `reduce_*`: a relaxed `store_*` with the policies that are never much slower.
-template <class Op, class Defaults = default_call<thread_scope_device>, class... Options>
-RECORDS_DETAIL_FN auto reduction(Options...) {
-  using relaxed = typename Defaults::template with_order<memory_order::relaxed>;
-  using checked = resolved<access::write, relaxed, Options...>;
-  using asked = typename checked::asked;
-  static_assert(asked::order == memory_order::relaxed && checked::run_time == 0,
-                "reduce_* is always relaxed; for an order, use store_* with policy::contended");
-  using eager = typename asked::template with_policies<asked::policies | contended_bit | read_cached_bit>;
-  return modifying<Op, returns::nothing, eager>{};
-}
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_API_ACTIONS_HPP
-
 namespace records {
 namespace detail {
 
@@ -9692,7 +10504,13 @@ RECORDS_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... opt
 }
 
 template <bool ReadOnly, class Defaults, class Place, class T, class... Options>
-RECORDS_DETAIL_FN wait_result<Options...> wait_for_change(Place place, const T& old, Options... options) {
+RECORDS_DETAIL_FN constexpr wait_result<Options...> wait_for_change(Place place, const T& old, Options... options) {
+  if constexpr (constant::can_hold<T>) {
+    // A wait that would never end goes on to what is no constant.
+    if (__builtin_is_constant_evaluated() && !constant::same_value(constant::load(place), old)) {
+      return static_cast<wait_result<Options...>>(true);
+    }
+  }
   const differs_from<T> changed{old};
   return static_cast<wait_result<Options...>>(changed(detail::wait_at<ReadOnly, Defaults>(place, changed, options...)));
 }
@@ -9702,7 +10520,7 @@ RECORDS_DETAIL_FN wait_result<Options...> wait_for_change(Place place, const T& 
 /// Returns once `*address` differs from `old`. The order is `relaxed`, `acquire` or `seq_cst`. It also takes
 /// a `backoff`, and a `time_limit`, with which it returns whether the value differs.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::wait_result<Options...> wait(T* address, detail::plain_t<T> old, Options... options) {
+RECORDS_DETAIL_FN constexpr detail::wait_result<Options...> wait(T* address, detail::plain_t<T> old, Options... options) {
   return detail::wait_for_change<detail::is_const<T>, detail::default_call<>>(detail::place_of(address), old, options...);
 }
 
@@ -9716,14 +10534,14 @@ RECORDS_DETAIL_FN detail::plain_t<T> wait_until(T* address, Predicate predicate,
 
 /// Wakes at least one of this process's threads that wait on `address`. Other waiters see the store by themselves.
 template <class T>
-RECORDS_DETAIL_FN void notify_one(T* address) {
-  detail::shared_beds<detail::backend>::notify(address);
+RECORDS_DETAIL_FN constexpr void notify_one(T* address) {
+  if (!__builtin_is_constant_evaluated()) detail::shared_beds<detail::backend>::notify(address);
 }
 
 /// Wakes all of this process's threads that wait on `address`. Other waiters see the store by themselves.
 template <class T>
-RECORDS_DETAIL_FN void notify_all(T* address) {
-  detail::shared_beds<detail::backend>::notify(address);
+RECORDS_DETAIL_FN constexpr void notify_all(T* address) {
+  if (!__builtin_is_constant_evaluated()) detail::shared_beds<detail::backend>::notify(address);
 }
 
 }  // namespace records
@@ -9731,16 +10549,33 @@ RECORDS_DETAIL_FN void notify_all(T* address) {
 
 namespace records::detail {
 
-template <class Self, class T, class Defaults>
+template <class Self, class Object, class Defaults>
 class reference_members {
-  RECORDS_DETAIL_FN auto source() const { return static_cast<const Self*>(this)->place(); }
-  RECORDS_DETAIL_FN auto target() const { return static_cast<const Self*>(this)->writable_place(); }
+  using T = plain_t<Object>;
+
+  RECORDS_DETAIL_FN constexpr auto source() const {
+    const auto* const self = static_cast<const Self*>(this);
+    return volatile_if<is_volatile<Object>, decltype(self->place())>{self->place()};
+  }
+
+  // A member that does not apply has a parameter that nothing converts to; see applicability.hpp.
+  // nvcc's message quotes the declaration alone, so these names give the reason too.
+  using if_not_const = written_t<Object>;
+  template <class Op> using if_supported_and_not_const = typename member_operand<Op, Object>::type;
+  using add_if_supported_and_not_const = if_supported_and_not_const<op::add>;
+  using or_if_supported_and_not_const = if_supported_and_not_const<op::bit_or>;
+  using min_if_supported_and_not_const = if_supported_and_not_const<op::min>;
+  using max_if_supported_and_not_const = if_supported_and_not_const<op::max>;
+  using log_add_exp_if_supported_and_not_const = if_supported_and_not_const<op::log_add_exp>;
+  using enclose_if_supported_and_not_const = if_supported_and_not_const<op::enclose>;
+  using tally_if_supported_and_not_const = if_supported_and_not_const<op::tally>;
+  using merge_if_supported_and_not_const = if_supported_and_not_const<op::merge>;
 
   /// What the operators give: the value, unless the default options name a form that has none.
   using assigned = choose_t<Defaults::form == form_id::fetch, T, void>;
 
   template <class Op, bool GivesOld = false, class Operand>
-  RECORDS_DETAIL_FN assigned assign(Operand operand) const {
+  RECORDS_DETAIL_FN constexpr assigned assign(Operand operand) const {
     if constexpr (Defaults::form == form_id::reduce) reduce_op<Op>(operand);
     else if constexpr (Defaults::form == form_id::store) store_op<Op>(operand);
     else if constexpr (GivesOld) return fetch_op<Op>(operand);
@@ -9753,269 +10588,269 @@ class reference_members {
 
   /// Reads the value. The order is `relaxed`, `acquire` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN T load(Options... options) const noexcept {
-    return with<loading<Self::read_only>, Defaults>(options...)(source());
+  RECORDS_DETAIL_FN constexpr T load(Options... options) const noexcept {
+    return with<loading<is_const<Object>>, Defaults>(options...)(source());
   }
   /// Reads the value with the default options.
-  RECORDS_DETAIL_FN operator T() const noexcept { return load(); }
+  RECORDS_DETAIL_FN constexpr operator T() const noexcept { return load(); }
 
   /// Writes the value. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store(T value, Options... options) const noexcept {
-    with<storing<>, Defaults>(options...)(target(), value);
+  RECORDS_DETAIL_FN constexpr void store(if_not_const value, Options... options) const noexcept {
+    with<storing<>, Defaults>(options...)(source(), value);
   }
 
   /// Writes the value and returns the old one.
   template <class... Options>
-  RECORDS_DETAIL_FN T exchange(T value, Options... options) const noexcept {
-    return with<exchanging<>, Defaults>(options...)(target(), value);
+  RECORDS_DETAIL_FN constexpr T exchange(if_not_const value, Options... options) const noexcept {
+    return with<exchanging<>, Defaults>(options...)(source(), value);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
-  RECORDS_DETAIL_FN bool compare_exchange_strong(T& expected, T desired, Options... options) const noexcept {
-    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
+  RECORDS_DETAIL_FN constexpr bool compare_exchange_strong(T& expected, if_not_const desired, Options... options) const noexcept {
+    return with<comparing<>, Defaults>(options...)(source(), expected, desired);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
-  RECORDS_DETAIL_FN bool compare_exchange_weak(T& expected, T desired, Options... options) const noexcept {
-    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
+  RECORDS_DETAIL_FN constexpr bool compare_exchange_weak(T& expected, if_not_const desired, Options... options) const noexcept {
+    return with<comparing<>, Defaults>(options...)(source(), expected, desired);
   }
 
   /// Replaces the value with `function(old)`, and returns `old`. See the free function.
-  template <class Function, class... Options>
+  template <class Function, class... Options, class Same = Object, class = require_t<!is_const<Same>>>
   RECORDS_DETAIL_FN T fetch_update(Function&& function, Options... options) const {
-    return with<updating<>, Defaults>(options...)(target(), function);
+    return with<updating<>, Defaults>(options...)(source(), function);
   }
 
   /// Returns once the value differs from `old`. See the free function.
   template <class... Options>
-  RECORDS_DETAIL_FN wait_result<Options...> wait(T old, Options... options) const noexcept {
-    return detail::wait_for_change<Self::read_only, Defaults>(source(), old, options...);
+  RECORDS_DETAIL_FN constexpr wait_result<Options...> wait(T old, Options... options) const noexcept {
+    return detail::wait_for_change<is_const<Object>, Defaults>(source(), old, options...);
   }
   /// Returns a value that satisfies `predicate`. See the free function.
   template <class Predicate, class... Options>
   RECORDS_DETAIL_FN T wait_until(Predicate predicate, Options... options) const {
     backend::require_callable<T, Predicate>();
-    return detail::wait_at<Self::read_only, Defaults>(source(), predicate, options...);
+    return detail::wait_at<is_const<Object>, Defaults>(source(), predicate, options...);
   }
   /// Wakes at least one waiter. See the free function.
-  RECORDS_DETAIL_FN void notify_one() const noexcept { ::records::notify_one(source().object); }
+  RECORDS_DETAIL_FN constexpr void notify_one() const noexcept { ::records::notify_one(source().object); }
   /// Wakes all waiters. See the free function.
-  RECORDS_DETAIL_FN void notify_all() const noexcept { ::records::notify_all(source().object); }
+  RECORDS_DETAIL_FN constexpr void notify_all() const noexcept { ::records::notify_all(source().object); }
 
   /// Applies the operation `Op`, such as `op::add`. Returns the old value.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN T fetch_op(operand_t<Op, T> operand, Options... options) const noexcept {
-    return with<fetching_old<Op>, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr T fetch_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
+    return with<fetching_old<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// As `fetch_op`, but returns the new value.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN T op_fetch(operand_t<Op, T> operand, Options... options) const noexcept {
-    return with<fetching_new<Op>, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr T op_fetch(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
+    return with<fetching_new<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN void store_op(operand_t<Op, T> operand, Options... options) const noexcept {
-    with<reducing<Op>, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr void store_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
+    with<reducing<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN void reduce_op(operand_t<Op, T> operand, Options... options) const noexcept {
-    reduction<Op, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr void reduce_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
+    reduction<Op, Defaults>(options...)(source(), operand);
   }
 
   /// Adds. Integers wrap. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_add(difference_type operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_add(add_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::add>(operand, options...);
   }
   /// As `fetch_add`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T add_fetch(difference_type operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T add_fetch(add_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::add>(operand, options...);
   }
   /// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_add(difference_type operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_add(add_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::add>(operand, options...);
   }
   /// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_add(difference_type operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_add(add_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::add>(operand, options...);
   }
   /// As `add_fetch`, or as the form among the default options.
   template <class = void>
-  RECORDS_DETAIL_FN assigned operator+=(difference_type operand) const noexcept { return assign<op::add>(operand); }
+  RECORDS_DETAIL_FN constexpr assigned operator+=(add_if_supported_and_not_const operand) const noexcept { return assign<op::add>(operand); }
   /// As `+= 1`.
-  template <class = void>
-  RECORDS_DETAIL_FN assigned operator++() const noexcept { return assign<op::add>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::add, Same>>>
+  RECORDS_DETAIL_FN constexpr assigned operator++() const noexcept { return assign<op::add>(difference_type(1)); }
   /// The same, but gives the old value.
-  template <class = void>
-  RECORDS_DETAIL_FN assigned operator++(int) const noexcept { return assign<op::add, true>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::add, Same>>>
+  RECORDS_DETAIL_FN constexpr assigned operator++(int) const noexcept { return assign<op::add, true>(difference_type(1)); }
 
   /// Sets the operand's bits. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_or(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_or(or_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::bit_or>(operand, options...);
   }
   /// As `fetch_or`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T or_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T or_fetch(or_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::bit_or>(operand, options...);
   }
   /// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_or(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_or(or_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::bit_or>(operand, options...);
   }
   /// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_or(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_or(or_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::bit_or>(operand, options...);
   }
   /// As `or_fetch`, or as the form among the default options.
   template <class = void>
-  RECORDS_DETAIL_FN assigned operator|=(T operand) const noexcept { return assign<op::bit_or>(operand); }
+  RECORDS_DETAIL_FN constexpr assigned operator|=(or_if_supported_and_not_const operand) const noexcept { return assign<op::bit_or>(operand); }
 
   /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_min(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_min(min_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::min>(operand, options...);
   }
   /// As `fetch_min`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T min_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T min_fetch(min_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::min>(operand, options...);
   }
   /// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_min(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_min(min_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::min>(operand, options...);
   }
   /// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_min(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_min(min_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::min>(operand, options...);
   }
 
   /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_max(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_max(max_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::max>(operand, options...);
   }
   /// As `fetch_max`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T max_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T max_fetch(max_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::max>(operand, options...);
   }
   /// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_max(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_max(max_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::max>(operand, options...);
   }
   /// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_max(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_max(max_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::max>(operand, options...);
   }
 
   /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
   /// old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_log_add_exp(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::log_add_exp>(operand, options...);
   }
   /// As `fetch_log_add_exp`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T log_add_exp_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T log_add_exp_fetch(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::log_add_exp>(operand, options...);
   }
   /// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_log_add_exp(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::log_add_exp>(operand, options...);
   }
   /// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would
   /// change nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_log_add_exp(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::log_add_exp>(operand, options...);
   }
 
   /// Reduces each field. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_enclose(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_enclose(enclose_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::enclose>(operand, options...);
   }
   /// As `fetch_enclose`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T enclose_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T enclose_fetch(enclose_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::enclose>(operand, options...);
   }
   /// As `fetch_enclose`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_enclose(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_enclose(enclose_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::enclose>(operand, options...);
   }
   /// The fastest `store_enclose`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_enclose(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_enclose(enclose_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::enclose>(operand, options...);
   }
 
   /// Reduces each field. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_tally(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_tally(tally_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::tally>(operand, options...);
   }
   /// As `fetch_tally`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T tally_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T tally_fetch(tally_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::tally>(operand, options...);
   }
   /// As `fetch_tally`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_tally(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_tally(tally_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::tally>(operand, options...);
   }
   /// The fastest `store_tally`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_tally(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_tally(tally_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::tally>(operand, options...);
   }
 
   /// Applies the formula of `merge`. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_merge(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_merge(merge_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::merge>(operand, options...);
   }
   /// As `fetch_merge`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T merge_fetch(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr T merge_fetch(merge_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::merge>(operand, options...);
   }
   /// As `fetch_merge`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_merge(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void store_merge(merge_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::merge>(operand, options...);
   }
   /// The fastest `store_merge`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_merge(T operand, Options... options) const noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_merge(merge_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::merge>(operand, options...);
   }
 };
@@ -10045,14 +10880,28 @@ template <class T>
 using reference_place = choose_t<!is_cell_size<sizeof(T)>, locked_place<T>,
                                  choose_t<sizeof(T) == 16, wide_place<T>, direct_place<T>>>;
 
+template <class From, class To>
+inline constexpr bool keeps_qualifiers = (is_const<To> || !is_const<From>) && (is_volatile<To> || !is_volatile<From>);
+
+/// Whether a `From*` converts to a `To*` by gaining qualifiers alone. Each level above one that gains must be `const`.
+/// It is spelled out, since nvcc allows more than that.
+template <class From, class To, bool MayGain = true, class PlainFrom = plain_t<From>, class PlainTo = plain_t<To>>
+inline constexpr bool only_gains_qualifiers =
+    is_same<From, To> || (MayGain && is_same<PlainFrom, PlainTo> && keeps_qualifiers<From, To>);
+template <class From, class To, bool MayGain, class A, class B>
+inline constexpr bool only_gains_qualifiers<From, To, MayGain, A*, B*> =
+    is_same<From, To> || (MayGain && keeps_qualifiers<From, To> && only_gains_qualifiers<A, B, is_const<To>>);
+template <class From, class To, bool MayGain, class A, class B, class Class>
+inline constexpr bool only_gains_qualifiers<From, To, MayGain, A Class::*, B Class::*> =
+    is_same<From, To> || (MayGain && keeps_qualifiers<From, To> && only_gains_qualifiers<A, B, is_const<To>>);
+
 }  // namespace detail
 
 /// Atomic access to an object that lives elsewhere, as `std::atomic_ref`. `T` may be `const` or `volatile`.
 /// `Defaults` are the types of order, space and policy tags, which a call's own tags override. With
 /// `form::reduce_t` or `form::store_t` among them, `+=` and its likes call that form and give no value.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
-class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, detail::plain_t<T>,
-                                                    detail::defaults_t<Scope, Defaults...>> {
+class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   using value = detail::plain_t<T>;
   static_assert(detail::is_copyable<value>, "an atomic object must be trivially copyable");
 
@@ -10063,13 +10912,16 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   static constexpr bool is_always_lock_free = detail::is_cell_size<sizeof(T)> && sizeof(T) <= 8;
 
   /// A lock-free reference. It does not build for a target that the object is too wide for.
-  RECORDS_DETAIL_FN explicit atomic_ref(T& object) noexcept : place_{} {
+  // As a template, it stays out of an explicit instantiation for such an object.
+  template <class = void>
+  RECORDS_DETAIL_FN constexpr explicit atomic_ref(T& object) noexcept : place_{} {
     place_.object = detail::place_of(detail::address_of(object)).object;
     if constexpr (sizeof(T) == 16) {
       using detail::backend, detail::bits128;
+      if (__builtin_is_constant_evaluated()) return;
       if constexpr (!detail::is_available<backend, bits128>) {
         backend::refuse_too_wide();
-      } else if constexpr (read_only && !detail::has_instruction<backend, op::load, bits128, detail::default_call<>>) {
+      } else if constexpr (detail::is_const<T> && !detail::has_instruction<backend, op::load, bits128, detail::default_call<>>) {
         backend::refuse_const_load();
       }
     }
@@ -10081,27 +10933,29 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
     if constexpr (!is_always_lock_free) place_.lock = table.lock_for(place_.object);
   }
 
-  /// Adds `const` or `volatile`.
-  template <class Other, class = detail::require_t<detail::is_same<detail::plain_t<Other>, value>>,
-            class = decltype(static_cast<T*>(static_cast<Other*>(nullptr)))>
-  RECORDS_DETAIL_FN atomic_ref(const atomic_ref<Other, Scope, Defaults...>& other) noexcept
-      : place_(other.place_) {}
+  /// Adds `const` or `volatile`, also to what a pointer points to.
+  template <class Other, class = detail::require_t<detail::only_gains_qualifiers<Other, T>>>
+  RECORDS_DETAIL_FN constexpr atomic_ref(const atomic_ref<Other, Scope, Defaults...>& other) noexcept : place_{} {
+    place_.object = const_cast<value*>(other.place_.object);
+    if constexpr (!is_always_lock_free) place_.lock = other.place_.lock;
+  }
 
   explicit atomic_ref(T&&) = delete;
   atomic_ref(const atomic_ref&) = default;
   atomic_ref& operator=(const atomic_ref&) = delete;
 
   /// Stores with the default options.
-  RECORDS_DETAIL_FN value operator=(value desired) const noexcept {
+  template <class = void>
+  RECORDS_DETAIL_FN constexpr value operator=(detail::written_t<T> desired) const noexcept {
     this->store(desired);
     return desired;
   }
 
   /// The object's address.
-  RECORDS_DETAIL_FN T* address() const noexcept { return place_.object; }
+  RECORDS_DETAIL_FN constexpr T* address() const noexcept { return place_.object; }
 
   /// False if this reference takes a lock.
-  RECORDS_DETAIL_FN bool is_lock_free() const noexcept {
+  RECORDS_DETAIL_FN constexpr bool is_lock_free() const noexcept {
     if constexpr (is_always_lock_free) return true;
     else return place_.lock == nullptr;
   }
@@ -10110,13 +10964,7 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
   template <class, class, class> friend class detail::reference_members;
   template <class, thread_scope, class...> friend class atomic_ref;
 
-  static constexpr bool read_only = detail::is_const<T>;
-
-  RECORDS_DETAIL_FN auto place() const { return place_; }
-  RECORDS_DETAIL_FN auto writable_place() const {
-    static_assert(!read_only, "a const object can be loaded and waited on, but not modified");
-    return place_;
-  }
+  RECORDS_DETAIL_FN constexpr auto place() const { return place_; }
 
   detail::reference_place<value> place_;
 };
@@ -10124,23 +10972,238 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
 }  // namespace records
 #endif  // RECORDS_DETAIL_HAS_DETAIL_API_ATOMIC_REF_HPP
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_API_OBJECT_MEMBERS_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_API_OBJECT_MEMBERS_HPP
-// The members of `atomic`. A `volatile` member also serves objects that are not, so none needs a twin.
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_ATOMIC_STORAGE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_ATOMIC_STORAGE_HPP
+// How an `atomic<T>` holds its value, and what it holds at first.
 
 
 namespace records::detail {
 
-template <class Self, class T, class Defaults>
+/// `T()`. In C++17, braces make a constant of an aggregate that initialises only some of its members.
+RECORDS_NO_EXEC_CHECK
+template <class T>
+RECORDS_DETAIL_CONSTEXPR T value_initialised() {
+  if constexpr (__is_aggregate(T)) return T{};
+  else return T();
+}
+
+template <class T, class = void> inline constexpr bool has_two_parts = false;
+template <class T>
+inline constexpr bool has_two_parts<T, require_t<sizeof(T) == sizeof(T().real()) + sizeof(T().imag())>> = true;
+
+/// It is a constant only if the answer is known. A pointer and a `std::complex` cannot be turned into bytes.
+struct zero_test {
+  bool all_zero = true;
+
+  RECORDS_NO_EXEC_CHECK
+  template <class T>
+  RECORDS_DETAIL_CONSTEXPR void operator()(const T& part) {
+    if constexpr (is_c_array<T>) {
+      for (const auto& element : part) (*this)(element);
+    } else if constexpr (is_pointer<T>) {
+      all_zero = all_zero && part == nullptr;
+    } else if constexpr (has_two_parts<T>) {
+      (*this)(part.real()), (*this)(part.imag());
+#ifdef RECORDS_DETAIL_DUMP_STRUCT
+    } else if constexpr (has_visible_members<T> && !shows_padding<T>) {
+      detail::for_each_member(part, *this);
+#endif
+    } else {
+      const bytes_of<T> bytes = constant::value_bytes(part);
+      for (const bits8 byte : bytes.items) all_zero = all_zero && byte == 0;
+    }
+  }
+
+  template <class T> RECORDS_DETAIL_CONSTEXPR void bit_field(T value) { (*this)(value); }
+
+  template <class T>
+  static RECORDS_DETAIL_CONSTEXPR bool passes() {
+    zero_test test;
+    test(value_initialised<T>());
+    return test.all_zero;
+  }
+};
+
+/// A compiler keeps its first answer, so a question that is asked again `Later` must look new.
+template <class T, bool Later = false, class = void, bool = __is_aggregate(T)> inline constexpr bool starts_constant = false;
+template <class T, bool Later> inline constexpr bool starts_constant<T, Later, require_t<(void(T{}), true)>, true> = true;
+template <class T, bool Later> inline constexpr bool starts_constant<T, Later, require_t<(void(T()), true)>, false> = true;
+template <class T, class = void> inline constexpr bool starts_as_zeros = false;
+template <class T> inline constexpr bool starts_as_zeros<T, require_t<zero_test::passes<T>()>> = true;
+
+// A class cannot be constructed until the class around it is complete, if it has member initialisers. An overload that
+// takes it is a candidate all the same, and so makes this call ambiguous.
+template <class T>
+struct rival_overloads {
+  struct other {};
+  static RECORDS_HOST_DEVICE void take(T);
+  static RECORDS_HOST_DEVICE void take(other);
+};
+template <class T, class = void> inline constexpr bool declares_default = true;
+template <class T> inline constexpr bool declares_default<T, decltype(rival_overloads<T>::take({}))> = false;
+
+/// Of a class that cannot be constructed, whether that may change. An aggregate that takes braces has a `const` member.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR bool may_be_unfinished() {
+  if constexpr (__is_aggregate(T)) return !starts_constant<T>;
+  else return declares_default<T>;
+}
+
+/// What the default constructor does.
+enum class start {
+  /// Nothing, or what `T`'s own does if that is no constant. An empty one still allows `__shared__`.
+  as_member,
+  /// It stores `T()`.
+  initialised,
+  /// Nothing, although `T` has no trivial constructor. The value is kept as bytes for that.
+  as_bytes,
+};
+
+template <class T>
+RECORDS_DETAIL_CONSTEXPR start start_of() {
+  // The order matters: of such an unfinished class, clang tells the truth only in its first answer.
+  if constexpr (!__is_trivially_copyable(T)) return start::as_bytes;
+  else if constexpr (!__is_constructible(T)) return may_be_unfinished<T>() ? start::initialised : start::as_bytes;
+  else if constexpr (__is_trivially_constructible(T)) return start::as_member;
+  else if constexpr (!starts_constant<T>) return start::as_member;
+  else return starts_as_zeros<T> ? start::as_bytes : start::initialised;
+}
+
+/// As a constant, `T()` serves device code even if the constructor is for the host alone.
+RECORDS_NO_EXEC_CHECK
+template <class T>
+RECORDS_DETAIL_CONSTEXPR T first_value() {
+  if constexpr (starts_constant<T, true>) {
+    constexpr T first = value_initialised<T>();
+    return first;
+  } else if constexpr (__is_constructible(T)) {
+    return T();
+  } else {
+    return __builtin_bit_cast(T, bytes_of<T>{});
+  }
+}
+
+template <class T, start = start_of<T>()>
+struct holder {
+  T value;
+
+  holder() = default;
+  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
+
+  template <class Place>
+  RECORDS_DETAIL_FN constexpr Place fill(Place place) {
+    place.object = detail::address_of(value);
+    return place;
+  }
+};
+
+template <class T>
+struct holder<T, start::initialised> : holder<T, start::as_member> {
+  RECORDS_DETAIL_CONSTEXPR holder() noexcept : holder(first_value<T>()) {}
+  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
+};
+
+template <class T>
+struct holder<T, start::as_bytes> {
+  alignas(T) bytes_of<T> value;
+
+  holder() = default;
+  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
+
+  /// A constant, unless `T` has pointers.
+  static RECORDS_DETAIL_CONSTEXPR bytes_of<T> copy_of(const T& initial) {
+    if constexpr (__is_trivially_copyable(T)) {
+      return __builtin_is_constant_evaluated() ? constant::value_bytes(initial) : __builtin_bit_cast(bytes_of<T>, initial);
+    } else {
+      return detail::bit_cast<bytes_of<T>>(initial);
+    }
+  }
+
+  template <class Place>
+  RECORDS_DETAIL_FN constexpr constant::in_bytes<Place> fill(Place place) {
+    if (!__builtin_is_constant_evaluated()) place.object = static_cast<T*>(static_cast<void*>(&value));
+    return {place, &value};
+  }
+};
+
+/// Up to 16 bytes, the object is widened and aligned to a cell. It is `mutable` where a load may be a write, which
+/// read-only memory would not survive. Elsewhere it is not, since a constant expression could then not read it.
+template <class T, bool Locked = (sizeof(T) > 16), bool LoadMayWrite = (sizeof(T) > 8)>
+struct storage;
+
+template <class T>
+struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, false> {
+  holder<T> held;
+
+  storage() = default;
+  RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
+
+  RECORDS_DETAIL_FN constexpr auto place() { return held.fill(direct_place<T, sizeof(bits_t<sizeof(T)>)>{}); }
+};
+
+template <class T>
+struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, true> {
+  mutable holder<T> held;
+
+  storage() = default;
+  RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
+
+  RECORDS_DETAIL_FN constexpr auto place() { return held.fill(direct_place<T, sizeof(bits_t<sizeof(T)>)>{}); }
+};
+
+/// It starts as zero if the value starts as anything, so that the whole is a constant.
+template <class T, start = start_of<T>()> struct lock_of { bits32 word; };
+template <class T> struct lock_of<T, start::initialised> { bits32 word = 0; };
+
+template <class T>
+struct storage<T, true, true> {
+  mutable holder<T> held;
+  mutable lock_of<T> lock;
+
+  storage() = default;
+  RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial), lock{} {}
+
+  RECORDS_DETAIL_FN constexpr auto place() { return held.fill(locked_place<T>{nullptr, &lock.word}); }
+};
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_ATOMIC_STORAGE_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_OBJECT_MEMBERS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_OBJECT_MEMBERS_HPP
+// The members of `atomic`. A `volatile` member also serves objects that are not, so none needs a twin.
+// Twins would add half to the time that these members take to parse.
+
+
+namespace records::detail {
+
+template <class Self, class Object, class Defaults>
 class object_members {
-  RECORDS_DETAIL_FN auto source() const volatile { return static_cast<const volatile Self*>(this)->place(); }
-  RECORDS_DETAIL_FN auto target() volatile { return static_cast<volatile Self*>(this)->writable_place(); }
+  using T = plain_t<Object>;
+
+  RECORDS_DETAIL_FN constexpr auto source() const volatile {
+    const auto* const self = static_cast<const volatile Self*>(this);
+    return volatile_if<backend::volatile_is_free, decltype(self->place())>{self->place()};
+  }
+
+  // A member that does not apply has a parameter that nothing converts to; see applicability.hpp.
+  // nvcc's message quotes the declaration alone, so these names give the reason too.
+  using if_not_const = written_t<Object>;
+  template <class Op> using if_supported_and_not_const = typename member_operand<Op, Object>::type;
+  using add_if_supported_and_not_const = if_supported_and_not_const<op::add>;
+  using or_if_supported_and_not_const = if_supported_and_not_const<op::bit_or>;
+  using min_if_supported_and_not_const = if_supported_and_not_const<op::min>;
+  using max_if_supported_and_not_const = if_supported_and_not_const<op::max>;
+  using log_add_exp_if_supported_and_not_const = if_supported_and_not_const<op::log_add_exp>;
+  using enclose_if_supported_and_not_const = if_supported_and_not_const<op::enclose>;
+  using tally_if_supported_and_not_const = if_supported_and_not_const<op::tally>;
+  using merge_if_supported_and_not_const = if_supported_and_not_const<op::merge>;
 
   /// What the operators give: the value, unless the default options name a form that has none.
   using assigned = choose_t<Defaults::form == form_id::fetch, T, void>;
 
   template <class Op, bool GivesOld = false, class Operand>
-  RECORDS_DETAIL_FN assigned assign(Operand operand) volatile {
+  RECORDS_DETAIL_FN constexpr assigned assign(Operand operand) volatile {
     if constexpr (Defaults::form == form_id::reduce) reduce_op<Op>(operand);
     else if constexpr (Defaults::form == form_id::store) store_op<Op>(operand);
     else if constexpr (GivesOld) return fetch_op<Op>(operand);
@@ -10153,269 +11216,269 @@ class object_members {
 
   /// Reads the value. The order is `relaxed`, `acquire` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN T load(Options... options) const volatile noexcept {
-    return with<loading<Self::read_only>, Defaults>(options...)(source());
+  RECORDS_DETAIL_FN constexpr T load(Options... options) const volatile noexcept {
+    return with<loading<is_const<Object>>, Defaults>(options...)(source());
   }
   /// Reads the value with the default options.
-  RECORDS_DETAIL_FN operator T() const volatile noexcept { return load(); }
+  RECORDS_DETAIL_FN constexpr operator T() const volatile noexcept { return load(); }
 
   /// Writes the value. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store(T value, Options... options) volatile noexcept {
-    with<storing<>, Defaults>(options...)(target(), value);
+  RECORDS_DETAIL_FN constexpr void store(if_not_const value, Options... options) volatile noexcept {
+    with<storing<>, Defaults>(options...)(source(), value);
   }
 
   /// Writes the value and returns the old one.
   template <class... Options>
-  RECORDS_DETAIL_FN T exchange(T value, Options... options) volatile noexcept {
-    return with<exchanging<>, Defaults>(options...)(target(), value);
+  RECORDS_DETAIL_FN constexpr T exchange(if_not_const value, Options... options) volatile noexcept {
+    return with<exchanging<>, Defaults>(options...)(source(), value);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
-  RECORDS_DETAIL_FN bool compare_exchange_strong(T& expected, T desired, Options... options) volatile noexcept {
-    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
+  RECORDS_DETAIL_FN constexpr bool compare_exchange_strong(T& expected, if_not_const desired, Options... options) volatile noexcept {
+    return with<comparing<>, Defaults>(options...)(source(), expected, desired);
   }
 
   /// Writes `desired` if the value has the bits of `expected`, and otherwise copies it to `expected`.
   template <class... Options>
-  RECORDS_DETAIL_FN bool compare_exchange_weak(T& expected, T desired, Options... options) volatile noexcept {
-    return with<comparing<>, Defaults>(options...)(target(), expected, desired);
+  RECORDS_DETAIL_FN constexpr bool compare_exchange_weak(T& expected, if_not_const desired, Options... options) volatile noexcept {
+    return with<comparing<>, Defaults>(options...)(source(), expected, desired);
   }
 
   /// Replaces the value with `function(old)`, and returns `old`. See the free function.
-  template <class Function, class... Options>
+  template <class Function, class... Options, class Same = Object, class = require_t<!is_const<Same>>>
   RECORDS_DETAIL_FN T fetch_update(Function&& function, Options... options) volatile {
-    return with<updating<>, Defaults>(options...)(target(), function);
+    return with<updating<>, Defaults>(options...)(source(), function);
   }
 
   /// Returns once the value differs from `old`. See the free function.
   template <class... Options>
-  RECORDS_DETAIL_FN wait_result<Options...> wait(T old, Options... options) const volatile noexcept {
-    return detail::wait_for_change<Self::read_only, Defaults>(source(), old, options...);
+  RECORDS_DETAIL_FN constexpr wait_result<Options...> wait(T old, Options... options) const volatile noexcept {
+    return detail::wait_for_change<is_const<Object>, Defaults>(source(), old, options...);
   }
   /// Returns a value that satisfies `predicate`. See the free function.
   template <class Predicate, class... Options>
   RECORDS_DETAIL_FN T wait_until(Predicate predicate, Options... options) const volatile {
     backend::require_callable<T, Predicate>();
-    return detail::wait_at<Self::read_only, Defaults>(source(), predicate, options...);
+    return detail::wait_at<is_const<Object>, Defaults>(source(), predicate, options...);
   }
   /// Wakes at least one waiter. See the free function.
-  RECORDS_DETAIL_FN void notify_one() volatile noexcept { ::records::notify_one(source().object); }
+  RECORDS_DETAIL_FN constexpr void notify_one() volatile noexcept { ::records::notify_one(source().object); }
   /// Wakes all waiters. See the free function.
-  RECORDS_DETAIL_FN void notify_all() volatile noexcept { ::records::notify_all(source().object); }
+  RECORDS_DETAIL_FN constexpr void notify_all() volatile noexcept { ::records::notify_all(source().object); }
 
   /// Applies the operation `Op`, such as `op::add`. Returns the old value.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN T fetch_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    return with<fetching_old<Op>, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr T fetch_op(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    return with<fetching_old<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// As `fetch_op`, but returns the new value.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN T op_fetch(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    return with<fetching_new<Op>, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr T op_fetch(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    return with<fetching_new<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN void store_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    with<reducing<Op>, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr void store_op(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    with<reducing<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class Op, class... Options>
-  RECORDS_DETAIL_FN void reduce_op(operand_t<Op, T> operand, Options... options) volatile noexcept {
-    reduction<Op, Defaults>(options...)(target(), operand);
+  RECORDS_DETAIL_FN constexpr void reduce_op(if_supported_and_not_const<Op> operand, Options... options) volatile noexcept {
+    reduction<Op, Defaults>(options...)(source(), operand);
   }
 
   /// Adds. Integers wrap. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_add(difference_type operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_add(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::add>(operand, options...);
   }
   /// As `fetch_add`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T add_fetch(difference_type operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T add_fetch(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::add>(operand, options...);
   }
   /// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_add(difference_type operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_add(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::add>(operand, options...);
   }
   /// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_add(difference_type operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_add(add_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::add>(operand, options...);
   }
   /// As `add_fetch`, or as the form among the default options.
   template <class = void>
-  RECORDS_DETAIL_FN assigned operator+=(difference_type operand) volatile noexcept { return assign<op::add>(operand); }
+  RECORDS_DETAIL_FN constexpr assigned operator+=(add_if_supported_and_not_const operand) volatile noexcept { return assign<op::add>(operand); }
   /// As `+= 1`.
-  template <class = void>
-  RECORDS_DETAIL_FN assigned operator++() volatile noexcept { return assign<op::add>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::add, Same>>>
+  RECORDS_DETAIL_FN constexpr assigned operator++() volatile noexcept { return assign<op::add>(difference_type(1)); }
   /// The same, but gives the old value.
-  template <class = void>
-  RECORDS_DETAIL_FN assigned operator++(int) volatile noexcept { return assign<op::add, true>(difference_type(1)); }
+  template <class Same = Object, class = require_t<counts<op::add, Same>>>
+  RECORDS_DETAIL_FN constexpr assigned operator++(int) volatile noexcept { return assign<op::add, true>(difference_type(1)); }
 
   /// Sets the operand's bits. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_or(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_or(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::bit_or>(operand, options...);
   }
   /// As `fetch_or`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T or_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T or_fetch(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::bit_or>(operand, options...);
   }
   /// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_or(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_or(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::bit_or>(operand, options...);
   }
   /// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_or(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_or(or_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::bit_or>(operand, options...);
   }
   /// As `or_fetch`, or as the form among the default options.
   template <class = void>
-  RECORDS_DETAIL_FN assigned operator|=(T operand) volatile noexcept { return assign<op::bit_or>(operand); }
+  RECORDS_DETAIL_FN constexpr assigned operator|=(or_if_supported_and_not_const operand) volatile noexcept { return assign<op::bit_or>(operand); }
 
   /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_min(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_min(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::min>(operand, options...);
   }
   /// As `fetch_min`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T min_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T min_fetch(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::min>(operand, options...);
   }
   /// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_min(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_min(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::min>(operand, options...);
   }
   /// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_min(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_min(min_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::min>(operand, options...);
   }
 
   /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_max(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_max(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::max>(operand, options...);
   }
   /// As `fetch_max`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T max_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T max_fetch(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::max>(operand, options...);
   }
   /// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_max(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_max(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::max>(operand, options...);
   }
   /// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_max(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_max(max_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::max>(operand, options...);
   }
 
   /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
   /// old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_log_add_exp(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::log_add_exp>(operand, options...);
   }
   /// As `fetch_log_add_exp`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T log_add_exp_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T log_add_exp_fetch(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::log_add_exp>(operand, options...);
   }
   /// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_log_add_exp(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::log_add_exp>(operand, options...);
   }
   /// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would
   /// change nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_log_add_exp(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::log_add_exp>(operand, options...);
   }
 
   /// Reduces each field. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_enclose(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_enclose(enclose_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::enclose>(operand, options...);
   }
   /// As `fetch_enclose`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T enclose_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T enclose_fetch(enclose_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::enclose>(operand, options...);
   }
   /// As `fetch_enclose`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_enclose(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_enclose(enclose_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::enclose>(operand, options...);
   }
   /// The fastest `store_enclose`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_enclose(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_enclose(enclose_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::enclose>(operand, options...);
   }
 
   /// Reduces each field. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_tally(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_tally(tally_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::tally>(operand, options...);
   }
   /// As `fetch_tally`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T tally_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T tally_fetch(tally_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::tally>(operand, options...);
   }
   /// As `fetch_tally`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_tally(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_tally(tally_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::tally>(operand, options...);
   }
   /// The fastest `store_tally`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_tally(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_tally(tally_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::tally>(operand, options...);
   }
 
   /// Applies the formula of `merge`. Returns the old value.
   template <class... Options>
-  RECORDS_DETAIL_FN T fetch_merge(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T fetch_merge(merge_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return fetch_op<op::merge>(operand, options...);
   }
   /// As `fetch_merge`, but returns the new value.
   template <class... Options>
-  RECORDS_DETAIL_FN T merge_fetch(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T merge_fetch(merge_if_supported_and_not_const operand, Options... options) volatile noexcept {
     return op_fetch<op::merge>(operand, options...);
   }
   /// As `fetch_merge`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class... Options>
-  RECORDS_DETAIL_FN void store_merge(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void store_merge(merge_if_supported_and_not_const operand, Options... options) volatile noexcept {
     store_op<op::merge>(operand, options...);
   }
   /// The fastest `store_merge`: relaxed, and free to combine lanes and to skip a write that would change
   /// nothing.
   template <class... Options>
-  RECORDS_DETAIL_FN void reduce_merge(T operand, Options... options) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr void reduce_merge(merge_if_supported_and_not_const operand, Options... options) volatile noexcept {
     reduce_op<op::merge>(operand, options...);
   }
 };
@@ -10424,64 +11487,11 @@ class object_members {
 #endif  // RECORDS_DETAIL_HAS_DETAIL_API_OBJECT_MEMBERS_HPP
 
 namespace records {
-namespace detail {
-
-/// Holds a `T` and keeps a trivial default constructor.
-template <class T, bool = __is_trivially_constructible(T) && __is_trivially_copyable(T)>
-struct holder {
-  T value;
-
-  holder() = default;
-  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
-};
-
-template <class T>
-struct holder<T, false> {
-  using bytes = array<bits8, sizeof(T)>;
-  alignas(T) bytes value;
-
-  holder() = default;
-  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(bytes_of(initial)) {}
-
-  /// A constant, unless `T` has pointers or padding.
-  static RECORDS_DETAIL_CONSTEXPR bytes bytes_of(const T& initial) {
-    if constexpr (__is_trivially_copyable(T)) return __builtin_bit_cast(bytes, initial);
-    else return detail::bit_cast<bytes>(initial);
-  }
-};
-
-/// Up to 16 bytes, the object is widened and aligned to a cell.
-template <class T, bool Locked = (sizeof(T) > 16)>
-struct alignas(sizeof(bits_t<sizeof(T)>)) storage {
-  // Mutable, because a 16-byte load may be a write, which read-only memory would not survive.
-  mutable holder<T> held;
-
-  storage() = default;
-  RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
-
-  RECORDS_DETAIL_FN direct_place<T, sizeof(bits_t<sizeof(T)>)> place() const {
-    return {static_cast<T*>(static_cast<void*>(detail::address_of(held)))};
-  }
-};
-
-template <class T>
-struct storage<T, true> {
-  mutable holder<T> held;
-  mutable bits32 lock;
-
-  storage() = default;
-  RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial), lock(0) {}
-
-  RECORDS_DETAIL_FN locked_place<T> place() const {
-    return {static_cast<T*>(static_cast<void*>(detail::address_of(held))), &lock};
-  }
-};
-
-}  // namespace detail
 
 /// An atomic object, as `std::atomic`. `Defaults` are as for `atomic_ref`.
 ///
-/// The default constructor is trivial, so that it can be `__shared__`; `atomic<T>{}` is all zero bits.
+/// `atomic<T>{}` holds `T()`. Where that is all zero bits, the default constructor is trivial, so that the object can be
+/// `__shared__`.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   static_assert(detail::is_same<T, detail::plain_t<T>>, "write `const atomic<T>`, not `atomic<const T>`");
@@ -10499,29 +11509,38 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
   atomic& operator=(const atomic&) volatile = delete;
 
   /// Stores with the default options.
-  RECORDS_DETAIL_FN T operator=(T desired) noexcept {
+  RECORDS_DETAIL_FN constexpr T operator=(T desired) noexcept {
     this->store(desired);
     return desired;
   }
 
   /// Stores with the default options.
-  RECORDS_DETAIL_FN T operator=(T desired) volatile noexcept {
+  RECORDS_DETAIL_FN constexpr T operator=(T desired) volatile noexcept {
     this->store(desired);
     return desired;
   }
 
   /// The same as `is_always_lock_free`.
-  RECORDS_DETAIL_FN bool is_lock_free() const volatile noexcept { return is_always_lock_free; }
+  RECORDS_DETAIL_FN constexpr bool is_lock_free() const volatile noexcept { return is_always_lock_free; }
 
  private:
   template <class, class, class> friend class detail::object_members;
 
-  static constexpr bool read_only = false;
-
-  RECORDS_DETAIL_FN auto place() const volatile { return const_cast<const atomic*>(this)->storage_.place(); }
-  RECORDS_DETAIL_FN auto writable_place() volatile { return place(); }
+  RECORDS_DETAIL_FN constexpr auto place() const volatile { return const_cast<atomic*>(this)->storage_.place(); }
 
   detail::storage<T> storage_;
+};
+
+/// Room for an `atomic_flag` or an `atomic` that is never constructed, so that it can be `__shared__` whatever the
+/// object's constructor does. Store to the object, or clear it, before any other call.
+template <class Object>
+class storage_for {
+ public:
+  RECORDS_DETAIL_FN Object* operator->() noexcept { return static_cast<Object*>(static_cast<void*>(&bytes_)); }
+  RECORDS_DETAIL_FN Object& operator*() noexcept { return *operator->(); }
+
+ private:
+  alignas(Object) detail::bytes_of<Object> bytes_;
 };
 
 }  // namespace records
@@ -10541,35 +11560,35 @@ namespace records {
 
 /// Reads `*address`. The order is `relaxed`, `acquire` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> load(T* address, Options... options) {
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> load(T* address, Options... options) {
   return detail::with<detail::loading<detail::is_const<T>>>(options...)(detail::place_of(address));
 }
 
 /// Writes `*address`. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store(T* address, detail::plain_t<T> value, Options... options) {
+RECORDS_DETAIL_FN constexpr void store(T* address, detail::plain_t<T> value, Options... options) {
   detail::with<detail::storing<>>(options...)(detail::writable_place_of(address), value);
 }
 
 /// Writes `*address` and returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> exchange(T* address, detail::plain_t<T> value, Options... options) {
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> exchange(T* address, detail::plain_t<T> value, Options... options) {
   return detail::with<detail::exchanging<>>(options...)(detail::writable_place_of(address), value);
 }
 
 /// Writes `desired` if `*address` has the bits of `expected`, and otherwise copies it to `expected`.
 /// It fails only if the values differ. `on_failure(order)` gives the order of a failure.
 template <class T, class... Options>
-RECORDS_DETAIL_FN bool compare_exchange_strong(T* address, detail::plain_t<T>& expected,
-                                                 detail::plain_t<T> desired, Options... options) {
+RECORDS_DETAIL_FN constexpr bool compare_exchange_strong(T* address, detail::plain_t<T>& expected,
+                                                           detail::plain_t<T> desired, Options... options) {
   return detail::with<detail::comparing<>>(options...)(detail::writable_place_of(address), expected, desired);
 }
 
 /// Writes `desired` if `*address` has the bits of `expected`, and otherwise copies it to `expected`.
 /// It is allowed to fail although they are equal. `on_failure(order)` gives the order of a failure.
 template <class T, class... Options>
-RECORDS_DETAIL_FN bool compare_exchange_weak(T* address, detail::plain_t<T>& expected,
-                                               detail::plain_t<T> desired, Options... options) {
+RECORDS_DETAIL_FN constexpr bool compare_exchange_weak(T* address, detail::plain_t<T>& expected,
+                                                         detail::plain_t<T> desired, Options... options) {
   return detail::with<detail::comparing<>>(options...)(detail::writable_place_of(address), expected, desired);
 }
 
@@ -10583,31 +11602,31 @@ RECORDS_DETAIL_FN detail::plain_t<T> fetch_update(T* address, Function&& functio
 
 /// Orders the accesses around it, for the threads of the scope.
 template <class... Options>
-RECORDS_DETAIL_FN void fence(Options... options) {
+RECORDS_DETAIL_FN constexpr void fence(Options... options) {
   detail::with<detail::fencing<>>(options...)();
 }
 
 /// Applies the operation `Op`, such as `op::add` or a function object. Returns the old value.
 template <class Op, class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_old<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_op`, but returns the new value.
 template <class Op, class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> op_fetch(T* address, detail::operand_t<Op, T> operand, Options... options) {
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> op_fetch(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_new<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class Op, class T, class... Options>
-RECORDS_DETAIL_FN void store_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
+RECORDS_DETAIL_FN constexpr void store_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   detail::with<detail::reducing<Op>>(options...)(detail::writable_place_of<Op>(address), operand);
 }
 
 /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change nothing.
 template <class Op, class T, class... Options>
-RECORDS_DETAIL_FN void reduce_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
+RECORDS_DETAIL_FN constexpr void reduce_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   detail::reduction<Op>(options...)(detail::writable_place_of<Op>(address), operand);
 }
 
@@ -10620,38 +11639,45 @@ namespace records {
 class atomic_flag {
  public:
   RECORDS_DETAIL_CONSTEXPR atomic_flag() noexcept : word_(0) {}
+  /// Initialisation is not atomic.
+  RECORDS_DETAIL_CONSTEXPR atomic_flag(bool set) noexcept : word_(set ? 1 : 0) {}
   atomic_flag(const atomic_flag&) = delete;
   atomic_flag& operator=(const atomic_flag&) = delete;
+  atomic_flag& operator=(const atomic_flag&) volatile = delete;
 
   /// Whether the flag is set.
   template <class... Options>
-  RECORDS_DETAIL_FN bool test(Options... options) const volatile noexcept {
-    return ::records::load(&word_, options...) != 0;
+  RECORDS_DETAIL_FN constexpr bool test(Options... options) const volatile noexcept {
+    return ::records::load(word(), options...) != 0;
   }
 
   /// Sets the flag, and returns whether it was set before.
   template <class... Options>
-  RECORDS_DETAIL_FN bool test_and_set(Options... options) volatile noexcept {
-    return ::records::exchange(&word_, 1U, options...) != 0;
+  RECORDS_DETAIL_FN constexpr bool test_and_set(Options... options) volatile noexcept {
+    return ::records::exchange(word(), 1U, options...) != 0;
   }
 
   /// Clears the flag.
   template <class... Options>
-  RECORDS_DETAIL_FN void clear(Options... options) volatile noexcept {
-    ::records::store(&word_, 0U, options...);
+  RECORDS_DETAIL_FN constexpr void clear(Options... options) volatile noexcept {
+    ::records::store(word(), 0U, options...);
   }
 
   /// Returns once the flag differs from `old`.
   template <class... Options>
-  RECORDS_DETAIL_FN detail::wait_result<Options...> wait(bool old, Options... options) const volatile noexcept {
-    return ::records::wait(&word_, old ? 1U : 0U, options...);
+  RECORDS_DETAIL_FN constexpr detail::wait_result<Options...> wait(bool old, Options... options) const volatile noexcept {
+    return ::records::wait(word(), old ? 1U : 0U, options...);
   }
   /// Wakes at least one waiter.
-  RECORDS_DETAIL_FN void notify_one() volatile noexcept { ::records::notify_one(&word_); }
+  RECORDS_DETAIL_FN constexpr void notify_one() volatile noexcept { ::records::notify_one(word()); }
   /// Wakes all waiters.
-  RECORDS_DETAIL_FN void notify_all() volatile noexcept { ::records::notify_all(&word_); }
+  RECORDS_DETAIL_FN constexpr void notify_all() volatile noexcept { ::records::notify_all(word()); }
 
  private:
+  using cell = detail::choose_t<detail::backend::volatile_is_free, volatile unsigned, unsigned>;
+
+  RECORDS_DETAIL_FN constexpr cell* word() const volatile { return const_cast<cell*>(&word_); }
+
   // A whole word, since GPUs cannot exchange a byte.
   unsigned word_;
 };
@@ -10668,163 +11694,163 @@ namespace records {
 
 /// Adds. Integers wrap. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_add(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_add(
     T* address, detail::difference_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_add`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> add_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> add_fetch(
     T* address, detail::difference_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_add(
+RECORDS_DETAIL_FN constexpr void store_add(
     T* address, detail::difference_t<T> operand, Options... options) {
-  detail::with<detail::reducing<op::add>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<op::add>>(options...)(detail::writable_place_of<op::add>(address), operand);
 }
 
 /// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_add(
+RECORDS_DETAIL_FN constexpr void reduce_add(
     T* address, detail::difference_t<T> operand, Options... options) {
-  detail::reduction<op::add>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<op::add>(options...)(detail::writable_place_of<op::add>(address), operand);
 }
 
 /// Sets the operand's bits. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_or(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_or(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_or`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> or_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> or_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_or(
+RECORDS_DETAIL_FN constexpr void store_or(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::with<detail::reducing<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<op::bit_or>>(options...)(detail::writable_place_of<op::bit_or>(address), operand);
 }
 
 /// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_or(
+RECORDS_DETAIL_FN constexpr void reduce_or(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::reduction<op::bit_or>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<op::bit_or>(options...)(detail::writable_place_of<op::bit_or>(address), operand);
 }
 
 /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_min(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_min(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_min`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> min_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> min_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_min(
+RECORDS_DETAIL_FN constexpr void store_min(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::with<detail::reducing<op::min>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<op::min>>(options...)(detail::writable_place_of<op::min>(address), operand);
 }
 
 /// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_min(
+RECORDS_DETAIL_FN constexpr void reduce_min(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::reduction<op::min>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<op::min>(options...)(detail::writable_place_of<op::min>(address), operand);
 }
 
 /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_max(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_max(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_max`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> max_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> max_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_max(
+RECORDS_DETAIL_FN constexpr void store_max(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::with<detail::reducing<op::max>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<op::max>>(options...)(detail::writable_place_of<op::max>(address), operand);
 }
 
 /// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_max(
+RECORDS_DETAIL_FN constexpr void reduce_max(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::reduction<op::max>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<op::max>(options...)(detail::writable_place_of<op::max>(address), operand);
 }
 
 /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
 /// old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_log_add_exp(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_log_add_exp(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_log_add_exp`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> log_add_exp_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> log_add_exp_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_log_add_exp(
+RECORDS_DETAIL_FN constexpr void store_log_add_exp(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::with<detail::reducing<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<op::log_add_exp>>(options...)(detail::writable_place_of<op::log_add_exp>(address), operand);
 }
 
 /// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would change
 /// nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_log_add_exp(
+RECORDS_DETAIL_FN constexpr void reduce_log_add_exp(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::reduction<op::log_add_exp>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<op::log_add_exp>(options...)(detail::writable_place_of<op::log_add_exp>(address), operand);
 }
 
 /// Reduces each field. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_enclose(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_enclose(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::enclose>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_enclose`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> enclose_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> enclose_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::enclose>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_enclose`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_enclose(
+RECORDS_DETAIL_FN constexpr void store_enclose(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::enclose>>(options...)(detail::writable_place_of<op::enclose>(address), operand);
 }
@@ -10832,28 +11858,28 @@ RECORDS_DETAIL_FN void store_enclose(
 /// The fastest `store_enclose`: relaxed, and free to combine lanes and to skip a write that would change
 /// nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_enclose(
+RECORDS_DETAIL_FN constexpr void reduce_enclose(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::reduction<op::enclose>(options...)(detail::writable_place_of<op::enclose>(address), operand);
 }
 
 /// Reduces each field. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_tally(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_tally(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::tally>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_tally`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> tally_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> tally_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::tally>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_tally`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_tally(
+RECORDS_DETAIL_FN constexpr void store_tally(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::with<detail::reducing<op::tally>>(options...)(detail::writable_place_of<op::tally>(address), operand);
 }
@@ -10861,120 +11887,42 @@ RECORDS_DETAIL_FN void store_tally(
 /// The fastest `store_tally`: relaxed, and free to combine lanes and to skip a write that would change
 /// nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_tally(
+RECORDS_DETAIL_FN constexpr void reduce_tally(
     T* address, detail::plain_t<T> operand, Options... options) {
   detail::reduction<op::tally>(options...)(detail::writable_place_of<op::tally>(address), operand);
 }
 
 /// Applies the formula of `merge`. Returns the old value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> fetch_merge(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> fetch_merge(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::merge>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_merge`, but returns the new value.
 template <class T, class... Options>
-RECORDS_DETAIL_FN detail::plain_t<T> merge_fetch(
+RECORDS_DETAIL_FN constexpr detail::plain_t<T> merge_fetch(
     T* address, detail::plain_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::merge>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_merge`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void store_merge(
+RECORDS_DETAIL_FN constexpr void store_merge(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::with<detail::reducing<op::merge>>(options...)(detail::writable_place_of(address), operand);
+  detail::with<detail::reducing<op::merge>>(options...)(detail::writable_place_of<op::merge>(address), operand);
 }
 
 /// The fastest `store_merge`: relaxed, and free to combine lanes and to skip a write that would change
 /// nothing.
 template <class T, class... Options>
-RECORDS_DETAIL_FN void reduce_merge(
+RECORDS_DETAIL_FN constexpr void reduce_merge(
     T* address, detail::plain_t<T> operand, Options... options) {
-  detail::reduction<op::merge>(options...)(detail::writable_place_of(address), operand);
+  detail::reduction<op::merge>(options...)(detail::writable_place_of<op::merge>(address), operand);
 }
 
 }  // namespace records
 #endif  // RECORDS_DETAIL_HAS_DETAIL_API_NAMED_FUNCTIONS_HPP
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_API_QUERIES_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_API_QUERIES_HPP
-// The plan, as constants. They are the same in every compiler pass.
-
-
-#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_LOWERING_OF_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_PLAN_LOWERING_OF_HPP
-// The lowering of a call on any type, also on one that is not a single cell.
-
-
-namespace records::detail {
-
-/// Whether only a lock makes the call atomic, on any target.
-template <class Op, class Type, form_id Form>
-inline constexpr bool needs_lock =
-    is_whole_value<Type> && !is_cell_size<sizeof(typename Type::value)> && !(goes_by_field<Op, Type> && Form != form_id::fetch);
-
-template <class Target, class Call, class... Steps>
-RECORDS_DETAIL_CONSTEXPR lowering slowest_field(field_steps<Steps...>) {
-  const lowering each[] = {route_of<Target, typename Steps::operation, planned_field<Steps>, Call>().kind...};
-  lowering slowest = lowering::rewrite;
-  for (const lowering kind : each) slowest = kind > slowest ? kind : slowest;
-  return slowest;
-}
-
-template <class Target, class Op, class Type, class Call>
-RECORDS_DETAIL_CONSTEXPR lowering lowering_of() {
-  if constexpr (needs_lock<Op, Type, Call::form>) return lowering::locked;
-  else if constexpr (goes_by_field<Op, Type> && Call::form != form_id::fetch) return slowest_field<Target, Call>(steps_of<Op, Type>{});
-  else return route_of<Target, Op, Type, Call>().kind;
-}
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_LOWERING_OF_HPP
-
-namespace records {
-namespace detail {
-
-template <class Op>
-inline constexpr bool is_primitive = is_same<Op, op::load> || is_same<Op, op::store> ||
-                                     is_same<Op, op::exchange> || is_same<Op, op::compare_exchange>;
-
-template <class Op, class T, class Target, class... Options>
-RECORDS_DETAIL_CONSTEXPR lowering find_lowering() {
-  constexpr bool reduces = chosen<family::form, Options...>(form_id::fetch) == form_id::reduce;
-  using asked = amended_t<default_call<reduces ? thread_scope_device : thread_scope_system>, Options...>;
-  if constexpr (!is_primitive<Op>) {
-    if constexpr (has_formula<Op, type_for<Op, T>>()) return lowering_of<Target, Op, planned_type<Op, T>, asked>();
-    else return lowering::unavailable;
-  } else if constexpr (!is_copyable<T>) {
-    return lowering::unavailable;
-  } else if constexpr (!is_cell_size<sizeof(T)>) {
-    return lowering::locked;
-  } else {
-    return route_of<Target, Op, unsigned_type<T>, asked>().kind;
-  }
-}
-
-}  // namespace detail
-
-/// Whether the operation exists for `T`, on the targets that `T` is not too wide for.
-template <class Op, class T>
-inline constexpr bool is_supported_v =
-    detail::is_primitive<Op> ? detail::is_copyable<detail::plain_t<T>> : detail::has_formula<Op, detail::type_for<Op, T>>();
-
-/// How a call is carried out on a target. `Options` are the types of its tags, and `form::store_t` or
-/// `form::reduce_t` asks about that form. Without a space, it is the slower of the lowerings for global and shared memory.
-/// A size that is no power of two is `locked`, as for `atomic_ref`; `atomic<T>` would widen it.
-template <class Op, class T, class Target, class... Options>
-inline constexpr lowering lowering_v = detail::find_lowering<Op, detail::plain_t<T>, Target, Options...>();
-
-/// Whether that call is one instruction, besides the fences that its order needs.
-template <class Op, class T, class Target, class... Options>
-inline constexpr bool is_native_v = lowering_v<Op, T, Target, Options...> == lowering::native;
-
-}  // namespace records
-#endif  // RECORDS_DETAIL_HAS_DETAIL_API_QUERIES_HPP
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_API_STANDARD_NAMES_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_API_STANDARD_NAMES_HPP
@@ -10985,11 +11933,26 @@ inline constexpr bool is_native_v = lowering_v<Op, T, Target, Options...> == low
 #  include <stdint.h>
 #endif
 
+// The macros of <atomic>. A lock-free property of 2 means always.
+#define RECORDS_ATOMIC_BOOL_LOCK_FREE 2
+#define RECORDS_ATOMIC_CHAR_LOCK_FREE 2
+#define RECORDS_ATOMIC_CHAR8_T_LOCK_FREE 2
+#define RECORDS_ATOMIC_CHAR16_T_LOCK_FREE 2
+#define RECORDS_ATOMIC_CHAR32_T_LOCK_FREE 2
+#define RECORDS_ATOMIC_WCHAR_T_LOCK_FREE 2
+#define RECORDS_ATOMIC_SHORT_LOCK_FREE 2
+#define RECORDS_ATOMIC_INT_LOCK_FREE 2
+#define RECORDS_ATOMIC_LONG_LOCK_FREE 2
+#define RECORDS_ATOMIC_LLONG_LOCK_FREE 2
+#define RECORDS_ATOMIC_POINTER_LOCK_FREE 2
+#define RECORDS_ATOMIC_FLAG_INIT {false}
+#define RECORDS_ATOMIC_VAR_INIT(value) {value}
+
 namespace records {
 
 /// `fence`, with a run-time order and scope.
 template <class Fencing = detail::fencing<>>
-RECORDS_DETAIL_FN void atomic_thread_fence(memory_order order, thread_scope among = thread_scope_system) noexcept {
+RECORDS_DETAIL_FN constexpr void atomic_thread_fence(memory_order order, thread_scope among = thread_scope_system) noexcept {
   switch (among) {
     case thread_scope_system: return detail::with<Fencing>(order, scope::system_t{})();
     case thread_scope_device: return detail::with<Fencing>(order, scope::device_t{})();
@@ -11001,68 +11964,70 @@ RECORDS_DETAIL_FN void atomic_thread_fence(memory_order order, thread_scope amon
 }
 
 /// Orders accesses against a signal handler of the same thread.
-RECORDS_DETAIL_FN void atomic_signal_fence(memory_order) noexcept { detail::backend::compiler_fence(); }
+RECORDS_DETAIL_FN constexpr void atomic_signal_fence(memory_order) noexcept {
+  if (!__builtin_is_constant_evaluated()) detail::backend::compiler_fence();
+}
 
 /// Returns its argument: `consume` acts as `acquire`, so there is no dependency to end.
 template <class T>
-RECORDS_DETAIL_FN T kill_dependency(T value) noexcept { return value; }
+RECORDS_DETAIL_FN constexpr T kill_dependency(T value) noexcept { return value; }
 
 /// `object->is_lock_free`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN bool atomic_is_lock_free(const volatile atomic<T, S, D...>* object) noexcept {
+RECORDS_DETAIL_FN constexpr bool atomic_is_lock_free(const volatile atomic<T, S, D...>* object) noexcept {
   return object->is_lock_free();
 }
 
 /// A relaxed store.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_init(volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
+RECORDS_DETAIL_FN constexpr void atomic_init(volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
   object->store(value, order::relaxed_t{});
 }
 
 /// `object->load`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_load(
+RECORDS_DETAIL_FN constexpr T atomic_load(
     const volatile atomic<T, S, D...>* object) noexcept {
   return object->load();
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_load_explicit(
+RECORDS_DETAIL_FN constexpr T atomic_load_explicit(
     const volatile atomic<T, S, D...>* object, memory_order order) noexcept {
   return object->load(order);
 }
 
 /// `object->store`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store(
+RECORDS_DETAIL_FN constexpr void atomic_store(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
   object->store(value);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_store_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value, memory_order order) noexcept {
   object->store(value, order);
 }
 
 /// `object->exchange`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_exchange(
+RECORDS_DETAIL_FN constexpr T atomic_exchange(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
   return object->exchange(value);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_exchange_explicit(
+RECORDS_DETAIL_FN constexpr T atomic_exchange_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> value, memory_order order) noexcept {
   return object->exchange(value, order);
 }
 
 /// `object->compare_exchange_weak`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN bool atomic_compare_exchange_weak(
+RECORDS_DETAIL_FN constexpr bool atomic_compare_exchange_weak(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired) noexcept {
   return object->compare_exchange_weak(*expected, desired);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN bool atomic_compare_exchange_weak_explicit(
+RECORDS_DETAIL_FN constexpr bool atomic_compare_exchange_weak_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired,
     memory_order success, memory_order failure) noexcept {
   return object->compare_exchange_weak(*expected, desired, success, failure);
@@ -11070,12 +12035,12 @@ RECORDS_DETAIL_FN bool atomic_compare_exchange_weak_explicit(
 
 /// `object->compare_exchange_strong`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN bool atomic_compare_exchange_strong(
+RECORDS_DETAIL_FN constexpr bool atomic_compare_exchange_strong(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired) noexcept {
   return object->compare_exchange_strong(*expected, desired);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN bool atomic_compare_exchange_strong_explicit(
+RECORDS_DETAIL_FN constexpr bool atomic_compare_exchange_strong_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired,
     memory_order success, memory_order failure) noexcept {
   return object->compare_exchange_strong(*expected, desired, success, failure);
@@ -11083,170 +12048,170 @@ RECORDS_DETAIL_FN bool atomic_compare_exchange_strong_explicit(
 
 /// `object->wait`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_wait(
+RECORDS_DETAIL_FN constexpr void atomic_wait(
     const volatile atomic<T, S, D...>* object, detail::plain_t<T> old) noexcept {
   object->wait(old);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_wait_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_wait_explicit(
     const volatile atomic<T, S, D...>* object, detail::plain_t<T> old, memory_order order) noexcept {
   object->wait(old, order);
 }
 
 /// `object->notify_one`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_notify_one(volatile atomic<T, S, D...>* object) noexcept { object->notify_one(); }
+RECORDS_DETAIL_FN constexpr void atomic_notify_one(volatile atomic<T, S, D...>* object) noexcept { object->notify_one(); }
 
 /// `object->notify_all`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_notify_all(volatile atomic<T, S, D...>* object) noexcept { object->notify_all(); }
+RECORDS_DETAIL_FN constexpr void atomic_notify_all(volatile atomic<T, S, D...>* object) noexcept { object->notify_all(); }
 
 /// `flag->test`.
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN bool atomic_flag_test(
+RECORDS_DETAIL_FN constexpr bool atomic_flag_test(
     const volatile detail::plain_t<Flag>* flag) noexcept {
   return flag->test();
 }
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN bool atomic_flag_test_explicit(
+RECORDS_DETAIL_FN constexpr bool atomic_flag_test_explicit(
     const volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
   return flag->test(order);
 }
 
 /// `flag->test_and_set`.
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN bool atomic_flag_test_and_set(
+RECORDS_DETAIL_FN constexpr bool atomic_flag_test_and_set(
     volatile detail::plain_t<Flag>* flag) noexcept {
   return flag->test_and_set();
 }
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN bool atomic_flag_test_and_set_explicit(
+RECORDS_DETAIL_FN constexpr bool atomic_flag_test_and_set_explicit(
     volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
   return flag->test_and_set(order);
 }
 
 /// `flag->clear`.
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN void atomic_flag_clear(
+RECORDS_DETAIL_FN constexpr void atomic_flag_clear(
     volatile detail::plain_t<Flag>* flag) noexcept {
   flag->clear();
 }
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN void atomic_flag_clear_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_flag_clear_explicit(
     volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
   flag->clear(order);
 }
 
 /// `flag->wait`.
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN void atomic_flag_wait(
+RECORDS_DETAIL_FN constexpr void atomic_flag_wait(
     const volatile detail::plain_t<Flag>* flag, bool old) noexcept {
   flag->wait(old);
 }
 template <class Flag = atomic_flag>
-RECORDS_DETAIL_FN void atomic_flag_wait_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_flag_wait_explicit(
     const volatile detail::plain_t<Flag>* flag, bool old, memory_order order) noexcept {
   flag->wait(old, order);
 }
 
 /// `flag->notify_one`.
-RECORDS_DETAIL_FN void atomic_flag_notify_one(volatile atomic_flag* flag) noexcept { flag->notify_one(); }
+RECORDS_DETAIL_FN constexpr void atomic_flag_notify_one(volatile atomic_flag* flag) noexcept { flag->notify_one(); }
 
 /// `flag->notify_all`.
-RECORDS_DETAIL_FN void atomic_flag_notify_all(volatile atomic_flag* flag) noexcept { flag->notify_all(); }
+RECORDS_DETAIL_FN constexpr void atomic_flag_notify_all(volatile atomic_flag* flag) noexcept { flag->notify_all(); }
 
 /// `object->fetch_add`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_add(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_add(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_add(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_add_explicit(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_add_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_add(operand, order);
 }
 
 /// `object->store_add`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_add(
+RECORDS_DETAIL_FN constexpr void atomic_store_add(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_add(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_add_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_store_add_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_add(operand, order);
 }
 
 /// `object->fetch_or`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_or(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_or(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_or(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_or_explicit(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_or_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_or(operand, order);
 }
 
 /// `object->store_or`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_or(
+RECORDS_DETAIL_FN constexpr void atomic_store_or(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_or(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_or_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_store_or_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_or(operand, order);
 }
 
 /// `object->fetch_min`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_min(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_min(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_min(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_min_explicit(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_min_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_min(operand, order);
 }
 
 /// `object->store_min`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_min(
+RECORDS_DETAIL_FN constexpr void atomic_store_min(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_min(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_min_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_store_min_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_min(operand, order);
 }
 
 /// `object->fetch_max`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_max(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_max(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   return object->fetch_max(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN T atomic_fetch_max_explicit(
+RECORDS_DETAIL_FN constexpr T atomic_fetch_max_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   return object->fetch_max(operand, order);
 }
 
 /// `object->store_max`.
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_max(
+RECORDS_DETAIL_FN constexpr void atomic_store_max(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
   object->store_max(operand);
 }
 template <class T, thread_scope S, class... D>
-RECORDS_DETAIL_FN void atomic_store_max_explicit(
+RECORDS_DETAIL_FN constexpr void atomic_store_max_explicit(
     volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
   object->store_max(operand, order);
 }
@@ -11784,14 +12749,15 @@ struct element_place : direct_place<T> {
 
 /// What `atomic_span::operator[]` returns. It has the members of `atomic_ref`.
 template <class T, class Defaults>
-class element_reference : public reference_members<element_reference<T, Defaults>, plain_t<T>, Defaults> {
+class element_reference : public reference_members<element_reference<T, Defaults>, T, Defaults> {
  public:
   RECORDS_DETAIL_FN explicit element_reference(element_place<plain_t<T>> place) : place_(place) {}
   element_reference(const element_reference&) = default;
   element_reference& operator=(const element_reference&) = delete;
 
   /// Stores with the default options.
-  RECORDS_DETAIL_FN plain_t<T> operator=(plain_t<T> desired) const noexcept {
+  template <class = void>
+  RECORDS_DETAIL_FN plain_t<T> operator=(written_t<T> desired) const noexcept {
     this->store(desired);
     return desired;
   }
@@ -11802,13 +12768,7 @@ class element_reference : public reference_members<element_reference<T, Defaults
  private:
   template <class, class, class> friend class reference_members;
 
-  static constexpr bool read_only = is_const<T>;
-
   RECORDS_DETAIL_FN auto place() const { return place_; }
-  RECORDS_DETAIL_FN auto writable_place() const {
-    static_assert(!read_only, "a const object can be loaded and waited on, but not modified");
-    return place_;
-  }
 
   element_place<plain_t<T>> place_;
 };
@@ -16246,11 +17206,11 @@ scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, 
 namespace records::detail::scatter {
 
 struct hot_keys {
-  static constexpr unsigned slots = 128, none = ~0U;
+  static constexpr unsigned slot_count = 128, none = ~0U;
 
-  unsigned keys[slots];
+  unsigned keys[slot_count];
 
-  static RECORDS_DETAIL_FN unsigned slot_of(unsigned key) { return key * 0x9E37'79B1U / (none / slots + 1); }
+  static RECORDS_DETAIL_FN unsigned slot_of(unsigned key) { return key * 0x9E37'79B1U / (none / slot_count + 1); }
 };
 
 /// It lies at the start of a block's shared memory. The sample fills in the keys, and without `Used` that is all there is.
@@ -16261,10 +17221,10 @@ struct alignas(16) hot_cells : hot_keys {
   static constexpr bool is_used = true;
   static constexpr unsigned copies = sizeof(bits) <= 4 ? 16 : 8;
 
-  bits values[slots * copies];
+  bits values[slot_count * copies];
 
   RECORDS_DETAIL_FN void clear() {
-    for (unsigned entry = launch::thread(); entry < slots * copies; entry += launch::threads()) values[entry] = operation::identity();
+    for (unsigned entry = launch::thread(); entry < slot_count * copies; entry += launch::threads()) values[entry] = operation::identity();
     launch::sync_block();
   }
 
@@ -16280,7 +17240,7 @@ struct alignas(16) hot_cells : hot_keys {
   RECORDS_DETAIL_FN void drain(PassOn pass_on) const {
     launch::sync_block();
     RECORDS_DETAIL_ROLLED
-    for (unsigned entry = launch::thread(); entry < slots * copies; entry += launch::threads()) pass_on(keys[entry / copies], values[entry]);
+    for (unsigned entry = launch::thread(); entry < slot_count * copies; entry += launch::threads()) pass_on(keys[entry / copies], values[entry]);
   }
 };
 
@@ -16330,7 +17290,7 @@ class sample {
       counts_.keys = places.total;
     }
     for (unsigned slice = launch::thread(); slice < slice_limit; slice += launch::threads()) occupied_[slice] = 0;
-    for (unsigned slot = launch::thread(); slot < hot_keys::slots; slot += launch::threads()) {
+    for (unsigned slot = launch::thread(); slot < hot_keys::slot_count; slot += launch::threads()) {
       best_[slot] = 0;
       hottest.keys[slot] = hot_keys::none;
     }
@@ -16436,7 +17396,7 @@ class sample {
 
   key_counts counts_;
   unsigned occupied_[slice_limit];
-  unsigned best_[hot_keys::slots];
+  unsigned best_[hot_keys::slot_count];
   // A set of keys that takes plain stores, since a compare-exchange in shared memory goes a lane at a time. So it misses
   // the repeats whose slot another key takes, which are about a fifth.
   /// A hash of each key that starts a group or a run, or else zero.
@@ -16508,9 +17468,9 @@ struct kernel_plan {
       table_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
     } else {
       const size_t slot_bytes = cell.bytes + sizeof(unsigned);
-      size_t slots = cell.is_idempotent ? constants.slots_if_idempotent : constants.combiner_slots;
-      while (slots > 1 && (slots * slot_bytes > least(constants.combiner_bytes, room) || slots * 4 > pieces_per_block)) slots /= 2;
-      table_bytes = slots * slot_bytes;
+      size_t slot_count = cell.is_idempotent ? constants.slots_if_idempotent : constants.combiner_slots;
+      while (slot_count > 1 && (slot_count * slot_bytes > least(constants.combiner_bytes, room) || slot_count * 4 > pieces_per_block)) slot_count /= 2;
+      table_bytes = slot_count * slot_bytes;
       if (row_pieces < constants.wide_row) plan_slices(gpu, cells * cell.bytes, rows);
     }
   }

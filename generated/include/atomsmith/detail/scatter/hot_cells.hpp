@@ -12,11 +12,11 @@
 namespace atomsmith::detail::scatter {
 
 struct hot_keys {
-  static constexpr unsigned slots = 128, none = ~0U;
+  static constexpr unsigned slot_count = 128, none = ~0U;
 
-  unsigned keys[slots];
+  unsigned keys[slot_count];
 
-  static ATOMSMITH_DETAIL_FN unsigned slot_of(unsigned key) { return key * 0x9E37'79B1U / (none / slots + 1); }
+  static ATOMSMITH_DETAIL_FN unsigned slot_of(unsigned key) { return key * 0x9E37'79B1U / (none / slot_count + 1); }
 };
 
 /// It lies at the start of a block's shared memory. The sample fills in the keys, and without `Used` that is all there is.
@@ -27,10 +27,10 @@ struct alignas(16) hot_cells : hot_keys {
   static constexpr bool is_used = true;
   static constexpr unsigned copies = sizeof(bits) <= 4 ? 16 : 8;
 
-  bits values[slots * copies];
+  bits values[slot_count * copies];
 
   ATOMSMITH_DETAIL_FN void clear() {
-    for (unsigned entry = launch::thread(); entry < slots * copies; entry += launch::threads()) values[entry] = operation::identity();
+    for (unsigned entry = launch::thread(); entry < slot_count * copies; entry += launch::threads()) values[entry] = operation::identity();
     launch::sync_block();
   }
 
@@ -46,7 +46,7 @@ struct alignas(16) hot_cells : hot_keys {
   ATOMSMITH_DETAIL_FN void drain(PassOn pass_on) const {
     launch::sync_block();
     ATOMSMITH_DETAIL_ROLLED
-    for (unsigned entry = launch::thread(); entry < slots * copies; entry += launch::threads()) pass_on(keys[entry / copies], values[entry]);
+    for (unsigned entry = launch::thread(); entry < slot_count * copies; entry += launch::threads()) pass_on(keys[entry / copies], values[entry]);
   }
 };
 

@@ -67,9 +67,9 @@ struct kernel_plan {
       table_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
     } else {
       const size_t slot_bytes = cell.bytes + sizeof(unsigned);
-      size_t slots = cell.is_idempotent ? constants.slots_if_idempotent : constants.combiner_slots;
-      while (slots > 1 && (slots * slot_bytes > least(constants.combiner_bytes, room) || slots * 4 > pieces_per_block)) slots /= 2;
-      table_bytes = slots * slot_bytes;
+      size_t slot_count = cell.is_idempotent ? constants.slots_if_idempotent : constants.combiner_slots;
+      while (slot_count > 1 && (slot_count * slot_bytes > least(constants.combiner_bytes, room) || slot_count * 4 > pieces_per_block)) slot_count /= 2;
+      table_bytes = slot_count * slot_bytes;
       if (row_pieces < constants.wide_row) plan_slices(gpu, cells * cell.bytes, rows);
     }
   }

@@ -41,7 +41,7 @@ class sample {
       counts_.keys = places.total;
     }
     for (unsigned slice = launch::thread(); slice < slice_limit; slice += launch::threads()) occupied_[slice] = 0;
-    for (unsigned slot = launch::thread(); slot < hot_keys::slots; slot += launch::threads()) {
+    for (unsigned slot = launch::thread(); slot < hot_keys::slot_count; slot += launch::threads()) {
       best_[slot] = 0;
       hottest.keys[slot] = hot_keys::none;
     }
@@ -147,7 +147,7 @@ class sample {
 
   key_counts counts_;
   unsigned occupied_[slice_limit];
-  unsigned best_[hot_keys::slots];
+  unsigned best_[hot_keys::slot_count];
   // A set of keys that takes plain stores, since a compare-exchange in shared memory goes a lane at a time. So it misses
   // the repeats whose slot another key takes, which are about a fifth.
   /// A hash of each key that starts a group or a run, or else zero.
