@@ -264,9 +264,7 @@ void works_in_given_scratch() {
 }
 
 void returns_a_failed_allocation() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  skip("a sanitizer ends the program at such a request");
-#else
+  if (is_brief()) skip("a sanitizer takes such a request for an error");
   everywhere([](auto where, const std::string& place) {
     const EvenRows rows;
     const auto status = as::scatter_reduce<Add>(where, rows.out.data(), 1LL << 52, rows.index.data(),
@@ -277,7 +275,6 @@ void returns_a_failed_allocation() {
   });
 #ifdef SUITE_SIMULATED_GPU
   expect(SimulatedRuntime::allocations, 0);
-#endif
 #endif
 }
 

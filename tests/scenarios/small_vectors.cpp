@@ -57,10 +57,12 @@ constexpr bool adds = as::is_supported_v<as::op::add, T>;
 static_assert(adds<int1> && adds<Point> && adds<Quad>);
 static_assert(!adds<Raw> && !adds<Particle> && !adds<Mixed> && !adds<Packed>);
 static_assert(as::is_supported_v<as::op::bit_xor, int2> && !as::is_supported_v<as::op::bit_xor, float3>);
+#ifndef ATOMSMITH_FORCE_FALLBACKS
 static_assert(as::is_native_v<as::op::add, int1, as::target::sm_90>);
 static_assert(as::lowering_v<as::op::add, int2, as::target::sm_90> == as::lowering::cas_loop);
 static_assert(as::lowering_v<as::op::add, int2, as::target::sm_90, as::form::store_t> ==
               as::lowering::rewrite);
+#endif
 static_assert(as::lowering_v<as::op::add, float3, as::target::sm_90> == as::lowering::locked);
 
 template <class T>

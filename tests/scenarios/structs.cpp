@@ -92,8 +92,10 @@ constexpr lowering on_sm_90 =
     records::lowering_v<Op, T, records::target::sm_90, records::space::global_t, Options...>;
 
 static_assert(on_sm_90<Boxes::Op, Box> == lowering::locked);
+#ifndef ATOMSMITH_FORCE_FALLBACKS
 static_assert(on_sm_90<Boxes::Op, Box, records::form::store_t> == lowering::rewrite);
 static_assert(on_sm_90<Boxes::Op, Box, records::form::reduce_t> == lowering::rewrite);
+#endif
 static_assert(on_sm_90<Boxes::Op, Interval> == lowering::cas_loop);
 static_assert(on_sm_90<Samples::Op, Moments, records::form::store_t> == lowering::locked);
 static_assert(on_sm_90<records::op::add, Box> == lowering::unavailable);

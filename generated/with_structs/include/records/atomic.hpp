@@ -17805,27 +17805,6 @@ struct reducing_kernel {
  private:
   static RECORDS_DETAIL_FN cell_facts facts() { return {sizeof(typename operation::slot) * Length, sizeof(hot_type), can_tabulate, operation::idempotent}; }
 
-  struct as_it_is {
-    RECORDS_DETAIL_FN void operator()(batch<bits, Length>&) const {}
-  };
-
-  /// Leaves out the terms that would change nothing. `reduce_op` does so too, but it would wait for each read in turn.
-  RECORDS_DETAIL_FN void drop_needless([[maybe_unused]] batch<bits, Length>& taken) const {
-    if constexpr (operation::idempotent && Length == 1 && is_integer<bits> && !operation::by_field && !operation::needs_lock &&
-                  operation::type::lanes == 1) {
-      using nearest = choose_t<backend::tolerates_narrow_reads, scope::block_t, scope::device_t>;
-      array<bits, tuning::batch> seen{};
-      RECORDS_DETAIL_UNROLLED
-      for (int k = 0; k < tuning::batch; ++k) {
-        if (taken.cells[k] != nowhere) seen[k] = ::records::load(reinterpret_cast<bits*>(out + taken.cells[k]), order::relaxed, nearest{}, space::global);
-      }
-      RECORDS_DETAIL_UNROLLED
-      for (int k = 0; k < tuning::batch; ++k) {
-        if (taken.cells[k] != nowhere && operation::apply(seen[k], taken.operands[k][0]) == seen[k]) taken.cells[k] = nowhere;
-      }
-    }
-  }
-
   struct work {
     share all;
     choice chosen;
@@ -17833,11 +17812,10 @@ struct reducing_kernel {
 
     RECORDS_DETAIL_FN void* table() const { return hot + 1; }
 
-    /// Calls `use(cell, operands)` for what is left after `sift`, the runs and the hot cells.
-    template <bool Rolled, class Use, class Sift = as_it_is>
-    RECORDS_DETAIL_FN void each(Use use, size_t low = 0, size_t high = nowhere, Sift sift = {}) const {
-      const auto prepare = [&](batch<bits, Length>& taken) RECORDS_DETAIL_INLINED {
-        sift(taken);
+    /// Calls `use(cell, operands)` for what is left after the runs and the hot cells.
+    template <bool Rolled, class Use>
+    RECORDS_DETAIL_FN void each(Use use, size_t low = 0, size_t high = nowhere) const {
+      const auto prepare = [&]([[maybe_unused]] batch<bits, Length>& taken) RECORDS_DETAIL_INLINED {
         if constexpr (!Terms::in_rows && operation::associative) {
           if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken))) scatter::fold_runs<Op, T>(taken);
         }
@@ -17936,9 +17914,8 @@ struct reducing_kernel {
         for (int k = 0; k < Length; ++k) ::records::reduce_op<Op>(out + cell * Length + k, given[k], space::global, Rounding{});
       }
     };
-    const auto sift = [&](batch<bits, Length>& taken) RECORDS_DETAIL_INLINED { drop_needless(taken); };
     if constexpr (!Terms::in_rows) {
-      if (mine.chosen.by == method::in_order) return mine.all.template each<layout::interleaved, false>(sift, reduce);
+      if (mine.chosen.by == method::in_order) return mine.all.template each<layout::interleaved, false>([](const auto&) {}, reduce);
     }
     const size_t slice_cells = plan.slice_rows * plan.pieces_in_row;
     bits32 slices = mine.chosen.slices;
@@ -17946,7 +17923,7 @@ struct reducing_kernel {
     for (size_t low = 0, high = slice_cells; low != nowhere; high += slice_cells, slices >>= 1) {
       if (slices > 1 && slices % 2 == 0) continue;
       if (slices <= 1) high = nowhere;
-      mine.template each<false>(reduce, low, high, sift);
+      mine.template each<false>(reduce, low, high);
       low = high;
     }
   }
