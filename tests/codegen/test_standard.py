@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from .front_ends import assert_builds
 from .programs import assert_runs
-from .toolchains import clang_cuda, cuda, hip, host
+from .toolchains import clang_cuda, cuda, hip, host, run
 
 HEAD = "#include <atomsmith/atomic.hpp>\nnamespace as = atomsmith;\n"
 
@@ -135,3 +136,25 @@ def test_unions_and_long_doubles_compare_by_value(compiler, tmp_path):
         }
     """
     assert_runs(compiler, tmp_path, HEAD + source, "-O2")
+
+
+LEAVES_MEMBERS = """
+#include <atomsmith/atomic.hpp>
+#include <cstring>
+#include <new>
+struct pair { int set, left; pair() : set(7) {} };
+int main() {
+  alignas(8) unsigned char bytes[8];
+  std::memset(bytes, 0xFF, sizeof bytes);
+  asm volatile("" : : "r"(bytes) : "memory");
+  const pair held = (new (bytes) atomsmith::atomic<pair>{})->load();
+  return held.set == 7 && held.left == 0 ? 0 : 1;
+}
+"""
+
+
+@pytest.mark.parametrize("front_end", ["gcc", "clang"])
+def test_braces_clear_what_a_constructor_leaves(front_end, tmp_path):
+    assert_builds(front_end, tmp_path, LEAVES_MEMBERS, "-O2")
+    run("g++", tmp_path / "source.o", "-o", tmp_path / "program")
+    run(tmp_path / "program")

@@ -47,6 +47,18 @@ void sums_16_bit_floats_wider() {
   }
 }
 
+void sums_8_bit_floats_wider() {
+  using Byte = as::detail::raw<as::detail::types::f8_e4m3>;
+  constexpr Byte one{0x38}, sixty_four{0x68};
+  const Buffer<int> index(64);
+  const Buffer<Byte> values(std::vector<Byte>(64, one));
+  everywhere([&](auto where, const std::string& place) {
+    const Buffer<Byte> out(1);
+    expect_status(as::scatter_reduce<Add>(where, out.data(), 1, index.data(), values.data(), 64));
+    expect(out[0], sixty_four, place);
+  });
+}
+
 struct SortedWithOneHotKey {
   static constexpr size_t hot = 1'800'000, others = 9000, count = 8'000'000;
 
@@ -339,6 +351,7 @@ const Scenario scenarios[] = {
     {"scatter_reduce runs in several streams at once", runs_in_several_streams},
 #endif
     {"scatter_reduce sums 16-bit floats in a wider type", sums_16_bit_floats_wider},
+    {"scatter_reduce sums 8-bit floats in a wider type", sums_8_bit_floats_wider},
     {"scatter_reduce keeps a hot row of sorted keys within 1%", keeps_a_hot_row_accurate},
     {"scatter_mean of f64", averages<double>},
     {"scatter_mean of i8", averages<signed char>},

@@ -55,6 +55,9 @@ template <class T>
 constexpr bool adds = as::is_supported_v<as::op::add, T>;
 
 static_assert(adds<int1> && adds<Point> && adds<Quad>);
+// Either might be a quaternion or a sorted pair.
+static_assert(!as::is_supported_v<as::op::mul, Quad> && !as::is_supported_v<as::op::min, Point>);
+static_assert(as::is_supported_v<as::op::mul, float3> && as::is_supported_v<as::op::min, ushort4>);
 static_assert(!adds<Raw> && !adds<Particle> && !adds<Mixed> && !adds<Packed>);
 static_assert(as::is_supported_v<as::op::bit_xor, int2> && !as::is_supported_v<as::op::bit_xor, float3>);
 #ifndef ATOMSMITH_FORCE_FALLBACKS
@@ -94,13 +97,13 @@ void reductions() {
   launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
     const T pair[] = {ramp<T>(1, 1), ramp<T>(2, 0)};
     as::store_add(cell, ramp<T>(700, 3), as::order::relaxed);
-    as::reduce_max(cell + 2, ramp<T>(int(self.id), 1));
+    if constexpr (as::is_supported_v<as::op::max, T>) as::reduce_max(cell + 2, ramp<T>(int(self.id), 1));
     as::reduce_row<as::op::add>(cell + 3, pair);
     as::atomic_span<T>(cell, 8).store_add(5, pair, 1);
   });
   expect_ramp(cells[0], 70000, 300);
   expect_ramp(cells[1], 0, 0);
-  expect_ramp(cells[2], 99, 1);
+  if constexpr (!std::is_same_v<T, Quad> && !std::is_same_v<T, Point>) expect_ramp(cells[2], 99, 1);
   expect_ramp(cells[3], 100, 100);
   expect_ramp(cells[4], 200, 0);
   expect_ramp(cells[5], 100, 100);

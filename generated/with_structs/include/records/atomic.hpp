@@ -496,6 +496,14 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define RECORDS_DETAIL_TRUE_ADDRESS(T, object) __builtin_addressof(object)
 #endif
 
+// GCC takes an object's bytes to be undefined when its constructor starts, even if value-initialisation has just cleared
+// them. Under nvcc, a constructor that did anything about that would bar the object from `__device__` and `__shared__`.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#  define RECORDS_DETAIL_FORGETS_ZEROS true
+#else
+#  define RECORDS_DETAIL_FORGETS_ZEROS false
+#endif
+
 // The run-time compilers declare the types of <stdint.h> themselves, in ways that clash with the header.
 #if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
 #  if __has_include(<stdint.h>)
@@ -7367,13 +7375,21 @@ template <class T> inline constexpr bool is_vector_template = false;
 template <template <class, unsigned> class Vector, class Element, unsigned Count>
 inline constexpr bool is_vector_template<Vector<Element, Count>> = sizeof(Vector<Element, Count>) == Count * sizeof(Element);
 
-/// A class with one member may be anything, such as the bits of a half. So only the vendors' own count as vectors.
+/// Whether it is one of the vendors' own, such as `uchar4` or `double4_32a`.
 template <class T>
-inline constexpr bool is_single = is_vector_template<T> ||
-is_named<T>("char1") || is_named<T>("uchar1") || is_named<T>("short1") ||
-    is_named<T>("ushort1") || is_named<T>("int1") || is_named<T>("uint1") ||
-    is_named<T>("long1") || is_named<T>("ulong1") || is_named<T>("longlong1") ||
-    is_named<T>("ulonglong1") || is_named<T>("float1") || is_named<T>("double1");
+RECORDS_DETAIL_CONSTEXPR bool is_vendors_vector() {
+  const char* const signature = RECORDS_DETAIL_SIGNATURE;
+  const int length = length_before(signature, sizeof RECORDS_DETAIL_SIGNATURE - 1, RECORDS_DETAIL_SIGNATURE_END);
+  const char* const endings[] = {"1", "2", "3", "4", "4_16a", "4_32a"};
+  const char* const stems[] = {" char", " uchar", " short",    " ushort",    " int",   " uint",
+                               " long", " ulong", " longlong", " ulonglong", " float", " double"};
+  for (const char* const ending : endings) {
+    for (const char* const stem : stems) {
+      if (length_before(signature, length_before(signature, length, ending), stem) >= 0) return true;
+    }
+  }
+  return is_vector_template<T>;
+}
 
 /// How many components a `T` has, which are then all that it holds. It is zero for any other type.
 template <class T>
@@ -7387,7 +7403,8 @@ RECORDS_DETAIL_CONSTEXPR int count_components() {
                              : !is_same<typename member_w<T>::type, element> ? 3
                                                                              : 4;
     if constexpr (sizeof(T) != count * sizeof(element) || sizeof(element) > 8) return 0;
-    else if constexpr (count == 1) return is_single<T> ? 1 : 0;
+    // A class with one member may be anything, such as the bits of a half.
+    else if constexpr (count == 1) return is_vendors_vector<T>() ? 1 : 0;
     else return int{count};
   }
 }
@@ -7899,13 +7916,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7903 "records/atomic.hpp"
+#line 7920 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 7909 "records/atomic.hpp"
+#line 7926 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7919,13 +7936,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7923 "records/atomic.hpp"
+#line 7940 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 7929 "records/atomic.hpp"
+#line 7946 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7939,26 +7956,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 7943 "records/atomic.hpp"
+#line 7960 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 7949 "records/atomic.hpp"
+#line 7966 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 7955 "records/atomic.hpp"
+#line 7972 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 7962 "records/atomic.hpp"
+#line 7979 "records/atomic.hpp"
   }
 };
 
@@ -7971,19 +7988,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 7975 "records/atomic.hpp"
+#line 7992 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 7981 "records/atomic.hpp"
+#line 7998 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 7987 "records/atomic.hpp"
+#line 8004 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7997,13 +8014,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 8001 "records/atomic.hpp"
+#line 8018 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 8007 "records/atomic.hpp"
+#line 8024 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8144,7 +8161,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 8148 "records/atomic.hpp"
+#line 8165 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -8322,14 +8339,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 8326 "records/atomic.hpp"
+#line 8343 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 8333 "records/atomic.hpp"
+#line 8350 "records/atomic.hpp"
   }
 };
 
@@ -8341,6 +8358,10 @@ namespace records::detail {
 /// For a type that is derived from one of the spec's, and to which only some of that one's operations apply.
 template <class Op, class Type> inline constexpr bool is_withheld = false;
 template <class Op, class T, class Double> inline constexpr bool is_withheld<Op, wider_than<T, Double>> = !serves_long_double<Op>;
+/// A user's class with a vector's shape may be a quaternion or a sorted pair, so only its sums are known to go by component.
+template <class Op, class T, class Element>
+inline constexpr bool is_withheld<Op, components_of<T, Element>> =
+    count_components<T>() != 0 && !is_vendors_vector<T>() && !is_same<Op, op::add>;
 
 /// Whether the operands of an associative operation give the same bits however they are grouped.
 template <class Type> inline constexpr bool never_rounds = Type::exact;
@@ -11053,6 +11074,8 @@ RECORDS_DETAIL_CONSTEXPR bool may_be_unfinished() {
 enum class start {
   /// Nothing, or what `T`'s own does if that is no constant. An empty one still allows `__shared__`.
   as_member,
+  /// It clears the bytes, and then runs `T`'s own, which may leave members as they are.
+  cleared_first,
   /// It stores `T()`.
   initialised,
   /// Nothing, although `T` has no trivial constructor. The value is kept as bytes for that.
@@ -11065,7 +11088,7 @@ RECORDS_DETAIL_CONSTEXPR start start_of() {
   if constexpr (!__is_trivially_copyable(T)) return start::as_bytes;
   else if constexpr (!__is_constructible(T)) return may_be_unfinished<T>() ? start::initialised : start::as_bytes;
   else if constexpr (__is_trivially_constructible(T)) return start::as_member;
-  else if constexpr (!starts_constant<T>) return start::as_member;
+  else if constexpr (!starts_constant<T>) return RECORDS_DETAIL_FORGETS_ZEROS ? start::cleared_first : start::as_member;
   else return starts_as_zeros<T> ? start::as_bytes : start::initialised;
 }
 
@@ -11083,12 +11106,15 @@ RECORDS_DETAIL_CONSTEXPR T first_value() {
   }
 }
 
+struct in_place {};
+
 template <class T, start = start_of<T>()>
 struct holder {
   T value;
 
   holder() = default;
   RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
+  explicit holder(in_place) {}
 
   template <class Place>
   RECORDS_DETAIL_FN constexpr Place fill(Place place) {
@@ -11101,6 +11127,21 @@ template <class T>
 struct holder<T, start::initialised> : holder<T, start::as_member> {
   RECORDS_DETAIL_CONSTEXPR holder() noexcept : holder(first_value<T>()) {}
   RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
+};
+
+template <class T>
+struct holder<T, start::cleared_first> : holder<T, start::as_member> {
+  holder() : holder<T, start::as_member>(cleared(this)) {}
+  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
+
+ private:
+  /// The fence keeps the compiler from dropping the zeros as dead.
+  static in_place cleared(void* bytes) {
+    const bytes_of<T> zeros{};
+    RECORDS_DETAIL_MEMCPY(bytes, &zeros, sizeof(T));
+    backend::compiler_fence();
+    return {};
+  }
 };
 
 template <class T>
@@ -16850,7 +16891,8 @@ template <class Op, class T, class Wide>
 constexpr bool widens_to() {
   using operation = inner::operation<Op, T>;
   if constexpr (is_real<T> && sizeof(T) < sizeof(float) && !formula<Op>::is_plain && is_supported_v<Op, Wide>) {
-    return operation::associative && !operation::idempotent && inner::operation<Op, Wide>::associative &&
+    // An 8-bit float is not associative, since a subtotal might not fit it. In the wider type it does.
+    return (operation::associative || is_sum<Op>) && !operation::idempotent && inner::operation<Op, Wide>::associative &&
            inner::operation<Op, Wide>::has_identity;
   } else {
     return false;
@@ -16886,9 +16928,10 @@ struct reducing {
     using laws = inner::operation<Op, T>;
     using wide = choose_t<widens_to<Op, T, typename Executor::wide_float>(), typename Executor::wide_float, float>;
     constexpr bool must_not_round = Policies::reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
-    if constexpr (must_not_round) {
-      static_assert(is_sum<Op> && is_real<T> && laws::associative,
-                    "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
+    if constexpr (must_not_round && !(is_sum<Op> && is_real<T>)) {
+      static_assert(is_sum<Op>, "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
+      static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits; for a vector such as float3, pass its components with a row_width");
+    } else if constexpr (must_not_round) {
       scatter::in_stages(on, scatter::reproducibly<reproducible_totals<T>>(on, terms), out, terms);
     } else if constexpr (widens_to<Op, T, wide>()) {
       scatter::in_stages(on, wide_totals<Op, T, wide, typename Policies::rounding>{}, out, terms);
@@ -16938,8 +16981,9 @@ struct averaging {
 
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
-    static_assert(is_real<T> || (is_integer<T> && sizeof(T) <= 8), "scatter_mean takes floats, and integers of at most 64 bits");
-    if constexpr (is_real<T> && Policies::reproducible) {
+    if constexpr (!is_real<T> && !(is_integer<T> && sizeof(T) <= 8)) {
+      static_assert(never<T>, "scatter_mean takes floats and integers of at most 64 bits; for a vector, pass its components with a row_width");
+    } else if constexpr (is_real<T> && Policies::reproducible) {
       using sum = reproducible_totals<T, false>;
       scatter::in_stages(on, means<T, sum>{scatter::reproducibly<sum>(on, terms)}, out, terms);
     } else {

@@ -84,6 +84,8 @@ ATOMSMITH_DETAIL_CONSTEXPR bool may_be_unfinished() {
 enum class start {
   /// Nothing, or what `T`'s own does if that is no constant. An empty one still allows `__shared__`.
   as_member,
+  /// It clears the bytes, and then runs `T`'s own, which may leave members as they are.
+  cleared_first,
   /// It stores `T()`.
   initialised,
   /// Nothing, although `T` has no trivial constructor. The value is kept as bytes for that.
@@ -96,7 +98,7 @@ ATOMSMITH_DETAIL_CONSTEXPR start start_of() {
   if constexpr (!__is_trivially_copyable(T)) return start::as_bytes;
   else if constexpr (!__is_constructible(T)) return may_be_unfinished<T>() ? start::initialised : start::as_bytes;
   else if constexpr (__is_trivially_constructible(T)) return start::as_member;
-  else if constexpr (!starts_constant<T>) return start::as_member;
+  else if constexpr (!starts_constant<T>) return ATOMSMITH_DETAIL_FORGETS_ZEROS ? start::cleared_first : start::as_member;
   else return starts_as_zeros<T> ? start::as_bytes : start::initialised;
 }
 
@@ -114,12 +116,15 @@ ATOMSMITH_DETAIL_CONSTEXPR T first_value() {
   }
 }
 
+struct in_place {};
+
 template <class T, start = start_of<T>()>
 struct holder {
   T value;
 
   holder() = default;
   ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
+  explicit holder(in_place) {}
 
   template <class Place>
   ATOMSMITH_DETAIL_FN constexpr Place fill(Place place) {
@@ -132,6 +137,21 @@ template <class T>
 struct holder<T, start::initialised> : holder<T, start::as_member> {
   ATOMSMITH_DETAIL_CONSTEXPR holder() noexcept : holder(first_value<T>()) {}
   ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
+};
+
+template <class T>
+struct holder<T, start::cleared_first> : holder<T, start::as_member> {
+  holder() : holder<T, start::as_member>(cleared(this)) {}
+  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
+
+ private:
+  /// The fence keeps the compiler from dropping the zeros as dead.
+  static in_place cleared(void* bytes) {
+    const bytes_of<T> zeros{};
+    ATOMSMITH_DETAIL_MEMCPY(bytes, &zeros, sizeof(T));
+    backend::compiler_fence();
+    return {};
+  }
 };
 
 template <class T>

@@ -227,6 +227,14 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_TRUE_ADDRESS(T, object) __builtin_addressof(object)
 #endif
 
+// GCC takes an object's bytes to be undefined when its constructor starts, even if value-initialisation has just cleared
+// them. Under nvcc, a constructor that did anything about that would bar the object from `__device__` and `__shared__`.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#  define ATOMSMITH_DETAIL_FORGETS_ZEROS true
+#else
+#  define ATOMSMITH_DETAIL_FORGETS_ZEROS false
+#endif
+
 // The run-time compilers declare the types of <stdint.h> themselves, in ways that clash with the header.
 #if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
 #  if __has_include(<stdint.h>)

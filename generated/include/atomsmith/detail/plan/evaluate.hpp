@@ -13,6 +13,10 @@ namespace atomsmith::detail {
 /// For a type that is derived from one of the spec's, and to which only some of that one's operations apply.
 template <class Op, class Type> inline constexpr bool is_withheld = false;
 template <class Op, class T, class Double> inline constexpr bool is_withheld<Op, wider_than<T, Double>> = !serves_long_double<Op>;
+/// A user's class with a vector's shape may be a quaternion or a sorted pair, so only its sums are known to go by component.
+template <class Op, class T, class Element>
+inline constexpr bool is_withheld<Op, components_of<T, Element>> =
+    count_components<T>() != 0 && !is_vendors_vector<T>() && !is_same<Op, op::add> && !is_same<Op, op::sub>;
 
 /// Whether the operands of an associative operation give the same bits however they are grouped.
 template <class Type> inline constexpr bool never_rounds = Type::exact;

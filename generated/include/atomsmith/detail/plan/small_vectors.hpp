@@ -34,13 +34,21 @@ template <class T> inline constexpr bool is_vector_template = false;
 template <template <class, unsigned> class Vector, class Element, unsigned Count>
 inline constexpr bool is_vector_template<Vector<Element, Count>> = sizeof(Vector<Element, Count>) == Count * sizeof(Element);
 
-/// A class with one member may be anything, such as the bits of a half. So only the vendors' own count as vectors.
+/// Whether it is one of the vendors' own, such as `uchar4` or `double4_32a`.
 template <class T>
-inline constexpr bool is_single = is_vector_template<T> ||
-is_named<T>("char1") || is_named<T>("uchar1") || is_named<T>("short1") ||
-    is_named<T>("ushort1") || is_named<T>("int1") || is_named<T>("uint1") ||
-    is_named<T>("long1") || is_named<T>("ulong1") || is_named<T>("longlong1") ||
-    is_named<T>("ulonglong1") || is_named<T>("float1") || is_named<T>("double1");
+ATOMSMITH_DETAIL_CONSTEXPR bool is_vendors_vector() {
+  const char* const signature = ATOMSMITH_DETAIL_SIGNATURE;
+  const int length = length_before(signature, sizeof ATOMSMITH_DETAIL_SIGNATURE - 1, ATOMSMITH_DETAIL_SIGNATURE_END);
+  const char* const endings[] = {"1", "2", "3", "4", "4_16a", "4_32a"};
+  const char* const stems[] = {" char", " uchar", " short",    " ushort",    " int",   " uint",
+                               " long", " ulong", " longlong", " ulonglong", " float", " double"};
+  for (const char* const ending : endings) {
+    for (const char* const stem : stems) {
+      if (length_before(signature, length_before(signature, length, ending), stem) >= 0) return true;
+    }
+  }
+  return is_vector_template<T>;
+}
 
 /// How many components a `T` has, which are then all that it holds. It is zero for any other type.
 template <class T>
@@ -54,7 +62,8 @@ ATOMSMITH_DETAIL_CONSTEXPR int count_components() {
                              : !is_same<typename member_w<T>::type, element> ? 3
                                                                              : 4;
     if constexpr (sizeof(T) != count * sizeof(element) || sizeof(element) > 8) return 0;
-    else if constexpr (count == 1) return is_single<T> ? 1 : 0;
+    // A class with one member may be anything, such as the bits of a half.
+    else if constexpr (count == 1) return is_vendors_vector<T>() ? 1 : 0;
     else return int{count};
   }
 }

@@ -23,7 +23,8 @@ template <class Op, class T, class Wide>
 constexpr bool widens_to() {
   using operation = inner::operation<Op, T>;
   if constexpr (is_real<T> && sizeof(T) < sizeof(float) && !formula<Op>::is_plain && is_supported_v<Op, Wide>) {
-    return operation::associative && !operation::idempotent && inner::operation<Op, Wide>::associative &&
+    // An 8-bit float is not associative, since a subtotal might not fit it. In the wider type it does.
+    return (operation::associative || is_sum<Op>) && !operation::idempotent && inner::operation<Op, Wide>::associative &&
            inner::operation<Op, Wide>::has_identity;
   } else {
     return false;
@@ -59,9 +60,10 @@ struct reducing {
     using laws = inner::operation<Op, T>;
     using wide = choose_t<widens_to<Op, T, typename Executor::wide_float>(), typename Executor::wide_float, float>;
     constexpr bool must_not_round = Policies::reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
-    if constexpr (must_not_round) {
-      static_assert(is_sum<Op> && is_real<T> && laws::associative,
-                    "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
+    if constexpr (must_not_round && !(is_sum<Op> && is_real<T>)) {
+      static_assert(is_sum<Op>, "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
+      static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits; for a vector such as float3, pass its components with a row_width");
+    } else if constexpr (must_not_round) {
       scatter::in_stages(on, scatter::reproducibly<reproducible_totals<T>>(on, terms), out, terms);
     } else if constexpr (widens_to<Op, T, wide>()) {
       scatter::in_stages(on, wide_totals<Op, T, wide, typename Policies::rounding>{}, out, terms);
@@ -111,8 +113,9 @@ struct averaging {
 
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
-    static_assert(is_real<T> || (is_integer<T> && sizeof(T) <= 8), "scatter_mean takes floats, and integers of at most 64 bits");
-    if constexpr (is_real<T> && Policies::reproducible) {
+    if constexpr (!is_real<T> && !(is_integer<T> && sizeof(T) <= 8)) {
+      static_assert(never<T>, "scatter_mean takes floats and integers of at most 64 bits; for a vector, pass its components with a row_width");
+    } else if constexpr (is_real<T> && Policies::reproducible) {
       using sum = reproducible_totals<T, false>;
       scatter::in_stages(on, means<T, sum>{scatter::reproducibly<sum>(on, terms)}, out, terms);
     } else {
