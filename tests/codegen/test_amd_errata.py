@@ -135,6 +135,7 @@ struct backend {
     static int highest(unsigned) { return 0; }
     static int width() { return 1; }
   };
+  static constexpr bool counts_cycles = true;
   static constexpr unsigned cycle_mask = atomsmith::detail::hip::errata::cycle_mask;
   static unsigned cycles() { return static_cast<unsigned>(++now % (1 << 20)); }
   static void sleep(unsigned nanoseconds) { now += 2 * nanoseconds; }

@@ -221,6 +221,7 @@ struct simulated : detail::backend {
     static mask match(mask among, detail::bits64 key) { return detail::match_by_ballot<lanes>(among, key); }
     static int self() { return SimulatedWarp::current->self(); }
   };
+  static constexpr bool counts_cycles = true;
   static unsigned cycles() { return 0; }
   static void sleep(unsigned) { SimulatedWarp::current->yield(); }
 };

@@ -17,6 +17,7 @@ struct Backend : detail::host::backend {
   using lanes = Lanes;
   using parking = void;
 
+  static constexpr bool counts_cycles = true;
   /// Advances quickly, so that retry loops also take their pauses.
   static std::uint32_t cycles() {
     static std::uint32_t now = 0;

@@ -20,7 +20,7 @@ struct SimulatedRuntime {
   static inline bool refuses_launches = false;
   static inline int allocations = 0;
 
-  static const char* describe(atomsmith::detail::device& found) {
+  static const char* describe(void*, atomsmith::detail::device& found) {
     found = small_gpu;
     return nullptr;
   }
@@ -49,7 +49,7 @@ struct SimulatedRuntime {
     return nullptr;
   }
 
-  static const char* take_ticket(atomsmith::detail::ticket& taken) {
+  static const char* take_ticket(void*, atomsmith::detail::ticket& taken) {
     static Word word = 0, issued = 0;
     taken = {&word, ++issued};
     return nullptr;

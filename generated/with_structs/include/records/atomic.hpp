@@ -553,14 +553,6 @@ RECORDS_DETAIL_PUSH_WARNINGS
 // How long a waiter sleeps between two looks.
 
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LANES_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LANES_HPP
-// Work that the lanes of a warp share, for any width and any set of active lanes.
-//
-// Every lane of a mask must reach each collective together, so the loops here and in their callers turn on
-// ballots, never on a lane's own state.
-
-
 #ifndef RECORDS_DETAIL_HAS_DETAIL_BASE_BITS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_BASE_BITS_HPP
 // Cells travel through the library as unsigned integers of their width. This file converts and takes apart.
@@ -790,106 +782,11 @@ struct field<Word, Word> {
 
 namespace records::detail {
 
-template <class Backend> inline constexpr bool has_lanes = !is_same<typename Backend::lanes, void>;
-
-/// The mask of all lanes. Pass it on as a constant where that is known to be the case: on NVIDIA GPUs a
-/// collective with a run-time mask first checks for divergence, which costs more than the collective.
-template <class Lanes>
-RECORDS_DETAIL_FN typename Lanes::mask whole_warp() {
-  using mask = typename Lanes::mask;
-  return ~mask{0} >> (int{8 * sizeof(mask)} - Lanes::width());
-}
-
-template <class Lanes, class Mask>
-RECORDS_DETAIL_FN bool any(Mask active, bool vote) {
-  return Lanes::ballot(active, vote) != 0;
-}
-
-/// Brings a whole warp back together. After a loop that may spin, NVIDIA GPUs otherwise let its parts drift,
-/// and the caller's remaining work runs once for each part.
-template <class Backend, class Lanes = typename Backend::lanes>
-struct reconvergence {
-  bool whole = Lanes::active() == whole_warp<Lanes>();
-
-  RECORDS_DETAIL_FN void rejoin() const {
-    if (whole) Lanes::sync(whole_warp<Lanes>());
-  }
-};
-
-template <class Backend>
-struct reconvergence<Backend, void> {
-  RECORDS_DETAIL_FN void rejoin() const {}
-};
-
-/// The `value` of lane `from`.
-template <class Lanes, class Mask, class T>
-RECORDS_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
-  constexpr int count = (sizeof(T) + 3) / 4;
-  auto words = detail::bit_cast<array<bits32, count>>(value);
-  RECORDS_DETAIL_UNROLLED
-  for (int word = 0; word < count; ++word) words.items[word] = Lanes::shuffle(active, words.items[word], from);
-  return detail::bit_cast<T>(words);
-}
-
-/// How the lanes' keys compare with that of one in the middle. It finds runs, short cycles and a few hot keys alike,
-/// at a fraction of the cost of `match`. All lanes get the same answers, which are guesses.
-template <class Lanes>
-class key_sample {
-  using mask = typename Lanes::mask;
-
-  mask active_;
-  bits32 distance_;
-  int middle_;
-  mask same_;
-
-  RECORDS_DETAIL_FN void compare(mask lanes, bits32 key, int middle) {
-    middle_ = middle;
-    distance_ = key - Lanes::shuffle(lanes, key, middle);
-    same_ = Lanes::ballot(lanes, distance_ == 0);
-  }
-
- public:
-  RECORDS_DETAIL_FN key_sample(mask active, bits64 key) : active_(active) {
-    const mask all = whole_warp<Lanes>();
-    const mask lower_half = active & ((mask{1} << (Lanes::width() / 2)) - 1);
-    if (RECORDS_DETAIL_LIKELY(active == all)) compare(all, static_cast<bits32>(key), Lanes::width() / 2 - 1);
-    else compare(active, static_cast<bits32>(key), Lanes::highest(lower_half != 0 ? lower_half : active));
-  }
-
-  /// Whether enough lanes share keys to repay folding their operands.
-  RECORDS_DETAIL_FN bool is_crowded() const { return Lanes::count(same_) >= 3; }
-
-  /// Whether the whole warp is here, and lanes with one key are neighbours.
-  RECORDS_DETAIL_FN bool is_in_runs() const {
-    const mask lowest = same_ & (0 - same_);
-    return active_ == whole_warp<Lanes>() && ((same_ + lowest) & same_) == 0;
-  }
-
-  /// Whether the keys are addresses that rise in short runs, as sorted ones do. Memory takes those together, about
-  /// as fast as one update for each run. A few lanes that all have one key may be what is left of a crowd.
-  RECORDS_DETAIL_FN bool is_sorted_and_short() const {
-    constexpr int long_run = 8;
-    constexpr bits32 cache_line = 128;
-    if (Lanes::count(same_) >= long_run || same_ == active_) return false;
-    return !any<Lanes>(active_, (Lanes::self() < middle_ ? 0 - distance_ : distance_) >= cache_line);
-  }
-};
-
-template <class Lanes, class Mask>
-RECORDS_DETAIL_FN bool looks_crowded(Mask active, bits64 key) {
-  return key_sample<Lanes>(active, key).is_crowded();
-}
-
-}  // namespace records::detail
-#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LANES_HPP
-
-namespace records::detail {
-
 enum class awaited { value, lock };
 
 /// A waiter sleeps in proportion to how long it has waited, so that it is late by only a part of that time.
 ///
-/// On a GPU it also times each look. A slow one has queued behind other waiters, who delay the very store that they
+/// With a clock, it also times each look. A slow one has queued behind other waiters, who delay the very store that they
 /// wait for, so it sleeps in proportion to the queue too.
 template <class Backend, awaited What>
 class pacing {
@@ -902,7 +799,7 @@ class pacing {
 
  public:
   RECORDS_DETAIL_FN pacing() {
-    if constexpr (has_lanes<Backend>) last_ = Backend::cycles();
+    if constexpr (Backend::counts_cycles) last_ = Backend::cycles();
   }
 
   /// An estimate of the nanoseconds so far.
@@ -910,7 +807,7 @@ class pacing {
 
   /// Ends a look or a sleep, and gives its nanoseconds. Where nothing counts cycles, those are the `expected` ones.
   RECORDS_DETAIL_FN bits32 lap(bits32 expected) {
-    if constexpr (has_lanes<Backend>) {
+    if constexpr (Backend::counts_cycles) {
       const bits32 now = Backend::cycles();
       expected = ((now - last_) & Backend::cycle_mask) / cycles_per_nanosecond;
       last_ = now;
@@ -931,7 +828,7 @@ class pacing {
 
   /// The nanoseconds to sleep after a look that has just failed.
   RECORDS_DETAIL_FN bits32 next([[maybe_unused]] bits32 longest = Backend::longest_sleep) {
-    if constexpr (!has_lanes<Backend>) {
+    if constexpr (!Backend::counts_cycles) {
       // Spin for about as long as a system call to sleep would take. After that, a short sleep saves nothing.
       constexpr bits32 spin = 4'000, shortest = 50'000;
       if constexpr (What == awaited::value) lap(32);
@@ -957,7 +854,7 @@ class pacing {
 
   /// Sleeps, and ends that lap.
   RECORDS_DETAIL_FN void sleep(bits32 nanoseconds) {
-    if constexpr (has_lanes<Backend>) {
+    if constexpr (Backend::counts_cycles) {
       // The back end's sleep is coarse, and would wake a whole crowd at once.
       for (bits64 slept = 0; slept + 32 < nanoseconds; slept += lap(0)) {
         Backend::sleep(least((nanoseconds - slept) / 2, Backend::longest_sleep));
@@ -2862,7 +2759,8 @@ struct optional_parts {
   /// Whether a volatile access is as fast as any other. `atomic<T>` then makes no difference between them.
   static constexpr bool volatile_is_free = false;
 
-  /// The bits of `cycles()` that count.
+  /// Whether it has `cycles()`, a clock by which retry loops and waits time their attempts, and the bits of it that count.
+  static constexpr bool counts_cycles = false;
   static constexpr bits32 cycle_mask = ~0U;
 
   /// The same mask, for collectives that come after a loop or a sleep.
@@ -2953,8 +2851,7 @@ struct contract : arithmetic_contract<typename Backend::arithmetic>,
   static_assert(is_same<decltype(Backend::template fence<memory_order::seq_cst, thread_scope_system>()), void>);
   static_assert(is_same<decltype(Backend::compiler_fence()), void>);
 
-  // A pause of roughly so many nanoseconds, and the longest that a waiter should take. With `lanes`, also
-  // `cycles()`: a clock by which retry loops time their attempts.
+  // A pause of roughly so many nanoseconds, and the longest that a waiter should take.
   static_assert(is_same<decltype(Backend::sleep(0U)), void>);
   static_assert(is_same<decltype(Backend::longest_sleep), const unsigned>);
 
@@ -3944,6 +3841,7 @@ struct backend : optional_parts, address_tests {
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
+  static constexpr bool counts_cycles = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
@@ -4625,6 +4523,7 @@ struct backend : optional_parts {
   using launch = hip::launch;
 
   static constexpr unsigned longest_sleep = 16'000;
+  static constexpr bool counts_cycles = true;
   static constexpr bits32 cycle_mask = errata::cycle_mask;
 
   static RECORDS_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(flat(address)); }
@@ -6367,6 +6266,7 @@ struct backend : optional_parts, address_tests {
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
+  static constexpr bool counts_cycles = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
@@ -7047,6 +6947,7 @@ struct backend : optional_parts {
   using launch = hip::launch;
 
   static constexpr unsigned longest_sleep = 16'000;
+  static constexpr bool counts_cycles = true;
   static constexpr bits32 cycle_mask = errata::cycle_mask;
 
   static RECORDS_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(flat(address)); }
@@ -7803,6 +7704,109 @@ RECORDS_DETAIL_FN bool swap_masked(Bits* cell, Bits& expected, Bits desired, Bit
 // How long to stand back after losing a race.
 
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LANES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LANES_HPP
+// Work that the lanes of a warp share, for any width and any set of active lanes.
+//
+// Every lane of a mask must reach each collective together, so the loops here and in their callers turn on
+// ballots, never on a lane's own state.
+
+
+namespace records::detail {
+
+template <class Backend> inline constexpr bool has_lanes = !is_same<typename Backend::lanes, void>;
+
+/// The mask of all lanes. Pass it on as a constant where that is known to be the case: on NVIDIA GPUs a
+/// collective with a run-time mask first checks for divergence, which costs more than the collective.
+template <class Lanes>
+RECORDS_DETAIL_FN typename Lanes::mask whole_warp() {
+  using mask = typename Lanes::mask;
+  return ~mask{0} >> (int{8 * sizeof(mask)} - Lanes::width());
+}
+
+template <class Lanes, class Mask>
+RECORDS_DETAIL_FN bool any(Mask active, bool vote) {
+  return Lanes::ballot(active, vote) != 0;
+}
+
+/// Brings a whole warp back together. After a loop that may spin, NVIDIA GPUs otherwise let its parts drift,
+/// and the caller's remaining work runs once for each part.
+template <class Backend, class Lanes = typename Backend::lanes>
+struct reconvergence {
+  bool whole = Lanes::active() == whole_warp<Lanes>();
+
+  RECORDS_DETAIL_FN void rejoin() const {
+    if (whole) Lanes::sync(whole_warp<Lanes>());
+  }
+};
+
+template <class Backend>
+struct reconvergence<Backend, void> {
+  RECORDS_DETAIL_FN void rejoin() const {}
+};
+
+/// The `value` of lane `from`.
+template <class Lanes, class Mask, class T>
+RECORDS_DETAIL_FN T shuffle(Mask active, const T& value, int from) {
+  constexpr int count = (sizeof(T) + 3) / 4;
+  auto words = detail::bit_cast<array<bits32, count>>(value);
+  RECORDS_DETAIL_UNROLLED
+  for (int word = 0; word < count; ++word) words.items[word] = Lanes::shuffle(active, words.items[word], from);
+  return detail::bit_cast<T>(words);
+}
+
+/// How the lanes' keys compare with that of one in the middle. It finds runs, short cycles and a few hot keys alike,
+/// at a fraction of the cost of `match`. All lanes get the same answers, which are guesses.
+template <class Lanes>
+class key_sample {
+  using mask = typename Lanes::mask;
+
+  mask active_;
+  bits32 distance_;
+  int middle_;
+  mask same_;
+
+  RECORDS_DETAIL_FN void compare(mask lanes, bits32 key, int middle) {
+    middle_ = middle;
+    distance_ = key - Lanes::shuffle(lanes, key, middle);
+    same_ = Lanes::ballot(lanes, distance_ == 0);
+  }
+
+ public:
+  RECORDS_DETAIL_FN key_sample(mask active, bits64 key) : active_(active) {
+    const mask all = whole_warp<Lanes>();
+    const mask lower_half = active & ((mask{1} << (Lanes::width() / 2)) - 1);
+    if (RECORDS_DETAIL_LIKELY(active == all)) compare(all, static_cast<bits32>(key), Lanes::width() / 2 - 1);
+    else compare(active, static_cast<bits32>(key), Lanes::highest(lower_half != 0 ? lower_half : active));
+  }
+
+  /// Whether enough lanes share keys to repay folding their operands.
+  RECORDS_DETAIL_FN bool is_crowded() const { return Lanes::count(same_) >= 3; }
+
+  /// Whether the whole warp is here, and lanes with one key are neighbours.
+  RECORDS_DETAIL_FN bool is_in_runs() const {
+    const mask lowest = same_ & (0 - same_);
+    return active_ == whole_warp<Lanes>() && ((same_ + lowest) & same_) == 0;
+  }
+
+  /// Whether the keys are addresses that rise in short runs, as sorted ones do. Memory takes those together, about
+  /// as fast as one update for each run. A few lanes that all have one key may be what is left of a crowd.
+  RECORDS_DETAIL_FN bool is_sorted_and_short() const {
+    constexpr int long_run = 8;
+    constexpr bits32 cache_line = 128;
+    if (Lanes::count(same_) >= long_run || same_ == active_) return false;
+    return !any<Lanes>(active_, (Lanes::self() < middle_ ? 0 - distance_ : distance_) >= cache_line);
+  }
+};
+
+template <class Lanes, class Mask>
+RECORDS_DETAIL_FN bool looks_crowded(Mask active, bits64 key) {
+  return key_sample<Lanes>(active, key).is_crowded();
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LANES_HPP
+
 namespace records::detail {
 
 /// The pause of a retry loop on a GPU.
@@ -7813,7 +7817,7 @@ namespace records::detail {
 ///
 /// But memory is also slow when it is merely busy. A warp in which most lanes have won has met chance collisions, not a
 /// crowd, so the pause shrinks with the square of the share that is still losing.
-template <class Backend>
+template <class Backend, bool = Backend::counts_cycles>
 class retry_pause {
   /// Cycles of an attempt that does not queue.
   static constexpr bits32 round_trip = 700;
@@ -7859,6 +7863,14 @@ class retry_pause {
     }
     return true;
   }
+};
+
+/// With no clock to measure the crowd, a warp tries again at once. It still makes only one attempt for each cell.
+template <class Backend>
+class retry_pause<Backend, false> {
+ public:
+  template <class Mask>
+  RECORDS_DETAIL_FN bool operator()(Mask, int) { return false; }
 };
 
 }  // namespace records::detail
@@ -7916,13 +7928,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7920 "records/atomic.hpp"
+#line 7932 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 7926 "records/atomic.hpp"
+#line 7938 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7936,13 +7948,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7940 "records/atomic.hpp"
+#line 7952 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 7946 "records/atomic.hpp"
+#line 7958 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7956,26 +7968,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 7960 "records/atomic.hpp"
+#line 7972 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 7966 "records/atomic.hpp"
+#line 7978 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 7972 "records/atomic.hpp"
+#line 7984 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 7979 "records/atomic.hpp"
+#line 7991 "records/atomic.hpp"
   }
 };
 
@@ -7988,19 +8000,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 7992 "records/atomic.hpp"
+#line 8004 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 7998 "records/atomic.hpp"
+#line 8010 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 8004 "records/atomic.hpp"
+#line 8016 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8014,13 +8026,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 8018 "records/atomic.hpp"
+#line 8030 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 8024 "records/atomic.hpp"
+#line 8036 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8161,7 +8173,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 8165 "records/atomic.hpp"
+#line 8177 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -8339,14 +8351,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 8343 "records/atomic.hpp"
+#line 8355 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 8350 "records/atomic.hpp"
+#line 8362 "records/atomic.hpp"
   }
 };
 
@@ -15494,12 +15506,12 @@ class scatter_status {
 // A back end that has one holds a runtime.hpp. That belongs to a compiler and not to one of its passes, so the file
 // tests for itself whether it applies, and then defines RECORDS_DETAIL_RUNTIME as a class with these members:
 //
-//     describe(device&)                        facts about the current GPU
+//     describe(stream, device&)                facts about the stream's GPU
 //     launch<Threads>(stream, blocks, bytes, body)   runs `body(block, blocks, shared)` in every thread, with so many
-//                                              `bytes` of `shared` memory
+//                                              `bytes` of `shared` memory; a device may halve `Threads` until they fit
 //     allocate(stream, bytes, kept, memory&)   memory in the stream's order, from a pool that holds on to `kept` bytes
 //     release(stream, memory)
-//     take_ticket(ticket&)                     a word in the GPU's memory, and a number that no call has had before
+//     take_ticket(stream, ticket&)             a word in the GPU's memory, and a number that no call has had before
 //     wait(stream, word, value&)               reads the word once the stream has ended its work
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //
@@ -15576,7 +15588,7 @@ struct runtime {
 #  endif
   }
 
-  static const char* describe(device& found) {
+  static const char* describe(void*, device& found) {
     int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
     auto status = cudaGetDevice(&number);
     if (status == cudaSuccess) status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, number);
@@ -15604,7 +15616,7 @@ struct runtime {
   static const char* release(void* stream, void* memory) { return text_of(cudaFreeAsync(memory, as_stream(stream))); }
 
   template <class Tag = void>
-  static const char* take_ticket(ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
+  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
 
   static const char* wait(void* stream, const bits64* word, bits64& value) {
     const auto status = cudaMemcpyAsync(&value, word, sizeof value, cudaMemcpyDefault, as_stream(stream));
@@ -15651,7 +15663,7 @@ struct runtime {
   static const char* allow_shared(const void* kernel, size_t bytes) {
     if (bytes <= 48 * 1024) return nullptr;
     device gpu{};
-    if (const char* const error = describe(gpu)) return error;
+    if (const char* const error = describe(nullptr, gpu)) return error;
     return text_of(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes)));
   }
 };
@@ -15700,7 +15712,7 @@ struct runtime {
   template <class Bits>
   static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 
-  static const char* describe(device& found) {
+  static const char* describe(void*, device& found) {
     int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
     auto status = hipGetDevice(&number);
     if (status == hipSuccess) status = hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, number);
@@ -15728,7 +15740,7 @@ struct runtime {
   static const char* release(void* stream, void* memory) { return text_of(hipFreeAsync(memory, as_stream(stream))); }
 
   template <class Tag = void>
-  static const char* take_ticket(ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
+  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
 
   static const char* wait(void* stream, const bits64* word, bits64& value) {
     const auto status = hipMemcpyAsync(&value, word, sizeof value, hipMemcpyDefault, as_stream(stream));
@@ -18019,8 +18031,8 @@ class gpu : public executor {
   void release(void* memory) { check(Runtime::release(stream_, memory)); }
 
   void begin() {
-    check(Runtime::describe(device_));
-    if (works()) check(Runtime::take_ticket(alarm));
+    check(Runtime::describe(stream_, device_));
+    if (works()) check(Runtime::take_ticket(stream_, alarm));
     report_later(&Runtime::wait, stream_);
   }
 

@@ -17,7 +17,7 @@ namespace atomsmith::detail {
 ///
 /// But memory is also slow when it is merely busy. A warp in which most lanes have won has met chance collisions, not a
 /// crowd, so the pause shrinks with the square of the share that is still losing.
-template <class Backend>
+template <class Backend, bool = Backend::counts_cycles>
 class retry_pause {
   /// Cycles of an attempt that does not queue.
   static constexpr bits32 round_trip = 700;
@@ -63,6 +63,14 @@ class retry_pause {
     }
     return true;
   }
+};
+
+/// With no clock to measure the crowd, a warp tries again at once. It still makes only one attempt for each cell.
+template <class Backend>
+class retry_pause<Backend, false> {
+ public:
+  template <class Mask>
+  ATOMSMITH_DETAIL_FN bool operator()(Mask, int) { return false; }
 };
 
 }  // namespace atomsmith::detail

@@ -5,7 +5,7 @@
 // How long a waiter sleeps between two looks.
 #pragma once
 
-#include "lanes.hpp"
+#include "../base/bits.hpp"
 
 namespace atomsmith::detail {
 
@@ -13,7 +13,7 @@ enum class awaited { value, lock };
 
 /// A waiter sleeps in proportion to how long it has waited, so that it is late by only a part of that time.
 ///
-/// On a GPU it also times each look. A slow one has queued behind other waiters, who delay the very store that they
+/// With a clock, it also times each look. A slow one has queued behind other waiters, who delay the very store that they
 /// wait for, so it sleeps in proportion to the queue too.
 template <class Backend, awaited What>
 class pacing {
@@ -26,7 +26,7 @@ class pacing {
 
  public:
   ATOMSMITH_DETAIL_FN pacing() {
-    if constexpr (has_lanes<Backend>) last_ = Backend::cycles();
+    if constexpr (Backend::counts_cycles) last_ = Backend::cycles();
   }
 
   /// An estimate of the nanoseconds so far.
@@ -34,7 +34,7 @@ class pacing {
 
   /// Ends a look or a sleep, and gives its nanoseconds. Where nothing counts cycles, those are the `expected` ones.
   ATOMSMITH_DETAIL_FN bits32 lap(bits32 expected) {
-    if constexpr (has_lanes<Backend>) {
+    if constexpr (Backend::counts_cycles) {
       const bits32 now = Backend::cycles();
       expected = ((now - last_) & Backend::cycle_mask) / cycles_per_nanosecond;
       last_ = now;
@@ -55,7 +55,7 @@ class pacing {
 
   /// The nanoseconds to sleep after a look that has just failed.
   ATOMSMITH_DETAIL_FN bits32 next([[maybe_unused]] bits32 longest = Backend::longest_sleep) {
-    if constexpr (!has_lanes<Backend>) {
+    if constexpr (!Backend::counts_cycles) {
       // Spin for about as long as a system call to sleep would take. After that, a short sleep saves nothing.
       constexpr bits32 spin = 4'000, shortest = 50'000;
       if constexpr (What == awaited::value) lap(32);
@@ -81,7 +81,7 @@ class pacing {
 
   /// Sleeps, and ends that lap.
   ATOMSMITH_DETAIL_FN void sleep(bits32 nanoseconds) {
-    if constexpr (has_lanes<Backend>) {
+    if constexpr (Backend::counts_cycles) {
       // The back end's sleep is coarse, and would wake a whole crowd at once.
       for (bits64 slept = 0; slept + 32 < nanoseconds; slept += lap(0)) {
         Backend::sleep(least((nanoseconds - slept) / 2, Backend::longest_sleep));

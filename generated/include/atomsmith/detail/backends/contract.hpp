@@ -51,7 +51,8 @@ struct optional_parts {
   /// Whether a volatile access is as fast as any other. `atomic<T>` then makes no difference between them.
   static constexpr bool volatile_is_free = false;
 
-  /// The bits of `cycles()` that count.
+  /// Whether it has `cycles()`, a clock by which retry loops and waits time their attempts, and the bits of it that count.
+  static constexpr bool counts_cycles = false;
   static constexpr bits32 cycle_mask = ~0U;
 
   /// The same mask, for collectives that come after a loop or a sleep.
@@ -142,8 +143,7 @@ struct contract : arithmetic_contract<typename Backend::arithmetic>,
   static_assert(is_same<decltype(Backend::template fence<memory_order::seq_cst, thread_scope_system>()), void>);
   static_assert(is_same<decltype(Backend::compiler_fence()), void>);
 
-  // A pause of roughly so many nanoseconds, and the longest that a waiter should take. With `lanes`, also
-  // `cycles()`: a clock by which retry loops time their attempts.
+  // A pause of roughly so many nanoseconds, and the longest that a waiter should take.
   static_assert(is_same<decltype(Backend::sleep(0U)), void>);
   static_assert(is_same<decltype(Backend::longest_sleep), const unsigned>);
 

@@ -7,12 +7,12 @@
 // A back end that has one holds a runtime.hpp. That belongs to a compiler and not to one of its passes, so the file
 // tests for itself whether it applies, and then defines ATOMSMITH_DETAIL_RUNTIME as a class with these members:
 //
-//     describe(device&)                        facts about the current GPU
+//     describe(stream, device&)                facts about the stream's GPU
 //     launch<Threads>(stream, blocks, bytes, body)   runs `body(block, blocks, shared)` in every thread, with so many
-//                                              `bytes` of `shared` memory
+//                                              `bytes` of `shared` memory; a device may halve `Threads` until they fit
 //     allocate(stream, bytes, kept, memory&)   memory in the stream's order, from a pool that holds on to `kept` bytes
 //     release(stream, memory)
-//     take_ticket(ticket&)                     a word in the GPU's memory, and a number that no call has had before
+//     take_ticket(stream, ticket&)             a word in the GPU's memory, and a number that no call has had before
 //     wait(stream, word, value&)               reads the word once the stream has ended its work
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //

@@ -50,8 +50,8 @@ class gpu : public executor {
   void release(void* memory) { check(Runtime::release(stream_, memory)); }
 
   void begin() {
-    check(Runtime::describe(device_));
-    if (works()) check(Runtime::take_ticket(alarm));
+    check(Runtime::describe(stream_, device_));
+    if (works()) check(Runtime::take_ticket(stream_, alarm));
     report_later(&Runtime::wait, stream_);
   }
 

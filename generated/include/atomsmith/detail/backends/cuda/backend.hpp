@@ -35,6 +35,7 @@ struct backend : optional_parts, address_tests {
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
+  static constexpr bool counts_cycles = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;

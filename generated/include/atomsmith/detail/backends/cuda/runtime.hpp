@@ -47,7 +47,7 @@ struct runtime {
 #  endif
   }
 
-  static const char* describe(device& found) {
+  static const char* describe(void*, device& found) {
     int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
     auto status = cudaGetDevice(&number);
     if (status == cudaSuccess) status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, number);
@@ -75,7 +75,7 @@ struct runtime {
   static const char* release(void* stream, void* memory) { return text_of(cudaFreeAsync(memory, as_stream(stream))); }
 
   template <class Tag = void>
-  static const char* take_ticket(ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
+  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
 
   static const char* wait(void* stream, const bits64* word, bits64& value) {
     const auto status = cudaMemcpyAsync(&value, word, sizeof value, cudaMemcpyDefault, as_stream(stream));
@@ -122,7 +122,7 @@ struct runtime {
   static const char* allow_shared(const void* kernel, size_t bytes) {
     if (bytes <= 48 * 1024) return nullptr;
     device gpu{};
-    if (const char* const error = describe(gpu)) return error;
+    if (const char* const error = describe(nullptr, gpu)) return error;
     return text_of(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes)));
   }
 };

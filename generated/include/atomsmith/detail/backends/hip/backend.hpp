@@ -21,6 +21,7 @@ struct backend : optional_parts {
   using launch = hip::launch;
 
   static constexpr unsigned longest_sleep = 16'000;
+  static constexpr bool counts_cycles = true;
   static constexpr bits32 cycle_mask = errata::cycle_mask;
 
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(flat(address)); }

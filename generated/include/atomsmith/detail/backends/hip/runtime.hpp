@@ -41,7 +41,7 @@ struct runtime {
   template <class Bits>
   static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 
-  static const char* describe(device& found) {
+  static const char* describe(void*, device& found) {
     int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
     auto status = hipGetDevice(&number);
     if (status == hipSuccess) status = hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, number);
@@ -69,7 +69,7 @@ struct runtime {
   static const char* release(void* stream, void* memory) { return text_of(hipFreeAsync(memory, as_stream(stream))); }
 
   template <class Tag = void>
-  static const char* take_ticket(ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
+  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
 
   static const char* wait(void* stream, const bits64* word, bits64& value) {
     const auto status = hipMemcpyAsync(&value, word, sizeof value, hipMemcpyDefault, as_stream(stream));
