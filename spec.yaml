@@ -244,7 +244,7 @@ types:
     decode: half_to_float(bits)
     encode: float_to_half(value)
     largest: 65504
-    known_as: [c10::Half, Eigen::half, float16] # The last is CuPy's.
+    known_as: [c10::Half, Eigen::half, sycl::detail::half_impl::half, float16] # The last is CuPy's.
     header: half
     cpp:
       - {name: __half, vendor: cuda, include: cuda_fp16.h}
@@ -261,7 +261,7 @@ types:
     decode: bfloat_to_float(bits)
     encode: float_to_bfloat(value)
     largest: 3.3895314e38
-    known_as: [c10::BFloat16, Eigen::bfloat16, bfloat16, hip_bfloat16, __bf16]
+    known_as: [c10::BFloat16, Eigen::bfloat16, sycl::ext::oneapi::bfloat16, bfloat16, hip_bfloat16, __bf16]
     header: half
     cpp:
       - {name: __nv_bfloat16, vendor: cuda, include: cuda_bf16.h}
@@ -378,6 +378,7 @@ include:
   - spec/backends/hip.yaml
   - spec/backends/host.yaml
   - spec/backends/openmp.yaml
+  - spec/backends/sycl.yaml
   - spec/index.yaml
   - spec/interop.yaml
   - spec/macros.yaml

@@ -28,6 +28,22 @@ interop:
       device: cuda::thread_scope_device
       block: cuda::thread_scope_block
       thread: cuda::thread_scope_thread
+  sycl:
+    doc: SYCL
+    include: sycl/sycl.hpp
+    when: defined(SYCL_LANGUAGE_VERSION)
+    orders:
+      relaxed: ::sycl::memory_order::relaxed
+      acquire: ::sycl::memory_order::acquire
+      release: ::sycl::memory_order::release
+      acq_rel: ::sycl::memory_order::acq_rel
+      seq_cst: ::sycl::memory_order::seq_cst
+    scopes:
+      system: ::sycl::memory_scope::system
+      device: ::sycl::memory_scope::device
+      block: ::sycl::memory_scope::work_group
+      warp: ::sycl::memory_scope::sub_group
+      thread: ::sycl::memory_scope::work_item
   nvcc:
     doc: the `__nv_atomic_*` builtins of nvcc 12.8 and later
     when: defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208

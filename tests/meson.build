@@ -275,6 +275,23 @@ if 'openmp' in toolchains
   endforeach
 endif
 
+if 'sycl' in toolchains
+  # Intel's runtime for CPUs compiles each kernel at its launch, for sub-groups of the size that it is told.
+  in_kernels = {'types': ['u8', 'f32'], 'scenarios': ['reduce', 'sync']}
+  by_name = get_option('types') != [] or get_option('scenarios') != []
+  sycl = known['sycl'] + {'timeout': full ? 7200 : 900} + (full or by_name ? {} : in_kernels)
+  foreach name, lanes : {'sycl': '16', 'sycl-8': '8', 'sycl-32': '32'}
+    known += {name: sycl + {'environment': {'CL_CONFIG_CPU_VECTORIZER_MODE': lanes}} + (name == 'sycl' ? {} : {'program_of': 'sycl'})}
+  endforeach
+  known += {
+    'sycl-debug': {
+      'backend': 'sycl',
+      'toolchain': toolchains['sycl'] + {'linker': sycl_command + ['-O0']},
+      'optimise': ['-O0'],
+    } + brief + (by_name ? {} : {'types': ['u8', 'f32'], 'scenarios': ['block_combiner', 'reduce', 'row', 'sync']}),
+  }
+endif
+
 if get_option('custom_compiler') != []
   backend = get_option('custom_backend')
   assert(backend in spec_backends, 'custom_backend must be one of: ' + ', '.join(spec_backends))
@@ -290,7 +307,7 @@ wanted = get_option('configurations')
 if wanted == []
   wanted = toolchains.keys()
 elif wanted == ['all']
-  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'hip-on-cuda', 'openmp-cuda', 'openmp-hip']
+  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'hip-on-cuda', 'openmp-cuda', 'openmp-hip', 'sycl-debug']
   wanted = []
   foreach name, configuration : known
     if 'wrapper' not in configuration and (full or not (name in only_in_full or name.startswith('hip-gfx')))

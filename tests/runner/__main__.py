@@ -43,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def common_options() -> list[str]:
-    return ["-Dtests=enabled", f"-Dtoolchains={TOOLCHAINS}", *environment.hip_options()]
+    return ["-Dtests=enabled", f"-Dtoolchains={TOOLCHAINS}", *environment.toolchain_options()]
 
 
 def build(folder: Path, options: list[str], arguments: argparse.Namespace) -> Tally:

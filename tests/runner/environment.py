@@ -83,7 +83,12 @@ def use_catch2() -> None:
     _prepend("CMAKE_PREFIX_PATH", base)
 
 
-def hip_options() -> list[str]:
+def toolchain_options() -> list[str]:
+    icpx = TOOLCHAINS / "sycl/bin/icpx"
+    return _hip_options() + [f"-Dsycl_compiler={icpx}"] * icpx.exists()
+
+
+def _hip_options() -> list[str]:
     """Meson's options for the HIP toolchain that .ci/install pieces together, unless ROCm is here."""
     rocm = TOOLCHAINS / "rocm"
     if shutil.which("hipcc") or not (rocm.exists() and shutil.which("clang++-19")):

@@ -33,7 +33,7 @@ template <class Combiner, class T>
 void scatter(Grid grid, T* out, std::size_t size, const unsigned* keys, const T* values) {
   launch(grid, out, size, keys, values,
          [] SUITE_DEVICE(Thread self, T* cells, std::size_t bound, const unsigned* key, const T* value) {
-           SUITE_SHARED typename Combiner::storage table;
+           SUITE_SHARED(table, typename Combiner::storage);
            Combiner combiner(table, cells, bound);
            // Flushing after each part shows that the table is empty again, and still works.
            for (unsigned part = 0; part < 2; ++part) {
@@ -117,7 +117,7 @@ void keys_beyond_32_bits() {
     launch({2, 50}, reinterpret_cast<std::uintptr_t>(cells.data()) - base * sizeof(unsigned), base,
            [] SUITE_DEVICE(Thread self, std::uintptr_t out, std::size_t first) {
              using Combiner = as::block_combiner<as::op::add, unsigned, 64>;
-             SUITE_SHARED Combiner::storage table;
+             SUITE_SHARED(table, Combiner::storage);
              // NOLINTNEXTLINE(performance-no-int-to-ptr)
              Combiner combiner(table, reinterpret_cast<unsigned*>(out));
              combiner.update(first + self.id % 4, 1);
@@ -132,7 +132,7 @@ void the_largest_keys() {
   const Buffer<unsigned> cells(3);
   launch({2, 48}, cells.data() + 2, [] SUITE_DEVICE(Thread self, unsigned* out) {
     using Combiner = as::block_combiner<as::op::add, unsigned, 64>;
-    SUITE_SHARED Combiner::storage table;
+    SUITE_SHARED(table, Combiner::storage);
     Combiner combiner(table, out);
     for (int repeat = 0; repeat < 2; ++repeat) combiner.update(0 - std::size_t(self.id % 3), 1);
     combiner.flush();
@@ -146,7 +146,8 @@ void two_combiners_in_a_warp() {
     const Buffer<float> cells(8);
     launch({1, 64}, cells.data(), apart, [] SUITE_DEVICE(Thread self, float* out, std::size_t offset) {
       using Combiner = as::block_combiner<as::op::add, float>;
-      SUITE_SHARED Combiner::storage first_table, second_table;
+      SUITE_SHARED(first_table, Combiner::storage);
+      SUITE_SHARED(second_table, Combiner::storage);
       Combiner first(first_table, out), second(second_table, out + offset);
       Combiner& mine = self.id % 4 == 3 ? second : first;
       for (unsigned key = 0; key < 4; ++key) mine.update(key, 1);

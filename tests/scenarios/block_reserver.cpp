@@ -75,7 +75,7 @@ void check_reserver(Grid grid, Counter start, std::uint64_t (*draw)(Random&)) {
   launch(grid, buffer.data(), counters.data(),
          [] SUITE_DEVICE(Thread self, Request<Counter> * all, Counter * lengths) {
            using Reserver = as::block_reserver<Counter, Queues>;
-           SUITE_SHARED typename Reserver::storage scratch;
+           SUITE_SHARED(scratch, typename Reserver::storage);
            const Reserver reserver(scratch, lengths);
            for (unsigned round = 0; round < rounds; ++round) {
              reserve<Queues, Batch>(reserver, all + std::size_t(self.id * rounds + round) * Batch);
@@ -117,7 +117,7 @@ void a_block_gets_one_stretch() {
   launch({blocks, threads}, offsets.data(), length.data(),
          [] SUITE_DEVICE(Thread self, unsigned* out, unsigned* end) {
            using Reserver = as::block_reserver<unsigned>;
-           SUITE_SHARED Reserver::storage scratch;
+           SUITE_SHARED(scratch, Reserver::storage);
            unsigned mine[3];
            const bool kept[3] = {true, false, true};
            Reserver(scratch, end).reserve(kept, mine);

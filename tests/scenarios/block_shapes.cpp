@@ -38,8 +38,8 @@ SUITE_DEVICE void combine(unsigned thread, void* memory, unsigned table_bytes, f
 
 /// Each thread takes a place in one of two queues, and another in a third, and counts a visit to both.
 SUITE_DEVICE void reserve(unsigned thread, unsigned capacity, unsigned* lengths, unsigned* visits) {
-  SUITE_SHARED as::block_reserver<unsigned, 2>::storage for_two;
-  SUITE_SHARED as::block_reserver<unsigned>::storage for_one;
+  SUITE_SHARED(for_two, as::block_reserver<unsigned, 2>::storage);
+  SUITE_SHARED(for_one, as::block_reserver<unsigned>::storage);
   const as::block_reserver<unsigned, 2> two(for_two, lengths);
   for (unsigned round = 0; round < rounds; ++round) {
     const as::block_reserver<unsigned> one(for_one, lengths + 2);
@@ -50,7 +50,7 @@ SUITE_DEVICE void reserve(unsigned thread, unsigned capacity, unsigned* lengths,
   }
 }
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 using Shape = dim3;
 
 __device__ unsigned thread_in_block() {
@@ -66,13 +66,15 @@ __global__ void combine_in_block(unsigned table_bytes, float* out) {
 __global__ void reserve_in_block(unsigned capacity, unsigned* lengths, unsigned* visits) {
   reserve(thread_in_block(), capacity, lengths, visits);
 }
-
-const Shape shapes[] = {{1}, {31}, {33}, {1000}, {1024}, {32, 32}, {1, 70}, {5, 7, 3}, {2, 8, 64}};
-#else
+#elif !SUITE_GPU
 struct Shape {
   unsigned x, y, z;
 };
+#endif
 
+#if SUITE_GPU
+const Shape shapes[] = {{1}, {31}, {33}, {1000}, {1024}, {32, 32}, {1, 70}, {5, 7, 3}, {2, 8, 64}};
+#else
 const Shape shapes[] = {{1, 1, 1}};
 #endif
 
@@ -91,9 +93,14 @@ void two_combiners_in_any_block() {
       wanted[row * width + 1] += 2 * blocks;
     }
     const Buffer<float> cells(wanted.size());
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
     combine_in_block<<<blocks, shape, 2 * most_bytes>>>(TableBytes, cells.data());
     finish();
+#elif SUITE_GPU
+    run_in_shape({blocks}, shape, [out = cells.data()](unsigned, unsigned thread) {
+      SUITE_SHARED(memory, Bits[std::size_t(2) * most_bytes / sizeof(Bits)]);
+      combine(thread, memory, TableBytes, out);
+    });
 #else
     launch({blocks, 1}, cells.data(), [](Thread, float* out) {
       Bits memory[std::size_t(2) * most_bytes / sizeof(Bits)];
@@ -113,9 +120,14 @@ void two_reservers_in_any_block() {
     }
     for (unsigned i = 0; i < 3 * capacity; ++i) wanted.push_back(i % capacity < ends[i / capacity]);
     const Buffer<unsigned> lengths(3), visits(wanted.size());
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
     reserve_in_block<<<blocks, shape>>>(capacity, lengths.data(), visits.data());
     finish();
+#elif SUITE_GPU
+    run_in_shape({blocks}, shape,
+                 [capacity, counters = lengths.data(), seen = visits.data()](unsigned, unsigned thread) {
+                   reserve(thread, capacity, counters, seen);
+                 });
 #else
     launch(
         {blocks, 1}, capacity, lengths.data(), visits.data(),

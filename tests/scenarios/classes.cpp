@@ -278,9 +278,9 @@ void one_thread_sets_a_flag() {
 #if SUITE_GPU
 void atomic_in_shared_memory() {
   launch({2, 251}, [] SUITE_DEVICE(Thread self) {
-    __shared__ as::atomic<unsigned, as::thread_scope_block> counter;
-    __shared__ as::atomic<double, as::thread_scope_block> sum;
-    if (threadIdx.x == 0) {
+    SUITE_SHARED(counter, as::atomic<unsigned, as::thread_scope_block>);
+    SUITE_SHARED(sum, as::atomic<double, as::thread_scope_block>);
+    if (self.id % 251 == 0) {
       counter = 0;
       sum = 0;
     }

@@ -64,7 +64,7 @@ void scatter(Grid grid, Room given, T* cells, std::size_t bound, const unsigned*
          [] SUITE_DEVICE(Thread self, Room room, T* out, std::size_t size, const unsigned* keys,
                          const T* values, unsigned threads) {
            if constexpr (Slots == as::dynamic_slots) {
-             SUITE_SHARED Bits memory[(most_bytes + 3 * guard_bytes) / sizeof(Bits)];
+             SUITE_SHARED(memory, Bits[(most_bytes + 3 * guard_bytes) / sizeof(Bits)]);
              unsigned char* const before = reinterpret_cast<unsigned char*>(memory) + room.offset;
              unsigned char* const after = before + guard_bytes + room.bytes;
              const bool guards = !SUITE_GPU || self.id % threads == 0;
@@ -74,7 +74,7 @@ void scatter(Grid grid, Room given, T* cells, std::size_t bound, const unsigned*
              for (unsigned i = 0; i < guard_bytes; ++i) self.check(before[i] == guard && after[i] == guard);
            } else {
              (void)room, (void)threads;
-             SUITE_SHARED typename Combiner::storage table;
+             SUITE_SHARED(table, typename Combiner::storage);
              Combiner combiner(table, out, size);
              feed<Row>(self, combiner, keys, values);
            }
@@ -141,7 +141,7 @@ void check_wider_sums(T term, T total) {
     const Buffer<T> cells(3);
     launch({1, 1}, cells.data(), bound, term, [] SUITE_DEVICE(Thread, T* out, std::size_t size, T value) {
       using Combiner = as::block_combiner<as::op::add, T, 16, as::scope::device_t, as::accumulate_in<Wide>>;
-      SUITE_SHARED typename Combiner::storage table;
+      SUITE_SHARED(table, typename Combiner::storage);
       Combiner combiner(table, out, size);
       for (unsigned i = 0; i < 3 * 1024; ++i) combiner.update(i % 3, value);
       combiner.flush();
@@ -163,7 +163,7 @@ void stepping_aside_and_back() {
   const Buffer<unsigned> cells(fresh_keys + 2);
   launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, unsigned* out) {
     using Combiner = as::block_combiner<as::op::add, unsigned>;
-    SUITE_SHARED Combiner::storage table;
+    SUITE_SHARED(table, Combiner::storage);
     Combiner combiner(table, out);
     for (unsigned key = 0; key < fresh_keys; ++key) combiner.update(key, 1);
     for (unsigned i = 0; i < hot_updates; ++i) combiner.update(fresh_keys + i % 2, 1);
@@ -184,7 +184,7 @@ void values_in_braces() {
   const Buffer<Pair> cell({Pair(9, 9)});
   launch({1, 1}, cell.data(), [] SUITE_DEVICE(Thread, Pair * out) {
     using Combiner = as::block_combiner<as::op::min, Pair, 4>;
-    SUITE_SHARED Combiner::storage table;
+    SUITE_SHARED(table, Combiner::storage);
     Combiner combiner(table, out);
     combiner.update(0, {3, 4});
     combiner.flush();

@@ -177,7 +177,7 @@ struct Combiners {
 
   SUITE_DEVICE void call(unsigned size) {
     using Combiner = as::block_combiner<as::op::add, float, 16>;
-    SUITE_SHARED Combiner::storage table;
+    SUITE_SHARED(table, Combiner::storage);
     Combiner combiner(table, sums);
     combiner.update(size, 1);
     combiner.flush();

@@ -111,7 +111,7 @@ struct Combined {
   SUITE_DEVICE void operator()(Thread thread, typename Case::T* cells, unsigned keys,
                                [[maybe_unused]] unsigned* locks) const {
     using Combiner = library::block_combiner<typename Case::Op, typename Case::T, 64>;
-    SUITE_SHARED typename Combiner::storage table;
+    SUITE_SHARED(table, typename Combiner::storage);
     if constexpr (Case::needs_lock) {
       feed(thread, keys, Combiner(table, {cells, {locks, lock_count}}, keys));
     } else {
@@ -138,8 +138,12 @@ template <class Case>
 void check_every_level() {
   check_values_and_rows<Case>();
   for (const unsigned keys : {5U, 64U, 300U}) check_level<Case>("block_combiner", keys, Combined<Case>{});
-  using Where = std::conditional_t<SUITE_GPU != 0, library::on_gpu, library::on_cpu>;
-  for (const unsigned keys : {40U, 1000U, 100000U}) check_scatter<Case>(Where{}, keys);
+#if SUITE_GPU
+  const library::on_gpu where{default_stream()};
+#else
+  const library::on_cpu where{};
+#endif
+  for (const unsigned keys : {40U, 1000U, 100000U}) check_scatter<Case>(where, keys);
 }
 
 }  // namespace SUITE_LIBRARY

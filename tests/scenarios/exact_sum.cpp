@@ -180,8 +180,8 @@ void merging_and_clearing() {
 #if SUITE_GPU
 void in_shared_memory() {
   launch({2, 251}, [] SUITE_DEVICE(Thread self) {
-    __shared__ as::exact_sum<double, as::thread_scope_block> sum;
-    if (threadIdx.x == 0) sum.clear();
+    SUITE_SHARED(sum, as::exact_sum<double, as::thread_scope_block>);
+    if (self.id % 251 == 0) sum.clear();
     sync_block();
     sum.add(0x1p200, as::space::shared);
     sum.add(0.25, as::policy::contended);

@@ -42,7 +42,7 @@ std::vector<Sum> sums_of(const std::vector<double>& terms, Grid grid) {
       as::reduce_row<as::op::add>(out + first, values);
     } else if constexpr (level == Level::block) {
       using Combiner = as::block_combiner<as::op::add, Sum, 8>;
-      SUITE_SHARED Combiner::storage table;
+      SUITE_SHARED(table, Combiner::storage);
       Combiner combiner(table, out);
       for (unsigned k = 0; k < width; ++k) combiner.update(first + k, mine[k]);
       combiner.flush();

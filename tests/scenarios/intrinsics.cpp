@@ -39,7 +39,7 @@ void every_name() {
   expect(cells[0], 12);
 }
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 // Both see the same operands on cells of their own, so every returned value has to match.
 void the_same_answers_as_the_vendor() {
   const Buffer<unsigned> cells(2 * 64);
@@ -94,7 +94,7 @@ const Scenario scenarios[] = {
     {"CUDA's names on int8_t", every_name<std::int8_t>},
     {"CUDA's names on float", every_name<float>},
     {"CUDA's names on double", every_name<double>},
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
     {"the same answers as the vendor's intrinsics", the_same_answers_as_the_vendor},
     {"an int shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<int>},
     {"a float shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<float>},

@@ -140,7 +140,7 @@ struct AcquireBySharedLoop {
   }
 };
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 
 // The next six rest on the hardware, since the PTX memory model promises less. docs/semantics.md has the
 // reasons.
@@ -289,7 +289,7 @@ struct AcrossCores {
   using Scope = as::scope::system_t;
 };
 
-constexpr unsigned batch = SUITE_GPU ? 1u << 22 : 1u << 15;
+constexpr unsigned batch = SUITE_CUDA_SYNTAX ? 1u << 22 : 1u << 15;
 
 struct Arena {
   Word* locations;
@@ -311,7 +311,7 @@ struct Arena {
   }
 };
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 
 constexpr unsigned team_size = 128, teams = 128;
 constexpr std::uint64_t instances = 100'000'000, brief_instances = batch;
@@ -365,11 +365,21 @@ void run_batch(Arena arena) {
 
 constexpr std::uint64_t instances = 16 * std::uint64_t(batch), brief_instances = batch;
 
+/// Waits briefly for so many arrivals. It orders nothing.
+[[maybe_unused]] void meet(unsigned* arrivals, unsigned wanted) {
+  as::store_add(arrivals, 1, as::order::relaxed);
+  for (int spin = 0; spin < 2000 && as::load(arrivals, as::order::relaxed) < wanted; ++spin) continue;
+}
+
 template <class Test, class A, class Placement>
 void run_batch(Arena arena) {
-  launch({1, Test::roles}, [arena](Thread self) {
+  launch(SUITE_GPU ? Grid(Test::roles, 1) : Grid(1, Test::roles), [arena](Thread self) {
     for (unsigned instance = 0; instance < batch; ++instance) {
+#if SUITE_GPU
+      if (instance % 16 == 0) meet(arena.arrivals, (instance / 16 + 1) * Test::roles);
+#else
       if (instance % 16 == 0) keep_pace();
+#endif
       arena.play<Test, A>(self.id, instance);
     }
   });
@@ -446,7 +456,7 @@ void add_litmus_tests(const std::string& where) {
 }
 
 bool add_all() {
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
   add_litmus_tests<AcrossWarps>("across warps");
   add_litmus_tests<AcrossBlocks>("across blocks");
   add_case("litmus", "a release fence before a combined update",

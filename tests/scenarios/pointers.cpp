@@ -4,7 +4,7 @@
 #include "every_call.hpp"
 #include "harness/cluster.hpp"
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 #if defined(__NVCC__)
 #include <cooperative_groups.h>
 #endif

@@ -65,19 +65,29 @@ std::vector<Position> listed(const Positions& p) {
 
 void the_host_is_one_thread() { expect_all(listed(own_positions()), std::vector<Position>(9, {0, 1})); }
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
+using Shape = dim3;
+
 __global__ void record_positions(Positions* out) {
   const unsigned block = blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
   out[block * (blockDim.x * blockDim.y * blockDim.z) + thread] = own_positions();
 }
+#endif
 
+#if SUITE_GPU
 // The wanted positions come from counting, where the library divides.
-void check_positions(dim3 grid, dim3 block) {
+void check_positions(Shape grid, Shape block) {
   const std::size_t blocks = grid.x * grid.y * grid.z, threads = block.x * block.y * block.z;
   const Buffer<Positions> recorded(blocks * threads);
+#if SUITE_CUDA_SYNTAX
   record_positions<<<grid, block>>>(recorded.data());
   finish();
+#else
+  run_in_shape(grid, block, [out = recorded.data(), threads](unsigned number, unsigned thread) {
+    out[number * threads + thread] = own_positions();
+  });
+#endif
 
   std::vector<std::size_t> warp_sizes;
   for (std::size_t left = threads; left > 0; left -= warp_sizes.back()) {

@@ -151,7 +151,7 @@ void launch_in_shared(float* out, const Lane* all_lanes, const float* all_values
   launch({blocks, block_threads}, out, all_lanes, all_values,
          [] SUITE_DEVICE(Thread self, float* cells, const Lane* lanes, const float* values) {
            constexpr unsigned size = rows * 8;
-           SUITE_SHARED float sums[size];
+           SUITE_SHARED(sums, float[size]);
            for (unsigned i = self.id % block_threads; i < size; i += block_threads) sums[i] = 0;
            sync_block();
            const Lane lane = lanes[self.id];

@@ -60,8 +60,8 @@ void counts_past_four_billion() {
   if (is_brief()) skip("it is too long for an instrumented run");
   const size_t count = (size_t{1} << 32) + 5;
   const Buffer<unsigned long long> counts(4);
-#if defined(__CUDACC__) || defined(__HIP__)
-  const as::on_gpu where{};
+#if SUITE_GPU
+  const as::on_gpu where{default_stream()};
 #else
   const as::on_cpu where{};
 #endif
@@ -147,8 +147,8 @@ void refuses_bad_arguments() {
 void sums_through_a_view() {
   constexpr size_t size = 30'000;
   const Buffer<double> out(std::vector<double>(size, 1));
-#if defined(__CUDACC__) || defined(__HIP__)
-  const as::on_gpu where{};
+#if SUITE_GPU
+  const as::on_gpu where{default_stream()};
 #else
   // Fewer than the threads that ask, so that more copies are made.
   const as::on_cpu where{5};

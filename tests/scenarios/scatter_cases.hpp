@@ -9,8 +9,7 @@
 
 // The GPU's kernels take long to compile for each type, so at the quick depth only one scenario simulates
 // them.
-#if !defined(__CUDACC__) && !defined(__HIP__) && defined(ATOMSMITH_DETAIL_HOST) && \
-    (defined(SUITE_FULL) || defined(SUITE_ALWAYS_SIMULATE))
+#if !SUITE_GPU && defined(ATOMSMITH_DETAIL_HOST) && (defined(SUITE_FULL) || defined(SUITE_ALWAYS_SIMULATE))
 #define SUITE_SIMULATED_GPU
 #include "simulated_gpu.hpp"
 #endif
@@ -22,8 +21,8 @@ using std::size_t;
 /// Calls `run(where, name)` for each way in which this platform can run a scatter.
 template <class Run>
 void everywhere(Run run) {
-#if defined(__CUDACC__) || defined(__HIP__)
-  run(as::on_gpu{}, std::string("on the GPU"));
+#if SUITE_GPU
+  run(as::on_gpu{default_stream()}, std::string("on the GPU"));
 #else
   for (const int threads : {1, 3}) run(as::on_cpu{threads}, "on " + std::to_string(threads) + " threads");
 #ifdef SUITE_SIMULATED_GPU

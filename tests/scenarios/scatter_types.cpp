@@ -80,7 +80,9 @@ const Scenario scenarios[] = {
     {"scatter_reduce saturates u16", reduces<as::op::add_sat, unsigned short, mostly_zero>},
     {"scatter_reduce takes the minimum of f64", reduces<as::op::min, double, number>},
     {"scatter_reduce propagates NaN in fmaximum", reduces<as::op::fmaximum, float, seldom_nan>},
+#ifndef SUITE_NO_INT128
     {"scatter_reduce takes the maximum of u128", reduces<as::op::max, Bits>},
+#endif
     {"scatter_reduce adds complex numbers", reduces<as::op::add, std::complex<double>, gaussian>},
     {"scatter_reduce adds fixed_sums", reduces<as::op::add, Fixed, fixed>},
     {"scatter_reduce takes the minimum of value_index", reduces<as::op::min, Ranked, ranked>},

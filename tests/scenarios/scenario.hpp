@@ -19,10 +19,6 @@ namespace suite {
 inline constexpr bool has_wide_atomics =
     as::lowering_v<as::op::compare_exchange, Bits, as::target::current> != as::lowering::unavailable;
 
-/// Keeps a parameter out of template deduction.
-template <class T>
-using Same = typename std::enable_if<true, T>::type;
-
 inline void check_bits(Bits got, Bits wanted, const std::string& what, Place place) {
   using Word = unsigned long long;
   char text[96];
@@ -161,6 +157,10 @@ void run_last_item(Grid grid, const Items& items, std::index_sequence<I...>) {
 template <class... Items>
 void launch(Grid grid, const Items&... items) {
   run_last_item(grid, std::tie(items...), std::make_index_sequence<sizeof...(Items) - 1>());
+}
+
+inline void require_progress() {
+  if (platform().runs_warps_in_turn) skip("on this device a warp cannot wait for another");
 }
 
 inline void require_wide_atomics() {

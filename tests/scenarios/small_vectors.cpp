@@ -5,7 +5,7 @@
 
 #include "scenario.hpp"
 
-#if !SUITE_GPU
+#if !SUITE_CUDA_SYNTAX
 // NOLINTBEGIN(misc-use-internal-linkage): the vendors declare them so.
 struct int1 {
   int x;
@@ -142,7 +142,7 @@ void through_a_combiner() {
   const Buffer<float3> cells(5);
   launch({2, 64}, cells.data(), [] SUITE_DEVICE(Thread self, float3 * out) {
     using Combiner = as::block_combiner<as::op::add, float3, 16>;
-    SUITE_SHARED Combiner::storage table;
+    SUITE_SHARED(table, Combiner::storage);
     Combiner sums(table, out, 5);
     sums.update(self.id % 4, ramp<float3>(int(self.id % 4), 1));
     sums.flush();

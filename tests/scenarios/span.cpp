@@ -223,7 +223,7 @@ void outside_global_memory() {
     add_long_run(local);
     for (unsigned i = 0; i <= long_run; ++i) self.expect(local[i], whole<T>((i < long_run) + (i == 2)));
 #if SUITE_GPU
-    __shared__ Bits storage[4];
+    SUITE_SHARED(storage, Bits[4]);
     if (self.id < 4) storage[self.id] = 0;
     sync_block();
     T* shared = reinterpret_cast<T*>(storage);

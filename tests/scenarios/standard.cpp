@@ -172,12 +172,12 @@ void flags_and_macros() {
 #if SUITE_GPU
 void objects_in_shared_memory() {
   launch({2, 96}, [] SUITE_DEVICE(Thread self) {
-    __shared__ as::storage_for<as::atomic_flag> flag;
-    __shared__ as::storage_for<as::atomic<Best>> best;
-    __shared__ as::atomic<Counted> counted;
-    __shared__ as::atomic<Link> link;
-    [[maybe_unused]] __shared__ as::atomic<Wave> wave;
-    if (threadIdx.x == 0) {
+    SUITE_SHARED(flag, as::storage_for<as::atomic_flag>);
+    SUITE_SHARED(best, as::storage_for<as::atomic<Best>>);
+    SUITE_SHARED(counted, as::atomic<Counted>);
+    SUITE_SHARED(link, as::atomic<Link>);
+    [[maybe_unused]] SUITE_SHARED(wave, as::atomic<Wave>);
+    if (self.id % 96 == 0) {
       flag->clear();
       *best = Best{};
       counted = Counted{};

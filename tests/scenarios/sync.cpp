@@ -9,8 +9,13 @@ namespace {
 constexpr auto device = as::thread_scope_device, all = as::thread_scope_system;
 constexpr unsigned long long millisecond = 1'000'000;
 
-/// All of these threads run at once on every platform. On a GPU the last warp of a block is partial.
+/// On a GPU the last warp of a block is partial.
 Grid crowd(Place place = Place::here()) { return SUITE_GPU ? Grid(6, 150, place) : Grid(2, 6, place); }
+
+/// Threads that all run at once.
+Grid side_by_side(Place place = Place::here()) {
+  return platform().runs_warps_in_turn ? Grid(1, platform().lanes, place) : crowd(place);
+}
 
 /// Where lanes run in lockstep, only one lane of a warp may make a call that waits for another's later call.
 unsigned stride_of_waiters() {
@@ -244,12 +249,13 @@ unsigned most_inside(int seats) {
 }
 
 void a_semaphore_admits_its_count() {
+  require_progress();
   expect(most_inside(3), 3);
   check(most_inside(1000) > 3, "the control, with a seat for everyone, lets more in");
 }
 
 void a_latch_publishes() {
-  const Grid grid = crowd();
+  const Grid grid = side_by_side();
   const unsigned threads = grid.blocks * grid.threads;
   const Buffer<as::latch<device>> latches(1);
   const Buffer<unsigned> slots(threads);
@@ -278,6 +284,7 @@ struct Tally {
 
 // A third of the threads drop out after each of the first two phases.
 void a_barrier_completes_and_drops() {
+  require_progress();
   using Barrier = as::barrier<device, Tally>;
   const unsigned stride = stride_of_waiters();
   const Grid grid = stride == 1 ? crowd() : Grid(6, 128);
@@ -318,7 +325,7 @@ struct RelaxedBarrier {
 /// How often a thread read a value that was not of the current phase.
 template <class Barrier>
 unsigned stale_reads() {
-  const Grid grid = crowd();
+  const Grid grid = side_by_side();
   const unsigned threads = grid.blocks * grid.threads;
   const Buffer<Barrier> barriers(1);
   const Buffer<unsigned> slots(threads), stale(1);
@@ -347,7 +354,7 @@ void a_relaxed_barrier_does_not() {
   check(true, "the control read a stale value");
 }
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 __global__ void in_shared_memory(Ledger* ledgers, unsigned stride) {
   constexpr auto block = as::thread_scope_block;
   __shared__ Guarded<ByRun<block>> cells[2];
@@ -399,7 +406,7 @@ const Scenario scenarios[] = {
     {"a barrier completes phases while threads drop out", a_barrier_completes_and_drops},
     {"a barrier publishes plain data", a_barrier_publishes<device>},
     {"control: a relaxed barrier reads stale data", a_relaxed_barrier_does_not},
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
     {"sync.hpp in the shared memory of 1,024 threads", a_block_of_1024_in_shared_memory},
 #endif
 };

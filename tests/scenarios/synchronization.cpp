@@ -89,6 +89,9 @@ void lock_table_guards_references() {
 
 // This is how a target without 16-byte atomics gets them.
 void lock_table_serves_wide_integers() {
+#ifdef SUITE_NO_INT128
+  skip("this compiler has no 128-bit integer");
+#else
   const Buffer<as::lock_table<>> table(1);
   const Buffer<Bits> cells{~std::uint64_t(0) - 9, 0};
   const Buffer<int> narrow(1);
@@ -102,10 +105,12 @@ void lock_table_serves_wide_integers() {
   expect(cells[0], (Bits(1) << 64) + 118);
   expect(cells[1], Bits(127) << 64);
   expect(narrow[0], 128);
+#endif
 }
 
 template <class T>
 void wait_and_notify() {
+  require_progress();
   const Buffer<T> flags(4);
   const Buffer<int> message(1);
   launch({1, 128}, flags.data(), message.data(), [] SUITE_DEVICE(Thread self, T* flag, int* payload) {
@@ -123,6 +128,7 @@ void wait_and_notify() {
 }
 
 void waiters_take_turns() {
+  require_progress();
   const Buffer<as::atomic<unsigned>> turns(1);
   const Buffer<unsigned> history(1);
   launch({1, 128}, turns.data(), history.data(),
@@ -140,6 +146,7 @@ void waiters_take_turns() {
 
 // Each waiter paces itself in another way, and none is notified.
 void wait_until_gives_the_value() {
+  require_progress();
   const Buffer<as::atomic<unsigned>> counts(1);
   const Buffer<int> message(1);
   launch({1, 128}, counts.data(), message.data(),
@@ -195,7 +202,7 @@ void lock_table_of_any_size() {
   }
 }
 
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
 // No notification crosses between processors, so each side has to notice the other's store by itself.
 __global__ void answer(int* mailbox) {
   as::wait(mailbox, 0);
@@ -276,7 +283,7 @@ const Scenario scenarios[] = {
     {"two waiters take turns", waiters_take_turns},
     {"wait_until gives the value that it found", wait_until_gives_the_value},
     {"waits give up in time", waits_give_up_in_time},
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
     {"the CPU and the GPU wait for each other", waiting_between_cpu_and_gpu},
 #endif
     {"updates publish plain data", updates_publish_plain_data},

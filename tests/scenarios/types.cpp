@@ -101,7 +101,7 @@ void wide_values_do_not_tear() {
   });
 }
 
-#if !SUITE_GPU
+#if !SUITE_CUDA_SYNTAX
 struct alignas(4) Padded {
   short number;
   char letter;
@@ -138,7 +138,7 @@ void vendor_type(Bits one, Bits sixty_four, Bits hundred) {
   expect(bits_of(cells[3]), 0);
 }
 
-#if !SUITE_GPU
+#if !SUITE_CUDA_SYNTAX
 struct alignas(8) float2 {
   float x, y;
 };
@@ -158,7 +158,7 @@ void vector_types() {
 }
 
 void half_types() {
-#if SUITE_GPU
+#if SUITE_CUDA_SYNTAX
   vendor_type<__half>(0x3C00, 0x5400, 0x5640);
   vendor_type<__half2>(0xC0003C00, 0xD8005400, 0x3C005640);
 #elif defined(__FLT16_MANT_DIG__) && (defined(__clang__) || defined(__x86_64__) || __GNUC__ >= 13)
@@ -232,7 +232,7 @@ const Scenario scenarios[] = {
     {"a struct of 12 bytes", struct_of_size<12>},
     {"a struct of 17 bytes", struct_of_size<17>},
     {"16-byte values do not tear", wide_values_do_not_tear<Halves>},
-#if !SUITE_GPU
+#if !SUITE_CUDA_SYNTAX
     {"compare-exchange ignores padding", padding_is_ignored},
 #endif
     {"vector types", vector_types},

@@ -20,6 +20,10 @@ ATOMSMITH_DETAIL_POP_WARNINGS
 #  include <cuda/atomic>
 #endif
 
+#if __has_include(<sycl/sycl.hpp>) && (defined(SYCL_LANGUAGE_VERSION))
+#  include <sycl/sycl.hpp>
+#endif
+
 namespace atomsmith::interop {
 
 /// An order tag for the standard library.
@@ -55,6 +59,27 @@ ATOMSMITH_DETAIL_CONSTEXPR auto to_libcudacxx(Tag) {
   else static_assert(detail::never<Tag>, "to_libcudacxx takes an order or scope tag");
 #else
   static_assert(detail::never<Tag>, "to_libcudacxx needs libcu++, which this toolchain lacks");
+#endif
+}
+
+/// An order or scope tag for SYCL. A missing scope maps to the next wider one.
+template <class Tag>
+ATOMSMITH_DETAIL_CONSTEXPR auto to_sycl(Tag) {
+#if __has_include(<sycl/sycl.hpp>) && (defined(SYCL_LANGUAGE_VERSION))
+  if constexpr (detail::is_same<Tag, order::relaxed_t>) return ::sycl::memory_order::relaxed;
+  else if constexpr (detail::is_same<Tag, order::acquire_t>) return ::sycl::memory_order::acquire;
+  else if constexpr (detail::is_same<Tag, order::release_t>) return ::sycl::memory_order::release;
+  else if constexpr (detail::is_same<Tag, order::acq_rel_t>) return ::sycl::memory_order::acq_rel;
+  else if constexpr (detail::is_same<Tag, order::seq_cst_t>) return ::sycl::memory_order::seq_cst;
+  else if constexpr (detail::is_same<Tag, scope::system_t>) return ::sycl::memory_scope::system;
+  else if constexpr (detail::is_same<Tag, scope::device_t>) return ::sycl::memory_scope::device;
+  else if constexpr (detail::is_same<Tag, scope::cluster_t>) return ::sycl::memory_scope::device;
+  else if constexpr (detail::is_same<Tag, scope::block_t>) return ::sycl::memory_scope::work_group;
+  else if constexpr (detail::is_same<Tag, scope::warp_t>) return ::sycl::memory_scope::sub_group;
+  else if constexpr (detail::is_same<Tag, scope::thread_t>) return ::sycl::memory_scope::work_item;
+  else static_assert(detail::never<Tag>, "to_sycl takes an order or scope tag");
+#else
+  static_assert(detail::never<Tag>, "to_sycl needs SYCL, which this toolchain lacks");
 #endif
 }
 

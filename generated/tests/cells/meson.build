@@ -5,7 +5,7 @@ cells_folder = meson.current_source_dir()
 cells_source = files('cells.cpp')
 variants_source = files('variants.cpp')
 
-spec_backends = ['cuda', 'hip', 'host', 'openmp']
+spec_backends = ['cuda', 'hip', 'host', 'openmp', 'sycl']
 
 spec_types = [
 'i8', 'i16', 'i32', 'i64', 'i128', 'u8', 'u16', 'u32', 'u64', 'u128',
@@ -113,5 +113,19 @@ variant_parts = {
     'host_compare_exchange_128',
   ],
   'openmp': [
+  ],
+  'sycl': [
+    'sycl_load',
+    'sycl_load_from_word',
+    'sycl_store',
+    'sycl_exchange',
+    'sycl_compare_exchange',
+    'sycl_add',
+    'sycl_and',
+    'sycl_or',
+    'sycl_xor',
+    'sycl_min',
+    'sycl_max',
+    'sycl_add_float',
   ],
 }

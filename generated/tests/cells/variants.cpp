@@ -21,6 +21,9 @@ using AnySpace = OneOf<as::space::generic_t>;
 #elif defined(TABLE_openmp)
 using AnyScope = OneOf<as::scope::system_t>;
 using AnySpace = OneOf<as::space::generic_t>;
+#elif defined(TABLE_sycl)
+using AnyScope = OneOf<as::scope::system_t, as::scope::device_t, as::scope::block_t, as::scope::warp_t, as::scope::thread_t>;
+using AnySpace = OneOf<as::space::generic_t, as::space::global_t, as::space::shared_t>;
 #endif
 
 template <class Op, class T>
@@ -384,6 +387,66 @@ const Registered on_u128(variants<as::op::store, types::u128>(types::u128_type()
 #endif
 #if defined(PART_host_compare_exchange_128)
 const Registered on_u128(variants<as::op::compare_exchange, types::u128>(types::u128_type(), true));
+#endif
+#if defined(PART_sycl_load)
+const Registered on_u32(variants<as::op::load, types::u32>(types::u32_type(), true));
+const Registered on_u64(variants<as::op::load, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_load_from_word)
+const Registered on_u8(variants<as::op::load, types::u8>(types::u8_type(), true));
+const Registered on_u16(variants<as::op::load, types::u16>(types::u16_type(), true));
+#endif
+#if defined(PART_sycl_store)
+const Registered on_u32(variants<as::op::store, types::u32>(types::u32_type(), true));
+const Registered on_u64(variants<as::op::store, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_exchange)
+const Registered on_u32(variants<as::op::exchange, types::u32>(types::u32_type(), true));
+const Registered on_u64(variants<as::op::exchange, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_compare_exchange)
+const Registered on_u32(variants<as::op::compare_exchange, types::u32>(types::u32_type(), true));
+const Registered on_u64(variants<as::op::compare_exchange, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_add)
+const Registered on_i32(variants<as::op::add, types::i32>(types::i32_type(), true));
+const Registered on_u32(variants<as::op::add, types::u32>(types::u32_type(), true));
+const Registered on_i64(variants<as::op::add, types::i64>(types::i64_type(), true));
+const Registered on_u64(variants<as::op::add, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_and)
+const Registered on_i32(variants<as::op::bit_and, types::i32>(types::i32_type(), true));
+const Registered on_u32(variants<as::op::bit_and, types::u32>(types::u32_type(), true));
+const Registered on_i64(variants<as::op::bit_and, types::i64>(types::i64_type(), true));
+const Registered on_u64(variants<as::op::bit_and, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_or)
+const Registered on_i32(variants<as::op::bit_or, types::i32>(types::i32_type(), true));
+const Registered on_u32(variants<as::op::bit_or, types::u32>(types::u32_type(), true));
+const Registered on_i64(variants<as::op::bit_or, types::i64>(types::i64_type(), true));
+const Registered on_u64(variants<as::op::bit_or, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_xor)
+const Registered on_i32(variants<as::op::bit_xor, types::i32>(types::i32_type(), true));
+const Registered on_u32(variants<as::op::bit_xor, types::u32>(types::u32_type(), true));
+const Registered on_i64(variants<as::op::bit_xor, types::i64>(types::i64_type(), true));
+const Registered on_u64(variants<as::op::bit_xor, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_min)
+const Registered on_i32(variants<as::op::min, types::i32>(types::i32_type(), true));
+const Registered on_u32(variants<as::op::min, types::u32>(types::u32_type(), true));
+const Registered on_i64(variants<as::op::min, types::i64>(types::i64_type(), true));
+const Registered on_u64(variants<as::op::min, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_max)
+const Registered on_i32(variants<as::op::max, types::i32>(types::i32_type(), true));
+const Registered on_u32(variants<as::op::max, types::u32>(types::u32_type(), true));
+const Registered on_i64(variants<as::op::max, types::i64>(types::i64_type(), true));
+const Registered on_u64(variants<as::op::max, types::u64>(types::u64_type(), true));
+#endif
+#if defined(PART_sycl_add_float)
+const Registered on_f32(variants<as::op::add, types::f32>(types::f32_type(), true));
+const Registered on_f64(variants<as::op::add, types::f64>(types::f64_type(), true));
 #endif
 
 }  // namespace

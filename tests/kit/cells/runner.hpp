@@ -8,8 +8,15 @@ namespace suite {
 
 template <class... Calls>
 SUITE_DEVICE void dispatch(List<Calls...>, void* cell, Step& step) {
+#ifdef SUITE_NO_FUNCTION_POINTERS
+  unsigned index = 0;
+  const unsigned wanted = step.call;
+  const bool made[] = {index++ == wanted && (Calls::run(cell, step), true)...};
+  static_cast<void>(made);
+#else
   static constexpr void (*functions[])(void*, Step&) = {Calls::run...};
   if (step.call != no_call) functions[step.call](cell, step);
+#endif
 }
 
 template <class Part>

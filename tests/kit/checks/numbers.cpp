@@ -107,7 +107,7 @@ Bits parse_element(const Type& type, const char* text) {
 std::string hexadecimal(Bits bits) {
   std::string digits;
   do {
-    digits.insert(digits.begin(), "0123456789abcdef"[bits & 15]);
+    digits.insert(digits.begin(), "0123456789abcdef"[unsigned(bits & 15)]);
     bits >>= 4;
   } while (bits != 0);
   return "0x" + digits;

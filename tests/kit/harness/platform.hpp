@@ -14,6 +14,8 @@ struct Platform {
   unsigned lanes;
   /// Multiprocessors, or CPU cores.
   unsigned processors;
+  /// Whether a warp may have to end before the next one starts.
+  bool runs_warps_in_turn = false;
 };
 
 const Platform& platform();

@@ -3,11 +3,12 @@
 #
 #   meson.build             adds an entry to `toolchains` if the compiler is here, or else one to `lacking`
 #   dialect.hpp             SUITE_DEVICE, which marks code that runs on the platform; SUITE_HOST_DEVICE;
-#                           SUITE_SHARED, for a block's variable; and SUITE_GPU, which is 1 if sources may
-#                           use CUDA's kernel syntax and `sync_block()`
+#                           SUITE_SHARED(name, type), which declares a block's variable; SUITE_GPU, which is 1
+#                           if threads run in blocks and have `sync_block()`; and SUITE_CUDA_SYNTAX
 #   launch.hpp              run_job<Calls>(job), in which `Calls::make(cell, step)` makes each step, and
 #                           run_grid<Body>(blocks, threads, arguments...), in which each thread calls
-#                           `Body::run(id, total, arguments...)`; neither has to wait
+#                           `Body::run(id, total, arguments...)`; neither has to wait. With SUITE_GPU, also
+#                           default_stream(), and without CUDA's syntax `Shape` and run_in_shape, as in sycl/
 #   runtime.cpp             the functions of harness/platform.hpp
 #   cluster_primitives.hpp  the functions of harness/cluster.hpp, if the platform has clusters
 #
@@ -19,6 +20,7 @@
 #   linker      a command to link with, if the C++ linker cannot
 #   rpath       folders with libraries that its programs load
 #   environment  variables with which its programs run
+#   no_int128   whether its kernels lack `__int128`, and so the types i128 and u128
 #   for_tables  further arguments for compiling the cell tables
 #   on_gpu      whether its programs leave the CPUs idle, and end at a fault that spoils the process
 #   examples    whether atomsmith's examples know how to launch on it

@@ -10,6 +10,7 @@
 #   variants    whether it also runs every order, scope and space of every instruction
 #   table       whose instructions those are, if not the back end's own
 #   run         arguments for the program
+#   environment  variables with which it runs
 #   emulator    for a cross compiler, the program that runs its output and a list of arguments
 #   timeout     in seconds; 900 unless given
 #   wrapper     a command to run the program under
@@ -33,14 +34,22 @@ check_sources = files(
   '../harness/cases.cpp',
 )
 
-checks_library = static_library(
-  'checks',
-  check_sources,
-  '../harness/catch_main.cpp',
-  include_directories: ['..', '../platforms/host'],
-  dependencies: catch2_dep,
-  override_options: ['optimization=1'],
-)
+# Those for a toolchain with `no_int128` are built only if a program needs them.
+checks_libraries = {}
+foreach name, arguments : {'checks': [], 'checks-no-int128': ['-DSUITE_NO_INT128']}
+  checks_libraries += {
+    name: static_library(
+      name,
+      check_sources,
+      '../harness/catch_main.cpp',
+      include_directories: ['..', '../platforms/host'],
+      cpp_args: arguments,
+      dependencies: catch2_dep,
+      override_options: ['optimization=1'],
+      build_by_default: false,
+    ),
+  }
+endforeach
 
 # A Catch2 from another prefix may need that prefix's own C++ library.
 catch2_libraries = catch2_dep.get_variable(pkgconfig: 'libdir', default_value: '')
@@ -56,10 +65,12 @@ foreach name, configuration : configurations
   backend = configuration['backend']
   toolchain = configuration['toolchain']
   for_tables = toolchain.get('for_tables', [])
+  no_int128 = toolchain.get('no_int128', false)
+  checks_library = checks_libraries[no_int128 ? 'checks-no-int128' : 'checks']
 
   units = {'platform': [files(platforms_root / backend / 'runtime.cpp')]}
   foreach type : configuration.get('types', spec_types)
-    if get_option('types') == [] or type in get_option('types')
+    if (get_option('types') == [] or type in get_option('types')) and not (no_int128 and type in ['i128', 'u128'])
       units += {type: [cells_source, ['-DPART_' + type] + for_tables]}
     endif
   endforeach
@@ -79,7 +90,7 @@ foreach name, configuration : configurations
   endforeach
 
   common = ['-std=' + configuration.get('standard', 'c++17'), '-I' + platforms_root / backend]
-  common += include_arguments
+  common += include_arguments + (no_int128 ? ['-DSUITE_NO_INT128'] : [])
   dependency_file = ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
   command = toolchain['compile'] + common + configuration.get('optimise', ['-O2'])
   command += configuration.get('arguments', [])
@@ -153,7 +164,7 @@ foreach name, configuration : configurations
     name,
     runner,
     args: arguments,
-    env: configuration['toolchain'].get('environment', {}),
+    env: configuration['toolchain'].get('environment', {}) + configuration.get('environment', {}),
     timeout: configuration.get('timeout', 900),
     is_parallel: on_gpu,
   )

@@ -135,7 +135,16 @@
 #define RECORDS_DETAIL_HAS_DETAIL_BASE_PASS_HPP
 // What this compiler pass builds for: a back end and a target, or else the error that its first call raises.
 
-#if defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
+#if defined(__SYCL_DEVICE_ONLY__)
+#  if defined(__SPIR__) || defined(__SPIRV__)
+#    define RECORDS_DETAIL_TARGET spirv
+#  endif
+#  ifdef RECORDS_DETAIL_TARGET
+#    define RECORDS_DETAIL_SYCL
+#  else
+#    define RECORDS_DETAIL_NO_TARGET records_error_SYCL_atomics_need_a_SPIRV_target_such_as_spir64
+#  endif
+#elif defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
     !defined(__HIP__)
 #  if defined(__GFX12__)
 #    define RECORDS_DETAIL_TARGET gfx1201
@@ -274,6 +283,7 @@
 #define RECORDS_DETAIL_LINEAGE_aarch64 0b0010010
 #define RECORDS_DETAIL_LINEAGE_aarch64_lse 0b0110010
 #define RECORDS_DETAIL_LINEAGE_aarch64_lse2 0b1110010
+#define RECORDS_DETAIL_LINEAGE_spirv 0b1
 #define RECORDS_DETAIL_JOIN(left, right) left##right
 #define RECORDS_DETAIL_LINEAGE(name) RECORDS_DETAIL_JOIN(RECORDS_DETAIL_LINEAGE_, name)
 // Whether the current target is `name` or follows it. Both must belong to one back end.
@@ -345,7 +355,7 @@
 #  define RECORDS_DETAIL_INLINED
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #  define RECORDS_DETAIL_ROLLED _Pragma("unroll 1")
 #else
 #  define RECORDS_DETAIL_ROLLED
@@ -416,7 +426,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace records::detail {
 #line 1 RECORDS_DETAIL_TEXT_OF(RECORDS_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 420 "records/atomic.hpp"
+#line 430 "records/atomic.hpp"
 }  // namespace records::detail
 #else
 #  define RECORDS_DETAIL_STOP_OLD_PTX()
@@ -477,9 +487,14 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define RECORDS_DETAIL_SIGNATURE_END "]"
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || \
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
     (defined(_OPENMP) && !defined(__CUDA__) && !defined(__HIP__) && (defined(__NVPTX__) || defined(__AMDGCN__)))
 #  define RECORDS_DETAIL_NO_LONG_DOUBLE
+#endif
+
+// DPC++ 2025.3 recognises a saturating unsigned add by its constant limit, and then makes x + 0 that limit in SPIR-V.
+#ifdef __SYCL_DEVICE_ONLY__
+#  define RECORDS_DETAIL_MISCOMPILES_SATURATION
 #endif
 
 // How many bytes of a `long double` hold its value. x87's format leaves the rest unused.
@@ -1363,10 +1378,23 @@ RECORDS_DETAIL_FN constexpr bits_t<sizeof(T)> to_bits(const T& value) {
   return detail::bit_cast<bits_t<sizeof(T)>>(value);
 }
 
+#ifdef RECORDS_DETAIL_MISCOMPILES_SATURATION
+template <class T>
+RECORDS_DETAIL_FN T hidden_highest() {
+  const volatile T limit = static_cast<T>(~T{0});
+  return limit;
+}
+#endif
+
 /// The largest finite value.
 template <class T>
 RECORDS_DETAIL_FN constexpr T highest() {
   using U = wrapping_t<T>;
+#ifdef RECORDS_DETAIL_MISCOMPILES_SATURATION
+  if constexpr (is_integer<T> && !is_signed<T>) {
+    if (!__builtin_is_constant_evaluated()) return hidden_highest<T>();
+  }
+#endif
   if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity - 1);
   else return static_cast<T>(~U(0) >> (width<U> - width<T> + is_signed<T>));
 }
@@ -2081,6 +2109,7 @@ enum class target_id {
   sm_70, sm_75, sm_80, sm_86, sm_89, sm_90, sm_100, sm_120,
   amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
   portable, gnu, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2,
+  spirv,
 };
 
 RECORDS_DETAIL_CONSTEXPR target_id parent(target_id target) {
@@ -2674,6 +2703,97 @@ struct plan {
 }  // namespace records::detail::host
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_PLAN_HPP
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_PLAN_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_PLAN_HPP
+// How each cell is carried out by the sycl back end: a call takes the first line that applies.
+
+
+namespace records::detail::sycl {
+
+enum class instruction {
+  load, load_from_word, store, exchange, compare_exchange, add,
+  or_, min, max, add_float,
+};
+
+RECORDS_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
+RECORDS_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
+/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
+RECORDS_DETAIL_CONSTEXPR route in_loop(instruction row) { return through(lowering::cas_loop, row); }
+RECORDS_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
+
+struct plan {
+  static constexpr int toolkit = 0;
+
+  static RECORDS_DETAIL_CONSTEXPR route fallback(request r) {
+    if (r.bytes <= 8) {
+      return retry_loop();
+    }
+    return no_route();
+  }
+
+  // `Request` is always `request`. As a parameter, it spares every includer the ladders that it does not use.
+  template <class Op, class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(Op, Request r) { return fallback(r); }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::load, Request r) {
+    if (is(r.type, type_id::u8, type_id::u16)) return by(instruction::load_from_word);
+    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::load);
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::store, Request r) {
+    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::store);
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
+    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::exchange);
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
+    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::compare_exchange);
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::add, Request r) {
+    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::add);
+    if (is(r.type, group::floating)) {
+      if (!r.keep_subnormals) return by(instruction::add_float);
+    }
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
+    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::or_);
+    if (is(r.type, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::min, Request r) {
+    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::min);
+    if (is(r.type, group::floating)) return by(rewrite_id::integer_min);
+    return fallback(r);
+  }
+
+  template <class Request>
+  static RECORDS_DETAIL_CONSTEXPR route find(op::max, Request r) {
+    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::max);
+    if (is(r.type, group::floating)) return by(rewrite_id::integer_max);
+    return fallback(r);
+  }
+};
+
+}  // namespace records::detail::sycl
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_PLAN_HPP
+
 /// One type for each target, for `is_native_v` and `lowering_v`.
 namespace records::target {
 
@@ -2707,6 +2827,10 @@ struct aarch64 : detail::planned_target<detail::host::plan, detail::target_id::a
 struct aarch64_lse : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse> {};
 /// Armv8.4, which no predefined macro announces. Define `HAVE_AARCH64_LSE2` to select it.
 struct aarch64_lse2 : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse2> {};
+
+/// Any device that takes SPIR-V. A cell counts as native if it is one instruction on Intel's Data Center GPU
+/// Max.
+struct spirv : detail::planned_target<detail::sycl::plan, detail::target_id::spirv> {};
 
 /// The target of this compiler pass. It differs between passes, so no type's layout should depend on it.
 #ifdef RECORDS_DETAIL_TARGET
@@ -7010,6 +7134,383 @@ struct backend : gpu {
 }  // namespace records::detail::openmp
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_OPENMP_BACKEND_HPP
 #  define RECORDS_DETAIL_BACKEND openmp::backend
+#elif defined(RECORDS_DETAIL_SYCL)
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_BACKEND_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_BACKEND_HPP
+// The primitives of SYCL's devices. ../contract.hpp says what each must do.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_INSTRUCTIONS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_INSTRUCTIONS_HPP
+// The instructions of the spec's SYCL table.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_REFERENCES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_REFERENCES_HPP
+// Orders, scopes and address spaces as SYCL takes them.
+
+#include <sycl/sycl.hpp>
+
+
+namespace records::detail::sycl {
+
+RECORDS_DETAIL_CONSTEXPR ::sycl::memory_order sycl_order(memory_order order) {
+  if (order == memory_order::relaxed) return ::sycl::memory_order::relaxed;
+  if (order == memory_order::acquire) return ::sycl::memory_order::acquire;
+  if (order == memory_order::release) return ::sycl::memory_order::release;
+  if (order == memory_order::acq_rel) return ::sycl::memory_order::acq_rel;
+  return ::sycl::memory_order::seq_cst;
+}
+
+RECORDS_DETAIL_CONSTEXPR ::sycl::memory_scope sycl_scope(thread_scope scope) {
+  if (scope == thread_scope_system) return ::sycl::memory_scope::system;
+  if (scope == thread_scope_device) return ::sycl::memory_scope::device;
+  if (scope == thread_scope_block) return ::sycl::memory_scope::work_group;
+  if (scope == thread_scope_warp) return ::sycl::memory_scope::sub_group;
+  if (scope == thread_scope_thread) return ::sycl::memory_scope::work_item;
+  return sycl_scope(parent(scope));
+}
+
+RECORDS_DETAIL_CONSTEXPR ::sycl::access::address_space sycl_space(space_id space) {
+  if (space == space_id::shared) return ::sycl::access::address_space::local_space;
+  return space == space_id::generic ? ::sycl::access::address_space::generic_space : ::sycl::access::address_space::global_space;
+}
+
+/// One of 8 bytes marks its kernel as needing `aspect::atomic64`. A device without that then refuses the launch by name.
+template <class Call, class T>
+using reference = ::sycl::atomic_ref<T, ::sycl::memory_order::relaxed, sycl_scope(Call::scope), sycl_space(Call::space)>;
+
+/// SYCL has no atomics below 4 bytes.
+template <class Call, class Bits>
+RECORDS_DETAIL_FN Bits load_from_word(Bits* cell) {
+  const field<Bits, bits32> part(cell);
+  constexpr auto order = sycl_order(fitted(access::read, Call::order));
+  return part.get(reference<typename Call::template on_word<true>, bits32>(*part.word(cell)).load(order));
+}
+
+}  // namespace records::detail::sycl
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_REFERENCES_HPP
+
+namespace records::detail::sycl {
+
+template <instruction> struct leaf;
+
+template <>
+struct leaf<instruction::load> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read, Call::order));
+    const T old = ref.load(order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::load_from_word> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const T old = load_from_word<Call>(address);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::store> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::write, Call::order));
+    ref.store(operand, order);
+  }
+};
+
+template <>
+struct leaf<instruction::exchange> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.exchange(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::compare_exchange> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    constexpr auto failure = sycl_order(fitted(access::read, Call::order));
+    const bool swapped = ref.compare_exchange_strong(expected, operand, order, failure);
+    return swapped;
+  }
+};
+
+template <>
+struct leaf<instruction::add> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_add(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::or_> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_or(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::min> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_min(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::max> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_max(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::add_float> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const reference<Call, T> ref(*address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_add(operand, order);
+    return to_bits(old);
+  }
+};
+
+}  // namespace records::detail::sycl
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_INSTRUCTIONS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LANES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LANES_HPP
+// The work-items of a sub-group, as lanes. Intel's devices run them in lockstep.
+
+#include <sycl/sycl.hpp>
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_LANES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_LANES_HPP
+// Parts of `lanes` for a back end that has no instructions of its own for them.
+
+
+namespace records::detail {
+
+/// Counts the bits of a mask with the builtins of GCC and clang.
+struct builtin_bit_counts {
+  static RECORDS_DETAIL_FN int lowest(bits64 lanes) { return __builtin_ctzll(lanes); }
+  static RECORDS_DETAIL_FN int highest(bits64 lanes) { return 63 - __builtin_clzll(lanes); }
+  static RECORDS_DETAIL_FN int count(bits64 lanes) { return __builtin_popcountll(lanes); }
+};
+
+/// The lanes whose key equals this lane's, found one distinct key at a time.
+template <class Lanes, class Mask>
+RECORDS_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {
+  Mask peers = 0;
+  for (Mask left = active; left != 0;) {
+    const int first = Lanes::lowest(left);
+    const bits64 low = Lanes::shuffle(active, static_cast<bits32>(key), first);
+    const bits64 high = Lanes::shuffle(active, static_cast<bits32>(key >> 32), first);
+    const bool same = (high << 32 | low) == key;
+    const Mask found = Lanes::ballot(active, same);
+    if (same) peers = found;
+    left &= ~found;
+  }
+  return peers;
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_PORTABLE_LANES_HPP
+
+namespace records::detail::sycl {
+
+struct lockstep : builtin_bit_counts {
+  using mask = bits64;
+  /// The algorithms take the turns of a whole warp four at a time. A narrower sub-group is a warp with lanes missing.
+  static constexpr int least_width = 4;
+
+  static RECORDS_DETAIL_FN void sync(mask) { ::sycl::atomic_fence(::sycl::memory_order::acq_rel, ::sycl::memory_scope::sub_group); }
+};
+
+/// SYCL's group functions need the whole sub-group. These SPIR-V instructions take those that reach them together.
+struct sub_group : lockstep {
+  static RECORDS_DETAIL_FN int width() {
+    const auto lanes = static_cast<int>(own().get_max_local_range()[0]);
+    return lanes < least_width ? least_width : lanes;
+  }
+  static RECORDS_DETAIL_FN int self() { return static_cast<int>(own().get_local_linear_id()); }
+  static RECORDS_DETAIL_FN mask active() { return ballot(~mask{0}, true); }
+  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) {
+    const auto words = __spirv_GroupNonUniformBallot(__spv::Scope::Subgroup, vote);
+    return lanes & (words[0] | mask{words[1]} << 32);
+  }
+  static RECORDS_DETAIL_FN bits32 shuffle(mask, bits32 value, int from) {
+    return __spirv_GroupNonUniformShuffle(__spv::Scope::Subgroup, value, static_cast<bits32>(from & (width() - 1)));
+  }
+  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) { return match_by_ballot<sub_group>(lanes, key); }
+
+ private:
+  static RECORDS_DETAIL_FN ::sycl::sub_group own() { return ::sycl::ext::oneapi::this_work_item::get_sub_group(); }
+};
+
+/// Each work-item sees only itself. Unlike no lanes at all, this keeps the forms of the locks that are safe in lockstep.
+struct lone_lane : lockstep {
+  static RECORDS_DETAIL_FN int width() { return least_width; }
+  static RECORDS_DETAIL_FN int self() { return 0; }
+  static RECORDS_DETAIL_FN mask active() { return 1; }
+  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) { return lanes & mask{vote}; }
+  static RECORDS_DETAIL_FN bits32 shuffle(mask, bits32 value, int) { return value; }
+  static RECORDS_DETAIL_FN mask match(mask lanes, bits64) { return lanes & 1; }
+};
+
+// Intel's runtime for CPUs does not vectorise a kernel that was built without optimisation. It then treats each
+// collective as a barrier, which drags the work-items that are outside a branch into it.
+#if defined(__OPTIMIZE__) && !defined(RECORDS_NO_SUB_GROUPS)
+using lanes = sub_group;
+#else
+using lanes = lone_lane;
+#endif
+
+}  // namespace records::detail::sycl
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LANES_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LAUNCH_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LAUNCH_HPP
+// A work-item's position. A work-group is a block.
+
+#include <sycl/sycl.hpp>
+
+
+namespace records::detail::sycl {
+
+struct launch {
+  static RECORDS_DETAIL_FN unsigned lanes() { return static_cast<unsigned>(item().get_sub_group().get_max_local_range()[0]); }
+  static RECORDS_DETAIL_FN unsigned thread() { return static_cast<unsigned>(item().get_local_linear_id()); }
+  static RECORDS_DETAIL_FN unsigned threads() { return static_cast<unsigned>(item().get_local_range().size()); }
+  static RECORDS_DETAIL_FN size_t block() { return item().get_group_linear_id(); }
+  static RECORDS_DETAIL_FN size_t blocks() { return item().get_group_range().size(); }
+  static RECORDS_DETAIL_FN void sync_block() { ::sycl::group_barrier(item().get_group()); }
+
+ private:
+  /// In a launch with fewer dimensions, SPIR-V gives the others a size of one.
+  static RECORDS_DETAIL_FN ::sycl::nd_item<3> item() { return ::sycl::ext::oneapi::this_work_item::get_nd_item<3>(); }
+};
+
+}  // namespace records::detail::sycl
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LAUNCH_HPP
+
+namespace records::detail::sycl {
+
+RECORDS_DETAIL_ERROR(records_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table);
+
+struct backend : optional_parts {
+  using lanes = sycl::lanes;
+  using launch = sycl::launch;
+
+  static constexpr unsigned longest_sleep = 16'000;
+
+  // On a CPU every address lies in all three spaces, and so counts as global.
+  static RECORDS_DETAIL_FN bool is_global(const void* address) { return lies_in<space::global_space>(address); }
+  static RECORDS_DETAIL_FN bool is_shared(const void* address) { return !is_global(address) && lies_in<space::local_space>(address); }
+  static RECORDS_DETAIL_FN bool is_private(const void* address) { return !is_global(address) && lies_in<space::private_space>(address); }
+
+  template <int Index> using leaf = sycl::leaf<static_cast<instruction>(Index)>;
+
+  template <memory_order Order, thread_scope Scope>
+  static RECORDS_DETAIL_FN void fence() {
+    constexpr auto scope = sycl_scope(Scope);
+    if constexpr (Order != memory_order::relaxed) ::sycl::atomic_fence(sycl_order(Order), scope);
+  }
+  static RECORDS_DETAIL_FN void compiler_fence() { ::sycl::atomic_fence(::sycl::memory_order::seq_cst, ::sycl::memory_scope::work_item); }
+
+  /// SYCL has no sleep and no clock. No processor finishes a turn of this loop in half a nanosecond.
+  static RECORDS_DETAIL_FN void sleep(unsigned nanoseconds) {
+    volatile bits32 kept = nanoseconds;
+    bits32 chain = kept;
+    for (unsigned slept = 0; slept < nanoseconds; ++slept) chain = (chain * chain + 1) * chain;
+    kept = chain;
+  }
+
+  /// DPC++ drops `__builtin_trap`.
+  static RECORDS_DETAIL_FN void trap() {
+    __assert_fail("an atomic object is aligned, and has a lock if it needs one", __FILE__, __LINE__, "records");
+  }
+
+  // These are templates so that they are emitted only where they are called.
+  template <class = void>
+  static RECORDS_DETAIL_FN void refuse_too_wide() {
+    records_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table();
+  }
+  template <class = void>
+  static RECORDS_DETAIL_FN void refuse_const_load() {
+    records_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table();
+  }
+
+ private:
+  using space = ::sycl::access::address_space;
+
+  template <space Space>
+  static RECORDS_DETAIL_FN bool lies_in(const void* address) {
+    return ::sycl::address_space_cast<Space, ::sycl::access::decorated::yes>(static_cast<const char*>(address)) != nullptr;
+  }
+};
+
+}  // namespace records::detail::sycl
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_BACKEND_HPP
+#  define RECORDS_DETAIL_BACKEND sycl::backend
 #else
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_UNSERVED_HPP
@@ -7928,13 +8429,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7932 "records/atomic.hpp"
+#line 8433 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 7938 "records/atomic.hpp"
+#line 8439 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7948,13 +8449,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 7952 "records/atomic.hpp"
+#line 8453 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 7958 "records/atomic.hpp"
+#line 8459 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -7968,26 +8469,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 7972 "records/atomic.hpp"
+#line 8473 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 7978 "records/atomic.hpp"
+#line 8479 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 7984 "records/atomic.hpp"
+#line 8485 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 7991 "records/atomic.hpp"
+#line 8492 "records/atomic.hpp"
   }
 };
 
@@ -8000,19 +8501,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 8004 "records/atomic.hpp"
+#line 8505 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 8010 "records/atomic.hpp"
+#line 8511 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 8016 "records/atomic.hpp"
+#line 8517 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8026,13 +8527,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 8030 "records/atomic.hpp"
+#line 8531 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 8036 "records/atomic.hpp"
+#line 8537 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8173,7 +8674,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 8177 "records/atomic.hpp"
+#line 8678 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -8351,14 +8852,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 8355 "records/atomic.hpp"
+#line 8856 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 8362 "records/atomic.hpp"
+#line 8863 "records/atomic.hpp"
   }
 };
 
@@ -15225,6 +15726,10 @@ RECORDS_DETAIL_POP_WARNINGS
 #  include <cuda/atomic>
 #endif
 
+#if __has_include(<sycl/sycl.hpp>) && (defined(SYCL_LANGUAGE_VERSION))
+#  include <sycl/sycl.hpp>
+#endif
+
 namespace records::interop {
 
 /// An order tag for the standard library.
@@ -15260,6 +15765,27 @@ RECORDS_DETAIL_CONSTEXPR auto to_libcudacxx(Tag) {
   else static_assert(detail::never<Tag>, "to_libcudacxx takes an order or scope tag");
 #else
   static_assert(detail::never<Tag>, "to_libcudacxx needs libcu++, which this toolchain lacks");
+#endif
+}
+
+/// An order or scope tag for SYCL. A missing scope maps to the next wider one.
+template <class Tag>
+RECORDS_DETAIL_CONSTEXPR auto to_sycl(Tag) {
+#if __has_include(<sycl/sycl.hpp>) && (defined(SYCL_LANGUAGE_VERSION))
+  if constexpr (detail::is_same<Tag, order::relaxed_t>) return ::sycl::memory_order::relaxed;
+  else if constexpr (detail::is_same<Tag, order::acquire_t>) return ::sycl::memory_order::acquire;
+  else if constexpr (detail::is_same<Tag, order::release_t>) return ::sycl::memory_order::release;
+  else if constexpr (detail::is_same<Tag, order::acq_rel_t>) return ::sycl::memory_order::acq_rel;
+  else if constexpr (detail::is_same<Tag, order::seq_cst_t>) return ::sycl::memory_order::seq_cst;
+  else if constexpr (detail::is_same<Tag, scope::system_t>) return ::sycl::memory_scope::system;
+  else if constexpr (detail::is_same<Tag, scope::device_t>) return ::sycl::memory_scope::device;
+  else if constexpr (detail::is_same<Tag, scope::cluster_t>) return ::sycl::memory_scope::device;
+  else if constexpr (detail::is_same<Tag, scope::block_t>) return ::sycl::memory_scope::work_group;
+  else if constexpr (detail::is_same<Tag, scope::warp_t>) return ::sycl::memory_scope::sub_group;
+  else if constexpr (detail::is_same<Tag, scope::thread_t>) return ::sycl::memory_scope::work_item;
+  else static_assert(detail::never<Tag>, "to_sycl takes an order or scope tag");
+#else
+  static_assert(detail::never<Tag>, "to_sycl needs SYCL, which this toolchain lacks");
 #endif
 }
 
@@ -15393,7 +15919,7 @@ RECORDS_DETAIL_CONSTEXPR auto to_hip(Tag) {
 
 namespace records {
 
-/// Runs on the current GPU, in the order of a `cudaStream_t` or `hipStream_t`. The call does not wait.
+/// Runs on the current GPU, in the order of a `cudaStream_t`, a `hipStream_t` or the address of a `sycl::queue`. The call does not wait.
 struct on_gpu {
   void* stream = nullptr;
 };
@@ -15790,6 +16316,161 @@ struct runtime {
 }  // namespace records::detail::hip
 #endif
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HIP_RUNTIME_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_RUNTIME_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_RUNTIME_HPP
+// Launches and memory through a `sycl::queue`, whose address is the stream. ../runtime.hpp says what each must do.
+
+#if defined(SYCL_LANGUAGE_VERSION) && !defined(RECORDS_DETAIL_RUNTIME)
+#  define RECORDS_DETAIL_RUNTIME sycl::runtime
+
+#  include <mutex>
+#  include <set>
+#  include <string>
+#  include <sycl/sycl.hpp>
+#  include <vector>
+
+namespace records {
+template <class Op, class T> class scatter_view;
+}  // namespace records
+
+/// Its copy constructor and its destructor do nothing on a device.
+template <class Op, class T>
+struct sycl::is_device_copyable<records::scatter_view<Op, T>> : std::true_type {};
+
+namespace records::detail::sycl {
+
+template <class Body>
+struct run_body {
+  Body body;
+  ::sycl::local_accessor<bits128> shared;
+
+  void operator()(::sycl::nd_item<1> item) const {
+    void* const memory = shared.get_multi_ptr<::sycl::access::decorated::no>().get();
+    body(static_cast<unsigned>(item.get_group(0)), static_cast<unsigned>(item.get_group_range(0)), memory);
+  }
+};
+
+struct runtime {
+  template <class Bits>
+  static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
+
+  static const char* describe(void* stream, device& found) {
+    return with_queue(stream, [&](::sycl::queue& queue) {
+      namespace info = ::sycl::info::device;
+      const auto chosen = queue.get_device();
+      // Intel counts a GPU's vector engines, of which eight or more share their local memory.
+      const unsigned units = chosen.get_info<info::max_compute_units>();
+      found = {chosen.is_gpu() ? (units + 7) / 8 : units, chosen.get_info<info::local_mem_size>(),
+               chosen.get_info<info::global_mem_cache_size>()};
+    });
+  }
+
+  template <unsigned Threads, class Body>
+  static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
+    return with_queue(stream, [&](::sycl::queue& queue) {
+      size_t threads = Threads;
+      for (const size_t most = most_threads<run_body<Body>>(queue); threads > most;) threads /= 2;
+      in_order(queue, [&](::sycl::handler& commands) {
+        const ::sycl::local_accessor<bits128> shared((bytes + 15) / 16, commands);
+        commands.parallel_for(::sycl::nd_range<1>(blocks * threads, threads), run_body<Body>{body, shared});
+      });
+    });
+  }
+
+  static const char* allocate(void* stream, size_t bytes, bits64, void*& memory) {
+    const char* const error = with_queue(stream, [&](::sycl::queue& queue) { memory = ::sycl::malloc_device(bytes, queue); });
+    return error == nullptr && memory == nullptr ? "the device has no memory left" : error;
+  }
+
+  static const char* release(void* stream, void* memory) {
+    return with_queue(stream, [&](::sycl::queue& queue) {
+      in_order(queue, [&](::sycl::handler& commands) {
+        commands.host_task([memory, context = queue.get_context()] { ::sycl::free(memory, context); });
+      });
+    });
+  }
+
+  static const char* take_ticket(void* stream, ticket& taken) {
+    return with_queue(stream, [&](::sycl::queue& queue) {
+      const ::std::lock_guard<::std::mutex> held(kept().lock);
+      const bits64 number = ++kept().issued;
+      taken = {board_of(queue) + number % ticket_words, number};
+    });
+  }
+
+  static const char* wait(void* stream, const bits64* word, bits64& value) {
+    return with_queue(stream, [&](::sycl::queue& queue) {
+      in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(&value, word, sizeof value); });
+      queue.wait_and_throw();
+    });
+  }
+
+ private:
+  static constexpr unsigned ticket_words = 1024;
+
+  struct board {
+    ::sycl::context context;
+    ::sycl::device device;
+    bits64* words;
+  };
+
+  struct records {
+    ::std::mutex lock;
+    ::std::vector<board> boards;
+    bits64 issued = 0;
+    /// A status only points to its message.
+    ::std::set<::std::string> messages;
+  };
+
+  /// They are never destroyed, since SYCL's runtime may end first.
+  static records& kept() {
+    static auto* const all = new records;
+    return *all;
+  }
+
+  template <class Action>
+  static const char* with_queue(void* stream, Action action) {
+    if (stream == nullptr) return "under SYCL, on_gpu needs the address of a queue";
+    try {
+      action(*static_cast<::sycl::queue*>(stream));
+      return nullptr;
+    } catch (const ::sycl::exception& error) {
+      const ::std::lock_guard<::std::mutex> held(kept().lock);
+      return kept().messages.insert(error.what()).first->c_str();
+    }
+  }
+
+  /// Puts the commands after all that the queue holds, and before all that it gets later.
+  template <class Commands>
+  static void in_order(::sycl::queue& queue, Commands commands) {
+    if (!queue.is_in_order()) queue.ext_oneapi_submit_barrier();
+    queue.submit(commands);
+    if (!queue.is_in_order()) queue.ext_oneapi_submit_barrier();
+  }
+
+  template <class Kernel>
+  static size_t most_threads(const ::sycl::queue& queue) {
+    const auto name = ::sycl::get_kernel_id<Kernel>();
+    const auto bundle = ::sycl::get_kernel_bundle<::sycl::bundle_state::executable>(queue.get_context(), {queue.get_device()}, {name});
+    return bundle.get_kernel(name).template get_info<::sycl::info::kernel_device_specific::work_group_size>(queue.get_device());
+  }
+
+  static bits64* board_of(::sycl::queue& queue) {
+    for (const board& known : kept().boards) {
+      if (known.context == queue.get_context() && known.device == queue.get_device()) return known.words;
+    }
+    auto* const words = ::sycl::malloc_device<bits64>(ticket_words, queue);
+    if (words == nullptr) throw ::sycl::exception(::sycl::errc::memory_allocation, "the device has no memory left");
+    // A queue of its own, so that the first call does not wait for the caller's work.
+    ::sycl::queue(queue.get_context(), queue.get_device()).memset(words, 0, ticket_words * sizeof *words).wait_and_throw();
+    return kept().boards.emplace_back(board{queue.get_context(), queue.get_device(), words}).words;
+  }
+};
+
+}  // namespace records::detail::sycl
+#endif
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_RUNTIME_HPP
 
 #ifndef RECORDS_DETAIL_RUNTIME
 #  define RECORDS_DETAIL_RUNTIME no_runtime
@@ -18012,7 +18693,7 @@ struct on_gpu_for : on_gpu {};
 
 template <class Runtime, widths Widths = widths::any>
 class gpu : public executor {
-  static_assert(!is_same<Runtime, no_runtime>, "on_gpu needs a file that is compiled as CUDA or HIP");
+  static_assert(!is_same<Runtime, no_runtime>, "on_gpu needs a file that is compiled as CUDA, HIP or SYCL");
 
  public:
   /// What narrow floats are summed in.

@@ -6,6 +6,8 @@
 
 namespace suite {
 
+inline void* default_stream() { return nullptr; }
+
 __device__ inline void copy_words(void* to, const void* from, unsigned bytes, unsigned first,
                                   unsigned stride) {
 #pragma unroll 1

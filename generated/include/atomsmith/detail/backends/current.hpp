@@ -19,6 +19,9 @@
 #elif defined(ATOMSMITH_DETAIL_OPENMP)
 #  include "openmp/backend.hpp"
 #  define ATOMSMITH_DETAIL_BACKEND openmp::backend
+#elif defined(ATOMSMITH_DETAIL_SYCL)
+#  include "sycl/backend.hpp"
+#  define ATOMSMITH_DETAIL_BACKEND sycl::backend
 #else
 #  include "unserved.hpp"
 #  define ATOMSMITH_DETAIL_BACKEND unserved::backend

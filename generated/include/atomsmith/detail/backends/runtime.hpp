@@ -46,6 +46,7 @@ struct no_runtime {
 
 #include "cuda/runtime.hpp"
 #include "hip/runtime.hpp"
+#include "sycl/runtime.hpp"
 
 #ifndef ATOMSMITH_DETAIL_RUNTIME
 #  define ATOMSMITH_DETAIL_RUNTIME no_runtime

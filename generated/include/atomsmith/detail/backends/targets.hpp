@@ -9,6 +9,7 @@
 #include "cuda/plan.hpp"
 #include "hip/plan.hpp"
 #include "host/plan.hpp"
+#include "sycl/plan.hpp"
 
 /// One type for each target, for `is_native_v` and `lowering_v`.
 namespace atomsmith::target {
@@ -43,6 +44,10 @@ struct aarch64 : detail::planned_target<detail::host::plan, detail::target_id::a
 struct aarch64_lse : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse> {};
 /// Armv8.4, which no predefined macro announces. Define `HAVE_AARCH64_LSE2` to select it.
 struct aarch64_lse2 : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse2> {};
+
+/// Any device that takes SPIR-V. A cell counts as native if it is one instruction on Intel's Data Center GPU
+/// Max.
+struct spirv : detail::planned_target<detail::sycl::plan, detail::target_id::spirv> {};
 
 /// The target of this compiler pass. It differs between passes, so no type's layout should depend on it.
 #ifdef ATOMSMITH_DETAIL_TARGET

@@ -76,7 +76,7 @@
 #  define ATOMSMITH_DETAIL_INLINED
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #  define ATOMSMITH_DETAIL_ROLLED _Pragma("unroll 1")
 #else
 #  define ATOMSMITH_DETAIL_ROLLED
@@ -208,9 +208,14 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_SIGNATURE_END "]"
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || \
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
     (defined(_OPENMP) && !defined(__CUDA__) && !defined(__HIP__) && (defined(__NVPTX__) || defined(__AMDGCN__)))
 #  define ATOMSMITH_DETAIL_NO_LONG_DOUBLE
+#endif
+
+// DPC++ 2025.3 recognises a saturating unsigned add by its constant limit, and then makes x + 0 that limit in SPIR-V.
+#ifdef __SYCL_DEVICE_ONLY__
+#  define ATOMSMITH_DETAIL_MISCOMPILES_SATURATION
 #endif
 
 // How many bytes of a `long double` hold its value. x87's format leaves the rest unused.

@@ -5,7 +5,16 @@
 // What this compiler pass builds for: a back end and a target, or else the error that its first call raises.
 #pragma once
 
-#if defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
+#if defined(__SYCL_DEVICE_ONLY__)
+#  if defined(__SPIR__) || defined(__SPIRV__)
+#    define ATOMSMITH_DETAIL_TARGET spirv
+#  endif
+#  ifdef ATOMSMITH_DETAIL_TARGET
+#    define ATOMSMITH_DETAIL_SYCL
+#  else
+#    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_SYCL_atomics_need_a_SPIRV_target_such_as_spir64
+#  endif
+#elif defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
     !defined(__HIP__)
 #  if defined(__GFX12__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1201
@@ -144,6 +153,7 @@
 #define ATOMSMITH_DETAIL_LINEAGE_aarch64 0b0010010
 #define ATOMSMITH_DETAIL_LINEAGE_aarch64_lse 0b0110010
 #define ATOMSMITH_DETAIL_LINEAGE_aarch64_lse2 0b1110010
+#define ATOMSMITH_DETAIL_LINEAGE_spirv 0b1
 #define ATOMSMITH_DETAIL_JOIN(left, right) left##right
 #define ATOMSMITH_DETAIL_LINEAGE(name) ATOMSMITH_DETAIL_JOIN(ATOMSMITH_DETAIL_LINEAGE_, name)
 // Whether the current target is `name` or follows it. Both must belong to one back end.

@@ -53,10 +53,23 @@ ATOMSMITH_DETAIL_FN constexpr bits_t<sizeof(T)> to_bits(const T& value) {
   return detail::bit_cast<bits_t<sizeof(T)>>(value);
 }
 
+#ifdef ATOMSMITH_DETAIL_MISCOMPILES_SATURATION
+template <class T>
+ATOMSMITH_DETAIL_FN T hidden_highest() {
+  const volatile T limit = static_cast<T>(~T{0});
+  return limit;
+}
+#endif
+
 /// The largest finite value.
 template <class T>
 ATOMSMITH_DETAIL_FN constexpr T highest() {
   using U = wrapping_t<T>;
+#ifdef ATOMSMITH_DETAIL_MISCOMPILES_SATURATION
+  if constexpr (is_integer<T> && !is_signed<T>) {
+    if (!__builtin_is_constant_evaluated()) return hidden_highest<T>();
+  }
+#endif
   if constexpr (is_float<T>) return from_bits<T>(format<T>::infinity - 1);
   else return static_cast<T>(~U(0) >> (width<U> - width<T> + is_signed<T>));
 }

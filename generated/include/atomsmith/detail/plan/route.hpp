@@ -32,6 +32,7 @@ enum class target_id {
   sm_70, sm_75, sm_80, sm_86, sm_89, sm_90, sm_100, sm_120,
   amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
   portable, gnu, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2,
+  spirv,
 };
 
 ATOMSMITH_DETAIL_CONSTEXPR target_id parent(target_id target) {

@@ -31,7 +31,7 @@ struct on_gpu_for : on_gpu {};
 
 template <class Runtime, widths Widths = widths::any>
 class gpu : public executor {
-  static_assert(!is_same<Runtime, no_runtime>, "on_gpu needs a file that is compiled as CUDA or HIP");
+  static_assert(!is_same<Runtime, no_runtime>, "on_gpu needs a file that is compiled as CUDA, HIP or SYCL");
 
  public:
   /// What narrow floats are summed in.

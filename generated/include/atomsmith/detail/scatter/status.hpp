@@ -9,7 +9,7 @@
 
 namespace atomsmith {
 
-/// Runs on the current GPU, in the order of a `cudaStream_t` or `hipStream_t`. The call does not wait.
+/// Runs on the current GPU, in the order of a `cudaStream_t`, a `hipStream_t` or the address of a `sycl::queue`. The call does not wait.
 struct on_gpu {
   void* stream = nullptr;
 };
