@@ -22,26 +22,37 @@ backends:
       unknown_target: SYCL atomics need a SPIRV target such as spir64
       too_wide: SYCL has no 16 byte atomics so give atomic_ref a lock_table
     instructions:
-      load: {operation: load, types: &widths [u32, u64], code: "ref.load(order)"}
+      load: {operation: load, types: [u32], code: &load ref.load(order)}
+      load_64:
+        operation: load
+        types: [u64]
+        code: *load
+        # In local memory, compare-and-swap is the only instruction for 8 bytes.
+        where: &loop_in_shared [{spaces: [global]}, {spaces: [shared], loop: true}]
       load_from_word: {operation: load, types: [u8, u16], code: "load_from_word<Call>(address)"}
-      store: {operation: store, types: *widths, code: "ref.store(operand, order)"}
-      exchange:
-        operation: exchange
-        types: *widths
-        code: ref.exchange(operand, order)
+      store: {operation: store, types: [u32], code: &store "ref.store(operand, order)"}
+      store_64: {operation: store, types: [u64], code: *store, where: *loop_in_shared}
+      exchange: {operation: exchange, types: [u32], code: &exchange "ref.exchange(operand, order)"}
+      exchange_64: {operation: exchange, types: [u64], code: *exchange, where: *loop_in_shared}
       compare_exchange:
         operation: compare_exchange
-        types: *widths
+        types: [u32, u64]
         code: ref.compare_exchange_strong(expected, operand, order, failure)
-      add: {operation: add, types: &words [i32, u32, i64, u64], code: "ref.fetch_add(operand, order)"}
-      and: {operation: and, types: *words, code: "ref.fetch_and(operand, order)"}
-      or: {operation: or, types: *words, code: "ref.fetch_or(operand, order)"}
-      xor: {operation: xor, types: *words, code: "ref.fetch_xor(operand, order)"}
-      min: {operation: min, types: *words, code: "ref.fetch_min(operand, order)"}
-      max: {operation: max, types: *words, code: "ref.fetch_max(operand, order)"}
+      add: {operation: add, types: [i32, u32], code: &add "ref.fetch_add(operand, order)"}
+      add_64: {operation: add, types: [i64, u64], code: *add, where: *loop_in_shared}
+      and: {operation: and, types: [i32, u32], code: &and "ref.fetch_and(operand, order)"}
+      and_64: {operation: and, types: [i64, u64], code: *and, where: *loop_in_shared}
+      or: {operation: or, types: [i32, u32], code: &or "ref.fetch_or(operand, order)"}
+      or_64: {operation: or, types: [i64, u64], code: *or, where: *loop_in_shared}
+      xor: {operation: xor, types: [i32, u32], code: &xor "ref.fetch_xor(operand, order)"}
+      xor_64: {operation: xor, types: [i64, u64], code: *xor, where: *loop_in_shared}
+      min: {operation: min, types: [i32, u32], code: &min "ref.fetch_min(operand, order)"}
+      min_64: {operation: min, types: [i64, u64], code: *min, where: *loop_in_shared}
+      max: {operation: max, types: [i32, u32], code: &max "ref.fetch_max(operand, order)"}
+      max_64: {operation: max, types: [i64, u64], code: *max, where: *loop_in_shared}
       # SYCL does not say what a float minimum or maximum makes of NaNs and zeros, so the rewrites to integers serve.
       add_float:
         operation: add
         types: [f32, f64]
-        code: ref.fetch_add(operand, order)
-        where: [{flushes_subnormals: true}]
+        code: *add
+        where: [{spaces: [global], flushes_subnormals: true}, {spaces: [shared], flushes_subnormals: true, loop: true}]

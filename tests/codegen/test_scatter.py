@@ -66,7 +66,7 @@ def test_the_misuses_name_their_causes(tmp_path, count):
         return f"as::scatter_reduce<as::op::{operation}>({where}, {arrays}{options});"
 
     misuses = {
-        call(where="as::on_gpu{}"): "on_gpu needs a file that is compiled as CUDA or HIP",
+        call(where="as::on_gpu{}"): "on_gpu needs a file that is compiled as CUDA, HIP or SYCL",
         call(where="4"): "the first argument says where to run",
         call("sub"): "a scatter needs an operation that is associative and commutative",
         call("mul", options=", as::policy::reproducible"): "policy::reproducible is for sums",

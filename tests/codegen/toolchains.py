@@ -18,6 +18,8 @@ IN_PREFIX = {
     "clang++-20": "clang20/bin/clang++",
     "clang++-21": "clang21/bin/clang++",
     "clang++-23": "clang23/bin/clang++",
+    "icpx": "sycl/bin/icpx",
+    "llvm-spirv": "sycl/bin/compiler/llvm-spirv",
     "qemu-aarch64": "qemu/bin/qemu-execve-aarch64",
 }
 

@@ -108,7 +108,7 @@ FIXED_BY_ALGORITHMS = [
     ("orders: {acquire: {releases: §true}}", "ISO C++ fixes"),
     ("spaces: {§constant: {doc: x}}", "cannot add spaces"),
     ("primitives: {§peek: {doc: x}}", "cannot add primitives"),
-    ("backends: {§sycl: {doc: x}}", "needs the folder DIR/backends/sycl"),
+    ("backends: {§metal: {doc: x}}", "needs the folder DIR/backends/metal"),
 ]
 TYPES = [
     ("types: {§q: {cpp: q}}", "needs `stored_as`"),

@@ -390,6 +390,8 @@ const Registered on_u128(variants<as::op::compare_exchange, types::u128>(types::
 #endif
 #if defined(PART_sycl_load)
 const Registered on_u32(variants<as::op::load, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_load_64)
 const Registered on_u64(variants<as::op::load, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_load_from_word)
@@ -398,10 +400,14 @@ const Registered on_u16(variants<as::op::load, types::u16>(types::u16_type(), tr
 #endif
 #if defined(PART_sycl_store)
 const Registered on_u32(variants<as::op::store, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_store_64)
 const Registered on_u64(variants<as::op::store, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_exchange)
 const Registered on_u32(variants<as::op::exchange, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_exchange_64)
 const Registered on_u64(variants<as::op::exchange, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_compare_exchange)
@@ -411,36 +417,48 @@ const Registered on_u64(variants<as::op::compare_exchange, types::u64>(types::u6
 #if defined(PART_sycl_add)
 const Registered on_i32(variants<as::op::add, types::i32>(types::i32_type(), true));
 const Registered on_u32(variants<as::op::add, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_add_64)
 const Registered on_i64(variants<as::op::add, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::add, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_and)
 const Registered on_i32(variants<as::op::bit_and, types::i32>(types::i32_type(), true));
 const Registered on_u32(variants<as::op::bit_and, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_and_64)
 const Registered on_i64(variants<as::op::bit_and, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::bit_and, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_or)
 const Registered on_i32(variants<as::op::bit_or, types::i32>(types::i32_type(), true));
 const Registered on_u32(variants<as::op::bit_or, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_or_64)
 const Registered on_i64(variants<as::op::bit_or, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::bit_or, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_xor)
 const Registered on_i32(variants<as::op::bit_xor, types::i32>(types::i32_type(), true));
 const Registered on_u32(variants<as::op::bit_xor, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_xor_64)
 const Registered on_i64(variants<as::op::bit_xor, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::bit_xor, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_min)
 const Registered on_i32(variants<as::op::min, types::i32>(types::i32_type(), true));
 const Registered on_u32(variants<as::op::min, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_min_64)
 const Registered on_i64(variants<as::op::min, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::min, types::u64>(types::u64_type(), true));
 #endif
 #if defined(PART_sycl_max)
 const Registered on_i32(variants<as::op::max, types::i32>(types::i32_type(), true));
 const Registered on_u32(variants<as::op::max, types::u32>(types::u32_type(), true));
+#endif
+#if defined(PART_sycl_max_64)
 const Registered on_i64(variants<as::op::max, types::i64>(types::i64_type(), true));
 const Registered on_u64(variants<as::op::max, types::u64>(types::u64_type(), true));
 #endif

@@ -2711,8 +2711,9 @@ struct plan {
 namespace records::detail::sycl {
 
 enum class instruction {
-  load, load_from_word, store, exchange, compare_exchange, add,
-  or_, min, max, add_float,
+  load, load_64, load_from_word, store, store_64, exchange,
+  exchange_64, compare_exchange, add, add_64, or_, or_64,
+  min, min_64, max, max_64, add_float,
 };
 
 RECORDS_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -2738,19 +2739,31 @@ struct plan {
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::load, Request r) {
     if (is(r.type, type_id::u8, type_id::u16)) return by(instruction::load_from_word);
-    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::load);
+    if (is(r.type, type_id::u32)) return by(instruction::load);
+    if (is(r.type, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::load_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::load_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::store, Request r) {
-    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::store);
+    if (is(r.type, type_id::u32)) return by(instruction::store);
+    if (is(r.type, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::store_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::store_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
-    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::exchange);
+    if (is(r.type, type_id::u32)) return by(instruction::exchange);
+    if (is(r.type, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::exchange_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::exchange_64);
+    }
     return fallback(r);
   }
 
@@ -2762,31 +2775,54 @@ struct plan {
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::add, Request r) {
-    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::add);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::add);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::add_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::add_64);
+    }
     if (is(r.type, group::floating)) {
-      if (!r.keep_subnormals) return by(instruction::add_float);
+      if (r.in(space_id::global) && !r.keep_subnormals) return by(instruction::add_float);
+      if (r.in(space_id::shared) && !r.keep_subnormals) return in_loop(instruction::add_float);
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
-    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::or_);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::or_);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::or_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::or_64);
+    }
     if (is(r.type, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::min, Request r) {
-    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::min);
-    if (is(r.type, group::floating)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::min);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::min_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::min_64);
+    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::integer_min);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::max, Request r) {
-    if (is(r.type, group::signed_integer, type_id::u32, type_id::u64)) return by(instruction::max);
-    if (is(r.type, group::floating)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::max);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::max_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::max_64);
+    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::integer_max);
+    }
     return fallback(r);
   }
 };
@@ -7181,12 +7217,21 @@ RECORDS_DETAIL_CONSTEXPR ::sycl::access::address_space sycl_space(space_id space
 template <class Call, class T>
 using reference = ::sycl::atomic_ref<T, ::sycl::memory_order::relaxed, sycl_scope(Call::scope), sycl_space(Call::space)>;
 
+/// `sycl::atomic_ref` casts its address unchecked. In a branch for another space than the one that the compiler knows the
+/// address to be in, that is invalid SPIR-V, even though the branch is never taken.
+template <class Call, class T>
+RECORDS_DETAIL_FN reference<Call, T> reference_to(T* address) {
+  constexpr auto space = sycl_space(Call::space);
+  if constexpr (Call::space == space_id::generic) return reference<Call, T>(*address);
+  else return reference<Call, T>(*::sycl::address_space_cast<space, ::sycl::access::decorated::yes>(address).get_raw());
+}
+
 /// SYCL has no atomics below 4 bytes.
 template <class Call, class Bits>
 RECORDS_DETAIL_FN Bits load_from_word(Bits* cell) {
   const field<Bits, bits32> part(cell);
   constexpr auto order = sycl_order(fitted(access::read, Call::order));
-  return part.get(reference<typename Call::template on_word<true>, bits32>(*part.word(cell)).load(order));
+  return part.get(reference_to<typename Call::template on_word<true>>(part.word(cell)).load(order));
 }
 
 }  // namespace records::detail::sycl
@@ -7202,7 +7247,20 @@ struct leaf<instruction::load> {
   static RECORDS_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read, Call::order));
+    const T old = ref.load(order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::load_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read, Call::order));
     const T old = ref.load(order);
     return to_bits(old);
@@ -7227,7 +7285,20 @@ struct leaf<instruction::store> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::write, Call::order));
+    ref.store(operand, order);
+  }
+};
+
+template <>
+struct leaf<instruction::store_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::write, Call::order));
     ref.store(operand, order);
   }
@@ -7240,7 +7311,21 @@ struct leaf<instruction::exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.exchange(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::exchange_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.exchange(operand, order);
     return to_bits(old);
@@ -7254,7 +7339,7 @@ struct leaf<instruction::compare_exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     constexpr auto failure = sycl_order(fitted(access::read, Call::order));
     const bool swapped = ref.compare_exchange_strong(expected, operand, order, failure);
@@ -7269,7 +7354,21 @@ struct leaf<instruction::add> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_add(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::add_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_add(operand, order);
     return to_bits(old);
@@ -7283,7 +7382,21 @@ struct leaf<instruction::or_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_or(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::or_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_or(operand, order);
     return to_bits(old);
@@ -7297,7 +7410,21 @@ struct leaf<instruction::min> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_min(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::min_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_min(operand, order);
     return to_bits(old);
@@ -7311,7 +7438,21 @@ struct leaf<instruction::max> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_max(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::max_64> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_max(operand, order);
     return to_bits(old);
@@ -7325,7 +7466,7 @@ struct leaf<instruction::add_float> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_add(operand, order);
     return to_bits(old);
@@ -7456,7 +7597,24 @@ namespace records::detail::sycl {
 
 RECORDS_DETAIL_ERROR(records_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table);
 
+/// Pragmas keep these exact. With volatile variables, Intel's runtime for CPUs would take ten times as long over a kernel.
+struct arithmetic : portable_arithmetic<> {
+  template <class Float>
+  static RECORDS_DETAIL_FN Float sum(Float a, Float b) {
+#pragma float_control(precise, on)
+#pragma clang fp contract(off)
+    return a + b;
+  }
+  template <class Float>
+  static RECORDS_DETAIL_FN Float product(Float a, Float b) {
+#pragma float_control(precise, on)
+#pragma clang fp contract(off)
+    return a * b;
+  }
+};
+
 struct backend : optional_parts {
+  using arithmetic = sycl::arithmetic;
   using lanes = sycl::lanes;
   using launch = sycl::launch;
 
@@ -8429,13 +8587,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 8433 "records/atomic.hpp"
+#line 8591 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 8439 "records/atomic.hpp"
+#line 8597 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8449,13 +8607,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 8453 "records/atomic.hpp"
+#line 8611 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 8459 "records/atomic.hpp"
+#line 8617 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8469,26 +8627,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 8473 "records/atomic.hpp"
+#line 8631 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 8479 "records/atomic.hpp"
+#line 8637 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 8485 "records/atomic.hpp"
+#line 8643 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 8492 "records/atomic.hpp"
+#line 8650 "records/atomic.hpp"
   }
 };
 
@@ -8501,19 +8659,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 8505 "records/atomic.hpp"
+#line 8663 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 8511 "records/atomic.hpp"
+#line 8669 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 8517 "records/atomic.hpp"
+#line 8675 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8527,13 +8685,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 8531 "records/atomic.hpp"
+#line 8689 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 8537 "records/atomic.hpp"
+#line 8695 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8674,7 +8832,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 8678 "records/atomic.hpp"
+#line 8836 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -8852,14 +9010,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 8856 "records/atomic.hpp"
+#line 9014 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 8863 "records/atomic.hpp"
+#line 9021 "records/atomic.hpp"
   }
 };
 
@@ -8927,8 +9085,10 @@ template <class Bits, class... Steps>
 RECORDS_DETAIL_FN Bits identity_of_fields(field_steps<Steps...>);
 
 template <class Op, class Type>
-RECORDS_DETAIL_FN constexpr typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
-  if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
+RECORDS_DETAIL_FN constexpr typename Type::bits result_of([[maybe_unused]] typename Type::bits old, typename Type::bits operand) {
+  // A cell of 16 bytes is exchanged as an integer, which a device may lack.
+  if constexpr (is_same<Op, op::exchange>) return operand;
+  else if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
   else return detail::evaluate<formula<Op>, Type>(old, operand);
 }
 
@@ -16041,7 +16201,7 @@ class scatter_status {
 //     wait(stream, word, value&)               reads the word once the stream has ended its work
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //
-// All but the last return null, or else the text of an error.
+// All but the last return null, or else the text of an error. The constant `compiles_at_launch` asks for short kernels.
 
 
 namespace records::detail {
@@ -16061,6 +16221,8 @@ struct ticket {
 };
 
 struct no_runtime {
+  static constexpr bool compiles_at_launch = false;
+
   template <class Bits>
   static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 };
@@ -16104,6 +16266,8 @@ static cudaError_t next_ticket(ticket& taken) {
 }
 
 struct runtime {
+  static constexpr bool compiles_at_launch = false;
+
   template <class Bits>
   static RECORDS_DETAIL_FN Bits read_once(const Bits* address) {
 #  ifdef __CUDA_ARCH__
@@ -16235,6 +16399,8 @@ static hipError_t next_ticket(ticket& taken) {
 }
 
 struct runtime {
+  static constexpr bool compiles_at_launch = false;
+
   template <class Bits>
   static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 
@@ -16352,6 +16518,8 @@ struct run_body {
 };
 
 struct runtime {
+  static constexpr bool compiles_at_launch = true;
+
   template <class Bits>
   static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 
@@ -18404,7 +18572,7 @@ struct portion {
       prepare(taken);
 
       const inner::warp<> lanes{};
-      if constexpr (Rolled) {
+      if constexpr (Rolled || runtime::compiles_at_launch) {
         // Shifting keeps the batch in registers, which indexing by `k` would not.
         RECORDS_DETAIL_ROLLED
         for (int k = 0; k < tuning::batch; ++k) {
@@ -18487,7 +18655,7 @@ namespace records::detail::scatter {
 /// Whether memory may take four cells of `T` in one instruction. One that reads first is better off without.
 template <class Op, class T>
 inline constexpr bool takes_quads = sizeof(T) == 4 && has_formula<Op, typename vector_type<type_of<T>, 4>::type>() &&
-                                    !inner::operation<Op, T>::idempotent;
+                                    !inner::operation<Op, T>::idempotent && !runtime::compiles_at_launch;
 
 /// Its cells are `Length` values of type `T`. `Rounding` is a policy tag.
 template <class Op, class T, int Length, class Rounding, class Terms>

@@ -16,7 +16,7 @@
 //     wait(stream, word, value&)               reads the word once the stream has ended its work
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //
-// All but the last return null, or else the text of an error.
+// All but the last return null, or else the text of an error. The constant `compiles_at_launch` asks for short kernels.
 #pragma once
 
 #include "../base/bits.hpp"
@@ -38,6 +38,8 @@ struct ticket {
 };
 
 struct no_runtime {
+  static constexpr bool compiles_at_launch = false;
+
   template <class Bits>
   static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 };

@@ -69,8 +69,10 @@ template <class Bits, class... Steps>
 ATOMSMITH_DETAIL_FN Bits identity_of_fields(field_steps<Steps...>);
 
 template <class Op, class Type>
-ATOMSMITH_DETAIL_FN constexpr typename Type::bits result_of(typename Type::bits old, typename Type::bits operand) {
-  if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
+ATOMSMITH_DETAIL_FN constexpr typename Type::bits result_of([[maybe_unused]] typename Type::bits old, typename Type::bits operand) {
+  // A cell of 16 bytes is exchanged as an integer, which a device may lack.
+  if constexpr (is_same<Op, op::exchange>) return operand;
+  else if constexpr (goes_by_field<Op, Type>) return detail::evaluate_fields(steps_of<Op, Type>{}, old, operand);
   else return detail::evaluate<formula<Op>, Type>(old, operand);
 }
 

@@ -14,7 +14,7 @@ namespace atomsmith::detail::scatter {
 /// Whether memory may take four cells of `T` in one instruction. One that reads first is better off without.
 template <class Op, class T>
 inline constexpr bool takes_quads = sizeof(T) == 4 && has_formula<Op, typename vector_type<type_of<T>, 4>::type>() &&
-                                    !inner::operation<Op, T>::idempotent;
+                                    !inner::operation<Op, T>::idempotent && !runtime::compiles_at_launch;
 
 /// Its cells are `Length` values of type `T`. `Rounding` is a policy tag.
 template <class Op, class T, int Length, class Rounding, class Terms>

@@ -140,7 +140,7 @@ struct portion {
       prepare(taken);
 
       const inner::warp<> lanes{};
-      if constexpr (Rolled) {
+      if constexpr (Rolled || runtime::compiles_at_launch) {
         // Shifting keeps the batch in registers, which indexing by `k` would not.
         ATOMSMITH_DETAIL_ROLLED
         for (int k = 0; k < tuning::batch; ++k) {

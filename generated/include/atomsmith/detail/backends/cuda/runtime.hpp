@@ -37,6 +37,8 @@ static cudaError_t next_ticket(ticket& taken) {
 }
 
 struct runtime {
+  static constexpr bool compiles_at_launch = false;
+
   template <class Bits>
   static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) {
 #  ifdef __CUDA_ARCH__

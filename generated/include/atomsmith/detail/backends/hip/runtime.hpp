@@ -38,6 +38,8 @@ static hipError_t next_ticket(ticket& taken) {
 }
 
 struct runtime {
+  static constexpr bool compiles_at_launch = false;
+
   template <class Bits>
   static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 

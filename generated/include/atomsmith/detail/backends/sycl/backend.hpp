@@ -14,7 +14,24 @@ namespace atomsmith::detail::sycl {
 
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table);
 
+/// Pragmas keep these exact. With volatile variables, Intel's runtime for CPUs would take ten times as long over a kernel.
+struct arithmetic : portable_arithmetic<> {
+  template <class Float>
+  static ATOMSMITH_DETAIL_FN Float sum(Float a, Float b) {
+#pragma float_control(precise, on)
+#pragma clang fp contract(off)
+    return a + b;
+  }
+  template <class Float>
+  static ATOMSMITH_DETAIL_FN Float product(Float a, Float b) {
+#pragma float_control(precise, on)
+#pragma clang fp contract(off)
+    return a * b;
+  }
+};
+
 struct backend : optional_parts {
+  using arithmetic = sycl::arithmetic;
   using lanes = sycl::lanes;
   using launch = sycl::launch;
 

@@ -17,7 +17,20 @@ struct leaf<instruction::load> {
   static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
     using T = Bits;
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read, Call::order));
+    const T old = ref.load(order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::load_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read, Call::order));
     const T old = ref.load(order);
     return to_bits(old);
@@ -42,7 +55,20 @@ struct leaf<instruction::store> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::write, Call::order));
+    ref.store(operand, order);
+  }
+};
+
+template <>
+struct leaf<instruction::store_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::write, Call::order));
     ref.store(operand, order);
   }
@@ -55,7 +81,21 @@ struct leaf<instruction::exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.exchange(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::exchange_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.exchange(operand, order);
     return to_bits(old);
@@ -69,7 +109,7 @@ struct leaf<instruction::compare_exchange> {
     using T = Bits;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     constexpr auto failure = sycl_order(fitted(access::read, Call::order));
     const bool swapped = ref.compare_exchange_strong(expected, operand, order, failure);
@@ -84,7 +124,21 @@ struct leaf<instruction::add> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_add(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::add_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_add(operand, order);
     return to_bits(old);
@@ -98,7 +152,21 @@ struct leaf<instruction::and_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_and(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::and_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_and(operand, order);
     return to_bits(old);
@@ -112,7 +180,21 @@ struct leaf<instruction::or_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_or(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::or_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_or(operand, order);
     return to_bits(old);
@@ -126,7 +208,21 @@ struct leaf<instruction::xor_> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_xor(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::xor_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_xor(operand, order);
     return to_bits(old);
@@ -140,7 +236,21 @@ struct leaf<instruction::min> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_min(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::min_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_min(operand, order);
     return to_bits(old);
@@ -154,7 +264,21 @@ struct leaf<instruction::max> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
+    constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
+    const T old = ref.fetch_max(operand, order);
+    return to_bits(old);
+  }
+};
+
+template <>
+struct leaf<instruction::max_64> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    T* const address = static_cast<T*>(static_cast<void*>(cell));
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_max(operand, order);
     return to_bits(old);
@@ -168,7 +292,7 @@ struct leaf<instruction::add_float> {
     using T = typename Type::value;
     const T operand = from_bits<T>(bits);
     T* const address = static_cast<T*>(static_cast<void*>(cell));
-    const reference<Call, T> ref(*address);
+    const auto ref = reference_to<Call>(address);
     constexpr auto order = sycl_order(fitted(access::read_write, Call::order));
     const T old = ref.fetch_add(operand, order);
     return to_bits(old);

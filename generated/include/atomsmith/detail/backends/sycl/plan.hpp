@@ -10,8 +10,10 @@
 namespace atomsmith::detail::sycl {
 
 enum class instruction {
-  load, load_from_word, store, exchange, compare_exchange, add,
-  and_, or_, xor_, min, max, add_float,
+  load, load_64, load_from_word, store, store_64, exchange,
+  exchange_64, compare_exchange, add, add_64, and_, and_64,
+  or_, or_64, xor_, xor_64, min, min_64,
+  max, max_64, add_float,
 };
 
 ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -37,19 +39,31 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
     if (is(r.type, type_id::u8, type_id::u16)) return by(instruction::load_from_word);
-    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::load);
+    if (is(r.type, type_id::u32)) return by(instruction::load);
+    if (is(r.type, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::load_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::load_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
-    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::store);
+    if (is(r.type, type_id::u32)) return by(instruction::store);
+    if (is(r.type, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::store_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::store_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
-    if (is(r.type, type_id::u32, type_id::u64)) return by(instruction::exchange);
+    if (is(r.type, type_id::u32)) return by(instruction::exchange);
+    if (is(r.type, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::exchange_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::exchange_64);
+    }
     return fallback(r);
   }
 
@@ -61,30 +75,49 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::add);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::add);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::add_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::add_64);
+    }
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (!r.keep_subnormals) return by(instruction::add_float);
+      if (r.in(space_id::global) && !r.keep_subnormals) return by(instruction::add_float);
+      if (r.in(space_id::shared) && !r.keep_subnormals) return in_loop(instruction::add_float);
     }
     if (is(r.type, group::complex, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
-      if (r.reduction) return in_loop(rewrite_id::by_component);
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction && !r.keep_subnormals) ||
+          r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(rewrite_id::add_negated);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(rewrite_id::add_negated);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::add_negated);
+      if (r.in(space_id::shared)) return in_loop(rewrite_id::add_negated);
+    }
     if (is(r.type, type_id::f32, type_id::f64)) {
-      if (!r.keep_subnormals) return by(rewrite_id::add_negated);
+      if (r.in(space_id::global) && !r.keep_subnormals) return by(rewrite_id::add_negated);
+      if (r.in(space_id::shared) && !r.keep_subnormals) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.reduction && !r.keep_subnormals) return by(rewrite_id::add_negated);
-      if (r.reduction) return in_loop(rewrite_id::add_negated);
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::add_negated);
+      if ((r.in(space_id::shared) && r.reduction && !r.keep_subnormals) ||
+          r.reduction) {
+        return in_loop(rewrite_id::add_negated);
+      }
     }
     if (is(r.type, group::complex)) {
-      if (r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
-      if (r.reduction) return in_loop(rewrite_id::by_component);
+      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
+      if ((r.in(space_id::shared) && r.reduction && !r.keep_subnormals) ||
+          r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
     }
     return fallback(r);
   }
@@ -92,53 +125,93 @@ struct plan {
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::and_);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::and_);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::and_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::and_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::or_);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::or_);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::or_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::or_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
     if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) return by(rewrite_id::whole_word);
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::xor_);
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::xor_);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::xor_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::xor_64);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::min);
-    if (is(r.type, type_id::f32, type_id::f64)) return by(rewrite_id::integer_min);
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::min);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::min_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::min_64);
+    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::integer_min);
+    }
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
       if (r.reduction) return by(rewrite_id::by_component);
+    }
+    if (is(r.type, type_id::f64x2)) {
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
-    if (is(r.type, type_id::i32, type_id::i64, type_id::u32, type_id::u64)) return by(instruction::max);
-    if (is(r.type, type_id::f32, type_id::f64)) return by(rewrite_id::integer_max);
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
+    if (is(r.type, type_id::i32, type_id::u32)) return by(instruction::max);
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.in(space_id::global)) return by(instruction::max_64);
+      if (r.in(space_id::shared)) return in_loop(instruction::max_64);
+    }
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::integer_max);
+    }
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
       if (r.reduction) return by(rewrite_id::by_component);
+    }
+    if (is(r.type, type_id::f64x2)) {
+      if (r.in(space_id::global) && r.reduction) return by(rewrite_id::by_component);
+      if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
-    if (is(r.type, type_id::f32, type_id::f64)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::integer_min);
+    }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
-    if (is(r.type, type_id::f32, type_id::f64)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::f32)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::f64)) {
+      if (r.in(space_id::global)) return by(rewrite_id::integer_max);
+    }
     return fallback(r);
   }
 };

@@ -37,12 +37,21 @@ ATOMSMITH_DETAIL_CONSTEXPR ::sycl::access::address_space sycl_space(space_id spa
 template <class Call, class T>
 using reference = ::sycl::atomic_ref<T, ::sycl::memory_order::relaxed, sycl_scope(Call::scope), sycl_space(Call::space)>;
 
+/// `sycl::atomic_ref` casts its address unchecked. In a branch for another space than the one that the compiler knows the
+/// address to be in, that is invalid SPIR-V, even though the branch is never taken.
+template <class Call, class T>
+ATOMSMITH_DETAIL_FN reference<Call, T> reference_to(T* address) {
+  constexpr auto space = sycl_space(Call::space);
+  if constexpr (Call::space == space_id::generic) return reference<Call, T>(*address);
+  else return reference<Call, T>(*::sycl::address_space_cast<space, ::sycl::access::decorated::yes>(address).get_raw());
+}
+
 /// SYCL has no atomics below 4 bytes.
 template <class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits load_from_word(Bits* cell) {
   const field<Bits, bits32> part(cell);
   constexpr auto order = sycl_order(fitted(access::read, Call::order));
-  return part.get(reference<typename Call::template on_word<true>, bits32>(*part.word(cell)).load(order));
+  return part.get(reference_to<typename Call::template on_word<true>>(part.word(cell)).load(order));
 }
 
 }  // namespace atomsmith::detail::sycl

@@ -36,6 +36,8 @@ struct run_body {
 };
 
 struct runtime {
+  static constexpr bool compiles_at_launch = true;
+
   template <class Bits>
   static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 
