@@ -37,7 +37,7 @@ foreach name : [
 endforeach
 
 host_only = {}
-foreach name : ['self_checks', 'simulated_lanes', 'simulated_rows']
+foreach name : ['data_model', 'self_checks', 'simulated_lanes', 'simulated_rows']
   if get_option('scenarios') == [] or name in get_option('scenarios')
     host_only += {name: files('host' / name + '.cpp')}
   endif
@@ -120,7 +120,7 @@ if cross.found() and qemu.found()
   foreach name, arguments : {
     'aarch64': ['-march=armv8-a', '-mno-outline-atomics'],
     'aarch64-lse': ['-march=armv8.1-a'],
-    'aarch64-lse2': ['-march=armv8.4-a', '-DHAVE_AARCH64_LSE2'],
+    'aarch64-lse2': ['-march=armv8.4-a', '-DATOMSMITH_HAVE_AARCH64_LSE2'],
   }
     known += {
       name: {
@@ -133,6 +133,8 @@ if cross.found() and qemu.found()
     }
   endforeach
 endif
+
+subdir('cross')
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
@@ -314,14 +316,14 @@ elif wanted == ['all']
       wanted += name
     endif
   endforeach
-  foreach name, tools : lacking + {
+  foreach name, tools : lacking + cross_lacking + {
     'host-clang': 'clang 22',
     'aarch64': 'aarch64-linux-gnu-g++ and qemu 10',
     'cuda12': 'nvcc 12 in the folder of toolchains',
     'cuda-clang': 'nvcc and clang 22',
   }
     if name not in known
-      reason = f'@name@: it needs @tools@, which .ci/install provides'
+      reason = f'@name@: it needs @tools@, which .ci/install' + (full ? ' --full' : '') + ' provides'
       assert(not get_option('require_all'), reason)
       test(name, find_program('sh'), args: ['-c', f'echo "skipped: @reason@"; exit 77'])
     endif

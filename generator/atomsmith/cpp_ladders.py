@@ -1,7 +1,7 @@
 """Spells the plan's ladders as the lines of `constexpr` functions."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from atomsmith.conditions import Condition, Conditions
@@ -36,6 +36,8 @@ def lines(plan: BackendPlan, rungs: Iterable[Rung]) -> tuple[Line, ...]:
 
 
 def _route(rung: Rung) -> str:
+    if rung.lowering == "locked":
+        return f"in_library({_route(replace(rung, lowering='cas_loop'))})"
     way = "in_loop" if rung.lowering == "cas_loop" else "by"
     if rung.instruction:
         route = f"{way}(instruction::{identifier(rung.instruction.name)})"

@@ -73,7 +73,7 @@ class DocTables:
         for operation, type_name in self._plan.cells():
             if backend.planned_type(operation, type_name) == type_name:
                 for rung in backend.shortcuts(operation, type_name):
-                    if rung.lowering != "cas_loop":
+                    if rung.lowering in ("native", "rewrite"):
                         leaves = backend.leaves(rung, operation, type_name, min(rung.condition.forms))
                         names = backend.spell(leaves, "generic")
                         row = Shortcut(

@@ -123,7 +123,9 @@ def _case(backend: BackendPlan, operation: str, type_name: str, request: Request
         found = (
             leaf if leaf.rung.instruction else backend.swap(leaf.type, request)
             for leaf in leaves
-            if leaf.rare == rare and leaf.rung.lowering not in ("locked", "unavailable")
+            if leaf.rare == rare
+            and leaf.rung.lowering != "unavailable"
+            and backend.spec.types[leaf.type].is_one_cell
         )
         return backend.spell(filter(None, found), addressed)
 
@@ -187,6 +189,8 @@ def _unlocks(
 def _how(backend: BackendPlan, rung: Rung, operation: str, type_name: str, request: Request) -> str:
     if rung.lowering == "unavailable":
         return f"A build error: {backend.backend.errors['too_wide']}."
+    if rung.lowering == "locked" and (rung.by_field or backend.spec.types[type_name].is_one_cell):
+        return "It ends in a call of the compiler's library, libatomic, which may take a lock."
     if rung.lowering == "locked":
         size = backend.spec.types[type_name].bits // 8
         widened = ", which widens it to a cell" if size < 16 else ""

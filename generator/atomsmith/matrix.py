@@ -15,7 +15,7 @@ MARKS: dict[Lowering, str] = {
 }
 LEGEND = (
     "N native, R rewrite, c compare-and-swap loop, - unavailable without a lock table, blank not defined.\n"
-    "Two marks are for fetch_* and then store_*. L is for a struct that needs a lock on every target."
+    "Two marks are for fetch_* and then store_*. L needs a lock: an odd struct's, or libatomic's."
 )
 
 _Outcome = tuple[Lowering, ...]

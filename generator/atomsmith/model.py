@@ -209,6 +209,7 @@ class Where:
     toolkit_before: int | None = None
     flushes_subnormals: bool = False
     loop: bool = False
+    locked: bool = False
 
 
 @dataclass(frozen=True)

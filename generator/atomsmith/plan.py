@@ -24,7 +24,7 @@ class Rung:
     """One way to carry out a cell.
 
     A `cas_loop` with an `instruction` is a loop that the compiler writes. With neither an instruction nor
-    a rewrite, it is the library's own loop.
+    a rewrite, it is the library's own loop. A cell that is `locked` ends in a call of the compiler's library.
     """
 
     condition: Condition
@@ -72,6 +72,14 @@ class Decision:
     passed_over: tuple[tuple[Rung, tuple[str, ...]], ...]
     space: str
     """The space that was planned for: of a generic address's two, the one with the slower lowering."""
+
+
+def _slowest(*lowerings: Lowering) -> Lowering:
+    return max(lowerings, key=FASTEST_FIRST.index)
+
+
+def _lowering_under(where: Where) -> Lowering:
+    return "locked" if where.locked else "cas_loop" if where.loop else "native"
 
 
 def _reachable(rungs: Iterable[Rung]) -> tuple[Rung, ...]:
@@ -142,11 +150,11 @@ class BackendPlan:
         bits = max(bits, WORD_BITS)
         if bits not in self._fallbacks:
             always = self.conditions.always
-            targets: dict[Condition, frozenset[str]] = {}
+            targets: dict[tuple[Condition, Lowering], frozenset[str]] = {}
             for rung in self.shortcuts("compare_exchange", f"u{bits}"):
-                rest = replace(rung.condition, targets=always.targets)
-                targets[rest] = targets.get(rest, frozenset()) | rung.condition.targets
-            loops = [Rung(replace(rest, targets=names), "cas_loop") for rest, names in targets.items()]
+                key = replace(rung.condition, targets=always.targets), _slowest("cas_loop", rung.lowering)
+                targets[key] = targets.get(key, frozenset()) | rung.condition.targets
+            loops = [Rung(replace(rest, targets=names), kind) for (rest, kind), names in targets.items()]
             self._fallbacks[bits] = _reachable([*loops, Rung(always, "unavailable")])
         return self._fallbacks[bits]
 
@@ -159,8 +167,7 @@ class BackendPlan:
         if request.form == "store" and (cells := self.field_cells(operation, type_name)):
             steps = tuple(self.resolve(step, field.type, request).rung for field, step in cells)
             condition = reduce(Condition.__and__, (step.condition for step in steps))
-            lowerings: list[Lowering] = ["rewrite", *(step.lowering for step in steps)]
-            slowest = max(lowerings, key=FASTEST_FIRST.index)
+            slowest = _slowest("rewrite", *(step.lowering for step in steps))
             return Decision(Rung(condition, slowest, steps=steps, by_field=True), (), request.space)
         passed_over: list[tuple[Rung, tuple[str, ...]]] = []
         for rung in self.ladder(operation, type_name):
@@ -197,12 +204,19 @@ class BackendPlan:
                 return Leaf("compare_exchange", f"u{width}", "fetch", rung)
         return None
 
+    def lock_free_bytes(self, target: str) -> int:
+        """The size up to which no cell takes a lock or is refused."""
+        widest = 0
+        for size in (1, 2, 4, 8, 16):
+            lowering = self.resolve("compare_exchange", f"u{8 * size}", Request(target)).rung.lowering
+            if lowering in ("locked", "unavailable"):
+                break
+            widest = size
+        return widest
+
     def _instruction_rungs(self, operation: str, type_name: str) -> Iterator[Rung]:
         for row in self._rows.get((operation, type_name), ()):
-            rungs = [
-                Rung(self.conditions.of(where), "cas_loop" if where.loop else "native", instruction=row)
-                for where in row.where
-            ]
+            rungs = [Rung(self.conditions.of(where), _lowering_under(where), row) for where in row.where]
             for erratum in self.backend.errata.values():
                 if row.name in erratum.rows:
                     rungs = [each for rung in rungs for each in self._under_erratum(rung, erratum)]
@@ -212,7 +226,7 @@ class BackendPlan:
         """The parts of a rung that an erratum spares, and then the rest of it."""
         spared = [self.conditions.of(where) for where in erratum.unless]
         if erratum.effect == "loops":
-            untouched = rung.lowering == "cas_loop"
+            untouched = rung.lowering != "native"
         else:
             untouched = "shared" not in rung.condition.spaces
         if untouched or any(map(rung.condition.implies, spared)):
@@ -230,15 +244,15 @@ class BackendPlan:
             choices = (self._step_rungs(recipe, step, operation, type_name) for step in recipe.steps)
             for steps in product(*choices):
                 condition = reduce(Condition.__and__, (step.condition for step in steps), own)
-                loops = any(step.lowering == "cas_loop" for step in steps)
-                yield Rung(condition, "cas_loop" if loops else "rewrite", rewrite=rewrite, steps=steps)
+                slowest = _slowest("rewrite", *(step.lowering for step in steps))
+                yield Rung(condition, slowest, rewrite=rewrite, steps=steps)
 
     def _step_rungs(self, recipe: Recipe, step: Step, operation: str, type_name: str) -> Iterator[Rung]:
         """The rungs that make the rewrite worth taking, each under a condition on the caller's own form."""
         cell = step.cell(operation, self.spec.types[type_name])
         for rung in self.ladder(*cell) if recipe.accepts == "any" else self.shortcuts(*cell):
             if rung.lowering == "unavailable" or (
-                rung.lowering == "cas_loop" and recipe.accepts == "no_loop"
+                rung.lowering in ("cas_loop", "locked") and recipe.accepts == "no_loop"
             ):
                 continue
             forms = frozenset(form for form in recipe.forms if step.form(form) in rung.condition.forms)

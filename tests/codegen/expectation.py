@@ -93,7 +93,7 @@ def _of_loop(call, request, reads_first):
     leaf = plan.swap(call.type, request)
     assert leaf, f"{call} is planned as a loop, but {request.target} has no compare-and-swap for it"
     swap = _of_instruction(replace(call.as_swap, type=leaf.type), leaf.rung)
-    if call.operation == "load" or (swap.loop and call.operation == "compare_exchange"):
+    if call.operation == "load":
         return [swap]
     load = replace(swap, operation="load", order="relaxed", loop=None)
     if not reads_first:

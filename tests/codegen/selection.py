@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import cycle, product
 
 from .probes import PLAN, SPEC, Probe
+from .toolchains import FULL
 
-FULL = os.environ.get("ATOMSMITH_FULL") == "1"
 ONLY = re.compile(os.environ.get("ATOMSMITH_PROBES", ""))
 """Keeps the probes whose names it is found in."""
 

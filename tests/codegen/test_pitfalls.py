@@ -106,7 +106,7 @@ PROBE pair wide(as::atomic<pair>* p, pair v) {
 }
 struct large { long words[4]; };
 PROBE long locked(as::atomic<large>* p) { return p->load().words[3]; }
-#if defined(__AVX__) || defined(HAVE_AARCH64_LSE2)
+#if defined(__AVX__) || defined(ATOMSMITH_HAVE_AARCH64_LSE2)
 PROBE __int128 poll_wide(const __int128* p) { return as::load(p, RELAXED); }
 #endif
 """

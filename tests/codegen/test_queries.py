@@ -36,5 +36,5 @@ def test_queries_agree_with_the_plan(backend, count):
             answers.add(probe.rung(target, None).lowering)
             lines.append(probe.assertion(target, None))
     run("g++", "-std=c++17", f"-I{INCLUDE}", "-fsyntax-only", "-x", "c++", "-", stdin="\n".join(lines))
-    assert answers == set(FASTEST_FIRST) - {"locked"}
+    assert answers == set(FASTEST_FIRST) - (set() if backend == "host" else {"locked"})
     count("answers of lowering_v and is_native_v from another pass", len(lines) - 1)

@@ -56,7 +56,7 @@ bool wakes(Wait wait, End end, steady::duration patience = 3s) {
 
 constexpr auto all = as::thread_scope_system;
 unsigned flag, word, sleepers;
-detail::bits64 phases;
+alignas(8) detail::bits64 phases;
 
 int main() {
   const auto wait = [] {

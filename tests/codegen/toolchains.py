@@ -10,6 +10,8 @@ import pytest
 
 from atomsmith.resources import INCLUDE
 
+FULL = os.environ.get("ATOMSMITH_FULL") == "1"
+
 # Programs that are not on PATH, by their place under ATOMSMITH_TOOLCHAINS.
 IN_PREFIX = {
     "nvcc-12": "cuda12/bin/nvcc",
@@ -70,7 +72,7 @@ class Build:
 
     @property
     def name(self):
-        return f"{self.target}-{self.compiler.removeprefix('aarch64-linux-gnu-').replace('+', 'x')}"
+        return f"{self.target}-{self.compiler.rpartition('-linux-gnu-')[2].replace('+', 'x')}"
 
     @property
     def toolkit(self):
@@ -151,19 +153,29 @@ HOST_FLAGS = {
     "x86_64_avx": ("-mavx",),
     "aarch64": ("-march=armv8-a", "-mno-outline-atomics"),
     "aarch64_lse": ("-march=armv8.1-a",),
-    "aarch64_lse2": ("-march=armv8.4-a", "-DHAVE_AARCH64_LSE2"),
+    "aarch64_lse2": ("-march=armv8.4-a", "-DATOMSMITH_HAVE_AARCH64_LSE2"),
+    "riscv64": ("-march=rv64gc", "-fno-pie"),
+    "ppc64le": ("-mcpu=power8",),
 }
+# By the start of a target's name, its instruction set and its triple.
+HOSTS = {
+    "x86": ("x86", "x86_64-linux-gnu"),
+    "aarch64": ("aarch64", "aarch64-linux-gnu"),
+    "riscv64": ("riscv", "riscv64-linux-gnu"),
+    "ppc64le": ("power", "powerpc64le-linux-gnu"),
+}
+WITHOUT_LIBC = ("-ffreestanding", f"-I{Path(__file__).parent / 'stand_ins/libc'}")
 
 
 def host(target, family="gcc"):
-    isa = "x86" if target.startswith("x86") else "aarch64"
+    isa, triple = HOSTS[target.partition("_")[0]]
     flags = ("-x", "c++", "-S", "-O2", "-fno-stack-protector", *HOST_FLAGS[target])
     if family == "clang":
-        triple = "x86_64-linux-gnu" if isa == "x86" else "aarch64-linux-gnu"
+        flags += WITHOUT_LIBC if isa == "power" else ()
         return Build(target, "clang++-22", (*flags, f"--target={triple}"), isa, thorough=False)
     # GCC would turn a function into a jump to an identical one, or split off its unlikely half.
     flags += ("-fno-ipa-icf", "-fno-reorder-blocks-and-partition")
-    return Build(target, "g++" if isa == "x86" else "aarch64-linux-gnu-g++", flags, isa)
+    return Build(target, "g++" if isa == "x86" else f"{triple}-g++", flags, isa)
 
 
 AMD_TARGETS = ("gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201")
@@ -180,7 +192,13 @@ HIP_BUILDS = [
     replace(hip("gfx908"), thorough=False),
     hip("amdgcn", "clang++-19", processor="gfx906"),
 ]
-HOST_BUILDS = [host(target, family) for target in HOST_FLAGS for family in ("gcc", "clang")]
+# GCC for POWER comes with `.ci/install --full`.
+HOST_BUILDS = [
+    host(target, family)
+    for target in HOST_FLAGS
+    for family in ("gcc", "clang")
+    if FULL or (target, family) != ("ppc64le", "gcc")
+]
 OPENMP_BUILDS = [openmp("sm_90"), openmp("gfx942")]
 BUILDS = CUDA_BUILDS + HIP_BUILDS + HOST_BUILDS + OPENMP_BUILDS
 

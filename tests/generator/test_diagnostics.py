@@ -187,6 +187,8 @@ INSTRUCTIONS = [
     ),
     ("backends: {host: {targets: {§riscv: {when: defined(__riscv)}}}}", "which target it `follows`"),
     (row("operation: mul, types: §[u32, u64], ptx: x"), "has one width"),
+    (row("operation: mul, types: [u32], amo: §amomul", "host"), "ends in `.w` or `.d`"),
+    (row("operation: mul, types: §[u16], amo: amomul.w", "host"), "types of 32 bits"),
     (row("operation: mul, types: §[], ptx: x"), "at least one type"),
     (row("operation: mul, types: [u32], ptx: x, where: {spaces: §[generic]}"), "leave `spaces` out"),
     (row("operation: §mull, types: [u32], ptx: x"), "did you mean `mul`?"),

@@ -58,6 +58,7 @@ PTX = Assembly("test_instructions[sm_90-nvcc", "_(exchange|min)_u32_|_add_f32_")
 AMD = Assembly("test_instructions[gfx942", "_exchange_u32_")
 X86 = Assembly("test_instructions[x86_64_avx-gxx", "_(store|compare_exchange)_u128_")
 ARM = Assembly("test_instructions[aarch64_lse-gxx", "_max_u32_")
+RISCV = Assembly("test_instructions[riscv64-gxx", "_compare_exchange_u32_")
 SPELLED_OUT = Assembly("test_pitfalls and (gfx90a-22 or sass or nvcc)")
 
 FAULTS = [
@@ -164,6 +165,13 @@ FAULTS = [
     ),
     Fault("a dropped fence on x86", "templates/backends/host/x86_64.hpp.j2", '"mfence"', '""', X86),
     Fault("no lock prefix", "templates/backends/host/x86_64.hpp.j2", "lock cmpxchg16b", "cmpxchg16b", X86),
+    Fault(
+        "a dropped release on RISC-V",
+        "templates/backends/host/riscv.hpp.j2",
+        '("lr" size, "sc" size ".rl")',
+        '("lr" size, "sc" size)',
+        RISCV,
+    ),
     Fault(
         "swapped halves of 16 bytes",
         "templates/backends/host/x86_64.hpp.j2",

@@ -112,6 +112,9 @@ void arg_minima() {
 
 // Only the addresses that the keys reach have to exist, so `out` can start far below the buffer.
 void keys_beyond_32_bits() {
+#if __SIZEOF_SIZE_T__ == 4
+  skip("addresses have 32 bits here");
+#else
   const Buffer<unsigned> cells(4);
   for (const std::size_t base : {(std::size_t(1) << 32) - 2, std::size_t(5) << 32}) {
     launch({2, 50}, reinterpret_cast<std::uintptr_t>(cells.data()) - base * sizeof(unsigned), base,
@@ -125,6 +128,7 @@ void keys_beyond_32_bits() {
            });
   }
   expect_all(cells.read(), {50, 50, 50, 50});
+#endif
 }
 
 // The largest key is a key like any other. Here it wraps, to the cell before `out`.

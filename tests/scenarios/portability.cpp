@@ -175,10 +175,12 @@ void sharing_a_cell_with_libcudacxx() {
 }
 #endif
 
-static_assert(ATOMSMITH_STRIDED(0x10000, 0x10000) == std::size_t(1) << 32);
 static_assert(ATOMSMITH_STRIDED(1 + 2, 3 + 4) == 21);
+#if __SIZEOF_SIZE_T__ != 4
+static_assert(ATOMSMITH_STRIDED(0x10000, 0x10000) == std::size_t(1) << 32);
 static_assert(ATOMSMITH_STRIDED(2u, 0x80000000u) == std::size_t(1) << 32);
 static_assert(ATOMSMITH_STRIDED_WIDE(3, std::int64_t(1) << 40) == std::size_t(3) << 40);
+#endif
 static_assert(std::is_same_v<decltype(ATOMSMITH_STRIDED(1, 1)), std::size_t>);
 
 ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE int twice(int x) { return 2 * x; }

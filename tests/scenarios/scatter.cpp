@@ -58,7 +58,8 @@ void counts_past_four_billion() {
   if (!platform().is_gpu) skip("it takes a CPU several seconds, so it is for the full depth");
 #endif
   if (is_brief()) skip("it is too long for an instrumented run");
-  const size_t count = (size_t{1} << 32) + 5;
+  if (sizeof(size_t) == 4) skip("a count has 32 bits here");
+  const auto count = static_cast<size_t>((1ULL << 32) + 5);
   const Buffer<unsigned long long> counts(4);
 #if SUITE_GPU
   const as::on_gpu where{default_stream()};

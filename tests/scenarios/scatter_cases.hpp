@@ -112,7 +112,12 @@ void compare_with_serial(const Workload& work, Make make, size_t offset = 1) {
   const std::vector<T> initial = drawn<T>(work.size * work.width + offset + 8, make);
   std::vector<T> wanted = initial;
   serially(keys, work.width, [&](size_t cell, size_t term) {
-    as::store_op<Op>(&wanted[offset + cell], values[offset + term], as::order::relaxed);
+    if constexpr (sizeof(T) == 16 && !as::atomic<T>::is_always_lock_free) {
+      static as::lock_table<1> locks;
+      as::atomic_ref<T>(wanted[offset + cell], locks).template store_op<Op>(values[offset + term]);
+    } else {
+      as::store_op<Op>(&wanted[offset + cell], values[offset + term], as::order::relaxed);
+    }
   });
   keys.insert(keys.begin(), offset, Index{});
   const Buffer<Index> index(keys);

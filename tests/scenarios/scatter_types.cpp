@@ -17,7 +17,7 @@ template <class T>
 
 template <class Op, class T, T (*make)(Random&) = any_bits<T>, class Index = int>
 void reduces() {
-  if (sizeof(T) == 16 && !std::is_same_v<Op, as::op::add>) require_wide_atomics();
+  if (platform().is_gpu && sizeof(T) == 16 && !std::is_same_v<Op, as::op::add>) require_wide_atomics();
   for (const Workload& work : some_workloads()) compare_with_serial<Op, T, Index>(work, make);
 }
 

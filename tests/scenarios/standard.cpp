@@ -132,7 +132,7 @@ static_assert(std::is_trivially_default_constructible_v<as::atomic<std::complex<
 static_assert(std::is_trivially_default_constructible_v<as::atomic<Fixed>>);
 static_assert(std::is_trivial_v<as::storage_for<as::atomic_flag>>);
 static_assert(std::is_nothrow_default_constructible_v<as::atomic<Best>>);
-static_assert(sizeof(as::atomic<Best>) == 4 && sizeof(as::atomic<Bounds>) == 32 &&
+static_assert(sizeof(as::atomic<Best>) == 4 && sizeof(as::atomic<Bounds>) == 24 + alignof(Bounds) &&
               sizeof(as::atomic_flag) == 4);
 
 void default_values() {

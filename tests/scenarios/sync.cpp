@@ -397,7 +397,9 @@ const Scenario scenarios[] = {
     {"mutex.run excludes at system scope", excludes<ByRun<all>>},
     {"run, lock and try_lock exclude each other", excludes<ByEveryMember>},
     {"a binary semaphore excludes", excludes<BySemaphore<as::binary_semaphore<device>>>},
+#if __SIZEOF_SIZE_T__ != 4
     {"a 64-bit semaphore excludes", excludes<BySemaphore<as::counting_semaphore<all, 1LL << 40>>>},
+#endif
     {"control: no lock loses updates", loses_updates<ByNothing>},
     {"control: a relaxed lock loses updates", loses_updates<ByRelaxedLock>},
     {"calls of mutex.run nest", runs_nest},

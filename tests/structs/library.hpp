@@ -18,8 +18,8 @@ struct Interval {
   int low, high;
 };
 
-/// It ends in padding.
-struct Group {
+/// It ends in padding. On i686, a `double` would not align it.
+struct alignas(8) Group {
   double sum, min;
   unsigned count;
 };

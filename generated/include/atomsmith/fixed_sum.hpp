@@ -77,7 +77,7 @@ class fixed_sum {
     else return times_power_of_two<Power - Power / 2>(times_power_of_two<Power / 2>(number));
   }
 
-  double scaled_;
+  alignas(8) double scaled_;
 };
 
 namespace detail {

@@ -20,7 +20,11 @@ inline Type i32_type() { return {"i32", Element::signed_integer, 4}; }
 using i64 = std::int64_t;
 inline Type i64_type() { return {"i64", Element::signed_integer, 8}; }
 
+#ifdef __SIZEOF_INT128__
 using i128 = __int128_t;
+#else
+using i128 = as::detail::raw<as::detail::types::i128>;
+#endif
 inline Type i128_type() { return {"i128", Element::signed_integer, 16}; }
 
 using u8 = std::uint8_t;
@@ -35,7 +39,11 @@ inline Type u32_type() { return {"u32", Element::unsigned_integer, 4}; }
 using u64 = std::uint64_t;
 inline Type u64_type() { return {"u64", Element::unsigned_integer, 8}; }
 
+#ifdef __SIZEOF_INT128__
 using u128 = __uint128_t;
+#else
+using u128 = as::detail::raw<as::detail::types::u128>;
+#endif
 inline Type u128_type() { return {"u128", Element::unsigned_integer, 16}; }
 
 using f32 = float;
@@ -48,7 +56,7 @@ using bool_ = bool;
 inline Type bool_type() { return {"bool", Element::boolean, 1}; }
 
 using pointer = std::int32_t*;
-inline Type pointer_type() { return {"pointer", Element::pointer, 8}; }
+inline Type pointer_type() { return {"pointer", Element::pointer, sizeof(pointer)}; }
 
 using f16 = as::detail::raw<as::detail::types::f16>;
 inline Type f16_type() { return {"f16", Element::floating, 2, 1, false, 10}; }

@@ -67,7 +67,7 @@ def resolve_backend(
             if (at / "switches" / macro).quiet_if_bundled().refers("target", target, entry.targets)
         },
         toolkit=entry.toolkit,
-        targets=_targets(entry.targets, at / "targets"),
+        targets=_targets(entry.targets, document.namespace, at / "targets"),
         scopes=_scopes(name, dialect, document, at / "scopes"),
         errors={str(error): words for error, words in entry.errors.items()},
         instructions=instructions,
@@ -123,7 +123,10 @@ def _check_targets(backend: Backend, at: Place) -> None:
             bounds.append((macro, least, name))
 
 
-def _targets(entries: Mapping[str, schema.Target], at: Place) -> dict[str, Target]:
+def _targets(entries: Mapping[str, schema.Target], namespace: str, at: Place) -> dict[str, Target]:
+    def prefixed(text: str) -> str:
+        return re.sub(r"\bATOMSMITH_HAVE_", lambda _: f"{namespace.upper()}_HAVE_", text)
+
     def report_cycle(cycle: list[str]) -> None:
         newest = max((at / name / "follows" for name in cycle), key=lambda place: place.layer)
         newest.report(f"cycle of targets that follow each other: {' -> '.join(cycle)}")
@@ -134,7 +137,11 @@ def _targets(entries: Mapping[str, schema.Target], at: Place) -> dict[str, Targe
     }
     return {
         name: Target(
-            name, entries[name].doc, entries[name].when, entries[name].follows, tuple(entries[name].aliases)
+            name,
+            prefixed(entries[name].doc),
+            prefixed(entries[name].when),
+            entries[name].follows,
+            tuple(entries[name].aliases),
         )
         for name in dependencies_first(follows, report_cycle)
     }

@@ -87,7 +87,7 @@ class Rows:
         unless = []
         for index, each in enumerate(entry.unless):
             place = at / "unless" / index
-            for key in ("loop", "flushes_subnormals"):
+            for key in ("loop", "locked", "flushes_subnormals"):
                 if getattr(each, key):
                     (place / key).report_key(f"`{key}` describes a row, and is no condition")
             where = self._where(each, place.quiet_if_bundled())
@@ -131,6 +131,7 @@ class Rows:
             toolkit_before=entry.toolkit_before,
             flushes_subnormals=entry.flushes_subnormals,
             loop=entry.loop,
+            locked=entry.locked,
         )
 
 

@@ -171,6 +171,7 @@ class Where(Entry):
     toolkit_before: f.Count | None = _key("The first toolkit for which it no longer holds.", None)
     flushes_subnormals: f.Flag = _key("`policy::keep_subnormals` must avoid it.", False)
     loop: f.Flag = _key("The compiler turns it into a retry loop, so it does not count as native.", False)
+    locked: f.Flag = _key("The compiler turns it into a call of a library that may take a lock.", False)
 
 
 class Instruction(Entry):

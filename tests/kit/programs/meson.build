@@ -12,6 +12,7 @@
 #   run         arguments for the program
 #   environment  variables with which it runs
 #   emulator    for a cross compiler, the program that runs its output and a list of arguments
+#   suffix      that a cross compiler adds to a program's name
 #   timeout     in seconds; 900 unless given
 #   wrapper     a command to run the program under
 #   program_of  an earlier entry, whose program it runs in place of building one
@@ -57,6 +58,7 @@ catch2_link = catch2_libraries == '' ? [] : ['-L' + catch2_libraries]
 threads_dep = dependency('threads')
 
 programs = {}
+cross_checks = {}
 foreach name, configuration : configurations
   if 'program_of' in configuration
     programs += {name: programs[configuration['program_of']]}
@@ -107,23 +109,25 @@ foreach name, configuration : configurations
 
   rpath = ':'.join([catch2_libraries] + toolchain.get('rpath', [])).strip(':')
   if 'emulator' in configuration
-    if not is_variable('cross_checks')
-      cross_checks = []
+    compiler = ' '.join(toolchain['compile'])
+    if compiler not in cross_checks
+      compiled = []
       foreach source : check_sources + files('../harness/bare_main.cpp')
         unit = fs.stem(source)
-        cross_checks += custom_target(
-          f'cross-@unit@.o',
+        compiled += custom_target(
+          f'@name@-check-@unit@.o',
           input: source,
-          output: f'cross-@unit@.o',
-          depfile: f'cross-@unit@.d',
+          output: f'@name@-check-@unit@.o',
+          depfile: f'@name@-check-@unit@.d',
           command: toolchain['compile'] + common + ['-O1'] + dependency_file,
         )
       endforeach
+      cross_checks += {compiler: compiled}
     endif
     program = custom_target(
       'test-' + name,
-      input: objects + cross_checks,
-      output: 'test-' + name,
+      input: objects + cross_checks[compiler],
+      output: 'test-' + name + configuration.get('suffix', ''),
       command: toolchain['compile'] + ['@INPUT@', '-pthread', '-o', '@OUTPUT@'] + toolchain['link'],
     )
   elif 'linker' in toolchain

@@ -189,7 +189,13 @@
     defined(__SPIR__) || defined(__SPIRV__))))
 #  if defined(RECORDS_FORCE_PORTABLE)
 #    define RECORDS_DETAIL_TARGET portable
-#  elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && defined(HAVE_AARCH64_LSE2)
+#  elif defined(__GNUC__) && defined(__riscv_atomic) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && __riscv_xlen == 64
+#    define RECORDS_DETAIL_TARGET riscv64
+#  elif defined(__GNUC__) && defined(__riscv_atomic) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#    define RECORDS_DETAIL_TARGET riscv32
+#  elif defined(__GNUC__) && defined(__powerpc64__) && defined(__LITTLE_ENDIAN__) && defined(_ARCH_PWR8)
+#    define RECORDS_DETAIL_TARGET ppc64le
+#  elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && (defined(RECORDS_HAVE_AARCH64_LSE2) || defined(HAVE_AARCH64_LSE2))
 #    define RECORDS_DETAIL_TARGET aarch64_lse2
 #  elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS)
 #    define RECORDS_DETAIL_TARGET aarch64_lse
@@ -199,6 +205,14 @@
 #    define RECORDS_DETAIL_TARGET x86_64_avx
 #  elif defined(__GNUC__) && defined(__x86_64__)
 #    define RECORDS_DETAIL_TARGET x86_64
+#  elif defined(__GNUC__) && defined(__i386__) && __GCC_ATOMIC_LLONG_LOCK_FREE == 2 && !defined(_SOFT_FLOAT)
+#    define RECORDS_DETAIL_TARGET i686
+#  elif defined(__GNUC__) && __SIZEOF_POINTER__ == 4 && __GCC_ATOMIC_LLONG_LOCK_FREE == 2
+#    define RECORDS_DETAIL_TARGET gnu32_cas64
+#  elif defined(__GNUC__) && __SIZEOF_POINTER__ == 4 && __GCC_ATOMIC_CHAR_LOCK_FREE == 2 && __GCC_ATOMIC_INT_LOCK_FREE == 2
+#    define RECORDS_DETAIL_TARGET gnu32
+#  elif defined(__GNUC__) && (__SIZEOF_POINTER__ < 8 || __GCC_ATOMIC_CHAR_LOCK_FREE < 2)
+#    define RECORDS_DETAIL_TARGET gnu_locked
 #  elif defined(__GNUC__)
 #    define RECORDS_DETAIL_TARGET gnu
 #  elif !defined(__GNUC__)
@@ -276,13 +290,20 @@
 #define RECORDS_DETAIL_LINEAGE_gfx1030 0b00100001
 #define RECORDS_DETAIL_LINEAGE_gfx1100 0b01100001
 #define RECORDS_DETAIL_LINEAGE_gfx1201 0b11100001
-#define RECORDS_DETAIL_LINEAGE_portable 0b0000001
-#define RECORDS_DETAIL_LINEAGE_gnu 0b0000010
-#define RECORDS_DETAIL_LINEAGE_x86_64 0b0000110
-#define RECORDS_DETAIL_LINEAGE_x86_64_avx 0b0001110
-#define RECORDS_DETAIL_LINEAGE_aarch64 0b0010010
-#define RECORDS_DETAIL_LINEAGE_aarch64_lse 0b0110010
-#define RECORDS_DETAIL_LINEAGE_aarch64_lse2 0b1110010
+#define RECORDS_DETAIL_LINEAGE_portable 0b00000000000001
+#define RECORDS_DETAIL_LINEAGE_gnu 0b00000000000010
+#define RECORDS_DETAIL_LINEAGE_gnu_locked 0b00000000000100
+#define RECORDS_DETAIL_LINEAGE_gnu32 0b00000000001100
+#define RECORDS_DETAIL_LINEAGE_gnu32_cas64 0b00000000011100
+#define RECORDS_DETAIL_LINEAGE_i686 0b00000000111100
+#define RECORDS_DETAIL_LINEAGE_x86_64 0b00000001000010
+#define RECORDS_DETAIL_LINEAGE_x86_64_avx 0b00000011000010
+#define RECORDS_DETAIL_LINEAGE_aarch64 0b00000100000010
+#define RECORDS_DETAIL_LINEAGE_aarch64_lse 0b00001100000010
+#define RECORDS_DETAIL_LINEAGE_aarch64_lse2 0b00011100000010
+#define RECORDS_DETAIL_LINEAGE_ppc64le 0b00100000000010
+#define RECORDS_DETAIL_LINEAGE_riscv32 0b01000000000000
+#define RECORDS_DETAIL_LINEAGE_riscv64 0b11000000000000
 #define RECORDS_DETAIL_LINEAGE_spirv 0b1
 #define RECORDS_DETAIL_JOIN(left, right) left##right
 #define RECORDS_DETAIL_LINEAGE(name) RECORDS_DETAIL_JOIN(RECORDS_DETAIL_LINEAGE_, name)
@@ -426,7 +447,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace records::detail {
 #line 1 RECORDS_DETAIL_TEXT_OF(RECORDS_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 430 "records/atomic.hpp"
+#line 451 "records/atomic.hpp"
 }  // namespace records::detail
 #else
 #  define RECORDS_DETAIL_STOP_OLD_PTX()
@@ -2108,7 +2129,7 @@ enum class target_id {
   none,
   sm_70, sm_75, sm_80, sm_86, sm_89, sm_90, sm_100, sm_120,
   amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
-  portable, gnu, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2,
+  portable, gnu, gnu_locked, gnu32, gnu32_cas64, i686, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2, ppc64le, riscv32, riscv64,
   spirv,
 };
 
@@ -2127,11 +2148,16 @@ RECORDS_DETAIL_CONSTEXPR target_id parent(target_id target) {
   if (target == target_id::gfx1030) return target_id::amdgcn;
   if (target == target_id::gfx1100) return target_id::gfx1030;
   if (target == target_id::gfx1201) return target_id::gfx1100;
+  if (target == target_id::gnu32) return target_id::gnu_locked;
+  if (target == target_id::gnu32_cas64) return target_id::gnu32;
+  if (target == target_id::i686) return target_id::gnu32_cas64;
   if (target == target_id::x86_64) return target_id::gnu;
   if (target == target_id::x86_64_avx) return target_id::x86_64;
   if (target == target_id::aarch64) return target_id::gnu;
   if (target == target_id::aarch64_lse) return target_id::aarch64;
   if (target == target_id::aarch64_lse2) return target_id::aarch64_lse;
+  if (target == target_id::ppc64le) return target_id::gnu;
+  if (target == target_id::riscv64) return target_id::riscv32;
   return target;
 }
 
@@ -2179,6 +2205,8 @@ RECORDS_DETAIL_CONSTEXPR route apply(lowering kind, rewrite_id rewrite) {
   return {kind, method::rewrite, static_cast<int>(rewrite)};
 }
 RECORDS_DETAIL_CONSTEXPR route within_block(route way) { return {way.kind, way.by, way.index, false}; }
+/// For a route that ends in a call of the compiler's library, which may take a lock.
+RECORDS_DETAIL_CONSTEXPR route in_library(route way) { return {lowering::locked, way.by, way.index}; }
 RECORDS_DETAIL_CONSTEXPR route retry_loop() { return {lowering::cas_loop, method::retry, 0}; }
 RECORDS_DETAIL_CONSTEXPR route no_route() { return {lowering::unavailable, method::none, 0}; }
 
@@ -2577,7 +2605,12 @@ namespace records::detail::host {
 enum class instruction {
   load, store, exchange, compare_exchange, add, or_,
   signed_min, signed_max, unsigned_min, unsigned_max, load_128, store_128,
-  compare_exchange_128, std_load, std_store, std_exchange, std_compare_exchange, std_add,
+  compare_exchange_128, narrow_load, narrow_store, narrow_exchange, narrow_compare_exchange, narrow_add,
+  narrow_or, double_word_load, double_word_store, double_word_compare_exchange, riscv_load, riscv_load_d,
+  riscv_store, riscv_store_d, lr_sc_w, lr_sc_d, amoswap_w, amoadd_w,
+  amoor_w, amomin_w, amomax_w, amominu_w, amomaxu_w, amoswap_d,
+  amoadd_d, amoor_d, amomin_d, amomax_d, amominu_d, amomaxu_d,
+  std_load, std_store, std_exchange, std_compare_exchange, std_add,
 };
 
 RECORDS_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -2590,10 +2623,21 @@ struct plan {
   static constexpr int toolkit = 0;
 
   static RECORDS_DETAIL_CONSTEXPR route fallback(request r) {
-    if (r.bytes <= 8) {
-      return retry_loop();
+    if (r.bytes <= 4) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32)) {
+        return retry_loop();
+      }
+      if (r.since(target_id::gnu_locked)) return in_library(retry_loop());
+      return no_route();
     }
-    if (r.since(target_id::x86_64, target_id::aarch64)) return retry_loop();
+    if (r.bytes <= 8) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64)) {
+        return retry_loop();
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) return in_library(retry_loop());
+      return no_route();
+    }
+    if (r.since(target_id::x86_64, target_id::aarch64, target_id::ppc64le)) return retry_loop();
     return no_route();
   }
 
@@ -2603,32 +2647,80 @@ struct plan {
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::load, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16, type_id::u32)) {
       if (r.since(target_id::gnu)) return by(instruction::load);
+      if (r.since(target_id::gnu32)) return by(instruction::narrow_load);
+      if (r.since(target_id::riscv32)) return by(instruction::riscv_load);
       if (r.since(target_id::portable)) return in_loop(instruction::std_load);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_load));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::gnu)) return by(instruction::load);
+      if (r.since(target_id::i686)) return by(instruction::double_word_load);
+      if (r.since(target_id::riscv64)) return by(instruction::riscv_load_d);
+      if (r.since(target_id::gnu32_cas64)) return in_loop(instruction::double_word_load);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_load);
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) {
+        return in_library(in_loop(instruction::double_word_load));
+      }
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) return by(instruction::load_128);
+      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2, target_id::ppc64le)) {
+        return by(instruction::load_128);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::store, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16, type_id::u32)) {
       if (r.since(target_id::gnu)) return by(instruction::store);
+      if (r.since(target_id::gnu32)) return by(instruction::narrow_store);
+      if (r.since(target_id::riscv32)) return by(instruction::riscv_store);
       if (r.since(target_id::portable)) return in_loop(instruction::std_store);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_store));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::gnu)) return by(instruction::store);
+      if (r.since(target_id::i686)) return by(instruction::double_word_store);
+      if (r.since(target_id::riscv64)) return by(instruction::riscv_store_d);
+      if (r.since(target_id::gnu32_cas64)) return in_loop(instruction::double_word_store);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_store);
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) {
+        return in_library(in_loop(instruction::double_word_store));
+      }
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) return by(instruction::store_128);
+      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2, target_id::ppc64le)) {
+        return by(instruction::store_128);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_exchange);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_exchange));
+    }
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_exchange);
+      if (r.since(target_id::riscv32)) return by(instruction::amoswap_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_exchange);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_exchange));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::riscv64)) return by(instruction::amoswap_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
       if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
     }
@@ -2637,64 +2729,170 @@ struct plan {
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_compare_exchange);
       if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_compare_exchange);
       if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_compare_exchange));
+    }
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_compare_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_compare_exchange);
+      if (r.since(target_id::riscv32)) return in_loop(instruction::lr_sc_w);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_compare_exchange));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::i686)) return by(instruction::double_word_compare_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::gnu32_cas64)) return in_loop(instruction::double_word_compare_exchange);
+      if (r.since(target_id::riscv64)) return in_loop(instruction::lr_sc_d);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) {
+        return in_library(in_loop(instruction::double_word_compare_exchange));
+      }
     }
     if (is(r.type, type_id::u128)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange_128);
-      if (r.since(target_id::aarch64)) return in_loop(instruction::compare_exchange_128);
+      if (r.since(target_id::aarch64, target_id::ppc64le)) return in_loop(instruction::compare_exchange_128);
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::add, Request r) {
-    if (is(r.type, group::signed_integer, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i32, type_id::u32)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::i686)) return by(instruction::narrow_add);
+      if (r.since(target_id::riscv32)) return by(instruction::amoadd_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::add);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_add);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_add);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_add));
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::riscv64)) return by(instruction::amoadd_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::add);
       if (r.since(target_id::portable)) return in_loop(instruction::std_add);
+    }
+    if (is(r.type, type_id::u8, type_id::u16)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::i686)) return by(instruction::narrow_add);
+      if (r.since(target_id::gnu)) return in_loop(instruction::add);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_add);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_add);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_add));
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
-    if (is(r.type, group::signed_integer, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i32, type_id::u32)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
         return by(instruction::or_);
       }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_or);
+      if (r.since(target_id::riscv32)) return by(instruction::amoor_w);
       if (r.since(target_id::gnu)) return in_loop(instruction::or_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_or);
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::or_);
+      }
+      if (r.since(target_id::riscv64)) return by(instruction::amoor_d);
+      if (r.since(target_id::gnu)) return in_loop(instruction::or_);
+    }
+    if (is(r.type, type_id::u8, type_id::u16)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::or_);
+      }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_or);
+      if (r.since(target_id::riscv32)) return by(rewrite_id::whole_word);
+      if (r.since(target_id::gnu)) return in_loop(instruction::or_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_or);
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::min, Request r) {
-    if (is(r.type, group::signed_integer)) {
+    if (is(r.type, type_id::i32)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::signed_min);
+      if (r.since(target_id::riscv32)) return by(instruction::amomin_w);
     }
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_min);
+      if (r.since(target_id::riscv64)) return by(instruction::amomin_d);
+    }
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
     }
-    if (is(r.type, group::floating)) {
-      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
+      if (r.since(target_id::riscv32)) return by(instruction::amominu_w);
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
+      if (r.since(target_id::riscv64)) return by(instruction::amominu_d);
+    }
+    if (is(r.type, type_id::f32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::integer_min);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::integer_min);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static RECORDS_DETAIL_CONSTEXPR route find(op::max, Request r) {
-    if (is(r.type, group::signed_integer)) {
+    if (is(r.type, type_id::i32)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::signed_max);
+      if (r.since(target_id::riscv32)) return by(instruction::amomax_w);
     }
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_max);
+      if (r.since(target_id::riscv64)) return by(instruction::amomax_d);
+    }
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
     }
-    if (is(r.type, group::floating)) {
-      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
+      if (r.since(target_id::riscv32)) return by(instruction::amomaxu_w);
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
+      if (r.since(target_id::riscv64)) return by(instruction::amomaxu_d);
+    }
+    if (is(r.type, type_id::f32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::integer_max);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::integer_max);
+      }
     }
     return fallback(r);
   }
@@ -2820,13 +3018,27 @@ struct gfx1201 : detail::planned_target<detail::hip::plan, detail::target_id::gf
 struct portable : detail::planned_target<detail::host::plan, detail::target_id::portable> {};
 /// GCC or clang on a CPU that is not listed.
 struct gnu : detail::planned_target<detail::host::plan, detail::target_id::gnu> {};
+/// A CPU with no compare-and-swap, such as Armv5 or Cortex-M0. The compiler's library serves every cell.
+struct gnu_locked : detail::planned_target<detail::host::plan, detail::target_id::gnu_locked> {};
+/// A 32-bit CPU with no 8-byte compare-and-swap. The compiler's library serves those cells.
+struct gnu32 : detail::planned_target<detail::host::plan, detail::target_id::gnu32> {};
+/// A 32-bit CPU that has one, such as Armv7-A.
+struct gnu32_cas64 : detail::planned_target<detail::host::plan, detail::target_id::gnu32_cas64> {};
+/// 32-bit x86 with floating-point registers, through which it moves 8 bytes at once.
+struct i686 : detail::planned_target<detail::host::plan, detail::target_id::i686> {};
 struct x86_64 : detail::planned_target<detail::host::plan, detail::target_id::x86_64> {};
 struct x86_64_avx : detail::planned_target<detail::host::plan, detail::target_id::x86_64_avx> {};
 struct aarch64 : detail::planned_target<detail::host::plan, detail::target_id::aarch64> {};
 /// Armv8.1.
 struct aarch64_lse : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse> {};
-/// Armv8.4, which no predefined macro announces. Define `HAVE_AARCH64_LSE2` to select it.
+/// Armv8.4, which no predefined macro announces. Define `RECORDS_HAVE_AARCH64_LSE2` to select it.
 struct aarch64_lse2 : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse2> {};
+/// Little-endian POWER8 and later.
+struct ppc64le : detail::planned_target<detail::host::plan, detail::target_id::ppc64le> {};
+/// RISC-V with the A extension. The compiler's library serves 8-byte cells.
+struct riscv32 : detail::planned_target<detail::host::plan, detail::target_id::riscv32> {};
+/// 64-bit RISC-V with the A extension.
+struct riscv64 : detail::planned_target<detail::host::plan, detail::target_id::riscv64> {};
 
 /// Any device that takes SPIR-V. A cell counts as native if it is one instruction on Intel's Data Center GPU
 /// Max.
@@ -4725,7 +4937,9 @@ using arithmetic = portable_arithmetic<>;
 // Orders as the host compiler takes them, and what ThreadSanitizer must be told about inline assembly.
 
 
-#if !RECORDS_DETAIL_SINCE(gnu)
+#if RECORDS_DETAIL_SINCE(gnu) || RECORDS_DETAIL_SINCE(gnu_locked) || RECORDS_DETAIL_SINCE(riscv32)
+#  define RECORDS_DETAIL_GNU_BUILTINS
+#else
 #  include <atomic>
 #  ifndef __cpp_lib_atomic_ref
 #    error "records needs C++20 on a compiler without the GNU atomic builtins"
@@ -4745,7 +4959,7 @@ using arithmetic = portable_arithmetic<>;
 
 namespace records::detail::host {
 
-#if RECORDS_DETAIL_SINCE(gnu)
+#ifdef RECORDS_DETAIL_GNU_BUILTINS
 RECORDS_DETAIL_CONSTEXPR int builtin_order(memory_order order) {
   if (order == memory_order::relaxed) return __ATOMIC_RELAXED;
   if (order == memory_order::acquire) return __ATOMIC_ACQUIRE;
@@ -4921,6 +5135,148 @@ RECORDS_DETAIL_FN void store_pair(bits128* address, bits128 value) {
 
 }  // namespace records::detail::host
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_AARCH64_HPP
+#elif RECORDS_DETAIL_SINCE(ppc64le)
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_POWER_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_POWER_HPP
+// 16-byte cells on little-endian POWER8 and later, where GCC's builtins would call libatomic. Each instruction takes
+// an even register, for the high half, and the next one. No constraint can ask for those, so they are named.
+
+
+namespace records::detail::host {
+
+/// The same barrier as compilers put before a narrower access.
+template <memory_order Order>
+RECORDS_DETAIL_FN void leading_barrier() {
+  if constexpr (Order == memory_order::seq_cst) __asm__ volatile("sync" : : : "memory");
+  else if constexpr (releases(Order)) __asm__ volatile("lwsync" : : : "memory");
+}
+
+template <memory_order Order>
+RECORDS_DETAIL_FN bits128 load_pair(bits128* address) {
+  const announced<Order == memory_order::relaxed ? Order : memory_order::acquire> ordering(address);
+  bits64 low, high;
+  leading_barrier<Order>();
+  __asm__ volatile("lq 6, 0(%2)\n\tmr %0, 7\n\tmr %1, 6" : "=r"(low), "=r"(high) : "b"(address) : "r6", "r7", "memory");
+  if constexpr (acquires(Order)) __asm__ volatile("lwsync" : : : "memory");
+  return {low, high};
+}
+
+template <memory_order Order>
+RECORDS_DETAIL_FN void store_pair(bits128* address, bits128 value) {
+  const announced<Order == memory_order::relaxed ? Order : memory_order::release> ordering(address);
+  leading_barrier<Order>();
+  __asm__ volatile("mr 7, %0\n\tmr 6, %1\n\tstq 6, 0(%2)"
+                   :
+                   : "r"(value.low), "r"(value.high), "b"(address)
+                   : "r6", "r7", "memory");
+}
+
+template <memory_order Order>
+RECORDS_DETAIL_FN bool compare_exchange_pair(bits128* address, bits128& expected, bits128 desired) {
+  const announced<Order> ordering(address);
+  const bits128 wanted = expected;
+  bits64 low, high;
+  leading_barrier<Order>();
+  __asm__ volatile("mr 9, %5\n\t"
+                   "mr 8, %6\n"
+                   "1: lqarx 6, 0, %2\n\t"
+                   "cmpd 7, %3\n\t"
+                   "bne 2f\n\t"
+                   "cmpd 6, %4\n\t"
+                   "bne 2f\n\t"
+                   "stqcx. 8, 0, %2\n\t"
+                   "bne 1b\n"
+                   "2: mr %0, 7\n\t"
+                   "mr %1, 6"
+                   : "=r"(low), "=r"(high)
+                   : "r"(address), "r"(wanted.low), "r"(wanted.high), "r"(desired.low), "r"(desired.high)
+                   : "r6", "r7", "r8", "r9", "cr0", "memory");
+  // Every way out has passed a branch that depends on the load, which `isync` makes an acquire.
+  if constexpr (acquires(Order)) __asm__ volatile("isync" : : : "memory");
+  expected = {low, high};
+  return expected == wanted;
+}
+
+}  // namespace records::detail::host
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_POWER_HPP
+#elif RECORDS_DETAIL_SINCE(riscv32) || RECORDS_DETAIL_SINCE(riscv64)
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_RISCV_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_RISCV_HPP
+// RISC-V's A extension, with the sequences of the "RISC-V Atomics ABI Specification". The builtins will not do:
+// GCC 12 calls libatomic for 1 and 2 bytes, and leaves the release out of a compare-exchange that only releases.
+
+
+#define RECORDS_DETAIL_AMO(mnemonic) \
+  __asm__ volatile(mnemonic " %0, %2, (%1)" : "=r"(old) : "r"(cell), "r"(operand) : "memory")
+
+#define RECORDS_DETAIL_AMO_ORDERS(order, name) \
+  if constexpr (acquires(order) && releases(order)) RECORDS_DETAIL_AMO(name ".aqrl"); \
+  else if constexpr (acquires(order)) RECORDS_DETAIL_AMO(name ".aq"); \
+  else if constexpr (releases(order)) RECORDS_DETAIL_AMO(name ".rl"); \
+  else RECORDS_DETAIL_AMO(name)
+
+#define RECORDS_DETAIL_RESERVED(load, store) \
+  __asm__ volatile("1: " load " %0, (%2)\n\t" \
+                   "bne %0, %3, 2f\n\t" \
+                   store " %1, %4, (%2)\n\t" \
+                   "bnez %1, 1b\n" \
+                   "2:" \
+                   : "=&r"(old), "=&r"(lost) \
+                   : "r"(address), "r"(wanted), "r"(desired) \
+                   : "memory")
+
+#define RECORDS_DETAIL_RESERVED_ORDERS(order, size) \
+  if constexpr (order == memory_order::seq_cst) RECORDS_DETAIL_RESERVED("lr" size ".aqrl", "sc" size ".rl"); \
+  else if constexpr (acquires(order) && releases(order)) RECORDS_DETAIL_RESERVED("lr" size ".aq", "sc" size ".rl"); \
+  else if constexpr (acquires(order)) RECORDS_DETAIL_RESERVED("lr" size ".aq", "sc" size); \
+  else if constexpr (releases(order)) RECORDS_DETAIL_RESERVED("lr" size, "sc" size ".rl"); \
+  else RECORDS_DETAIL_RESERVED("lr" size, "sc" size)
+
+namespace records::detail::host {
+
+template <memory_order Order, class Bits>
+RECORDS_DETAIL_FN Bits load_fenced(Bits* address) {
+  const announced<Order == memory_order::relaxed ? Order : memory_order::acquire> ordering(address);
+  Bits value;
+  if constexpr (Order == memory_order::seq_cst) __asm__ volatile("fence rw, rw" : : : "memory");
+  if constexpr (sizeof(Bits) == 1) __asm__ volatile("lbu %0, 0(%1)" : "=r"(value) : "r"(address) : "memory");
+  if constexpr (sizeof(Bits) == 2) __asm__ volatile("lhu %0, 0(%1)" : "=r"(value) : "r"(address) : "memory");
+  if constexpr (sizeof(Bits) == 4) __asm__ volatile("lw %0, 0(%1)" : "=r"(value) : "r"(address) : "memory");
+  if constexpr (sizeof(Bits) == 8) __asm__ volatile("ld %0, 0(%1)" : "=r"(value) : "r"(address) : "memory");
+  if constexpr (acquires(Order)) __asm__ volatile("fence r, rw" : : : "memory");
+  return value;
+}
+
+template <memory_order Order, class Bits>
+RECORDS_DETAIL_FN void store_fenced(Bits* address, Bits value) {
+  const announced<Order == memory_order::relaxed ? Order : memory_order::release> ordering(address);
+  if constexpr (releases(Order)) __asm__ volatile("fence rw, w" : : : "memory");
+  if constexpr (sizeof(Bits) == 1) __asm__ volatile("sb %0, 0(%1)" : : "r"(value), "r"(address) : "memory");
+  if constexpr (sizeof(Bits) == 2) __asm__ volatile("sh %0, 0(%1)" : : "r"(value), "r"(address) : "memory");
+  if constexpr (sizeof(Bits) == 4) __asm__ volatile("sw %0, 0(%1)" : : "r"(value), "r"(address) : "memory");
+  if constexpr (sizeof(Bits) == 8) __asm__ volatile("sd %0, 0(%1)" : : "r"(value), "r"(address) : "memory");
+  if constexpr (Order == memory_order::seq_cst) __asm__ volatile("fence rw, rw" : : : "memory");
+}
+
+template <memory_order Order, class Bits>
+RECORDS_DETAIL_FN bool compare_exchange_reserved(Bits* address, Bits& expected, Bits desired) {
+  const announced<Order> ordering(address);
+  // `lr.w` extends the sign, and `bne` compares whole registers.
+  const long wanted = static_cast<choose_t<sizeof(Bits) == 4, int, long>>(expected);
+  long old, lost;
+  if constexpr (sizeof(Bits) == 4) {
+    RECORDS_DETAIL_RESERVED_ORDERS(Order, ".w");
+  } else {
+    RECORDS_DETAIL_RESERVED_ORDERS(Order, ".d");
+  }
+  expected = static_cast<Bits>(old);
+  return old == wanted;
+}
+
+}  // namespace records::detail::host
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_RISCV_HPP
 #endif
 
 namespace records::detail::host {
@@ -5068,7 +5424,7 @@ struct leaf<instruction::unsigned_max> {
 };
 #endif
 
-#if RECORDS_DETAIL_SINCE(x86_64_avx) || RECORDS_DETAIL_SINCE(aarch64_lse2)
+#if RECORDS_DETAIL_SINCE(x86_64_avx) || RECORDS_DETAIL_SINCE(aarch64_lse2) || RECORDS_DETAIL_SINCE(ppc64le)
 template <>
 struct leaf<instruction::load_128> {
   template <class Call, class Type, class Bits>
@@ -5081,7 +5437,7 @@ struct leaf<instruction::load_128> {
 };
 #endif
 
-#if RECORDS_DETAIL_SINCE(x86_64_avx) || RECORDS_DETAIL_SINCE(aarch64_lse2)
+#if RECORDS_DETAIL_SINCE(x86_64_avx) || RECORDS_DETAIL_SINCE(aarch64_lse2) || RECORDS_DETAIL_SINCE(ppc64le)
 template <>
 struct leaf<instruction::store_128> {
   template <class Call, class Type, class Bits>
@@ -5094,7 +5450,7 @@ struct leaf<instruction::store_128> {
 };
 #endif
 
-#if RECORDS_DETAIL_SINCE(x86_64) || RECORDS_DETAIL_SINCE(aarch64)
+#if RECORDS_DETAIL_SINCE(x86_64) || RECORDS_DETAIL_SINCE(aarch64) || RECORDS_DETAIL_SINCE(ppc64le)
 template <>
 struct leaf<instruction::compare_exchange_128> {
   template <class Call, class Type, class Bits>
@@ -5104,6 +5460,407 @@ struct leaf<instruction::compare_exchange_128> {
     auto* const address = reinterpret_cast<T*>(cell);
     const bool swapped = compare_exchange_pair<Call::order>(address, expected, operand);
     return swapped;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_load> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_load_n(address, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_store> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    __atomic_store_n(address, operand, order);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_exchange> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_exchange_n(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_compare_exchange> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    constexpr auto failure = builtin_order(fitted(access::read, Call::order));
+    const bool swapped = __atomic_compare_exchange_n(address, &expected, operand, false, order, failure);
+    return swapped;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_add> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_fetch_add(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu32)
+template <>
+struct leaf<instruction::narrow_or> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_fetch_or(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked) || RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::double_word_load> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    // On i686 the type is aligned to only 4 bytes, for which clang would call libatomic.
+    using aligned_cell __attribute__((aligned(8))) = typename Call::template accessed<T>;
+    aligned_cell* const address = cell;
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_load_n(address, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked) || RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::double_word_store> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    // On i686 the type is aligned to only 4 bytes, for which clang would call libatomic.
+    using aligned_cell __attribute__((aligned(8))) = typename Call::template accessed<T>;
+    aligned_cell* const address = cell;
+    constexpr auto order = builtin_order(Call::order);
+    __atomic_store_n(address, operand, order);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(gnu_locked) || RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::double_word_compare_exchange> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    // On i686 the type is aligned to only 4 bytes, for which clang would call libatomic.
+    using aligned_cell __attribute__((aligned(8))) = typename Call::template accessed<T>;
+    aligned_cell* const address = cell;
+    constexpr auto order = builtin_order(Call::order);
+    constexpr auto failure = builtin_order(fitted(access::read, Call::order));
+    const bool swapped = __atomic_compare_exchange_n(address, &expected, operand, false, order, failure);
+    return swapped;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::riscv_load> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    auto* const address = reinterpret_cast<T*>(cell);
+    const T old = load_fenced<Call::order>(address);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::riscv_load_d> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    auto* const address = reinterpret_cast<T*>(cell);
+    const T old = load_fenced<Call::order>(address);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::riscv_store> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    store_fenced<Call::order>(address, operand);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::riscv_store_d> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    store_fenced<Call::order>(address, operand);
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::lr_sc_w> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    const bool swapped = compare_exchange_reserved<Call::order>(address, expected, operand);
+    return swapped;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::lr_sc_d> {
+  template <class Call, class Type, class Bits>
+  static RECORDS_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    const bool swapped = compare_exchange_reserved<Call::order>(address, expected, operand);
+    return swapped;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoswap_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amoswap.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoadd_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amoadd.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoor_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amoor.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amomin_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amomin.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amomax_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amomax.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amominu_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amominu.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amomaxu_w> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amomaxu.w");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoswap_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amoswap.d");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoadd_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amoadd.d");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoor_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amoor.d");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amomin_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amomin.d");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amomax_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amomax.d");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amominu_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amominu.d");
+    return old;
+  }
+};
+#endif
+
+#if RECORDS_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amomaxu_d> {
+  template <class Call, class, class Bits>
+  static RECORDS_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    RECORDS_DETAIL_AMO_ORDERS(Call::order, "amomaxu.d");
+    return old;
   }
 };
 #endif
@@ -5210,8 +5967,9 @@ struct launch {
 // names to the user's. Other systems need a library for that, so their waiters only poll.
 
 
-#if defined(__linux__) && defined(__LP64__) && !defined(__AARCH64EB__) && \
-    (RECORDS_DETAIL_SINCE(x86_64) || RECORDS_DETAIL_SINCE(aarch64))
+#if defined(__linux__) && defined(RECORDS_DETAIL_GNU_BUILTINS) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && \
+    (defined(__i386__) || (defined(__arm__) && defined(__ARM_EABI__)) || \
+     (defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__) || defined(__powerpc64__) || defined(__riscv))))
 
 namespace records::detail::host {
 
@@ -5221,8 +5979,9 @@ struct parking {
 
   /// Sleeps unless the 32-bit `word` differs from `seen`.
   static RECORDS_DETAIL_FN void park(const void* word, bits32 seen, unsigned nanoseconds, bool across_processes) {
-    const long duration[] = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
-    call(futex, word, across_processes ? wait : wait | in_process, seen, duration);
+    // The kernel takes two `long`s here, also where the C library's `time_t` is wider.
+    const long duration[] = {static_cast<long>(nanoseconds / 1'000'000'000), static_cast<long>(nanoseconds % 1'000'000'000)};
+    call(futex, word, across_processes ? wait : wait | in_process, static_cast<long>(seen), duration);
   }
   /// Ends the sleep of that many threads.
   static RECORDS_DETAIL_FN void unpark(const void* word, int threads, bool across_processes) {
@@ -5234,7 +5993,7 @@ struct parking {
  private:
   static constexpr long wait = 0, wake = 1, in_process = 128;
 
-#  if RECORDS_DETAIL_SINCE(x86_64)
+#  if defined(__x86_64__)
   static constexpr long futex = 202, sched_yield = 24;
 
   static RECORDS_DETAIL_FN void call(long number, const void* word, long operation, long value, const long* duration) {
@@ -5243,7 +6002,7 @@ struct parking {
                      : "D"(word), "S"(operation), "d"(value), "r"(duration)
                      : "rcx", "r10", "r11", "memory");
   }
-#  else
+#  elif defined(__aarch64__)
   static constexpr long futex = 98, sched_yield = 124;
 
   static RECORDS_DETAIL_FN void call(long number, const void* word, long operation, long value, const long* duration) {
@@ -5251,6 +6010,48 @@ struct parking {
                      :
                      : "r"(word), "r"(operation), "r"(value), "r"(duration), "r"(number)
                      : "x0", "x1", "x2", "x3", "x8", "memory");
+  }
+#  elif defined(__riscv)
+  static constexpr long futex = 98, sched_yield = 124;
+
+  // The kernel may overwrite the vector registers. So may a real call, which is why this is one.
+#    if __has_attribute(noipa)
+  __attribute__((noipa))
+#    endif
+  static RECORDS_NO_INLINE void call(long number, const void* word, long operation, long value, const long* duration) {
+    __asm__ volatile("mv a0, %0\n\tmv a1, %1\n\tmv a2, %2\n\tmv a3, %3\n\tmv a7, %4\n\tecall"
+                     :
+                     : "r"(word), "r"(operation), "r"(value), "r"(duration), "r"(number)
+                     : "a0", "a1", "a2", "a3", "a7", "memory");
+  }
+#  elif defined(__powerpc64__)
+  static constexpr long futex = 221, sched_yield = 158;
+
+  static RECORDS_DETAIL_FN void call(long number, const void* word, long operation, long value, const long* duration) {
+    __asm__ volatile("mr 3, %0\n\tmr 4, %1\n\tmr 5, %2\n\tmr 6, %3\n\tmr 0, %4\n\tsc"
+                     :
+                     : "r"(word), "r"(operation), "r"(value), "r"(duration), "r"(number)
+                     : "r0", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "cr0", "ctr", "xer", "memory");
+  }
+#  elif defined(__i386__)
+  static constexpr long futex = 240, sched_yield = 158;
+
+  static RECORDS_DETAIL_FN void call(long number, const void* word, long operation, long value, const long* duration) {
+    __asm__ volatile("int {$0x80|0x80}" : "+a"(number) : "b"(word), "c"(operation), "d"(value), "S"(duration) : "memory");
+  }
+#  else
+  static constexpr long futex = 240, sched_yield = 158;
+
+  static RECORDS_DETAIL_FN void call(long number, const void* word, long operation, long value, const long* duration) {
+    register const void* first __asm__("r0") = word;
+    register long second __asm__("r1") = operation;
+    register long third __asm__("r2") = value;
+    register const long* fourth __asm__("r3") = duration;
+    // The number goes in r7, which may be Thumb's frame pointer, so that register is borrowed unseen.
+    __asm__ volatile("mov ip, r7\n\tmov r7, %4\n\tsvc #0\n\tmov r7, ip"
+                     : "+r"(first)
+                     : "r"(second), "r"(third), "r"(fourth), "r"(number)
+                     : "ip", "memory");
   }
 #  endif
 };
@@ -5266,7 +6067,7 @@ using parking = void;
 #endif
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_HOST_PARKING_HPP
 
-#if RECORDS_DETAIL_SINCE(gnu)
+#ifdef RECORDS_DETAIL_GNU_BUILTINS
 #  include <time.h>
 #else
 #  include <chrono>
@@ -5276,7 +6077,7 @@ using parking = void;
 
 namespace records::detail::host {
 
-RECORDS_DETAIL_ERROR(records_error_16_byte_atomics_need_x86_64_or_AArch64_so_give_atomic_ref_a_lock_table);
+RECORDS_DETAIL_ERROR(records_error_16_byte_atomics_need_x86_64_or_AArch64_or_POWER8_so_give_atomic_ref_a_lock_table);
 RECORDS_DETAIL_ERROR(records_error_a_16_byte_load_writes_without_AVX_or_LSE2_so_pass_a_pointer_that_is_not_const);
 
 struct backend : optional_parts {
@@ -5286,7 +6087,7 @@ struct backend : optional_parts {
 
   struct clock {
     static RECORDS_DETAIL_FN bits64 nanoseconds() {
-#if RECORDS_DETAIL_SINCE(gnu)
+#ifdef RECORDS_DETAIL_GNU_BUILTINS
       timespec now{};
       clock_gettime(CLOCK_MONOTONIC, &now);
       return static_cast<bits64>(now.tv_sec) * 1'000'000'000 + static_cast<bits64>(now.tv_nsec);
@@ -5305,7 +6106,7 @@ struct backend : optional_parts {
 
   template <int Index> using leaf = host::leaf<static_cast<instruction>(Index)>;
 
-#if RECORDS_DETAIL_SINCE(gnu)
+#ifdef RECORDS_DETAIL_GNU_BUILTINS
   template <memory_order Order, thread_scope>
   static RECORDS_DETAIL_FN void fence() {
     constexpr int order = builtin_order(Order);
@@ -5322,12 +6123,13 @@ struct backend : optional_parts {
       return;
     }
     for (unsigned slept = 0; slept < nanoseconds; slept += 32) {
-#  if RECORDS_DETAIL_SINCE(x86_64)
+#  if RECORDS_DETAIL_SINCE(x86_64) || defined(__i386__)
       __asm__ volatile("pause");
 #  elif RECORDS_DETAIL_SINCE(aarch64)
       __asm__ volatile("isb");
 #  else
-      compiler_fence();
+      // Not a signal fence, which clang turns into `sync` on POWER.
+      __asm__ volatile("" : : : "memory");
 #  endif
     }
   }
@@ -5346,7 +6148,7 @@ struct backend : optional_parts {
   // These are templates so that they are emitted only where they are called.
   template <class = void>
   static RECORDS_DETAIL_FN void refuse_too_wide() {
-    records_error_16_byte_atomics_need_x86_64_or_AArch64_so_give_atomic_ref_a_lock_table();
+    records_error_16_byte_atomics_need_x86_64_or_AArch64_or_POWER8_so_give_atomic_ref_a_lock_table();
   }
   template <class = void>
   static RECORDS_DETAIL_FN void refuse_const_load() {
@@ -8429,13 +9231,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 8433 "records/atomic.hpp"
+#line 9235 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 8439 "records/atomic.hpp"
+#line 9241 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8449,13 +9251,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 8453 "records/atomic.hpp"
+#line 9255 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 8459 "records/atomic.hpp"
+#line 9261 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8469,26 +9271,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 8473 "records/atomic.hpp"
+#line 9275 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 8479 "records/atomic.hpp"
+#line 9281 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 8485 "records/atomic.hpp"
+#line 9287 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 8492 "records/atomic.hpp"
+#line 9294 "records/atomic.hpp"
   }
 };
 
@@ -8501,19 +9303,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 8505 "records/atomic.hpp"
+#line 9307 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 8511 "records/atomic.hpp"
+#line 9313 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 8517 "records/atomic.hpp"
+#line 9319 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8527,13 +9329,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 8531 "records/atomic.hpp"
+#line 9333 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 8537 "records/atomic.hpp"
+#line 9339 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -8674,7 +9476,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 8678 "records/atomic.hpp"
+#line 9480 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -8852,14 +9654,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 8856 "records/atomic.hpp"
+#line 9658 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 8863 "records/atomic.hpp"
+#line 9665 "records/atomic.hpp"
   }
 };
 
@@ -9773,7 +10575,7 @@ struct direct_place {
     using element = typename View::element;
     auto* const cells = static_cast<element*>(static_cast<void*>(object));
     View::for_each([&](int index) RECORDS_DETAIL_INLINED {
-      const direct_place<element, sizeof(element), Backend> part{cells + index};
+      const direct_place<element, alignof(element), Backend> part{cells + index};
       part.template modify<typename Step::operation, planned_field<Step>, Call>(operands.elements[index]);
     });
   }
@@ -10305,6 +11107,55 @@ struct wide_place {
 }  // namespace detail
 }  // namespace records
 #endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LOCKS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_LOCK_FREE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_PLAN_LOCK_FREE_HPP
+// The size up to which the CPU's cells take no lock. A GPU's pass defines the CPU's macros too, so all passes agree.
+
+#if defined(__GNUC__) && defined(__riscv_atomic) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && \
+    __riscv_xlen == 64
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 8
+#elif defined(__GNUC__) && defined(__riscv_atomic) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 4
+#elif defined(__GNUC__) && defined(__powerpc64__) && defined(__LITTLE_ENDIAN__) && defined(_ARCH_PWR8)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && (defined(RECORDS_HAVE_AARCH64_LSE2) || \
+    defined(HAVE_AARCH64_LSE2))
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#elif defined(__GNUC__) && defined(__aarch64__)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#elif defined(__GNUC__) && defined(__x86_64__) && defined(__AVX__)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#elif defined(__GNUC__) && defined(__x86_64__)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#elif defined(__GNUC__) && defined(__i386__) && __GCC_ATOMIC_LLONG_LOCK_FREE == 2 && !defined(_SOFT_FLOAT)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 8
+#elif defined(__GNUC__) && __SIZEOF_POINTER__ == 4 && __GCC_ATOMIC_LLONG_LOCK_FREE == 2
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 8
+#elif defined(__GNUC__) && __SIZEOF_POINTER__ == 4 && __GCC_ATOMIC_CHAR_LOCK_FREE == 2 && \
+    __GCC_ATOMIC_INT_LOCK_FREE == 2
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 4
+#elif defined(__GNUC__) && (__SIZEOF_POINTER__ < 8 || __GCC_ATOMIC_CHAR_LOCK_FREE < 2)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 0
+#elif defined(__GNUC__)
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 8
+#endif
+
+// Any other compiler may be building for a GPU that has 16-byte cells.
+#ifndef RECORDS_DETAIL_LOCK_FREE_BYTES
+#  define RECORDS_DETAIL_LOCK_FREE_BYTES 16
+#endif
+
+namespace records::detail {
+
+/// No program with 32-bit addresses has such a GPU.
+template <class T>
+inline constexpr bool never_locks = sizeof(T) <= RECORDS_DETAIL_LOCK_FREE_BYTES && (sizeof(T) <= 8 || sizeof(void*) >= 8);
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_LOCK_FREE_HPP
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_API_REFERENCE_MEMBERS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_API_REFERENCE_MEMBERS_HPP
@@ -11438,12 +12289,13 @@ template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   using value = detail::plain_t<T>;
   static_assert(detail::is_copyable<value>, "an atomic object must be trivially copyable");
+  static constexpr bool can_take_table = !detail::is_cell_size<sizeof(T)> || sizeof(T) > 8;
 
  public:
   /// What the object's address must be a multiple of, unless the reference takes a lock.
   static constexpr detail::size_t required_alignment = detail::is_cell_size<sizeof(T)> ? sizeof(T) : alignof(T);
-  /// False for 16 bytes, where it depends on the target and on the constructor.
-  static constexpr bool is_always_lock_free = detail::is_cell_size<sizeof(T)> && sizeof(T) <= 8;
+  /// False for 16 bytes, where it depends on the target and on the constructor, and for a size that the CPU lacks.
+  static constexpr bool is_always_lock_free = !can_take_table && detail::never_locks<T>;
 
   /// A lock-free reference. It does not build for a target that the object is too wide for.
   // As a template, it stays out of an explicit instantiation for such an object.
@@ -11461,17 +12313,17 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
     }
   }
 
-  /// A reference that takes a lock from `table` on every target, unless `is_always_lock_free`.
+  /// A reference that takes a lock from `table` on every target, unless the object has 1, 2, 4 or 8 bytes.
   RECORDS_DETAIL_FN atomic_ref(T& object, [[maybe_unused]] lock_table_ref table) noexcept : place_{} {
     place_.object = const_cast<value*>(detail::address_of(object));
-    if constexpr (!is_always_lock_free) place_.lock = table.lock_for(place_.object);
+    if constexpr (can_take_table) place_.lock = table.lock_for(place_.object);
   }
 
   /// Adds `const` or `volatile`, also to what a pointer points to.
   template <class Other, class = detail::require_t<detail::only_gains_qualifiers<Other, T>>>
   RECORDS_DETAIL_FN constexpr atomic_ref(const atomic_ref<Other, Scope, Defaults...>& other) noexcept : place_{} {
     place_.object = const_cast<value*>(other.place_.object);
-    if constexpr (!is_always_lock_free) place_.lock = other.place_.lock;
+    if constexpr (can_take_table) place_.lock = other.place_.lock;
   }
 
   explicit atomic_ref(T&&) = delete;
@@ -11490,8 +12342,8 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
 
   /// False if this reference takes a lock.
   RECORDS_DETAIL_FN constexpr bool is_lock_free() const noexcept {
-    if constexpr (is_always_lock_free) return true;
-    else return place_.lock == nullptr;
+    if constexpr (can_take_table) return place_.lock == nullptr;
+    else return is_always_lock_free;
   }
 
  private:
@@ -12052,8 +12904,8 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
   static_assert(detail::is_copyable<T>, "an atomic object must be trivially copyable");
 
  public:
-  /// Up to 16 bytes it never takes a lock: a target that would need one does not build.
-  static constexpr bool is_always_lock_free = sizeof(T) <= 16;
+  /// True up to the size of the CPU's widest atomics. A GPU that lacks those does not build, and never takes a lock.
+  static constexpr bool is_always_lock_free = detail::never_locks<T>;
 
   atomic() = default;
   /// Initialisation is not atomic.
@@ -12487,18 +13339,32 @@ RECORDS_DETAIL_FN constexpr void reduce_merge(
 #  include <stdint.h>
 #endif
 
-// The macros of <atomic>. A lock-free property of 2 means always.
-#define RECORDS_ATOMIC_BOOL_LOCK_FREE 2
-#define RECORDS_ATOMIC_CHAR_LOCK_FREE 2
-#define RECORDS_ATOMIC_CHAR8_T_LOCK_FREE 2
-#define RECORDS_ATOMIC_CHAR16_T_LOCK_FREE 2
-#define RECORDS_ATOMIC_CHAR32_T_LOCK_FREE 2
-#define RECORDS_ATOMIC_WCHAR_T_LOCK_FREE 2
-#define RECORDS_ATOMIC_SHORT_LOCK_FREE 2
-#define RECORDS_ATOMIC_INT_LOCK_FREE 2
-#define RECORDS_ATOMIC_LONG_LOCK_FREE 2
-#define RECORDS_ATOMIC_LLONG_LOCK_FREE 2
-#define RECORDS_ATOMIC_POINTER_LOCK_FREE 2
+// The macros of <atomic>. A lock-free property of 2 means always, and 1 leaves it to the compiler's library.
+#if RECORDS_DETAIL_LOCK_FREE_BYTES >= 8
+#  define RECORDS_ATOMIC_BOOL_LOCK_FREE 2
+#  define RECORDS_ATOMIC_CHAR_LOCK_FREE 2
+#  define RECORDS_ATOMIC_CHAR8_T_LOCK_FREE 2
+#  define RECORDS_ATOMIC_CHAR16_T_LOCK_FREE 2
+#  define RECORDS_ATOMIC_CHAR32_T_LOCK_FREE 2
+#  define RECORDS_ATOMIC_WCHAR_T_LOCK_FREE 2
+#  define RECORDS_ATOMIC_SHORT_LOCK_FREE 2
+#  define RECORDS_ATOMIC_INT_LOCK_FREE 2
+#  define RECORDS_ATOMIC_LONG_LOCK_FREE 2
+#  define RECORDS_ATOMIC_LLONG_LOCK_FREE 2
+#  define RECORDS_ATOMIC_POINTER_LOCK_FREE 2
+#else
+#  define RECORDS_ATOMIC_BOOL_LOCK_FREE (1 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_CHAR_LOCK_FREE (1 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_CHAR8_T_LOCK_FREE (1 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_CHAR16_T_LOCK_FREE (2 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_CHAR32_T_LOCK_FREE (4 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_WCHAR_T_LOCK_FREE (__SIZEOF_WCHAR_T__ <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_SHORT_LOCK_FREE (2 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_INT_LOCK_FREE (__SIZEOF_INT__ <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_LONG_LOCK_FREE (__SIZEOF_LONG__ <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_LLONG_LOCK_FREE (8 <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#  define RECORDS_ATOMIC_POINTER_LOCK_FREE (__SIZEOF_POINTER__ <= RECORDS_DETAIL_LOCK_FREE_BYTES ? 2 : 1)
+#endif
 #define RECORDS_ATOMIC_FLAG_INIT {false}
 #define RECORDS_ATOMIC_VAR_INIT(value) {value}
 
@@ -13105,7 +13971,8 @@ template <class Bits, unsigned Width, unsigned Slots>
 class table_memory {
  public:
   struct storage {
-    Bits values[size_t{Slots} * Width];
+    // On i686, 8-byte integers would not align themselves.
+    alignas(detail::inner::is_same<Bits, unsigned long long> ? 8 : alignof(Bits)) Bits values[size_t{Slots} * Width];
     unsigned owners[Slots];
   };
 
@@ -14287,7 +15154,7 @@ class fixed_sum {
     else return times_power_of_two<Power - Power / 2>(times_power_of_two<Power / 2>(number));
   }
 
-  double scaled_;
+  alignas(8) double scaled_;
 };
 
 namespace detail {
@@ -17005,7 +17872,7 @@ class cpu : public executor {
   }
 
   unsigned most_threads_;
-  bits64 saw_bad_index_ = 0;
+  alignas(8) bits64 saw_bad_index_ = 0;
 };
 
 template <> struct executor_of<on_cpu> : type_is<cpu> {};

@@ -154,7 +154,7 @@ struct direct_place {
     using element = typename View::element;
     auto* const cells = static_cast<element*>(static_cast<void*>(object));
     View::for_each([&](int index) ATOMSMITH_DETAIL_INLINED {
-      const direct_place<element, sizeof(element), Backend> part{cells + index};
+      const direct_place<element, alignof(element), Backend> part{cells + index};
       part.template modify<typename Step::operation, planned_field<Step>, Call>(operands.elements[index]);
     });
   }

@@ -20,8 +20,8 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
   static_assert(detail::is_copyable<T>, "an atomic object must be trivially copyable");
 
  public:
-  /// Up to 16 bytes it never takes a lock: a target that would need one does not build.
-  static constexpr bool is_always_lock_free = sizeof(T) <= 16;
+  /// True up to the size of the CPU's widest atomics. A GPU that lacks those does not build, and never takes a lock.
+  static constexpr bool is_always_lock_free = detail::never_locks<T>;
 
   atomic() = default;
   /// Initialisation is not atomic.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../algorithms/locks.hpp"
+#include "../plan/lock_free.hpp"
 #include "reference_members.hpp"
 
 namespace atomsmith {
@@ -53,12 +54,13 @@ template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   using value = detail::plain_t<T>;
   static_assert(detail::is_copyable<value>, "an atomic object must be trivially copyable");
+  static constexpr bool can_take_table = !detail::is_cell_size<sizeof(T)> || sizeof(T) > 8;
 
  public:
   /// What the object's address must be a multiple of, unless the reference takes a lock.
   static constexpr detail::size_t required_alignment = detail::is_cell_size<sizeof(T)> ? sizeof(T) : alignof(T);
-  /// False for 16 bytes, where it depends on the target and on the constructor.
-  static constexpr bool is_always_lock_free = detail::is_cell_size<sizeof(T)> && sizeof(T) <= 8;
+  /// False for 16 bytes, where it depends on the target and on the constructor, and for a size that the CPU lacks.
+  static constexpr bool is_always_lock_free = !can_take_table && detail::never_locks<T>;
 
   /// A lock-free reference. It does not build for a target that the object is too wide for.
   // As a template, it stays out of an explicit instantiation for such an object.
@@ -76,17 +78,17 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
     }
   }
 
-  /// A reference that takes a lock from `table` on every target, unless `is_always_lock_free`.
+  /// A reference that takes a lock from `table` on every target, unless the object has 1, 2, 4 or 8 bytes.
   ATOMSMITH_DETAIL_FN atomic_ref(T& object, [[maybe_unused]] lock_table_ref table) noexcept : place_{} {
     place_.object = const_cast<value*>(detail::address_of(object));
-    if constexpr (!is_always_lock_free) place_.lock = table.lock_for(place_.object);
+    if constexpr (can_take_table) place_.lock = table.lock_for(place_.object);
   }
 
   /// Adds `const` or `volatile`, also to what a pointer points to.
   template <class Other, class = detail::require_t<detail::only_gains_qualifiers<Other, T>>>
   ATOMSMITH_DETAIL_FN constexpr atomic_ref(const atomic_ref<Other, Scope, Defaults...>& other) noexcept : place_{} {
     place_.object = const_cast<value*>(other.place_.object);
-    if constexpr (!is_always_lock_free) place_.lock = other.place_.lock;
+    if constexpr (can_take_table) place_.lock = other.place_.lock;
   }
 
   explicit atomic_ref(T&&) = delete;
@@ -105,8 +107,8 @@ class atomic_ref : public detail::reference_members<atomic_ref<T, Scope, Default
 
   /// False if this reference takes a lock.
   ATOMSMITH_DETAIL_FN constexpr bool is_lock_free() const noexcept {
-    if constexpr (is_always_lock_free) return true;
-    else return place_.lock == nullptr;
+    if constexpr (can_take_table) return place_.lock == nullptr;
+    else return is_always_lock_free;
   }
 
  private:

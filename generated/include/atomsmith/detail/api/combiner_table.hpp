@@ -25,7 +25,8 @@ template <class Bits, unsigned Width, unsigned Slots>
 class table_memory {
  public:
   struct storage {
-    Bits values[size_t{Slots} * Width];
+    // On i686, 8-byte integers would not align themselves.
+    alignas(detail::inner::is_same<Bits, unsigned long long> ? 8 : alignof(Bits)) Bits values[size_t{Slots} * Width];
     unsigned owners[Slots];
   };
 

@@ -37,13 +37,27 @@ struct gfx1201 : detail::planned_target<detail::hip::plan, detail::target_id::gf
 struct portable : detail::planned_target<detail::host::plan, detail::target_id::portable> {};
 /// GCC or clang on a CPU that is not listed.
 struct gnu : detail::planned_target<detail::host::plan, detail::target_id::gnu> {};
+/// A CPU with no compare-and-swap, such as Armv5 or Cortex-M0. The compiler's library serves every cell.
+struct gnu_locked : detail::planned_target<detail::host::plan, detail::target_id::gnu_locked> {};
+/// A 32-bit CPU with no 8-byte compare-and-swap. The compiler's library serves those cells.
+struct gnu32 : detail::planned_target<detail::host::plan, detail::target_id::gnu32> {};
+/// A 32-bit CPU that has one, such as Armv7-A.
+struct gnu32_cas64 : detail::planned_target<detail::host::plan, detail::target_id::gnu32_cas64> {};
+/// 32-bit x86 with floating-point registers, through which it moves 8 bytes at once.
+struct i686 : detail::planned_target<detail::host::plan, detail::target_id::i686> {};
 struct x86_64 : detail::planned_target<detail::host::plan, detail::target_id::x86_64> {};
 struct x86_64_avx : detail::planned_target<detail::host::plan, detail::target_id::x86_64_avx> {};
 struct aarch64 : detail::planned_target<detail::host::plan, detail::target_id::aarch64> {};
 /// Armv8.1.
 struct aarch64_lse : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse> {};
-/// Armv8.4, which no predefined macro announces. Define `HAVE_AARCH64_LSE2` to select it.
+/// Armv8.4, which no predefined macro announces. Define `ATOMSMITH_HAVE_AARCH64_LSE2` to select it.
 struct aarch64_lse2 : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse2> {};
+/// Little-endian POWER8 and later.
+struct ppc64le : detail::planned_target<detail::host::plan, detail::target_id::ppc64le> {};
+/// RISC-V with the A extension. The compiler's library serves 8-byte cells.
+struct riscv32 : detail::planned_target<detail::host::plan, detail::target_id::riscv32> {};
+/// 64-bit RISC-V with the A extension.
+struct riscv64 : detail::planned_target<detail::host::plan, detail::target_id::riscv64> {};
 
 /// Any device that takes SPIR-V. A cell counts as native if it is one instruction on Intel's Data Center GPU
 /// Max.

@@ -31,7 +31,7 @@ enum class target_id {
   none,
   sm_70, sm_75, sm_80, sm_86, sm_89, sm_90, sm_100, sm_120,
   amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
-  portable, gnu, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2,
+  portable, gnu, gnu_locked, gnu32, gnu32_cas64, i686, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2, ppc64le, riscv32, riscv64,
   spirv,
 };
 
@@ -50,11 +50,16 @@ ATOMSMITH_DETAIL_CONSTEXPR target_id parent(target_id target) {
   if (target == target_id::gfx1030) return target_id::amdgcn;
   if (target == target_id::gfx1100) return target_id::gfx1030;
   if (target == target_id::gfx1201) return target_id::gfx1100;
+  if (target == target_id::gnu32) return target_id::gnu_locked;
+  if (target == target_id::gnu32_cas64) return target_id::gnu32;
+  if (target == target_id::i686) return target_id::gnu32_cas64;
   if (target == target_id::x86_64) return target_id::gnu;
   if (target == target_id::x86_64_avx) return target_id::x86_64;
   if (target == target_id::aarch64) return target_id::gnu;
   if (target == target_id::aarch64_lse) return target_id::aarch64;
   if (target == target_id::aarch64_lse2) return target_id::aarch64_lse;
+  if (target == target_id::ppc64le) return target_id::gnu;
+  if (target == target_id::riscv64) return target_id::riscv32;
   return target;
 }
 
@@ -102,6 +107,8 @@ ATOMSMITH_DETAIL_CONSTEXPR route apply(lowering kind, rewrite_id rewrite) {
   return {kind, method::rewrite, static_cast<int>(rewrite)};
 }
 ATOMSMITH_DETAIL_CONSTEXPR route within_block(route way) { return {way.kind, way.by, way.index, false}; }
+/// For a route that ends in a call of the compiler's library, which may take a lock.
+ATOMSMITH_DETAIL_CONSTEXPR route in_library(route way) { return {lowering::locked, way.by, way.index}; }
 ATOMSMITH_DETAIL_CONSTEXPR route retry_loop() { return {lowering::cas_loop, method::retry, 0}; }
 ATOMSMITH_DETAIL_CONSTEXPR route no_route() { return {lowering::unavailable, method::none, 0}; }
 

@@ -50,6 +50,9 @@ ATOMSMITH_DETAIL_CONSTEXPR auto classify() {
     return scalar_type<kind_of<T>, sizeof(T)>{};
   } else if constexpr (is_pointer<T> && sizeof(T) == 8) {
     return type_is<types::pointer>{};
+  } else if constexpr (is_pointer<T> && sizeof(T) == 4) {
+    // The same operations, on a narrower cell.
+    return type_is<stored_as<type_id::pointer, types::u32, true>>{};
   } else if constexpr (is_long_double<T>) {
     return classify_long_double<T>();
   } else if constexpr (count_components<T>() != 0) {

@@ -123,7 +123,7 @@ class cpu : public executor {
   }
 
   unsigned most_threads_;
-  bits64 saw_bad_index_ = 0;
+  alignas(8) bits64 saw_bad_index_ = 0;
 };
 
 template <> struct executor_of<on_cpu> : type_is<cpu> {};

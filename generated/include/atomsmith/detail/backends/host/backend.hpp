@@ -11,7 +11,7 @@
 #include "launch.hpp"
 #include "parking.hpp"
 
-#if ATOMSMITH_DETAIL_SINCE(gnu)
+#ifdef ATOMSMITH_DETAIL_GNU_BUILTINS
 #  include <time.h>
 #else
 #  include <chrono>
@@ -21,7 +21,7 @@
 
 namespace atomsmith::detail::host {
 
-ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_x86_64_or_AArch64_so_give_atomic_ref_a_lock_table);
+ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_x86_64_or_AArch64_or_POWER8_so_give_atomic_ref_a_lock_table);
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_a_16_byte_load_writes_without_AVX_or_LSE2_so_pass_a_pointer_that_is_not_const);
 
 struct backend : optional_parts {
@@ -31,7 +31,7 @@ struct backend : optional_parts {
 
   struct clock {
     static ATOMSMITH_DETAIL_FN bits64 nanoseconds() {
-#if ATOMSMITH_DETAIL_SINCE(gnu)
+#ifdef ATOMSMITH_DETAIL_GNU_BUILTINS
       timespec now{};
       clock_gettime(CLOCK_MONOTONIC, &now);
       return static_cast<bits64>(now.tv_sec) * 1'000'000'000 + static_cast<bits64>(now.tv_nsec);
@@ -50,7 +50,7 @@ struct backend : optional_parts {
 
   template <int Index> using leaf = host::leaf<static_cast<instruction>(Index)>;
 
-#if ATOMSMITH_DETAIL_SINCE(gnu)
+#ifdef ATOMSMITH_DETAIL_GNU_BUILTINS
   template <memory_order Order, thread_scope>
   static ATOMSMITH_DETAIL_FN void fence() {
     constexpr int order = builtin_order(Order);
@@ -67,12 +67,13 @@ struct backend : optional_parts {
       return;
     }
     for (unsigned slept = 0; slept < nanoseconds; slept += 32) {
-#  if ATOMSMITH_DETAIL_SINCE(x86_64)
+#  if ATOMSMITH_DETAIL_SINCE(x86_64) || defined(__i386__)
       __asm__ volatile("pause");
 #  elif ATOMSMITH_DETAIL_SINCE(aarch64)
       __asm__ volatile("isb");
 #  else
-      compiler_fence();
+      // Not a signal fence, which clang turns into `sync` on POWER.
+      __asm__ volatile("" : : : "memory");
 #  endif
     }
   }
@@ -91,7 +92,7 @@ struct backend : optional_parts {
   // These are templates so that they are emitted only where they are called.
   template <class = void>
   static ATOMSMITH_DETAIL_FN void refuse_too_wide() {
-    atomsmith_error_16_byte_atomics_need_x86_64_or_AArch64_so_give_atomic_ref_a_lock_table();
+    atomsmith_error_16_byte_atomics_need_x86_64_or_AArch64_or_POWER8_so_give_atomic_ref_a_lock_table();
   }
   template <class = void>
   static ATOMSMITH_DETAIL_FN void refuse_const_load() {

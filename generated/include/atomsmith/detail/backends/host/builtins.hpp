@@ -8,7 +8,9 @@
 #include "../../plan/options.hpp"
 #include "../targets.hpp"
 
-#if !ATOMSMITH_DETAIL_SINCE(gnu)
+#if ATOMSMITH_DETAIL_SINCE(gnu) || ATOMSMITH_DETAIL_SINCE(gnu_locked) || ATOMSMITH_DETAIL_SINCE(riscv32)
+#  define ATOMSMITH_DETAIL_GNU_BUILTINS
+#else
 #  include <atomic>
 #  ifndef __cpp_lib_atomic_ref
 #    error "atomsmith needs C++20 on a compiler without the GNU atomic builtins"
@@ -28,7 +30,7 @@
 
 namespace atomsmith::detail::host {
 
-#if ATOMSMITH_DETAIL_SINCE(gnu)
+#ifdef ATOMSMITH_DETAIL_GNU_BUILTINS
 ATOMSMITH_DETAIL_CONSTEXPR int builtin_order(memory_order order) {
   if (order == memory_order::relaxed) return __ATOMIC_RELAXED;
   if (order == memory_order::acquire) return __ATOMIC_ACQUIRE;

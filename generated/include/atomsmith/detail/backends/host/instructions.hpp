@@ -10,6 +10,10 @@
 #  include "x86_64.hpp"
 #elif ATOMSMITH_DETAIL_SINCE(aarch64)
 #  include "aarch64.hpp"
+#elif ATOMSMITH_DETAIL_SINCE(ppc64le)
+#  include "power.hpp"
+#elif ATOMSMITH_DETAIL_SINCE(riscv32) || ATOMSMITH_DETAIL_SINCE(riscv64)
+#  include "riscv.hpp"
 #endif
 
 namespace atomsmith::detail::host {
@@ -187,7 +191,7 @@ struct leaf<instruction::unsigned_max> {
 };
 #endif
 
-#if ATOMSMITH_DETAIL_SINCE(x86_64_avx) || ATOMSMITH_DETAIL_SINCE(aarch64_lse2)
+#if ATOMSMITH_DETAIL_SINCE(x86_64_avx) || ATOMSMITH_DETAIL_SINCE(aarch64_lse2) || ATOMSMITH_DETAIL_SINCE(ppc64le)
 template <>
 struct leaf<instruction::load_128> {
   template <class Call, class Type, class Bits>
@@ -200,7 +204,7 @@ struct leaf<instruction::load_128> {
 };
 #endif
 
-#if ATOMSMITH_DETAIL_SINCE(x86_64_avx) || ATOMSMITH_DETAIL_SINCE(aarch64_lse2)
+#if ATOMSMITH_DETAIL_SINCE(x86_64_avx) || ATOMSMITH_DETAIL_SINCE(aarch64_lse2) || ATOMSMITH_DETAIL_SINCE(ppc64le)
 template <>
 struct leaf<instruction::store_128> {
   template <class Call, class Type, class Bits>
@@ -213,7 +217,7 @@ struct leaf<instruction::store_128> {
 };
 #endif
 
-#if ATOMSMITH_DETAIL_SINCE(x86_64) || ATOMSMITH_DETAIL_SINCE(aarch64)
+#if ATOMSMITH_DETAIL_SINCE(x86_64) || ATOMSMITH_DETAIL_SINCE(aarch64) || ATOMSMITH_DETAIL_SINCE(ppc64le)
 template <>
 struct leaf<instruction::compare_exchange_128> {
   template <class Call, class Type, class Bits>
@@ -223,6 +227,489 @@ struct leaf<instruction::compare_exchange_128> {
     auto* const address = reinterpret_cast<T*>(cell);
     const bool swapped = compare_exchange_pair<Call::order>(address, expected, operand);
     return swapped;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_load> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_load_n(address, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_store> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    __atomic_store_n(address, operand, order);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_exchange> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_exchange_n(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_compare_exchange> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    constexpr auto failure = builtin_order(fitted(access::read, Call::order));
+    const bool swapped = __atomic_compare_exchange_n(address, &expected, operand, false, order, failure);
+    return swapped;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked)
+template <>
+struct leaf<instruction::narrow_add> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_fetch_add(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu32)
+template <>
+struct leaf<instruction::narrow_and> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_fetch_and(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu32)
+template <>
+struct leaf<instruction::narrow_or> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_fetch_or(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu32)
+template <>
+struct leaf<instruction::narrow_xor> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits bits) {
+    using T = typename Type::value;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_fetch_xor(address, operand, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked) || ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::double_word_load> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    // On i686 the type is aligned to only 4 bytes, for which clang would call libatomic.
+    using aligned_cell __attribute__((aligned(8))) = typename Call::template accessed<T>;
+    aligned_cell* const address = cell;
+    constexpr auto order = builtin_order(Call::order);
+    const T old = __atomic_load_n(address, order);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked) || ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::double_word_store> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    // On i686 the type is aligned to only 4 bytes, for which clang would call libatomic.
+    using aligned_cell __attribute__((aligned(8))) = typename Call::template accessed<T>;
+    aligned_cell* const address = cell;
+    constexpr auto order = builtin_order(Call::order);
+    __atomic_store_n(address, operand, order);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(gnu_locked) || ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::double_word_compare_exchange> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    // On i686 the type is aligned to only 4 bytes, for which clang would call libatomic.
+    using aligned_cell __attribute__((aligned(8))) = typename Call::template accessed<T>;
+    aligned_cell* const address = cell;
+    constexpr auto order = builtin_order(Call::order);
+    constexpr auto failure = builtin_order(fitted(access::read, Call::order));
+    const bool swapped = __atomic_compare_exchange_n(address, &expected, operand, false, order, failure);
+    return swapped;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::riscv_load> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    auto* const address = reinterpret_cast<T*>(cell);
+    const T old = load_fenced<Call::order>(address);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::riscv_load_d> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
+    using T = Bits;
+    auto* const address = reinterpret_cast<T*>(cell);
+    const T old = load_fenced<Call::order>(address);
+    return to_bits(old);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::riscv_store> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    store_fenced<Call::order>(address, operand);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::riscv_store_d> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    store_fenced<Call::order>(address, operand);
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::lr_sc_w> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    const bool swapped = compare_exchange_reserved<Call::order>(address, expected, operand);
+    return swapped;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::lr_sc_d> {
+  template <class Call, class Type, class Bits>
+  static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits bits) {
+    using T = Bits;
+    const T operand = from_bits<T>(bits);
+    auto* const address = reinterpret_cast<T*>(cell);
+    const bool swapped = compare_exchange_reserved<Call::order>(address, expected, operand);
+    return swapped;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoswap_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoswap.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoadd_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoadd.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoand_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoand.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoor_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoor.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amoxor_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoxor.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amomin_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomin.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amomax_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomax.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amominu_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amominu.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv32)
+template <>
+struct leaf<instruction::amomaxu_w> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomaxu.w");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoswap_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoswap.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoadd_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoadd.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoand_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoand.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoor_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoor.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amoxor_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoxor.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amomin_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomin.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amomax_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomax.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amominu_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amominu.d");
+    return old;
+  }
+};
+#endif
+
+#if ATOMSMITH_DETAIL_SINCE(riscv64)
+template <>
+struct leaf<instruction::amomaxu_d> {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomaxu.d");
+    return old;
   }
 };
 #endif

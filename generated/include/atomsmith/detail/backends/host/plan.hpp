@@ -12,8 +12,14 @@ namespace atomsmith::detail::host {
 enum class instruction {
   load, store, exchange, compare_exchange, add, and_,
   or_, xor_, signed_min, signed_max, unsigned_min, unsigned_max,
-  load_128, store_128, compare_exchange_128, std_load, std_store, std_exchange,
-  std_compare_exchange, std_add,
+  load_128, store_128, compare_exchange_128, narrow_load, narrow_store, narrow_exchange,
+  narrow_compare_exchange, narrow_add, narrow_and, narrow_or, narrow_xor, double_word_load,
+  double_word_store, double_word_compare_exchange, riscv_load, riscv_load_d, riscv_store, riscv_store_d,
+  lr_sc_w, lr_sc_d, amoswap_w, amoadd_w, amoand_w, amoor_w,
+  amoxor_w, amomin_w, amomax_w, amominu_w, amomaxu_w, amoswap_d,
+  amoadd_d, amoand_d, amoor_d, amoxor_d, amomin_d, amomax_d,
+  amominu_d, amomaxu_d, std_load, std_store, std_exchange, std_compare_exchange,
+  std_add,
 };
 
 ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -26,10 +32,21 @@ struct plan {
   static constexpr int toolkit = 0;
 
   static ATOMSMITH_DETAIL_CONSTEXPR route fallback(request r) {
-    if (r.bytes <= 8) {
-      return retry_loop();
+    if (r.bytes <= 4) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32)) {
+        return retry_loop();
+      }
+      if (r.since(target_id::gnu_locked)) return in_library(retry_loop());
+      return no_route();
     }
-    if (r.since(target_id::x86_64, target_id::aarch64)) return retry_loop();
+    if (r.bytes <= 8) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64)) {
+        return retry_loop();
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) return in_library(retry_loop());
+      return no_route();
+    }
+    if (r.since(target_id::x86_64, target_id::aarch64, target_id::ppc64le)) return retry_loop();
     return no_route();
   }
 
@@ -39,32 +56,80 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::load, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16, type_id::u32)) {
       if (r.since(target_id::gnu)) return by(instruction::load);
+      if (r.since(target_id::gnu32)) return by(instruction::narrow_load);
+      if (r.since(target_id::riscv32)) return by(instruction::riscv_load);
       if (r.since(target_id::portable)) return in_loop(instruction::std_load);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_load));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::gnu)) return by(instruction::load);
+      if (r.since(target_id::i686)) return by(instruction::double_word_load);
+      if (r.since(target_id::riscv64)) return by(instruction::riscv_load_d);
+      if (r.since(target_id::gnu32_cas64)) return in_loop(instruction::double_word_load);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_load);
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) {
+        return in_library(in_loop(instruction::double_word_load));
+      }
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) return by(instruction::load_128);
+      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2, target_id::ppc64le)) {
+        return by(instruction::load_128);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::store, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16, type_id::u32)) {
       if (r.since(target_id::gnu)) return by(instruction::store);
+      if (r.since(target_id::gnu32)) return by(instruction::narrow_store);
+      if (r.since(target_id::riscv32)) return by(instruction::riscv_store);
       if (r.since(target_id::portable)) return in_loop(instruction::std_store);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_store));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::gnu)) return by(instruction::store);
+      if (r.since(target_id::i686)) return by(instruction::double_word_store);
+      if (r.since(target_id::riscv64)) return by(instruction::riscv_store_d);
+      if (r.since(target_id::gnu32_cas64)) return in_loop(instruction::double_word_store);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_store);
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) {
+        return in_library(in_loop(instruction::double_word_store));
+      }
     }
     if (is(r.type, type_id::u128)) {
-      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2)) return by(instruction::store_128);
+      if (r.since(target_id::x86_64_avx, target_id::aarch64_lse2, target_id::ppc64le)) {
+        return by(instruction::store_128);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::exchange, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_exchange);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_exchange));
+    }
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_exchange);
+      if (r.since(target_id::riscv32)) return by(instruction::amoswap_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_exchange);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_exchange));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::exchange);
+      if (r.since(target_id::riscv64)) return by(instruction::amoswap_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::exchange);
       if (r.since(target_id::portable)) return in_loop(instruction::std_exchange);
     }
@@ -73,59 +138,179 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::compare_exchange, Request r) {
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_compare_exchange);
       if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_compare_exchange);
       if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_compare_exchange));
+    }
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::i686)) return by(instruction::narrow_compare_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_compare_exchange);
+      if (r.since(target_id::riscv32)) return in_loop(instruction::lr_sc_w);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_compare_exchange));
+    }
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange);
+      if (r.since(target_id::i686)) return by(instruction::double_word_compare_exchange);
+      if (r.since(target_id::gnu)) return in_loop(instruction::compare_exchange);
+      if (r.since(target_id::gnu32_cas64)) return in_loop(instruction::double_word_compare_exchange);
+      if (r.since(target_id::riscv64)) return in_loop(instruction::lr_sc_d);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_compare_exchange);
+      if (r.since(target_id::gnu_locked, target_id::riscv32)) {
+        return in_library(in_loop(instruction::double_word_compare_exchange));
+      }
     }
     if (is(r.type, type_id::u128)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::compare_exchange_128);
-      if (r.since(target_id::aarch64)) return in_loop(instruction::compare_exchange_128);
+      if (r.since(target_id::aarch64, target_id::ppc64le)) return in_loop(instruction::compare_exchange_128);
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::add, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
-           type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::i686)) return by(instruction::narrow_add);
+      if (r.since(target_id::gnu)) return in_loop(instruction::add);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_add);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_add);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_add));
+    }
+    if (is(r.type, type_id::i32, type_id::u32)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::i686)) return by(instruction::narrow_add);
+      if (r.since(target_id::riscv32)) return by(instruction::amoadd_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::add);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_add);
+      if (r.since(target_id::portable)) return in_loop(instruction::std_add);
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(instruction::narrow_add));
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(instruction::add);
+      if (r.since(target_id::riscv64)) return by(instruction::amoadd_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::add);
       if (r.since(target_id::portable)) return in_loop(instruction::std_add);
     }
-    if (is(r.type, group::complex, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.reduction) return in_loop(rewrite_id::by_component);
+    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::c32)) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked) && r.reduction) return in_library(in_loop(rewrite_id::by_component));
+    }
+    if (is(r.type, type_id::f64x2, type_id::c64)) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32) && r.reduction) {
+        return in_library(in_loop(rewrite_id::by_component));
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::sub, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
-           type_id::u32, type_id::u64)) {
-      if (r.since(target_id::x86_64, target_id::aarch64_lse)) return by(rewrite_id::add_negated);
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse) ||
+          r.since(target_id::i686)) {
+        return by(rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gnu) ||
+          r.since(target_id::gnu32) ||
+          r.since(target_id::portable)) {
+        return in_loop(rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(rewrite_id::add_negated));
+    }
+    if (is(r.type, type_id::i32, type_id::u32)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse) ||
+          r.since(target_id::i686) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gnu) ||
+          r.since(target_id::gnu32) ||
+          r.since(target_id::portable)) {
+        return in_loop(rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gnu_locked)) return in_library(in_loop(rewrite_id::add_negated));
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::x86_64, target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::add_negated);
+      }
       if (r.since(target_id::gnu) ||
           r.since(target_id::portable)) {
         return in_loop(rewrite_id::add_negated);
       }
     }
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.reduction) return in_loop(rewrite_id::add_negated);
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32) && r.reduction) {
+        return in_loop(rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gnu_locked) && r.reduction) return in_library(in_loop(rewrite_id::add_negated));
     }
-    if (is(r.type, group::complex)) {
-      if (r.reduction) return in_loop(rewrite_id::by_component);
+    if (is(r.type, type_id::f64x2)) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64) && r.reduction) {
+        return in_loop(rewrite_id::add_negated);
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32) && r.reduction) {
+        return in_library(in_loop(rewrite_id::add_negated));
+      }
+    }
+    if (is(r.type, type_id::c32)) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked) && r.reduction) return in_library(in_loop(rewrite_id::by_component));
+    }
+    if (is(r.type, type_id::c64)) {
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32) && r.reduction) {
+        return in_library(in_loop(rewrite_id::by_component));
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_and, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
-           type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
         return by(instruction::and_);
       }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_and);
+      if (r.since(target_id::riscv32)) return by(rewrite_id::whole_word);
+      if (r.since(target_id::gnu)) return in_loop(instruction::and_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_and);
+    }
+    if (is(r.type, type_id::i32, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::and_);
+      }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_and);
+      if (r.since(target_id::riscv32)) return by(instruction::amoand_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::and_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_and);
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::and_);
+      }
+      if (r.since(target_id::riscv64)) return by(instruction::amoand_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::and_);
     }
     return fallback(r);
@@ -133,12 +318,32 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_or, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
-           type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
         return by(instruction::or_);
       }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_or);
+      if (r.since(target_id::riscv32)) return by(rewrite_id::whole_word);
+      if (r.since(target_id::gnu)) return in_loop(instruction::or_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_or);
+    }
+    if (is(r.type, type_id::i32, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::or_);
+      }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_or);
+      if (r.since(target_id::riscv32)) return by(instruction::amoor_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::or_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_or);
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::or_);
+      }
+      if (r.since(target_id::riscv64)) return by(instruction::amoor_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::or_);
     }
     return fallback(r);
@@ -146,12 +351,32 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::bit_xor, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64, type_id::u8, type_id::u16,
-           type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i8, type_id::i16, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse) ||
           (r.since(target_id::x86_64) && r.reduction)) {
         return by(instruction::xor_);
       }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_xor);
+      if (r.since(target_id::riscv32)) return by(rewrite_id::whole_word);
+      if (r.since(target_id::gnu)) return in_loop(instruction::xor_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_xor);
+    }
+    if (is(r.type, type_id::i32, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::xor_);
+      }
+      if (r.since(target_id::i686) && r.reduction) return by(instruction::narrow_xor);
+      if (r.since(target_id::riscv32)) return by(instruction::amoxor_w);
+      if (r.since(target_id::gnu)) return in_loop(instruction::xor_);
+      if (r.since(target_id::gnu32)) return in_loop(instruction::narrow_xor);
+    }
+    if (is(r.type, type_id::i64, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          (r.since(target_id::x86_64) && r.reduction)) {
+        return by(instruction::xor_);
+      }
+      if (r.since(target_id::riscv64)) return by(instruction::amoxor_d);
       if (r.since(target_id::gnu)) return in_loop(instruction::xor_);
     }
     return fallback(r);
@@ -159,52 +384,156 @@ struct plan {
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::min, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
+    if (is(r.type, type_id::i8, type_id::i16)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::signed_min);
     }
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i32)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_min);
+      if (r.since(target_id::riscv32)) return by(instruction::amomin_w);
+    }
+    if (is(r.type, type_id::i64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_min);
+      if (r.since(target_id::riscv64)) return by(instruction::amomin_d);
+    }
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
     }
-    if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
+      if (r.since(target_id::riscv32)) return by(instruction::amominu_w);
     }
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.since(target_id::aarch64_lse) && r.reduction) return by(rewrite_id::by_component);
-      if (r.reduction) return in_loop(rewrite_id::by_component);
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_min);
+      if (r.since(target_id::riscv64)) return by(instruction::amominu_d);
+    }
+    if (is(r.type, type_id::f32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::integer_min);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::integer_min);
+      }
+    }
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
+      if ((r.since(target_id::aarch64_lse) && r.reduction) ||
+          (r.since(target_id::riscv32) && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked) && r.reduction) return in_library(in_loop(rewrite_id::by_component));
+    }
+    if (is(r.type, type_id::f64x2)) {
+      if ((r.since(target_id::aarch64_lse) && r.reduction) ||
+          (r.since(target_id::riscv64) && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32) && r.reduction) {
+        return in_library(in_loop(rewrite_id::by_component));
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::max, Request r) {
-    if (is(r.type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
+    if (is(r.type, type_id::i8, type_id::i16)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::signed_max);
     }
-    if (is(r.type, type_id::u8, type_id::u16, type_id::u32, type_id::u64)) {
+    if (is(r.type, type_id::i32)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_max);
+      if (r.since(target_id::riscv32)) return by(instruction::amomax_w);
+    }
+    if (is(r.type, type_id::i64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::signed_max);
+      if (r.since(target_id::riscv64)) return by(instruction::amomax_d);
+    }
+    if (is(r.type, type_id::u8, type_id::u16)) {
       if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
     }
-    if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::u32)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
+      if (r.since(target_id::riscv32)) return by(instruction::amomaxu_w);
     }
-    if (is(r.type, type_id::f32x2, type_id::f32x4, type_id::f64x2)) {
-      if (r.since(target_id::aarch64_lse) && r.reduction) return by(rewrite_id::by_component);
-      if (r.reduction) return in_loop(rewrite_id::by_component);
+    if (is(r.type, type_id::u64)) {
+      if (r.since(target_id::aarch64_lse)) return by(instruction::unsigned_max);
+      if (r.since(target_id::riscv64)) return by(instruction::amomaxu_d);
+    }
+    if (is(r.type, type_id::f32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::integer_max);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::integer_max);
+      }
+    }
+    if (is(r.type, type_id::f32x2, type_id::f32x4)) {
+      if ((r.since(target_id::aarch64_lse) && r.reduction) ||
+          (r.since(target_id::riscv32) && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32, target_id::riscv32) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked) && r.reduction) return in_library(in_loop(rewrite_id::by_component));
+    }
+    if (is(r.type, type_id::f64x2)) {
+      if ((r.since(target_id::aarch64_lse) && r.reduction) ||
+          (r.since(target_id::riscv64) && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
+      if (r.since(target_id::portable, target_id::gnu, target_id::gnu32_cas64, target_id::riscv64) && r.reduction) {
+        return in_loop(rewrite_id::by_component);
+      }
+      if (r.since(target_id::gnu_locked, target_id::riscv32) && r.reduction) {
+        return in_library(in_loop(rewrite_id::by_component));
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fminimum_num, Request r) {
-    if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_min);
+    if (is(r.type, type_id::f32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::integer_min);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::integer_min);
+      }
     }
     return fallback(r);
   }
 
   template <class Request>
   static ATOMSMITH_DETAIL_CONSTEXPR route find(op::fmaximum_num, Request r) {
-    if (is(r.type, type_id::f32, type_id::f64)) {
-      if (r.since(target_id::aarch64_lse)) return by(rewrite_id::integer_max);
+    if (is(r.type, type_id::f32)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv32)) {
+        return by(rewrite_id::integer_max);
+      }
+    }
+    if (is(r.type, type_id::f64)) {
+      if (r.since(target_id::aarch64_lse) ||
+          r.since(target_id::riscv64)) {
+        return by(rewrite_id::integer_max);
+      }
     }
     return fallback(r);
   }
