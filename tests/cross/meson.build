@@ -1,9 +1,6 @@
 # Other hosts than this machine's, each built by a cross compiler. They add to `known` of ../meson.build, or else to
 # `cross_lacking`. Only `i686` exists short of the full depth.
 
-# Between them, these types take every kind of lowering on each host, at each width.
-cross_types = ['u8', 'i16', 'i32', 'u32', 'i64', 'u64', 'f32', 'f64', 'f16', 'pointer', 'argmin', 'c32', 'c64']
-
 # Each has its compiler, the program that runs its output, and further keys of a configuration.
 cross_hosts = {
   # The reference needs arithmetic that rounds as IEEE 754 does, which x87's does not.
@@ -18,6 +15,7 @@ if full
   }
 endif
 
+is_narrowed = get_option('types') != [] or get_option('scenarios') != []
 cross_lacking = {}
 foreach name, tools : cross_hosts
   compiler = find_program(tools[0], required: false)
@@ -26,7 +24,6 @@ foreach name, tools : cross_hosts
     cross_lacking += {name: tools[0] + (tools[1] == 'env' ? '' : ' and ' + tools[1])}
     continue
   endif
-  chosen = full ? {'types': cross_types} : {'types': ['pointer'], 'scenarios': []}
   known += {
     name: {
       'backend': 'host',
@@ -35,11 +32,10 @@ foreach name, tools : cross_hosts
         'link': ['-static'],
         'environment': {'WINEPREFIX': meson.current_build_dir() / 'wine', 'WINEDEBUG': '-all'},
       },
-      'arguments': tools[1].startswith('qemu') ? ['-DSUITE_UNDER_QEMU'] : [],
       'variants': full,
       'sources': 'data_model' in host_only ? {'data_model': host_only['data_model']} : {},
       'emulator': [runner, []],
       'suffix': tools[2].get('suffix', ''),
-    } + (get_option('types') != [] or get_option('scenarios') != [] ? {} : chosen),
+    } + (full or is_narrowed ? {} : {'types': ['pointer'], 'scenarios': []}),
   }
 endforeach
