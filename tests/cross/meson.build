@@ -32,6 +32,7 @@ foreach name, tools : cross_hosts
         'link': ['-static'],
         'environment': {'WINEPREFIX': meson.current_build_dir() / 'wine', 'WINEDEBUG': '-all'},
       },
+      'arguments': tools[1].startswith('qemu') ? ['-DSUITE_KEEP_THREADS'] : [],
       'variants': full,
       'sources': 'data_model' in host_only ? {'data_model': host_only['data_model']} : {},
       'emulator': [runner, []],

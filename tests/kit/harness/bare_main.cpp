@@ -25,6 +25,8 @@ void suite::skip(const std::string& reason) {
 }
 
 int main() {
+  // What was reported must survive a crash or the time limit.
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
   suite::set_brief(true);
   unsigned long passed = 0, failed = 0, skipped = 0;
   for (const suite::Case& test : suite::all_cases()) {

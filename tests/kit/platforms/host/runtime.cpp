@@ -1,5 +1,9 @@
 #include <atomic>
+#include <condition_variable>
 #include <cstring>
+#include <deque>
+#include <functional>
+#include <mutex>
 #include <new>
 #include <thread>
 #include <vector>
@@ -15,6 +19,49 @@ constexpr int longest_spin = 2000;
 std::atomic<unsigned> arrivals;
 thread_local unsigned team_size = 1;
 thread_local unsigned meetings = 0;
+
+#ifdef SUITE_KEEP_THREADS
+/// Stands in for `std::thread` under qemu 7, which leaks memory for each new thread and gets ever slower.
+class Worker {
+ public:
+  Worker(const std::function<void(unsigned)>& start, unsigned thread) {
+    // Its threads never end, so it must outlive `main`.
+    static auto& desks = *new std::deque<Desk>;
+    while (desks.size() < thread) std::thread(&Desk::serve, &desks.emplace_back()).detach();
+    desk_ = &desks[thread - 1];
+    desk_->hand_over([=] { start(thread); });
+  }
+  void join() { desk_->wait_until_busy_is(false); }
+
+ private:
+  struct Desk {
+    void hand_over(std::function<void()> next) {
+      const std::lock_guard<std::mutex> held(mutex);
+      job = std::move(next);
+      changed.notify_all();
+    }
+    void wait_until_busy_is(bool busy) {
+      std::unique_lock<std::mutex> held(mutex);
+      changed.wait(held, [&] { return bool(job) == busy; });
+    }
+    void serve() {
+      for (;;) {
+        wait_until_busy_is(true);
+        job();
+        hand_over(nullptr);
+      }
+    }
+
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::function<void()> job;
+  };
+
+  Desk* desk_;
+};
+#else
+using Worker = std::thread;
+#endif
 
 }  // namespace
 
@@ -46,10 +93,10 @@ void run_on_threads(unsigned threads, void (*work)(const void*, unsigned), const
     while (started.load(std::memory_order_relaxed) < threads) std::this_thread::yield();
     work(context, thread);
   };
-  std::vector<std::thread> others;
+  std::vector<Worker> others;
   for (unsigned thread = 1; thread < threads; ++thread) others.emplace_back(start, thread);
   start(0);
-  for (std::thread& other : others) other.join();
+  for (Worker& other : others) other.join();
 }
 
 void keep_pace() {
