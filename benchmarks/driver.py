@@ -1,6 +1,6 @@
 """Builds the benchmarks, runs them, and writes results.md, results.json and two plots.
 
-It needs Meson, ninja and nvcc. The pytorch suite needs PyTorch and the plot needs matplotlib; without
+It needs Meson, ninja and nvcc, or for the sycl suite icpx. The pytorch suite needs PyTorch and the plot needs matplotlib; without
 them each is reported as skipped. The exit status is 1 if a suite failed or a result was wrong. A missed
 target is reported, and is not a failure.
 """
@@ -78,6 +78,7 @@ SUITES = (
     Suite("host", needs_gpu=False),
     Suite("host_scatter", needs_gpu=False),
     Suite("host_sync", needs_gpu=False),
+    Suite("sycl", needs_gpu=False, by_default=False),
     Suite("include_time", "script", needs_gpu=False),
     Suite("call_sites", "script", needs_gpu=False),
 )
@@ -87,7 +88,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Suite]]:
     parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
     names = ", ".join(suite.name for suite in SUITES)
     parser.add_argument(
-        "suites", nargs="*", help=f"names or their beginnings, of: {names} (default: all but tuning)"
+        "suites", nargs="*", help=f"names or their beginnings, of: {names} (default: all but tuning and sycl)"
     )
     parser.add_argument("--skip", action="append", default=[], metavar="SUITE", help="leave a suite out")
     parser.add_argument("-k", "--filter", default="", metavar="REGEX", help="run only the cases that match")

@@ -180,6 +180,11 @@ TABLES = {
         Line("Time to wake", "host_sync", "time to wake.*"),
         Line("Processor time of a waiter that is idle for 1 s", "host_sync", "processor time .*"),
     ]),
+    "sycl": Table(on_gpu=False, lines=[
+        Line("Integer updates, one address", "sycl", "[iu].. .*, one address"),
+        Line("The same on 64K addresses", "sycl", "[iu].. .*, 64K random"),
+        Line("f32 and f64 `fetch_add`", "sycl", "f.. .*"),
+    ]),
     "call-sites": Table(unit="bytes", on_gpu=False, lines=[
         *call_sites("in an array"),
         *call_sites("behind pointers"),

@@ -26,6 +26,20 @@ if bench_openmp.found()
   )
 endif
 
+if 'sycl' in toolchains
+  bench_sycl = toolchains['sycl']
+  bench_targets += custom_target(
+    input: ['suites/sycl.cpp', 'harness/measure.cpp'],
+    output: 'bench_sycl',
+    depfile: 'bench_sycl.d',
+    command: bench_sycl['compile'] + [
+      ['-std=c++17', '-O3', '-DNDEBUG', '-Wl,-rpath,' + bench_sycl['rpath'][0]],
+      ['-I' + meson.project_source_root() / 'generated/include', '-I' + meson.current_source_dir()],
+      ['@INPUT1@', '@INPUT0@', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@'],
+    ],
+  )
+endif
+
 if add_languages('cuda', required: get_option('cuda'), native: false)
   # Some baselines exist only from sm_90, so a machine without a GPU builds for that.
   bench_arch = get_option('nvidia_arch') == 'auto' ? 'sm_90' : get_option('nvidia_arch')
