@@ -135,6 +135,33 @@ def test_a_notification_ends_a_sleep(command, tmp_path):
     assert status_of(command, HEAD + NOTIFIED, tmp_path) == 0
 
 
+# The result takes the operand's place, which leads GCC 12 for POWER to give both one register.
+IN_PLACE = """
+#include <atomsmith/atomic.hpp>
+#define IN_PLACE(call) \\
+  __attribute__((noipa)) void call(unsigned long* cell, unsigned long* values, int count) { \\
+    for (int i = 0; i < count; ++i) { \\
+      unsigned long value = values[i]; \\
+      if (value > 1000) value = atomsmith::call(cell, value, atomsmith::order::relaxed); \\
+      values[i] = value; \\
+    } \\
+  }
+IN_PLACE(fetch_add) IN_PLACE(fetch_xor) IN_PLACE(exchange)
+
+bool leaves(unsigned long wanted, void (*call)(unsigned long*, unsigned long*, int)) {
+  unsigned long cell = 3, value = 2001;
+  call(&cell, &value, 1);
+  return cell == wanted && value == 3;
+}
+int main() { return !(leaves(2004, fetch_add) && leaves(2002, fetch_xor) && leaves(2001, exchange)); }
+"""
+
+
+@pytest.mark.parametrize("command", RUNNERS)
+def test_a_result_may_replace_its_operand(command, tmp_path):
+    assert status_of(command, IN_PLACE, tmp_path) == 0
+
+
 @pytest.mark.parametrize("macro", ["ATOMSMITH_HAVE_AARCH64_LSE2", "HAVE_AARCH64_LSE2"])
 @pytest.mark.parametrize(
     ("compiler", "target"), [("aarch64-linux-gnu-g++ -march=armv8.4-a", "aarch64_lse2"), ("g++", "x86_64")]

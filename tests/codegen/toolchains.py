@@ -21,6 +21,7 @@ IN_PREFIX = {
     "clang++-21": "clang21/bin/clang++",
     "clang++-23": "clang23/bin/clang++",
     "qemu-aarch64": "qemu/bin/qemu-execve-aarch64",
+    **{name: f"qemu-user/usr/bin/{name}" for name in ("qemu-arm", "qemu-ppc64le", "qemu-riscv64")},
 }
 
 

@@ -4977,6 +4977,15 @@ RECORDS_DETAIL_CONSTEXPR std::memory_order builtin_order(memory_order order) {
 }
 #endif
 
+/// On POWER, GCC 12 may give a builtin's operand and its result one register, so that the loop's load overwrites the
+/// operand. A use of the operand after the builtin keeps the two apart.
+template <class T>
+RECORDS_DETAIL_FN void keep_until_here([[maybe_unused]] T operand) {
+#if defined(__powerpc__) && defined(__GNUC__) && !defined(__clang__)
+  __asm__ volatile("" : : "r"(operand));
+#endif
+}
+
 /// Lives around an `asm` statement, whose ordering ThreadSanitizer cannot see.
 template <memory_order Order>
 struct announced {
@@ -5321,6 +5330,7 @@ struct leaf<instruction::exchange> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_exchange_n(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -5352,6 +5362,7 @@ struct leaf<instruction::add> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_add(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -5367,6 +5378,7 @@ struct leaf<instruction::or_> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_or(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -5502,6 +5514,7 @@ struct leaf<instruction::narrow_exchange> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_exchange_n(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -5533,6 +5546,7 @@ struct leaf<instruction::narrow_add> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_add(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -5548,6 +5562,7 @@ struct leaf<instruction::narrow_or> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_or(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -9231,13 +9246,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9235 "records/atomic.hpp"
+#line 9250 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9241 "records/atomic.hpp"
+#line 9256 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9251,13 +9266,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9255 "records/atomic.hpp"
+#line 9270 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9261 "records/atomic.hpp"
+#line 9276 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9271,26 +9286,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9275 "records/atomic.hpp"
+#line 9290 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9281 "records/atomic.hpp"
+#line 9296 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9287 "records/atomic.hpp"
+#line 9302 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9294 "records/atomic.hpp"
+#line 9309 "records/atomic.hpp"
   }
 };
 
@@ -9303,19 +9318,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9307 "records/atomic.hpp"
+#line 9322 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9313 "records/atomic.hpp"
+#line 9328 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9319 "records/atomic.hpp"
+#line 9334 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9329,13 +9344,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9333 "records/atomic.hpp"
+#line 9348 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9339 "records/atomic.hpp"
+#line 9354 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9476,7 +9491,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9480 "records/atomic.hpp"
+#line 9495 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9654,14 +9669,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9658 "records/atomic.hpp"
+#line 9673 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9665 "records/atomic.hpp"
+#line 9680 "records/atomic.hpp"
   }
 };
 

@@ -21,7 +21,7 @@ thread_local unsigned team_size = 1;
 thread_local unsigned meetings = 0;
 
 #ifdef SUITE_KEEP_THREADS
-/// Stands in for `std::thread` under qemu 7, which leaks memory for each new thread and gets ever slower.
+/// Stands in for `std::thread` under qemu, where the suite would spend minutes on starting threads.
 class Worker {
  public:
   Worker(const std::function<void(unsigned)>& start, unsigned thread) {

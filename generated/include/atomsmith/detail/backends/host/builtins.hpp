@@ -48,6 +48,15 @@ ATOMSMITH_DETAIL_CONSTEXPR std::memory_order builtin_order(memory_order order) {
 }
 #endif
 
+/// On POWER, GCC 12 may give a builtin's operand and its result one register, so that the loop's load overwrites the
+/// operand. A use of the operand after the builtin keeps the two apart.
+template <class T>
+ATOMSMITH_DETAIL_FN void keep_until_here([[maybe_unused]] T operand) {
+#if defined(__powerpc__) && defined(__GNUC__) && !defined(__clang__)
+  __asm__ volatile("" : : "r"(operand));
+#endif
+}
+
 /// Lives around an `asm` statement, whose ordering ThreadSanitizer cannot see.
 template <memory_order Order>
 struct announced {

@@ -58,6 +58,7 @@ struct leaf<instruction::exchange> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_exchange_n(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -89,6 +90,7 @@ struct leaf<instruction::add> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_add(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -104,6 +106,7 @@ struct leaf<instruction::and_> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_and(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -119,6 +122,7 @@ struct leaf<instruction::or_> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_or(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -134,6 +138,7 @@ struct leaf<instruction::xor_> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_xor(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -269,6 +274,7 @@ struct leaf<instruction::narrow_exchange> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_exchange_n(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -300,6 +306,7 @@ struct leaf<instruction::narrow_add> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_add(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -315,6 +322,7 @@ struct leaf<instruction::narrow_and> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_and(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -330,6 +338,7 @@ struct leaf<instruction::narrow_or> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_or(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -345,6 +354,7 @@ struct leaf<instruction::narrow_xor> {
     auto* const address = reinterpret_cast<typename Call::template accessed<T>*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = __atomic_fetch_xor(address, operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
