@@ -23,6 +23,7 @@ IN_PREFIX = {
     "icpx": "sycl/bin/icpx",
     "llvm-spirv": "sycl/bin/compiler/llvm-spirv",
     "qemu-aarch64": "qemu/bin/qemu-execve-aarch64",
+    **{name: f"qemu-user/usr/bin/{name}" for name in ("qemu-arm", "qemu-ppc64le", "qemu-riscv64")},
 }
 
 
