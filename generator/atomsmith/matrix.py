@@ -15,7 +15,7 @@ MARKS: dict[Lowering, str] = {
 }
 LEGEND = (
     "N native, R rewrite, c compare-and-swap loop, - unavailable without a lock table, blank not defined.\n"
-    "Two marks are for fetch_* and then store_*. L needs a lock: an odd struct's, or libatomic's."
+    "Two marks are for fetch_* and then store_*. L needs a lock, from a lock table or from libatomic."
 )
 
 _Outcome = tuple[Lowering, ...]

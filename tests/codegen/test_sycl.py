@@ -94,10 +94,10 @@ def kernel(probe):
         }}"""
 
 
-def listings(probes, folder):
+def listings(kernels, folder):
     """The virtual instructions of each probe's kernel for the Data Center GPU Max, by the probe's name."""
     source = folder / "probes.cpp"
-    source.write_text("#include <sycl/sycl.hpp>\n" + PRELUDE + "".join(map(kernel, probes)))
+    source.write_text("#include <sycl/sycl.hpp>\n" + PRELUDE + kernels)
     # The version of that compiler in Debian 12 needs the module as SPIR-V can express it, in version 1.3.
     run("icpx", *COMMON, "-fsycl-device-only", "-fsycl-device-obj=spirv", source, "-o", folder / "newer.spv")
     run("llvm-spirv", "-r", folder / "newer.spv", "-o", folder / "probes.bc")
@@ -112,7 +112,7 @@ def listings(probes, folder):
 
 def test_each_row_is_what_the_plan_says_on_an_intel_gpu(tmp_path, count):
     probes = list(probes_of_every_row())
-    found = listings(probes, tmp_path)
+    found = listings("".join(map(kernel, probes)), tmp_path)
     for probe in probes:
         text = found[probe.name]
         memory = "slm" if probe.space == "shared" else "ugm"
@@ -124,3 +124,12 @@ def test_each_row_is_what_the_plan_says_on_an_intel_gpu(tmp_path, count):
         assert ("lsc_fence" in before) == (probe.order in ("release", "seq_cst")), probe.name
         assert ("lsc_fence" in after) == (probe.order in ("acquire", "seq_cst")), probe.name
     count("calls whose instructions for an Intel GPU were read", len(probes))
+
+
+def test_a_complex_product_is_not_fused_on_an_intel_gpu(tmp_path):
+    launch = """
+        void launch_{0}(sycl::queue& queue, c32_cell* p) {{ queue.single_task<struct kernel_probe_{0}>([=] {{ {1}; }}); }}"""
+    ours = launch.format("ours", "atomsmith::store_mul(p, p[1])")
+    control = launch.format("control", "float* f = reinterpret_cast<float*>(p); f[0] = f[1] * f[2] + f[3]")
+    found = listings(ours + control, tmp_path)
+    assert re.search(r"\bmad\b", found["probe_control"]) and not re.search(r"\bmad\b", found["probe_ours"])

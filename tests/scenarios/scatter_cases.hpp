@@ -57,7 +57,7 @@ struct Workload {
       switch (pattern) {
         case Keys::uniform: all[i] = Index(any); break;
         case Keys::skewed: all[i] = Index((any >> random.below(24)) * 7919 % size); break;
-        case Keys::sorted: all[i] = Index(i * size / count); break;
+        case Keys::sorted: all[i] = Index(std::uint64_t{i} * size / count); break;
         case Keys::runs: all[i] = i % 5 == 0 ? Index(any) : all[i - 1]; break;
         case Keys::cycle: all[i] = Index(i % 12 * 101 % size); break;
       }

@@ -159,7 +159,7 @@ class block_combiner {
     take(key, row);
   }
 
-  /// Sends everything to `out` and empties the table. Every thread of the block must take part.
+  /// Applies all pending updates to the output array and empties the table. Every thread of the block must take part.
   ATOMSMITH_DETAIL_FN void flush() {
     release_held();
     holding_ = false;

@@ -111,7 +111,7 @@ class Example(Entry):
 
 
 class Operation(Documented):
-    """A read-modify-write operation, which gives `fetch_NAME`, `NAME_fetch` and `store_NAME`."""
+    """A read-modify-write operation, for `fetch_NAME`, `NAME_fetch`, `store_NAME` and `reduce_NAME`."""
 
     types: f.Names | None = _key("The types and groups that it exists for.", None)
     result: f.ByType[f.Expression] = _key("The new value, as C++ in `old`, `operand`, `T` and `U`.", {})
@@ -184,7 +184,7 @@ class Instruction(Entry):
     where: f.OneOrMore[Where] = _key("It applies under any one of these; by default, always.", [])
     code: f.Expression | None = _key("C++ in `address`, `operand`, `order` and `scope`.", None)
     operand_type: f.Expression | None = _key("The C++ type that `code` takes, if not the cell's own.", None)
-    emits: f.Mnemonic | None = _key("The end of the machine instruction's name, like `add_f32`.", None)
+    emits: f.Mnemonic | None = _key("A part of the machine instruction's name, like `add_f32`.", None)
     fenced: f.Flag = _key("`code` is relaxed, so fences around it supply the order.", False)
     optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 

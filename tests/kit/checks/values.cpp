@@ -125,6 +125,17 @@ class Expectations {
     return canonical(type_, got) == canonical(type_, flushing);
   }
 
+  bool is_returned(Bits got, Bits old) const {
+#ifdef __i386__
+    // A call that is not inlined returns a float in an x87 register, which makes a signalling NaN quiet.
+    if (type_.element == Element::floating && type_.lanes == 1 && type_.bytes >= 4 &&
+        std::isnan(decode(type_, old))) {
+      return got == old || got == (old | Bits(1) << (type_.fraction_bits - 1));
+    }
+#endif
+    return got == old;
+  }
+
   const char* fault_in(const Trial& trial, std::size_t i) const {
     const Step& step = trial.step;
     const Form form = table_.calls[step.call].form;
@@ -135,7 +146,7 @@ class Expectations {
     if (!accepts(trial, trial.result, wanted)) return "wrong value stored";
     if (is_reduction(form) || form == Form::store) return nullptr;
     const bool returned_well =
-        form == Form::op_fetch ? accepts(trial, step.returned, wanted) : step.returned == trial.old;
+        form == Form::op_fetch ? accepts(trial, step.returned, wanted) : is_returned(step.returned, trial.old);
     return returned_well ? nullptr : "wrong value returned";
   }
 

@@ -8410,23 +8410,28 @@ struct launch {
 }  // namespace records::detail::sycl
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_SYCL_LAUNCH_HPP
 
+// The translator to SPIR-V turns a call of such a name into the instruction.
+[[gnu::const]] SYCL_EXTERNAL float __spirv_FAdd(float, float) noexcept;
+[[gnu::const]] SYCL_EXTERNAL float __spirv_FMul(float, float) noexcept;
+[[gnu::const]] SYCL_EXTERNAL double __spirv_FAdd(double, double) noexcept;
+[[gnu::const]] SYCL_EXTERNAL double __spirv_FMul(double, double) noexcept;
+
 namespace records::detail::sycl {
 
 RECORDS_DETAIL_ERROR(records_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table);
 
-/// Pragmas keep these exact. With volatile variables, Intel's runtime for CPUs would take ten times as long over a kernel.
+/// icpx has fast math on by default, but cannot rewrite these calls. Volatile variables would hide the values too, but Intel's
+/// runtime for CPUs then takes ten times as long to compile a kernel.
 struct arithmetic : portable_arithmetic<> {
   template <class Float>
   static RECORDS_DETAIL_FN Float sum(Float a, Float b) {
-#pragma float_control(precise, on)
-#pragma clang fp contract(off)
-    return a + b;
+#pragma clang fp reassociate(off) contract(off)
+    return __spirv_FAdd(a, b);
   }
   template <class Float>
   static RECORDS_DETAIL_FN Float product(Float a, Float b) {
-#pragma float_control(precise, on)
-#pragma clang fp contract(off)
-    return a * b;
+#pragma clang fp reassociate(off) contract(off)
+    return __spirv_FMul(a, b);
   }
 };
 
@@ -9404,13 +9409,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9408 "records/atomic.hpp"
+#line 9413 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9414 "records/atomic.hpp"
+#line 9419 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9424,13 +9429,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9428 "records/atomic.hpp"
+#line 9433 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9434 "records/atomic.hpp"
+#line 9439 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9444,26 +9449,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9448 "records/atomic.hpp"
+#line 9453 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9454 "records/atomic.hpp"
+#line 9459 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9460 "records/atomic.hpp"
+#line 9465 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9467 "records/atomic.hpp"
+#line 9472 "records/atomic.hpp"
   }
 };
 
@@ -9476,19 +9481,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9480 "records/atomic.hpp"
+#line 9485 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9486 "records/atomic.hpp"
+#line 9491 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9492 "records/atomic.hpp"
+#line 9497 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9502,13 +9507,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9506 "records/atomic.hpp"
+#line 9511 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9512 "records/atomic.hpp"
+#line 9517 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9649,7 +9654,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9653 "records/atomic.hpp"
+#line 9658 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9827,14 +9832,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9831 "records/atomic.hpp"
+#line 9836 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9838 "records/atomic.hpp"
+#line 9843 "records/atomic.hpp"
   }
 };
 
@@ -14687,7 +14692,7 @@ class block_combiner {
     take(key, row);
   }
 
-  /// Sends everything to `out` and empties the table. Every thread of the block must take part.
+  /// Applies all pending updates to the output array and empties the table. Every thread of the block must take part.
   RECORDS_DETAIL_FN void flush() {
     release_held();
     holding_ = false;

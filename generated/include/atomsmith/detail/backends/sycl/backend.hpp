@@ -10,23 +10,28 @@
 #include "lanes.hpp"
 #include "launch.hpp"
 
+// The translator to SPIR-V turns a call of such a name into the instruction.
+[[gnu::const]] SYCL_EXTERNAL float __spirv_FAdd(float, float) noexcept;
+[[gnu::const]] SYCL_EXTERNAL float __spirv_FMul(float, float) noexcept;
+[[gnu::const]] SYCL_EXTERNAL double __spirv_FAdd(double, double) noexcept;
+[[gnu::const]] SYCL_EXTERNAL double __spirv_FMul(double, double) noexcept;
+
 namespace atomsmith::detail::sycl {
 
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table);
 
-/// Pragmas keep these exact. With volatile variables, Intel's runtime for CPUs would take ten times as long over a kernel.
+/// icpx has fast math on by default, but cannot rewrite these calls. Volatile variables would hide the values too, but Intel's
+/// runtime for CPUs then takes ten times as long to compile a kernel.
 struct arithmetic : portable_arithmetic<> {
   template <class Float>
   static ATOMSMITH_DETAIL_FN Float sum(Float a, Float b) {
-#pragma float_control(precise, on)
-#pragma clang fp contract(off)
-    return a + b;
+#pragma clang fp reassociate(off) contract(off)
+    return __spirv_FAdd(a, b);
   }
   template <class Float>
   static ATOMSMITH_DETAIL_FN Float product(Float a, Float b) {
-#pragma float_control(precise, on)
-#pragma clang fp contract(off)
-    return a * b;
+#pragma clang fp reassociate(off) contract(off)
+    return __spirv_FMul(a, b);
   }
 };
 
