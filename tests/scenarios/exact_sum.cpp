@@ -108,7 +108,7 @@ void rounding_and_limits() {
       {{-1 - unit, -unit / 2, tiny}, -1 - unit},
       {{1, -tiny}, 1},
       {{tiny, tiny, tiny}, 3 * tiny},
-      {{Limits::min(), -tiny}, Limits::min() - tiny},
+      {{Limits::min(), -tiny}, std::nextafter(Limits::min(), T(0))},
       {{huge, huge, -huge}, huge},
       {{huge, -tiny, -huge}, -tiny},
       {{huge, half_top_unit}, infinity},

@@ -214,7 +214,7 @@ void handles_the_edges() {
                         {-zero, {1, -1}, zero},
                         {tiny, {}, tiny},
                         {tiny, {tiny, tiny}, 3 * tiny},
-                        {Limits::min(), {-tiny}, Limits::min() - tiny},
+                        {Limits::min(), {-tiny}, std::nextafter(Limits::min(), T(0))},
                         {1, {half_place}, 1},
                         {1, {half_place, half_place / 8}, 1 + Limits::epsilon()},
                         {-1, {-3 * half_place}, -1 - 2 * Limits::epsilon()},

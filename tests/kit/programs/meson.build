@@ -57,6 +57,15 @@ catch2_libraries = catch2_dep.get_variable(pkgconfig: 'libdir', default_value: '
 catch2_link = catch2_libraries == '' ? [] : ['-L' + catch2_libraries]
 threads_dep = dependency('threads')
 
+# A compiler with several passes may list only the headers of the host's pass as dependencies.
+backend_headers = []
+manifest = generated_root / '.atomsmith-manifest'
+foreach line : fs.exists(manifest) ? fs.read(manifest).split() : []
+  if line.contains('/detail/backends/')
+    backend_headers += files(generated_root / line)
+  endif
+endforeach
+
 programs = {}
 cross_checks = {}
 foreach name, configuration : configurations
@@ -103,6 +112,7 @@ foreach name, configuration : configurations
       input: parts[0],
       output: f'@name@-@unit@.o',
       depfile: f'@name@-@unit@.d',
+      depend_files: backend == 'host' ? [] : backend_headers,
       command: command + parts.get(1, []) + dependency_file,
     )
   endforeach

@@ -8,7 +8,7 @@
 #define SUITE_NO_FUNCTION_POINTERS
 #define SUITE_DEVICE
 #define SUITE_HOST_DEVICE
-#define SUITE_SHARED(name, ...) auto& name = ::suite::shared_variable<__VA_ARGS__>()
+#define SUITE_SHARED(name, ...) auto& name = ::suite::shared_variable<__VA_ARGS__, __LINE__>()
 
 namespace suite {
 
@@ -16,8 +16,8 @@ inline sycl::group<3> own_group() { return sycl::ext::oneapi::this_work_item::ge
 
 inline void sync_block() { sycl::group_barrier(own_group()); }
 
-/// Each call site gets memory of its own, provided that this is inlined there.
-template <class T>
+/// DPC++ allocates once for each instantiation, so `Line` tells a kernel's variables of one type apart.
+template <class T, int Line = 0>
 [[gnu::always_inline]] inline T& shared_variable() {
   struct Room {
     alignas(T) unsigned char bytes[sizeof(T)];
