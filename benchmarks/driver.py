@@ -38,6 +38,7 @@ class Suite:
     by_default: bool = True
     prints_met: bool = True
     """False for a suite of hundreds of cases, whose met targets go only to the files."""
+    timeout: float = 60
 
     def built_file(self) -> str | None:
         """Relative to the build folder, which is also how ninja names it."""
@@ -79,8 +80,8 @@ SUITES = (
     Suite("host_scatter", needs_gpu=False),
     Suite("host_sync", needs_gpu=False),
     Suite("sycl", needs_gpu=False, by_default=False),
-    Suite("include_time", "script", needs_gpu=False),
-    Suite("call_sites", "script", needs_gpu=False),
+    Suite("include_time", "script", needs_gpu=False, timeout=900),
+    Suite("call_sites", "script", needs_gpu=False, timeout=900),
 )
 
 
@@ -95,7 +96,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Suite]]:
     parser.add_argument("--build", type=Path, default=ROOT / "build-benchmarks", help="the build folder")
     parser.add_argument("-o", "--output", type=Path, help="the folder for results (default: BUILD/results)")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count(), help="compilers to run at once")
-    parser.add_argument("--timeout", type=float, default=60, help="seconds after which a suite is stopped")
+    parser.add_argument("--timeout", type=float, help="seconds after which a suite is stopped (most: 60)")
     steps = parser.add_mutually_exclusive_group()
     steps.add_argument("--build-only", action="store_true", help="run nothing")
     steps.add_argument("--no-build", action="store_true", help="run what was built before, or elsewhere")
@@ -189,7 +190,8 @@ def attempt(suite: Suite, arguments: argparse.Namespace, has_gpu: bool) -> repor
         return report.Outcome(suite.name, skipped=f"{suite.needs_package} is not installed")
     if (built := suite.built_file()) and not (arguments.build / built).exists():
         return report.Outcome(suite.name, failure=f"{built} has not been built")
-    return run_suite(suite, suite.command(arguments.build.resolve(), arguments.filter), arguments.timeout)
+    command = suite.command(arguments.build.resolve(), arguments.filter)
+    return run_suite(suite, command, arguments.timeout or suite.timeout)
 
 
 def draw_plot(output: Path) -> bool:
