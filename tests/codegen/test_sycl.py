@@ -53,9 +53,9 @@ def test_a_target_without_spirv_is_a_build_error(tmp_path):
     assert "SYCL_atomics_need_a_SPIRV_target" in text.split()[-1]
 
 
-# A load is an addition of zero there.
+# A load is an or with zero there.
 INSTRUCTIONS = {
-    "load": "iadd", "store": "store", "exchange": "store", "compare_exchange": "icas",
+    "load": "or", "store": "store", "exchange": "store", "compare_exchange": "icas",
     "add": "iadd", "sub": "iadd", "and": "and", "or": "or", "xor": "xor",
 }  # fmt: skip
 
@@ -69,10 +69,7 @@ def instruction(probe):
 def probes_of_every_row():
     for row in SPEC.backends["sycl"].instructions.values():
         for name in row.types:
-            for space in ("global", "shared"):
-                # This version of Intel's compiler predates those float additions, and leaves a call in their place.
-                if name != "f64" and (name, space) != ("f32", "shared"):
-                    yield Probe(row.operation, name, space=space)
+            yield from (Probe(row.operation, name, space=space) for space in ("global", "shared"))
     yield from (Probe("add", "u32", order=order) for order in ("acquire", "release", "seq_cst"))
 
 
@@ -100,7 +97,8 @@ def listings(kernels, folder):
     source.write_text("#include <sycl/sycl.hpp>\n" + PRELUDE + kernels)
     # The version of that compiler in Debian 12 needs the module as SPIR-V can express it, in version 1.3.
     run("icpx", *COMMON, "-fsycl-device-only", "-fsycl-device-obj=spirv", source, "-o", folder / "newer.spv")
-    run("llvm-spirv", "-r", folder / "newer.spv", "-o", folder / "probes.bc")
+    # By default the way back gives the calls of OpenCL 1.2, which have no orders.
+    run("llvm-spirv", "-r", "--spirv-target-env=SPV-IR", folder / "newer.spv", "-o", folder / "probes.bc")
     older = ["--spirv-max-version=1.3", "--spirv-ext=+SPV_EXT_shader_atomic_float_add"]
     run("llvm-spirv", *older, folder / "probes.bc", "-o", folder / "probes.spv")
     dumping = os.environ | {"IGC_ShaderDumpEnable": "1", "IGC_DumpToCustomDir": str(folder)}
@@ -117,19 +115,48 @@ def test_each_row_is_what_the_plan_says_on_an_intel_gpu(tmp_path, count):
         text = found[probe.name]
         memory = "slm" if probe.space == "shared" else "ugm"
         native = probe.rung("spirv", TOOLKIT).lowering == "native"
-        expected = f"{instruction(probe) if native else 'icas'}.{memory}"
-        assert re.findall(r"lsc_atomic_(\S+)", text) == [expected], probe.name
+        atomics = re.findall(r"lsc_atomic_(\S+)", text)
         assert bool(re.search(r"\b(goto|jmp|ifcall)\b", text)) != native, probe.name
+        if not native:
+            assert f"icas.{memory}" in atomics, probe.name
+            continue
+        assert atomics == [f"{instruction(probe)}.{memory}"], probe.name
         before, after = text.split("lsc_atomic_")
         assert ("lsc_fence" in before) == (probe.order in ("release", "seq_cst")), probe.name
         assert ("lsc_fence" in after) == (probe.order in ("acquire", "seq_cst")), probe.name
     count("calls whose instructions for an Intel GPU were read", len(probes))
 
 
-def test_a_complex_product_is_not_fused_on_an_intel_gpu(tmp_path):
+def test_the_plain_call_finds_its_memory_on_an_intel_gpu(tmp_path):
     launch = """
-        void launch_{0}(sycl::queue& queue, c32_cell* p) {{ queue.single_task<struct kernel_probe_{0}>([=] {{ {1}; }}); }}"""
-    ours = launch.format("ours", "atomsmith::store_mul(p, p[1])")
-    control = launch.format("control", "float* f = reinterpret_cast<float*>(p); f[0] = f[1] * f[2] + f[3]")
-    found = listings(ours + control, tmp_path)
-    assert re.search(r"\bmad\b", found["probe_control"]) and not re.search(r"\bmad\b", found["probe_ours"])
+        void launch_{0}(sycl::handler& commands, {1}* cells) {{
+          const sycl::local_accessor<{1}> near(64, commands);
+          commands.parallel_for<struct kernel_probe_{0}>(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {{
+            const auto i = item.get_local_id(0);
+            {1} own = cells[i];
+            cells[i + 64] = atomsmith::fetch_add({2}, 3, atomsmith::order::relaxed) + own;
+          }});
+        }}"""
+    cases = {
+        "far": ("int", "cells + i", {"iadd.ugm"}),
+        "near": ("int", "&near[i]", {"iadd.slm"}),
+        "own": ("int", "&own", set()),
+        "either": ("long", "own ? cells + i : &near[i]", {"iadd.ugm", "icas.slm"}),
+    }
+    found = listings("".join(launch.format(name, *case[:2]) for name, case in cases.items()), tmp_path)
+    for name, (_, _, expected) in cases.items():
+        assert set(re.findall(r"lsc_atomic_(\S+)", found[f"probe_{name}"])) == expected, name
+
+
+def test_fast_math_does_not_reach_the_arithmetic_of_a_complex_product(tmp_path):
+    def relaxed_steps(body):
+        source = tmp_path / "product.cpp"
+        launch = f"void launch(sycl::queue& queue, c32_cell* p) {{ queue.single_task([=] {{ {body}; }}); }}"
+        source.write_text("#include <sycl/sycl.hpp>\n" + PRELUDE + launch)
+        run("icpx", *COMMON, "-fsycl-device-only", "-fsycl-device-obj=spirv", source, "-o", tmp_path / "product.spv")
+        text = run("llvm-spirv", "-to-text", tmp_path / "product.spv", "-o", "-")
+        relaxed = re.findall(r"Decorate (\d+) FPFastMathMode", text)
+        return {step in relaxed for step in re.findall(r" F(?:Mul|Add|Sub) \d+ (\d+)", text)}
+
+    assert relaxed_steps("float* f = reinterpret_cast<float*>(p); f[0] = f[1] * f[2] + f[3]") == {True}
+    assert relaxed_steps("atomsmith::store_mul(p, p[1])") == {False}

@@ -15,6 +15,7 @@
 [[gnu::const]] SYCL_EXTERNAL float __spirv_FMul(float, float) noexcept;
 [[gnu::const]] SYCL_EXTERNAL double __spirv_FAdd(double, double) noexcept;
 [[gnu::const]] SYCL_EXTERNAL double __spirv_FMul(double, double) noexcept;
+[[gnu::const]] SYCL_EXTERNAL unsigned __spirv_GenericPtrMemSemantics(const void*) noexcept;
 
 namespace atomsmith::detail::sycl {
 
@@ -42,8 +43,7 @@ struct backend : optional_parts {
 
   static constexpr unsigned longest_sleep = 16'000;
 
-  // On a CPU every address lies in all three spaces, and so counts as global.
-  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return lies_in<space::global_space>(address); }
+  static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return has_one_memory() || lies_in<space::global_space>(address); }
   static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return !is_global(address) && lies_in<space::local_space>(address); }
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return !is_global(address) && lies_in<space::private_space>(address); }
 
@@ -81,6 +81,13 @@ struct backend : optional_parts {
 
  private:
   using space = ::sycl::access::address_space;
+
+  /// Intel's runtime for CPUs says that even a local address is global. It folds this test, but keeps those of `lies_in`,
+  /// which would slow each update down by half.
+  static ATOMSMITH_DETAIL_FN bool has_one_memory() {
+    const auto* const local = reinterpret_cast<__attribute__((opencl_local)) const char*>(size_t{64});
+    return (__spirv_GenericPtrMemSemantics(local) & __spv::MemorySemanticsMask::WorkgroupMemory) == 0;
+  }
 
   template <space Space>
   static ATOMSMITH_DETAIL_FN bool lies_in(const void* address) {
