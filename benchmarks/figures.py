@@ -176,6 +176,10 @@ TABLES = {
         Line("The same, with an arrival for each thread", "sync", f"{GRID}, .* arrives", "grid.sync()"),
         Line("200 phases of a barrier in shared memory", "sync", "a block barrier .*", "libcu++ barrier"),
     ]),
+    "lock-tables": Table(with_targets=False, lines=[
+        Line(f"{slots:,} slots", "sync", f"1M updates of 262144 boxes, a lock table of {slots}")
+        for slots in (256, 4096, 8192, 1 << 16, 1 << 20)
+    ]),
     "host-waits": Table(on_gpu=False, lines=[
         Line("Time to wake", "host_sync", "time to wake.*"),
         Line("Processor time of a waiter that is idle for 1 s", "host_sync", "processor time .*"),

@@ -1,12 +1,13 @@
 """Measures `atomsmith generate` from start-up to exit: the bundled spec, ten times its operations, and
 specs that are past a limit. Exits with 1 if a target is missed.
 
-    .venv/bin/python benchmarks/generator.py [--runs N] [--json FILE]
+    .venv/bin/python benchmarks/generator.py [--runs N] [--json FILE] [-o FOLDER]
 """
 
 import argparse
 import json
 import os
+import platform
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from atomsmith.loader.document import MAX_BYTES, MAX_VALUES
 from atomsmith.loader.files import read_chain
 from atomsmith.loader.tree import Problems
 from atomsmith.resources import BUNDLED_SPEC
+from driver import describe_machine
+from report import table
 
 HEAD = "version: 1\nextends: default\n"
 ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
@@ -59,7 +62,7 @@ def tenfold_spec() -> str:
             for name, row in rows.items():
                 if row["operation"] in operations:
                     table[f"{name}_{copy}"] = row | {"operation": f"{row['operation']}_{copy}"}
-    return json.dumps(spec, indent=1).replace("NaN,", '".nan",').replace("NaN\n", '".nan"\n')
+    return json.dumps(spec, indent=0).replace("NaN,", '".nan",').replace("NaN\n", '".nan"\n')
 
 
 def run_once(spec: Path, expected_status: int, expected_words: str, cached: bool) -> Cost:
@@ -97,6 +100,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=5, help="times are the median of this many runs")
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
+    parser.add_argument("-o", "--output", type=Path, help="a folder for generator.md, which publish.py takes")
     options = parser.parse_args()
 
     bundled = measure(BUNDLED_SPEC.read_text(encoding="utf-8"), options.runs, 0, "written")
@@ -115,13 +119,23 @@ def main() -> int:
     for name, body in PAST_A_LIMIT.items():
         cost = measure(HEAD + body, options.runs, 2, "limit")
         rows.append(
-            (f"refusing {name}", cost, "under 2 s, 200 MB", cost.seconds < 2 and cost.megabytes < 200)
+            (f"refusing a spec past the limit: {name}", cost, "under 2 s, 200 MB", cost.seconds < 2 and cost.megabytes < 200)
         )
 
-    print("| Case | Seconds | CPU seconds | Peak MB | Target | |\n|---|---|---|---|---|---|")
-    for name, cost, target, met in rows:
-        figures = f"{cost.seconds:.2f} | {cost.cpu_seconds:.2f} | {cost.megabytes:.0f}"
-        print(f"| {name} | {figures} | {target} | {'met' if met else 'MISSED'} |")
+    body = [
+        (
+            name.capitalize(),
+            f"{cost.seconds:.2f}",
+            f"{cost.megabytes:.0f}",
+            target if met else f"{target}, **missed**",
+        )
+        for name, cost, target, met in rows
+    ]
+    text = table(("Case", "Seconds", "Peak MB", "Target"), [*body])
+    text += f"\n\n*Measured on: {describe_machine()['CPU']}; Python {platform.python_version()}.*"
+    print(text)
+    if options.output:
+        (options.output / "generator.md").write_text(text, encoding="utf-8")
     if options.json:
         options.json.write_text(
             json.dumps({name: asdict(cost) for name, cost, _, _ in rows}, indent=2) + "\n"

@@ -32,6 +32,7 @@ if 'sycl' in toolchains
     input: ['suites/sycl.cpp', 'harness/measure.cpp'],
     output: 'bench_sycl',
     depfile: 'bench_sycl.d',
+    depend_files: backend_headers,
     command: bench_sycl['compile'] + [
       ['-std=c++17', '-O3', '-DNDEBUG', '-Wl,-rpath,' + bench_sycl['rpath'][0]],
       ['-I' + meson.project_source_root() / 'generated/include', '-I' + meson.current_source_dir()],

@@ -1,7 +1,8 @@
 """Writes the figures of one or more results.json into the manual.
 
 A page marks a table with `<!-- figures: NAME -->` and `<!-- end of figures -->`. figures.py says what is
-in it. A table whose suites are not among the results is left as it is.
+in it. A table whose suites are not among the results is left as it is. A file NAME.md is a finished table,
+as generator.py and python_calls.py write it.
 """
 
 import argparse
@@ -20,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 OTHER_MISSES = "other-misses"
 """The table of every missed target that no other table shows."""
+FINISHED = ("generator", "python")
 
 
 @dataclass(frozen=True)
@@ -115,10 +117,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, nargs="+")
     files = parser.parse_args().results
-    suites = read(files)
+    finished = {file.stem: file.read_text(encoding="utf-8").strip() for file in files if file.suffix == ".md"}
+    if unknown := finished.keys() - FINISHED:
+        parser.error(f"no finished table is named {min(unknown)}; there are {' and '.join(FINISHED)}")
+    suites = read(file for file in files if file.suffix != ".md")
 
     def filled(block: re.Match[str]) -> str:
-        text = text_of(block[2], suites)
+        text = finished.get(block[2]) if block[2] in FINISHED else text_of(block[2], suites)
         print(f"{block[2]}: {'left as it is' if text is None else 'written'}")
         return block[0] if text is None else f"{block[1]}{text}\n{block[3]}"
 

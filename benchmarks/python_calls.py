@@ -1,7 +1,7 @@
 """Measures what `atomsmith.arrays` adds to the C++ call: the first call of a process, with an empty cache and
 with a full one, and each later call. Exits with 1 if a target is missed.
 
-    python benchmarks/python_calls.py [--only numpy torch-cuda] [--json FILE]
+    python benchmarks/python_calls.py [--only numpy torch-cuda] [--json FILE] [-o FOLDER]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import importlib.util
 import json
 import multiprocessing
 import os
+import platform
 import statistics
 import sys
 import tempfile
@@ -25,8 +26,19 @@ import numpy
 
 from atomsmith.arrays import scatter_reduce
 from atomsmith.arrays._kernel import Kernel
+from driver import describe_machine
+from report import table
 
 LIBRARIES = ("numpy", "torch-cpu", "cupy", "torch-cuda")
+HEADER = (
+    "f32 `add`, 16 indices",
+    "First call, s",
+    "With a full cache, s",
+    "A later call, µs",
+    "With `wait=False`, µs",
+    "Added by Python, µs",
+    "Targets",
+)
 ROWS = {"scalars": (), "rows of 128": (128,)}
 SIZE, COUNT = 4, 16
 MOST_SECONDS, MOST_MICROSECONDS = 5, 30
@@ -91,10 +103,10 @@ def main() -> int:
         "--only", nargs="+", choices=LIBRARIES, default=LIBRARIES, help="only these libraries"
     )
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
+    parser.add_argument("-o", "--output", type=Path, help="a folder for python.md, which publish.py takes")
     options = parser.parse_args()
 
-    print("| f32 add | First call, s | Cached, s | Later, µs | With wait=False, µs | Added, µs | Targets |")
-    print("|---|--:|--:|--:|--:|--:|---|")
+    body: list[tuple[str, ...]] = []
     results, all_met = {}, True
     for library in options.only:
         for shape, row in ROWS.items():
@@ -104,17 +116,20 @@ def main() -> int:
                 cold = in_a_new_process(library, row)
                 warm = cold and in_a_new_process(library, row)
             if cold is None or warm is None:
-                print(f"| {case} | | | | | | skipped |")
+                body.append((case, "", "", "", "", "", "skipped"))
                 continue
             met = cold.first_seconds < MOST_SECONDS and warm.added_microseconds < MOST_MICROSECONDS
             all_met &= met
             results[case] = {"empty_cache": asdict(cold), "full_cache": asdict(warm)}
-            print(
-                f"| {case} | {cold.first_seconds:.1f} | {warm.first_seconds:.2f} | {warm.microseconds:.0f} "
-                f"| {warm.unwaited_microseconds:.0f} | {warm.added_microseconds:.0f} "
-                f"| {'met' if met else 'MISSED'} |",
-                flush=True,
-            )
+            seconds = (f"{cold.first_seconds:.1f}", f"{warm.first_seconds:.2f}")
+            later = (warm.microseconds, warm.unwaited_microseconds, warm.added_microseconds)
+            body.append((case, *seconds, *(f"{one:.0f}" for one in later), "met" if met else "**missed**"))
+    found = describe_machine()
+    machine = f"{found['GPU'] or 'no GPU'}; {found['CPU']}; nvcc {found['nvcc']}"
+    text = f"{table(HEADER, body)}\n\n*Measured on: {machine}; Python {platform.python_version()}.*"
+    print(text)
+    if options.output:
+        (options.output / "python.md").write_text(text, encoding="utf-8")
     if options.json:
         options.json.write_text(json.dumps(results, indent=2) + "\n")
     return 0 if all_met else 1

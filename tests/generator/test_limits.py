@@ -1,5 +1,8 @@
 """Past a limit the spec is refused. benchmarks/generator.py measures how soon."""
 
+import runpy
+from pathlib import Path
+
 from atomsmith.loader import document, files, load_spec, tree
 
 
@@ -17,7 +20,7 @@ def test_the_size_limit_covers_the_whole_chain(write_spec, problems_in):
 
 def test_values(problems):
     (message,) = problems("a:\n" + "- 0\n" * document.MAX_VALUES)
-    assert "limit of 30,000 values" in message
+    assert "limit of 35,000 values" in message
 
 
 def test_nesting(problems):
@@ -57,3 +60,11 @@ def test_entries(problems):
 def test_a_flood_of_mistakes_is_cut_short(problems):
     report = problems("".join(f"key{n}: 0\n" for n in range(2000)))
     assert report[tree.MAX_PROBLEMS :] == ["stopped after 100 problems"]
+
+
+def test_ten_times_the_bundled_operations_are_within_the_limits(tmp_path, monkeypatch):
+    benchmarks = Path(__file__).parents[2] / "benchmarks"
+    monkeypatch.syspath_prepend(benchmarks)
+    file = tmp_path / "spec.yaml"
+    file.write_text(runpy.run_path(benchmarks / "generator.py")["tenfold_spec"](), encoding="utf-8")
+    assert "add_10" in load_spec(file).operations

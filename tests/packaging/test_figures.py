@@ -18,7 +18,8 @@ def publish(monkeypatch):
 def test_each_table_stands_once_with_all_its_lines(publish):
     text = "".join(page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
     blocks = list(publish.BLOCK.finditer(text))
-    assert sorted(block[2] for block in blocks) == sorted([*publish.TABLES, publish.OTHER_MISSES])
+    names = [*publish.TABLES, *publish.FINISHED, publish.OTHER_MISSES]
+    assert sorted(block[2] for block in blocks) == sorted(names)
     for block in blocks:
         if block[2] in publish.TABLES:
             labels = re.findall(r"^\| (.*?) \|", block[0].replace("\\<", "<"), re.MULTILINE)[2:]

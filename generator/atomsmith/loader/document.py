@@ -13,7 +13,7 @@ from atomsmith.loader.tree import Location, Node, Problems, SpecFile
 # Each limit is for a spec together with the files that it extends and includes.
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 32
-MAX_VALUES = 30_000
+MAX_VALUES = 35_000
 MAX_EXPANDED_VALUES = 100_000
 MAX_EXPANDED_CHARACTERS = 2_000_000
 

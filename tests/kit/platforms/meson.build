@@ -28,6 +28,16 @@ fs = import('fs')
 
 warnings = ['-Wall', '-Wextra'] + (get_option('werror') ? ['-Werror'] : [])
 platforms_root = meson.current_source_dir()
+generated_root = fs.parent(fs.parent(cells_folder))
+
+# A compiler with several passes may list only the headers of the host's pass as dependencies.
+backend_headers = []
+manifest = generated_root / '.atomsmith-manifest'
+foreach line : fs.exists(manifest) ? fs.read(manifest).split() : []
+  if line.contains('/detail/backends/')
+    backend_headers += files(generated_root / line)
+  endif
+endforeach
 
 # Each is by back end: its toolchain, what it lacks for one, and the architecture of this machine's GPU.
 toolchains = {}

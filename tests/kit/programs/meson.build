@@ -17,7 +17,6 @@
 #   wrapper     a command to run the program under
 #   program_of  an earlier entry, whose program it runs in place of building one
 kit_root = fs.parent(meson.current_source_dir())
-generated_root = fs.parent(fs.parent(cells_folder))
 include_arguments = ['-I' + kit_root, '-I' + generated_root / 'tests', '-I' + generated_root / 'include']
 
 check_sources = files(
@@ -56,15 +55,6 @@ endforeach
 catch2_libraries = catch2_dep.get_variable(pkgconfig: 'libdir', default_value: '')
 catch2_link = catch2_libraries == '' ? [] : ['-L' + catch2_libraries]
 threads_dep = dependency('threads')
-
-# A compiler with several passes may list only the headers of the host's pass as dependencies.
-backend_headers = []
-manifest = generated_root / '.atomsmith-manifest'
-foreach line : fs.exists(manifest) ? fs.read(manifest).split() : []
-  if line.contains('/detail/backends/')
-    backend_headers += files(generated_root / line)
-  endif
-endforeach
 
 programs = {}
 cross_checks = {}
