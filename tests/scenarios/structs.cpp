@@ -30,12 +30,11 @@ struct Boxes {
     const auto x = float(number(step, 0)), y = float(number(step, 1)), z = float(number(step, 2));
     return {{x, y, z}, {x + 1, y + 2, z + 3}};
   }
-  static T expected(T old, T operand) {
-    for (int axis = 0; axis < 3; ++axis) {
-      old.low[axis] = std::min(old.low[axis], operand.low[axis]);
-      old.high[axis] = std::max(old.high[axis], operand.high[axis]);
-    }
-    return old;
+  /// Written out, since icpx's host compiler drops `high` from a loop over the axes.
+  static T expected(T a, T b) {
+    using std::max, std::min;
+    return {{min(a.low[0], b.low[0]), min(a.low[1], b.low[1]), min(a.low[2], b.low[2])},
+            {max(a.high[0], b.high[0]), max(a.high[1], b.high[1]), max(a.high[2], b.high[2])}};
   }
   static bool same(const T& a, const T& b) {
     return std::equal(a.low, a.low + 3, b.low) && std::equal(a.high, a.high + 3, b.high);
