@@ -31,7 +31,7 @@ struct element_place : direct_place<T> {
       constexpr bool gains_in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
       if constexpr (gains_in_global || gains_in_shared) {
         // Whole pairs start at element 0 or 1. Before that the difference wraps to a large one.
-        const size_t first = detail::address_value(base::object - index) / sizeof(T) % 2;
+        const size_t first = detail::address_value(backend::opaque(base::object - index)) / sizeof(T) % 2;
         const bool inside = index - first < (size - first) / 2 * 2;
         if (ATOMSMITH_DETAIL_LIKELY(inside)) {
           if constexpr (promised) return update_pair<Op, Type, pair, packed>(operand);
@@ -135,7 +135,7 @@ struct reducing_run {
 
   template <int Lanes, class T>
   static ATOMSMITH_DETAIL_FN bool is_aligned(element_place<T> at) {
-    return detail::address_value(at.object) % (sizeof(T) * Lanes) == 0;
+    return detail::address_value(backend::opaque(at.object)) % (sizeof(T) * Lanes) == 0;
   }
 
   template <class T>

@@ -3135,6 +3135,10 @@ struct optional_parts {
   static constexpr bool counts_cycles = false;
   static constexpr bits32 cycle_mask = ~0U;
 
+  /// The same address, for code that computes with its number. A back end can hide its origin here from a compiler that errs.
+  template <class T>
+  static RECORDS_DETAIL_FN T* opaque(T* address) { return address; }
+
   /// The same mask, for collectives that come after a loop or a sleep.
   template <class Mask>
   static RECORDS_DETAIL_FN Mask lasting(Mask lanes) { return lanes; }
@@ -9416,13 +9420,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9420 "records/atomic.hpp"
+#line 9424 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9426 "records/atomic.hpp"
+#line 9430 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9436,13 +9440,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9440 "records/atomic.hpp"
+#line 9444 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9446 "records/atomic.hpp"
+#line 9450 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9456,26 +9460,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9460 "records/atomic.hpp"
+#line 9464 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9466 "records/atomic.hpp"
+#line 9470 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9472 "records/atomic.hpp"
+#line 9476 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9479 "records/atomic.hpp"
+#line 9483 "records/atomic.hpp"
   }
 };
 
@@ -9488,19 +9492,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9492 "records/atomic.hpp"
+#line 9496 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9498 "records/atomic.hpp"
+#line 9502 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9504 "records/atomic.hpp"
+#line 9508 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9514,13 +9518,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9518 "records/atomic.hpp"
+#line 9522 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9524 "records/atomic.hpp"
+#line 9528 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9661,7 +9665,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9665 "records/atomic.hpp"
+#line 9669 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9839,14 +9843,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9843 "records/atomic.hpp"
+#line 9847 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9850 "records/atomic.hpp"
+#line 9854 "records/atomic.hpp"
   }
 };
 
@@ -10263,6 +10267,7 @@ RECORDS_DETAIL_FN Bits retry(Bits* cell, Change wanted) {
   using word = word_t<Backend, Bits>;
   using on_word = typename word_call<Call, Bits, word>::template with_policies<0>;
   using reading = reading_for<Change, on_word>;
+  cell = Backend::opaque(cell);
   const word_change<Change, Bits, word> mine(cell, wanted);
   word* const address = mine.word(cell);
   word seen = load_bits<Backend, reading>(address);
@@ -10524,6 +10529,7 @@ template <class Backend, class Op, class Type, class Call, class Bits>
 RECORDS_DETAIL_FN Bits update(Bits* cell, Bits operand) {
   using target = typename Backend::target;
   if (can_skip<Backend, Op, Type, Call>(cell, operand)) return {};
+  if constexpr (Call::contended) cell = Backend::opaque(cell);
   constexpr bool own_loop = route_of<target, Op, Type, Call>().by == method::retry &&
                             (Call::space != space_id::generic || route_in<target, Op, Type, Call>(space_id::global).by == method::retry);
   // The retry loop folds operands itself.
@@ -10825,7 +10831,8 @@ struct direct_place {
     if constexpr (Alignment < sizeof(bits) && !AnyAlignment) {
       if (detail::address_value(object) % sizeof(bits) != 0) atomic_object_is_not_aligned_to_its_size<Backend>();
     }
-    return static_cast<bits*>(static_cast<void*>(object));
+    auto* const address = static_cast<bits*>(static_cast<void*>(object));
+    return sizeof(bits) < sizeof(bits32) ? Backend::opaque(address) : address;
   }
 };
 
@@ -10926,7 +10933,7 @@ RECORDS_DETAIL_FN void once_taken([[maybe_unused]] const void* wanted, Take take
       if (ours) return;
       // Equal addresses on the stack are different objects.
       if (first) {
-        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(wanted));
+        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(Backend::opaque(wanted)));
       }
       if (left == waiting) pace.sleep(pace.next());
       waiting = Backend::lasting(left);
@@ -14320,7 +14327,7 @@ struct element_place : direct_place<T> {
       constexpr bool gains_in_shared = gains<Op, Type, pair, packed>(promised ? Call::space : space_id::shared);
       if constexpr (gains_in_global || gains_in_shared) {
         // Whole pairs start at element 0 or 1. Before that the difference wraps to a large one.
-        const size_t first = detail::address_value(base::object - index) / sizeof(T) % 2;
+        const size_t first = detail::address_value(backend::opaque(base::object - index)) / sizeof(T) % 2;
         const bool inside = index - first < (size - first) / 2 * 2;
         if (RECORDS_DETAIL_LIKELY(inside)) {
           if constexpr (promised) return update_pair<Op, Type, pair, packed>(operand);
@@ -14424,7 +14431,7 @@ struct reducing_run {
 
   template <int Lanes, class T>
   static RECORDS_DETAIL_FN bool is_aligned(element_place<T> at) {
-    return detail::address_value(at.object) % (sizeof(T) * Lanes) == 0;
+    return detail::address_value(backend::opaque(at.object)) % (sizeof(T) * Lanes) == 0;
   }
 
   template <class T>
@@ -15905,7 +15912,7 @@ class row_update {
     bool can_share = false, in_global = false;
     if (valid || Cells::known_when_idle) {
       const void* const first = cells.first();
-      key = address_value(first);
+      key = address_value(Backend::opaque(first));
       can_share = !is_on_stack(first);
       in_global = Backend::is_global(first);
     }
@@ -16399,7 +16406,7 @@ struct mutex_state : state_word<Backend, Scope, bits32> {
       using lanes = typename Backend::lanes;
       const auto all = Backend::lasting(lanes::active());
       for (auto left = all; left != 0;) {
-        const size_t own = address_value(this->word);
+        const size_t own = address_value(Backend::opaque(this->word));
         const bool due = shuffle<lanes>(all, own, lanes::lowest(left)) == own;
         if (due) lock::run(this->word, section);
         left &= ~lanes::ballot(all, due);

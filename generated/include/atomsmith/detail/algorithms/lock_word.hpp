@@ -35,7 +35,7 @@ ATOMSMITH_DETAIL_FN void once_taken([[maybe_unused]] const void* wanted, Take ta
       if (ours) return;
       // Equal addresses on the stack are different objects.
       if (first) {
-        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(wanted));
+        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(Backend::opaque(wanted)));
       }
       if (left == waiting) pace.sleep(pace.next());
       waiting = Backend::lasting(left);

@@ -217,7 +217,8 @@ struct direct_place {
     if constexpr (Alignment < sizeof(bits) && !AnyAlignment) {
       if (detail::address_value(object) % sizeof(bits) != 0) atomic_object_is_not_aligned_to_its_size<Backend>();
     }
-    return static_cast<bits*>(static_cast<void*>(object));
+    auto* const address = static_cast<bits*>(static_cast<void*>(object));
+    return sizeof(bits) < sizeof(bits32) ? Backend::opaque(address) : address;
   }
 };
 

@@ -23,6 +23,7 @@ ATOMSMITH_DETAIL_FN Bits retry(Bits* cell, Change wanted) {
   using word = word_t<Backend, Bits>;
   using on_word = typename word_call<Call, Bits, word>::template with_policies<0>;
   using reading = reading_for<Change, on_word>;
+  cell = Backend::opaque(cell);
   const word_change<Change, Bits, word> mine(cell, wanted);
   word* const address = mine.word(cell);
   word seen = load_bits<Backend, reading>(address);

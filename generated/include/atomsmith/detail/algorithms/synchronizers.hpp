@@ -77,7 +77,7 @@ struct mutex_state : state_word<Backend, Scope, bits32> {
       using lanes = typename Backend::lanes;
       const auto all = Backend::lasting(lanes::active());
       for (auto left = all; left != 0;) {
-        const size_t own = address_value(this->word);
+        const size_t own = address_value(Backend::opaque(this->word));
         const bool due = shuffle<lanes>(all, own, lanes::lowest(left)) == own;
         if (due) lock::run(this->word, section);
         left &= ~lanes::ballot(all, due);

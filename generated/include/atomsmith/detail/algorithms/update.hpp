@@ -103,6 +103,7 @@ template <class Backend, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
   using target = typename Backend::target;
   if (can_skip<Backend, Op, Type, Call>(cell, operand)) return {};
+  if constexpr (Call::contended) cell = Backend::opaque(cell);
   constexpr bool own_loop = route_of<target, Op, Type, Call>().by == method::retry &&
                             (Call::space != space_id::generic || route_in<target, Op, Type, Call>(space_id::global).by == method::retry);
   // The retry loop folds operands itself.

@@ -47,7 +47,7 @@ class row_update {
     bool can_share = false, in_global = false;
     if (valid || Cells::known_when_idle) {
       const void* const first = cells.first();
-      key = address_value(first);
+      key = address_value(Backend::opaque(first));
       can_share = !is_on_stack(first);
       in_global = Backend::is_global(first);
     }

@@ -55,6 +55,10 @@ struct optional_parts {
   static constexpr bool counts_cycles = false;
   static constexpr bits32 cycle_mask = ~0U;
 
+  /// The same address, for code that computes with its number. A back end can hide its origin here from a compiler that errs.
+  template <class T>
+  static ATOMSMITH_DETAIL_FN T* opaque(T* address) { return address; }
+
   /// The same mask, for collectives that come after a loop or a sleep.
   template <class Mask>
   static ATOMSMITH_DETAIL_FN Mask lasting(Mask lanes) { return lanes; }
