@@ -47,6 +47,14 @@ struct backend : optional_parts {
   static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return !is_global(address) && lies_in<space::local_space>(address); }
   static ATOMSMITH_DETAIL_FN bool is_private(const void* address) { return !is_global(address) && lies_in<space::private_space>(address); }
 
+  /// Intel's runtime for CPUs errs in arithmetic on a private variable's address: it reaches another work-item's, or hangs.
+  template <class T>
+  static ATOMSMITH_DETAIL_FN T* opaque(T* address) {
+    if (!has_one_memory()) return address;
+    T* volatile hidden = address;
+    return hidden;
+  }
+
   template <int Index> using leaf = sycl::leaf<static_cast<instruction>(Index)>;
 
   template <memory_order Order, thread_scope Scope>
