@@ -16,12 +16,13 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from driver import describe_machine
+from report import table
+
 from atomsmith.loader.document import MAX_BYTES, MAX_VALUES
 from atomsmith.loader.files import read_chain
 from atomsmith.loader.tree import Problems
 from atomsmith.resources import BUNDLED_SPEC
-from driver import describe_machine
-from report import table
 
 HEAD = "version: 1\nextends: default\n"
 ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
@@ -119,7 +120,12 @@ def main() -> int:
     for name, body in PAST_A_LIMIT.items():
         cost = measure(HEAD + body, options.runs, 2, "limit")
         rows.append(
-            (f"refusing a spec past the limit: {name}", cost, "under 2 s, 200 MB", cost.seconds < 2 and cost.megabytes < 200)
+            (
+                f"refusing a spec past the limit: {name}",
+                cost,
+                "under 2 s, 200 MB",
+                cost.seconds < 2 and cost.megabytes < 200,
+            )
         )
 
     body = [

@@ -23,11 +23,11 @@ from typing import Any
 from unittest import mock
 
 import numpy
+from driver import describe_machine
+from report import table
 
 from atomsmith.arrays import scatter_reduce
 from atomsmith.arrays._kernel import Kernel
-from driver import describe_machine
-from report import table
 
 LIBRARIES = ("numpy", "torch-cpu", "cupy", "torch-cuda")
 HEADER = (
