@@ -1,8 +1,8 @@
 """Builds the benchmarks, runs them, and writes results.md, results.json and two plots.
 
-It needs Meson, ninja and nvcc, or for the sycl suite icpx. The pytorch suite needs PyTorch and the plot needs matplotlib; without
-them each is reported as skipped. The exit status is 1 if a suite failed or a result was wrong. A missed
-target is reported, and is not a failure.
+It needs Meson, ninja and nvcc, or for the sycl suite icpx. The pytorch suite needs PyTorch and the plot
+needs matplotlib; without them each is reported as skipped. The exit status is 1 if a suite failed or a
+result was wrong. A missed target is reported, and is not a failure.
 """
 
 import argparse

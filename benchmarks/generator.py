@@ -49,7 +49,7 @@ def tenfold_spec() -> str:
     spec = {"version": 1} | json.loads(json.dumps(whole))
     operations, rewrites = dict(spec["operations"]), dict(spec["rewrites"])
     own_tables = [each["instructions"] for each in spec["backends"].values() if "instructions" in each]
-    tables = [(table, dict(table)) for table in own_tables]
+    tables = [(each, dict(each)) for each in own_tables]
     for copy in range(2, 11):
         for name, entry in operations.items():
             unique = ("tag", "operator", "intrinsic", "offsets_pointers")
@@ -59,10 +59,10 @@ def tenfold_spec() -> str:
             if entry["algorithm"] == "components":  # On a complex number it needs the operator.
                 renamed["types"] = ["vector"]
             spec["rewrites"][f"{name}_{copy}"] = entry | renamed
-        for table, rows in tables:
+        for target, rows in tables:
             for name, row in rows.items():
                 if row["operation"] in operations:
-                    table[f"{name}_{copy}"] = row | {"operation": f"{row['operation']}_{copy}"}
+                    target[f"{name}_{copy}"] = row | {"operation": f"{row['operation']}_{copy}"}
     return json.dumps(spec, indent=0).replace("NaN,", '".nan",').replace("NaN\n", '".nan"\n')
 
 
@@ -128,7 +128,7 @@ def main() -> int:
             )
         )
 
-    body = [
+    lines = [
         (
             name.capitalize(),
             f"{cost.seconds:.2f}",
@@ -137,7 +137,7 @@ def main() -> int:
         )
         for name, cost, target, met in rows
     ]
-    text = table(("Case", "Seconds", "Peak MB", "Target"), [*body])
+    text = table(("Case", "Seconds", "Peak MB", "Target"), [*lines])
     text += f"\n\n*Measured on: {describe_machine()['CPU']}; Python {platform.python_version()}.*"
     print(text)
     if options.output:

@@ -37,21 +37,23 @@ class Workload {
   }
   Workload(const Workload&) = delete;
   ~Workload() {
-    for (void* memory : std::initializer_list<void*>{keys_, operands_, olds_, cells_}) sycl::free(memory, queue_);
+    for (void* memory : std::initializer_list<void*>{keys_, operands_, olds_, cells_})
+      sycl::free(memory, queue_);
   }
 
   template <class Update>
   double run(Update update) {
     std::vector<T> found(expected_.size());
     queue_.fill(cells_, R::initial(), found.size());
-    const auto kernel = [update, keys = keys_, operands = operands_, olds = olds_, cells = cells_](sycl::id<1> i) {
-      olds[i] = update(cells[keys[i]], operands[i]);
-    };
+    const auto kernel = [update, keys = keys_, operands = operands_, olds = olds_,
+                         cells = cells_](sycl::id<1> i) { olds[i] = update(cells[keys[i]], operands[i]); };
     const sycl::event done = queue_.parallel_for(updates, kernel);
     queue_.copy(cells_, found.data(), found.size()).wait_and_throw();
     if (found != expected_) throw WrongResult("the cells differ from the serial result");
     namespace time = sycl::info::event_profiling;
-    return double(done.get_profiling_info<time::command_end>() - done.get_profiling_info<time::command_start>()) / 1e3;
+    return double(done.get_profiling_info<time::command_end>() -
+                  done.get_profiling_info<time::command_start>()) /
+           1e3;
   }
 
  private:
@@ -78,9 +80,9 @@ void compare(sycl::queue& queue, const std::string& title, Ours ours, Theirs the
 
 }  // namespace
 
-#define COMPARE(RULE, TYPE, FUNCTION)                                                                     \
-  compare<RULE<TYPE>>(                                                                                    \
-      queue, #TYPE " " #FUNCTION,                                                                         \
+#define COMPARE(RULE, TYPE, FUNCTION)                                                                   \
+  compare<RULE<TYPE>>(                                                                                  \
+      queue, #TYPE " " #FUNCTION,                                                                       \
       [](TYPE& cell, TYPE x) { return as::FUNCTION(&cell, x, as::order::relaxed, as::scope::device); }, \
       [](TYPE& cell, TYPE x) { return Reference<TYPE>(cell).FUNCTION(x); })
 

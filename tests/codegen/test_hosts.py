@@ -95,8 +95,10 @@ static_assert(tells_the_truth<16> && alignof(as::atomic<long long>) == 8);
 
 long long object;
 static_assert(as::atomic_ref<long long>(object).is_lock_free() == (WIDEST >= 8));
-#if ATOMSMITH_ATOMIC_LLONG_LOCK_FREE != 1 + (WIDEST >= 8) || ATOMSMITH_ATOMIC_INT_LOCK_FREE != 1 + (WIDEST >= 4)
-#error the macros are wrong
+#if ATOMSMITH_ATOMIC_LLONG_LOCK_FREE != 1 + (WIDEST >= 8)
+#error the macro for long long is wrong
+#elif ATOMSMITH_ATOMIC_INT_LOCK_FREE != 1 + (WIDEST >= 4)
+#error the macro for int is wrong
 #endif
 
 static_assert(as::lowering_v<as::op::add, int*, as::target::current> ==

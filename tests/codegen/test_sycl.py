@@ -1,4 +1,4 @@
-"""SYCL programs as users build them, and the instructions that Intel's compiler for GPUs makes of each call."""
+"""SYCL programs as users build them, and what Intel's compiler for GPUs makes of each call."""
 
 import os
 import re
@@ -12,12 +12,14 @@ from .toolchains import attempt, find, run
 
 PROGRAMS = Path(__file__).with_name("sycl")
 COMMON = ["-fsycl", "-std=c++17", "-O2", f"-I{INCLUDE}"]
+TO_SPIRV = ["-fsycl-device-only", "-fsycl-device-obj=spirv"]
 TOOLKIT = SPEC.backends["sycl"].toolkit
 
 
 def build(source, folder):
     libraries = Path(find("icpx")).parents[1] / "lib"
-    flags = ["-Wall", "-Wextra", "-Werror", "-rdynamic", "-DCL_TARGET_OPENCL_VERSION=300", "-fsycl-device-code-split=per_kernel"]
+    flags = ["-Wall", "-Wextra", "-Werror", "-rdynamic", "-DCL_TARGET_OPENCL_VERSION=300"]
+    flags.append("-fsycl-device-code-split=per_kernel")
     run("icpx", *COMMON, *flags, f"-Wl,-rpath,{libraries}", source, "-o", folder / "program")
     return folder / "program"
 
@@ -82,7 +84,8 @@ def kernel(probe):
         {probe.assertion("spirv", TOOLKIT)}
         void launch_{probe.name}(sycl::handler& commands, {cell}* cells, {cell}* values) {{
           const sycl::local_accessor<{cell}> near(64, commands);
-          commands.parallel_for<struct kernel_{probe.name}>(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {{
+          const sycl::nd_range<1> range(64, 64);
+          commands.parallel_for<struct kernel_{probe.name}>(range, [=](sycl::nd_item<1> item) {{
             const auto i = item.get_local_id(0);
             values[i + 64] = 1;  // A fence with nothing to order would be dropped.
             {result}{probe.name}({address}, values[i], values[i + 128]);
@@ -96,7 +99,7 @@ def listings(kernels, folder):
     source = folder / "probes.cpp"
     source.write_text("#include <sycl/sycl.hpp>\n" + PRELUDE + kernels)
     # The version of that compiler in Debian 12 needs the module as SPIR-V can express it, in version 1.3.
-    run("icpx", *COMMON, "-fsycl-device-only", "-fsycl-device-obj=spirv", source, "-o", folder / "newer.spv")
+    run("icpx", *COMMON, *TO_SPIRV, source, "-o", folder / "newer.spv")
     # By default the way back gives the calls of OpenCL 1.2, which have no orders.
     run("llvm-spirv", "-r", "--spirv-target-env=SPV-IR", folder / "newer.spv", "-o", folder / "probes.bc")
     older = ["--spirv-max-version=1.3", "--spirv-ext=+SPV_EXT_shader_atomic_float_add"]
@@ -131,7 +134,8 @@ def test_the_plain_call_finds_its_memory_on_an_intel_gpu(tmp_path):
     launch = """
         void launch_{0}(sycl::handler& commands, {1}* cells) {{
           const sycl::local_accessor<{1}> near(64, commands);
-          commands.parallel_for<struct kernel_probe_{0}>(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {{
+          const sycl::nd_range<1> range(64, 64);
+          commands.parallel_for<struct kernel_probe_{0}>(range, [=](sycl::nd_item<1> item) {{
             const auto i = item.get_local_id(0);
             {1} own = cells[i];
             cells[i + 64] = atomsmith::fetch_add({2}, 3, atomsmith::order::relaxed) + own;
@@ -153,7 +157,7 @@ def test_fast_math_does_not_reach_the_arithmetic_of_a_complex_product(tmp_path):
         source = tmp_path / "product.cpp"
         launch = f"void launch(sycl::queue& queue, c32_cell* p) {{ queue.single_task([=] {{ {body}; }}); }}"
         source.write_text("#include <sycl/sycl.hpp>\n" + PRELUDE + launch)
-        run("icpx", *COMMON, "-fsycl-device-only", "-fsycl-device-obj=spirv", source, "-o", tmp_path / "product.spv")
+        run("icpx", *COMMON, *TO_SPIRV, source, "-o", tmp_path / "product.spv")
         text = run("llvm-spirv", "-to-text", tmp_path / "product.spv", "-o", "-")
         relaxed = re.findall(r"Decorate (\d+) FPFastMathMode", text)
         return {step in relaxed for step in re.findall(r" F(?:Mul|Add|Sub) \d+ (\d+)", text)}

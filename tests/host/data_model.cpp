@@ -1,5 +1,5 @@
-// What differs between hosts: the sizes of pointers, `long`, `wchar_t` and `long double`, and the alignment of
-// 8-byte types.
+// What differs between hosts: the sizes of pointers, `long`, `wchar_t` and `long double`, and the alignment
+// of 8-byte types.
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/fixed_sum.hpp>
 #include <atomsmith/scatter.hpp>

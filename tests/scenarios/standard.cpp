@@ -372,7 +372,8 @@ void only_value_bytes_count(const std::string& layout) {
 void padded_types() {
   only_value_bytes_count<Padded>("vvv.");
   only_value_bytes_count<Private>("v...vvvv");
-  only_value_bytes_count<Nested>(sizeof(void*) == 8 ? "v...vvv.vvv.....vvvvvvvvvvvv...." : "v...vvv.vvv.vvvvvvvv");
+  only_value_bytes_count<Nested>(sizeof(void*) == 8 ? "v...vvv.vvv.....vvvvvvvvvvvv...."
+                                                    : "v...vvv.vvv.vvvvvvvv");
   only_value_bytes_count<Unaddressable>("vvv.vvvv");
   only_value_bytes_count<Empty>(".");
   only_value_bytes_count<std::nullptr_t>(std::string(sizeof(void*), '.'));

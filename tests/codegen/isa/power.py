@@ -1,7 +1,7 @@
 """POWER8, with the barriers that GCC and clang agree on.
 
-`sync` goes before a `seq_cst` access and `lwsync` before any other release. `lwsync` follows an acquire, or else
-`isync` after a branch.
+`sync` goes before a `seq_cst` access and `lwsync` before any other release. `lwsync` follows an acquire,
+or else `isync` after a branch.
 """
 
 from ..expectation import Line

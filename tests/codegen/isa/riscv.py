@@ -18,7 +18,12 @@ STACK_TEST = SPACE_TEST = None
 
 # GCC 12's builtin makes every fence the strongest one.
 STRONGEST = "fence iorw,iorw$"
-FENCES = {"acquire": "fence r, ?rw$", "release": "fence rw, ?w$", "acq_rel": r"fence\.tso$", "seq_cst": "fence rw, ?rw$"}
+FENCES = {
+    "acquire": "fence r, ?rw$",
+    "release": "fence rw, ?w$",
+    "acq_rel": r"fence\.tso$",
+    "seq_cst": "fence rw, ?rw$",
+}
 
 
 def effects(function, generic):

@@ -84,9 +84,9 @@ bool idioms(sycl::queue& queue) {
     });
   }
   const Cells& c = *cells;
-  return c.sum == 50.5f && c.peak == 100 && c.product == 1024 && std::abs(c.log_sum - std::log(102.f)) < 1e-3f &&
-         c.half == 101 && c.brain == 101.f && c.byte == 202 && c.count == 512 && c.keyed[0] == 47 &&
-         c.keyed[1] == 47 && c.keyed[2] == 46;
+  return c.sum == 50.5f && c.peak == 100 && c.product == 1024 &&
+         std::abs(c.log_sum - std::log(102.f)) < 1e-3f && c.half == 101 && c.brain == 101.f &&
+         c.byte == 202 && c.count == 512 && c.keyed[0] == 47 && c.keyed[1] == 47 && c.keyed[2] == 46;
 }
 
 bool wide(sycl::queue& queue) {

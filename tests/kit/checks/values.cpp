@@ -145,8 +145,8 @@ class Expectations {
     if (trial.harmed_neighbour) return "a neighbour changed";
     if (!accepts(trial, trial.result, wanted)) return "wrong value stored";
     if (is_reduction(form) || form == Form::store) return nullptr;
-    const bool returned_well =
-        form == Form::op_fetch ? accepts(trial, step.returned, wanted) : is_returned(step.returned, trial.old);
+    const bool returned_well = form == Form::op_fetch ? accepts(trial, step.returned, wanted)
+                                                      : is_returned(step.returned, trial.old);
     return returned_well ? nullptr : "wrong value returned";
   }
 

@@ -7,10 +7,10 @@
 #include "dialect.hpp"
 
 #if !defined(__SIZEOF_INT128__) && !defined(SUITE_NO_INT128)
-#  define SUITE_NO_INT128
+#define SUITE_NO_INT128
 #endif
 #ifdef SUITE_NO_INT128
-#  include "harness/wide_integer.hpp"
+#include "harness/wide_integer.hpp"
 #endif
 
 namespace suite {

@@ -22,7 +22,8 @@ template <class T, int Line = 0>
   struct Room {
     alignas(T) unsigned char bytes[sizeof(T)];
   };
-  return *reinterpret_cast<T*>(sycl::ext::oneapi::group_local_memory_for_overwrite<Room>(own_group()).get_raw());
+  return *reinterpret_cast<T*>(
+      sycl::ext::oneapi::group_local_memory_for_overwrite<Room>(own_group()).get_raw());
 }
 
 }  // namespace suite

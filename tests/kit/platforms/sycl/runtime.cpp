@@ -14,7 +14,8 @@ Platform query() {
     const auto own = sycl::ext::oneapi::this_work_item::get_sub_group();
     if (thread == 0) *lanes = unsigned(own.get_max_local_range()[0]);
   });
-  const Platform found{true,  true, false, false, *lanes, device.get_info<sycl::info::device::max_compute_units>(),
+  const Platform found{true,           true,   false,
+                       false,          *lanes, device.get_info<sycl::info::device::max_compute_units>(),
                        device.is_cpu()};
   release(lanes, true);
 
