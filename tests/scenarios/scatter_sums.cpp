@@ -80,6 +80,9 @@ void keeps_a_hot_row_accurate() {
 #endif
   if (is_brief()) skip("it is too long for an instrumented run");
   using Index = SortedWithOneHotKey;
+  if (SUITE_GPU && Index::count / platform().processors > 1'000'000) {
+    skip("the bound holds for a million indices on each multiprocessor, and this device has too few");
+  }
   constexpr size_t width = 9;
   constexpr float term = 1.0546875F, wanted = term * Index::hot;
 #ifdef SUITE_SIMULATED_GPU
