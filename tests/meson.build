@@ -285,6 +285,10 @@ if 'sycl' in toolchains
   foreach name, lanes : {'sycl': '16', 'sycl-8': '8', 'sycl-32': '32'}
     known += {name: sycl + {'environment': {'CL_CONFIG_CPU_VECTORIZER_MODE': lanes}} + (name == 'sycl' ? {} : {'program_of': 'sycl'})}
   endforeach
+  if not (full or by_name)
+    # Compiling for 32 lanes takes that runtime four times as long as for 16.
+    known += {'sycl-32': known['sycl-32'] + {'run': ['[reduce],[sync],atomicity of add on*,atomicity of max on*']}}
+  endif
   known += {
     'sycl-debug': {
       'backend': 'sycl',

@@ -3,6 +3,7 @@
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/half.hpp>
 #include <atomsmith/interop.hpp>
+#include <atomsmith/row.hpp>
 #include <atomsmith/scatter.hpp>
 
 #include <CL/cl.h>
@@ -89,6 +90,21 @@ bool idioms(sycl::queue& queue) {
          c.byte == 202 && c.count == 512 && c.keyed[0] == 47 && c.keyed[1] == 47 && c.keyed[2] == 46;
 }
 
+bool private_variables(sycl::queue& queue) {
+  auto* const right = new (sycl::malloc_shared<int>(1, queue)) int{};
+  queue.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+    const auto id = short(item.get_global_id(0));
+    short narrow = id;
+    int row[] = {1, 2, 3};
+    const int values[] = {id, 1, 2};
+    const short old = as::fetch_add(&narrow, short{40});
+    as::reduce_row<as::op::add>(row, values);
+    if (old == id && narrow == id + 40 && row[0] == id + 1 && row[2] == 5) as::reduce_add(right, 1);
+  });
+  queue.wait_and_throw();
+  return *right == 64;
+}
+
 bool wide(sycl::queue& queue) {
   auto* const cell = new (sycl::malloc_shared<long long>(1, queue)) long long{};
   queue.parallel_for(100, [=](sycl::id<1>) { as::fetch_add(cell, 1LL << 32); }).wait_and_throw();
@@ -104,7 +120,8 @@ int main(int, char** arguments) try {
     int* const cells = sycl::malloc_device<int>(2, queue);
     std::cout << as::scatter_count(as::on_gpu{}, cells, 1, cells + 1, 1).message();
   } else {
-    std::cout << ((name == "wide" ? wide(queue) : idioms(queue)) ? "right" : "wrong");
+    std::cout << ((name == "wide" ? wide(queue) : idioms(queue) && private_variables(queue)) ? "right"
+                                                                                             : "wrong");
   }
 } catch (const sycl::exception& error) {
   std::cout << error.what();
