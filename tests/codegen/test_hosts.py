@@ -129,7 +129,7 @@ def status_of(command, text, folder):
     program = folder / "program"
     options = ["-std=c++17", "-O1", f"-I{INCLUDE}", *STRICT, "-Wno-psabi", "-static", "-pthread", *flags]
     run(compiler, *options, "-x", "c++", "-", "-o", program, stdin=text)
-    return attempt("timeout", 60, find(RUNNERS[command]), program).returncode
+    return attempt("timeout", 60, find(RUNNERS.get(command, "env")), program).returncode
 
 
 @pytest.mark.parametrize("command", RUNNERS)
@@ -137,7 +137,7 @@ def test_a_notification_ends_a_sleep(command, tmp_path):
     assert status_of(command, HEAD + NOTIFIED, tmp_path) == 0
 
 
-# The result takes the operand's place, which leads GCC 12 for POWER to give both one register.
+# The result takes the operand's place, which leads GCC 12 to give both one register.
 IN_PLACE = """
 #include <atomsmith/atomic.hpp>
 #define IN_PLACE(call) \\
@@ -148,18 +148,24 @@ IN_PLACE = """
       values[i] = value; \\
     } \\
   }
-IN_PLACE(fetch_add) IN_PLACE(fetch_xor) IN_PLACE(exchange)
+IN_PLACE(fetch_add) IN_PLACE(fetch_and) IN_PLACE(fetch_or) IN_PLACE(fetch_xor) IN_PLACE(exchange)
 
 bool leaves(unsigned long wanted, void (*call)(unsigned long*, unsigned long*, int)) {
   unsigned long cell = 3, value = 2001;
   call(&cell, &value, 1);
   return cell == wanted && value == 3;
 }
-int main() { return !(leaves(2004, fetch_add) && leaves(2002, fetch_xor) && leaves(2001, exchange)); }
+int main() {
+  return !(leaves(2004, fetch_add) && leaves(1, fetch_and) && leaves(2003, fetch_or) &&
+           leaves(2002, fetch_xor) && leaves(2001, exchange));
+}
 """
 
 
-@pytest.mark.parametrize("command", RUNNERS)
+NATIVE = ["g++", "g++ -O2", "g++ -std=c++20 -DATOMSMITH_FORCE_PORTABLE"]
+
+
+@pytest.mark.parametrize("command", [*NATIVE, *RUNNERS])
 def test_a_result_may_replace_its_operand(command, tmp_path):
     assert status_of(command, IN_PLACE, tmp_path) == 0
 

@@ -48,12 +48,12 @@ ATOMSMITH_DETAIL_CONSTEXPR std::memory_order builtin_order(memory_order order) {
 }
 #endif
 
-/// On POWER, GCC 12 may give a builtin's operand and its result one register, so that the loop's load overwrites the
-/// operand. A use of the operand after the builtin keeps the two apart.
+/// Where a builtin is a loop, GCC 12 may give its operand and its result one register, so that the loop's load overwrites
+/// the operand. A use of the operand after the builtin keeps the two apart.
 template <class T>
 ATOMSMITH_DETAIL_FN void keep_until_here([[maybe_unused]] T operand) {
-#if defined(__powerpc__) && defined(__GNUC__) && !defined(__clang__)
-  __asm__ volatile("" : : "r"(operand));
+#if defined(__GNUC__) && !defined(__clang__)
+  __asm__ volatile("" : : "g"(operand));
 #endif
 }
 
