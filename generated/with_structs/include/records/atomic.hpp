@@ -5017,12 +5017,12 @@ RECORDS_DETAIL_CONSTEXPR std::memory_order builtin_order(memory_order order) {
 }
 #endif
 
-/// On POWER, GCC 12 may give a builtin's operand and its result one register, so that the loop's load overwrites the
-/// operand. A use of the operand after the builtin keeps the two apart.
+/// Where a builtin is a loop, GCC 12 may give its operand and its result one register, so that the loop's load overwrites
+/// the operand. A use of the operand after the builtin keeps the two apart.
 template <class T>
 RECORDS_DETAIL_FN void keep_until_here([[maybe_unused]] T operand) {
-#if defined(__powerpc__) && defined(__GNUC__) && !defined(__clang__)
-  __asm__ volatile("" : : "r"(operand));
+#if defined(__GNUC__) && !defined(__clang__)
+  __asm__ volatile("" : : "g"(operand));
 #endif
 }
 
@@ -5989,6 +5989,7 @@ struct leaf<instruction::std_add> {
     auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).fetch_add(operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
@@ -9428,13 +9429,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9432 "records/atomic.hpp"
+#line 9433 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9438 "records/atomic.hpp"
+#line 9439 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9448,13 +9449,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9452 "records/atomic.hpp"
+#line 9453 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9458 "records/atomic.hpp"
+#line 9459 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9468,26 +9469,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9472 "records/atomic.hpp"
+#line 9473 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9478 "records/atomic.hpp"
+#line 9479 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9484 "records/atomic.hpp"
+#line 9485 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9491 "records/atomic.hpp"
+#line 9492 "records/atomic.hpp"
   }
 };
 
@@ -9500,19 +9501,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9504 "records/atomic.hpp"
+#line 9505 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9510 "records/atomic.hpp"
+#line 9511 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9516 "records/atomic.hpp"
+#line 9517 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9526,13 +9527,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9530 "records/atomic.hpp"
+#line 9531 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9536 "records/atomic.hpp"
+#line 9537 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9673,7 +9674,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9677 "records/atomic.hpp"
+#line 9678 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9851,14 +9852,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9855 "records/atomic.hpp"
+#line 9856 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9862 "records/atomic.hpp"
+#line 9863 "records/atomic.hpp"
   }
 };
 
@@ -12681,7 +12682,9 @@ struct holder {
 
   holder() = default;
   RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
+#if RECORDS_DETAIL_FORGETS_ZEROS
   explicit holder(in_place) {}
+#endif
 
   template <class Place>
   RECORDS_DETAIL_FN constexpr Place fill(Place place) {
@@ -12696,6 +12699,7 @@ struct holder<T, start::initialised> : holder<T, start::as_member> {
   RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
 };
 
+#if RECORDS_DETAIL_FORGETS_ZEROS
 template <class T>
 struct holder<T, start::cleared_first> : holder<T, start::as_member> {
   holder() : holder<T, start::as_member>(cleared(this)) {}
@@ -12710,6 +12714,7 @@ struct holder<T, start::cleared_first> : holder<T, start::as_member> {
     return {};
   }
 };
+#endif
 
 template <class T>
 struct holder<T, start::as_bytes> {
@@ -17411,7 +17416,7 @@ template <class Op, class T> class scatter_view;
 
 /// Its copy constructor and its destructor do nothing on a device.
 template <class Op, class T>
-struct sycl::is_device_copyable<records::scatter_view<Op, T>> : std::true_type {};
+struct sycl::is_device_copyable<::records::scatter_view<Op, T>> : std::true_type {};
 
 namespace records::detail::sycl {
 

@@ -124,7 +124,9 @@ struct holder {
 
   holder() = default;
   ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(initial) {}
+#if ATOMSMITH_DETAIL_FORGETS_ZEROS
   explicit holder(in_place) {}
+#endif
 
   template <class Place>
   ATOMSMITH_DETAIL_FN constexpr Place fill(Place place) {
@@ -139,6 +141,7 @@ struct holder<T, start::initialised> : holder<T, start::as_member> {
   ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_member>(initial) {}
 };
 
+#if ATOMSMITH_DETAIL_FORGETS_ZEROS
 template <class T>
 struct holder<T, start::cleared_first> : holder<T, start::as_member> {
   holder() : holder<T, start::as_member>(cleared(this)) {}
@@ -153,6 +156,7 @@ struct holder<T, start::cleared_first> : holder<T, start::as_member> {
     return {};
   }
 };
+#endif
 
 template <class T>
 struct holder<T, start::as_bytes> {

@@ -20,7 +20,7 @@ template <class Op, class T> class scatter_view;
 
 /// Its copy constructor and its destructor do nothing on a device.
 template <class Op, class T>
-struct sycl::is_device_copyable<atomsmith::scatter_view<Op, T>> : std::true_type {};
+struct sycl::is_device_copyable<::atomsmith::scatter_view<Op, T>> : std::true_type {};
 
 namespace atomsmith::detail::sycl {
 
