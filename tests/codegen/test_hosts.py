@@ -113,6 +113,13 @@ def test_the_constants_are_true(host):
 
 
 # Each with the program that runs its output.
+MAIN_HOSTS = {
+    "g++": "env",
+    "g++ -O2": "env",
+    "g++ -std=c++20 -DATOMSMITH_FORCE_PORTABLE": "env",
+    "aarch64-linux-gnu-g++ -mno-outline-atomics": "qemu-aarch64",
+    "aarch64-linux-gnu-g++ -march=armv8.1-a": "qemu-aarch64",
+}
 RUNNERS = {"i686-linux-gnu-g++": "env"}
 if FULL:
     RUNNERS |= {
@@ -129,7 +136,7 @@ def status_of(command, text, folder):
     program = folder / "program"
     options = ["-std=c++17", "-O1", f"-I{INCLUDE}", *STRICT, "-Wno-psabi", "-static", "-pthread", *flags]
     run(compiler, *options, "-x", "c++", "-", "-o", program, stdin=text)
-    return attempt("timeout", 60, find(RUNNERS.get(command, "env")), program).returncode
+    return attempt("timeout", 60, find((RUNNERS | MAIN_HOSTS)[command]), program).returncode
 
 
 @pytest.mark.parametrize("command", RUNNERS)
@@ -162,10 +169,7 @@ int main() {
 """
 
 
-NATIVE = ["g++", "g++ -O2", "g++ -std=c++20 -DATOMSMITH_FORCE_PORTABLE"]
-
-
-@pytest.mark.parametrize("command", [*NATIVE, *RUNNERS])
+@pytest.mark.parametrize("command", [*MAIN_HOSTS, *RUNNERS])
 def test_a_result_may_replace_its_operand(command, tmp_path):
     assert status_of(command, IN_PLACE, tmp_path) == 0
 

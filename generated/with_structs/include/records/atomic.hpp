@@ -5018,10 +5018,11 @@ RECORDS_DETAIL_CONSTEXPR std::memory_order builtin_order(memory_order order) {
 #endif
 
 /// Where a builtin is a loop, GCC 12 may give its operand and its result one register, so that the loop's load overwrites
-/// the operand. A use of the operand after the builtin keeps the two apart.
+/// the operand. A use of the operand after the builtin keeps the two apart. On AArch64 that is needless, and would cost
+/// narrow cells their `swp`.
 template <class T>
 RECORDS_DETAIL_FN void keep_until_here([[maybe_unused]] T operand) {
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__aarch64__)
   __asm__ volatile("" : : "g"(operand));
 #endif
 }
@@ -9429,13 +9430,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9433 "records/atomic.hpp"
+#line 9434 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9439 "records/atomic.hpp"
+#line 9440 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9449,13 +9450,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9453 "records/atomic.hpp"
+#line 9454 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9459 "records/atomic.hpp"
+#line 9460 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9469,26 +9470,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9473 "records/atomic.hpp"
+#line 9474 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9479 "records/atomic.hpp"
+#line 9480 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9485 "records/atomic.hpp"
+#line 9486 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9492 "records/atomic.hpp"
+#line 9493 "records/atomic.hpp"
   }
 };
 
@@ -9501,19 +9502,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9505 "records/atomic.hpp"
+#line 9506 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9511 "records/atomic.hpp"
+#line 9512 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9517 "records/atomic.hpp"
+#line 9518 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9527,13 +9528,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9531 "records/atomic.hpp"
+#line 9532 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9537 "records/atomic.hpp"
+#line 9538 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9674,7 +9675,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9678 "records/atomic.hpp"
+#line 9679 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9852,14 +9853,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9856 "records/atomic.hpp"
+#line 9857 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9863 "records/atomic.hpp"
+#line 9864 "records/atomic.hpp"
   }
 };
 

@@ -49,10 +49,11 @@ ATOMSMITH_DETAIL_CONSTEXPR std::memory_order builtin_order(memory_order order) {
 #endif
 
 /// Where a builtin is a loop, GCC 12 may give its operand and its result one register, so that the loop's load overwrites
-/// the operand. A use of the operand after the builtin keeps the two apart.
+/// the operand. A use of the operand after the builtin keeps the two apart. On AArch64 that is needless, and would cost
+/// narrow cells their `swp`.
 template <class T>
 ATOMSMITH_DETAIL_FN void keep_until_here([[maybe_unused]] T operand) {
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__aarch64__)
   __asm__ volatile("" : : "g"(operand));
 #endif
 }
