@@ -60,6 +60,8 @@ INSTRUCTIONS = {
     "load": "or", "store": "store", "exchange": "store", "compare_exchange": "icas",
     "add": "iadd", "sub": "iadd", "and": "and", "or": "or", "xor": "xor",
 }  # fmt: skip
+# In local memory, a float's loop starts with a load, and a double's takes a lock and releases it.
+LOOPS = {"f32": ["or", "icas"], "f64": ["icas", "store"]}
 
 
 def instruction(probe):
@@ -118,12 +120,11 @@ def test_each_row_is_what_the_plan_says_on_an_intel_gpu(tmp_path, count):
         text = found[probe.name]
         memory = "slm" if probe.space == "shared" else "ugm"
         native = probe.rung("spirv", TOOLKIT).lowering == "native"
-        atomics = re.findall(r"lsc_atomic_(\S+)", text)
+        steps = [instruction(probe)] if native else LOOPS.get(probe.type, ["icas"])
+        assert re.findall(r"lsc_atomic_(\S+)", text) == [f"{step}.{memory}" for step in steps], probe.name
         assert bool(re.search(r"\b(goto|jmp|ifcall)\b", text)) != native, probe.name
-        if not native:
-            assert f"icas.{memory}" in atomics, probe.name
+        if len(steps) > 1:
             continue
-        assert atomics == [f"{instruction(probe)}.{memory}"], probe.name
         before, after = text.split("lsc_atomic_")
         assert ("lsc_fence" in before) == (probe.order in ("release", "seq_cst")), probe.name
         assert ("lsc_fence" in after) == (probe.order in ("acquire", "seq_cst")), probe.name
