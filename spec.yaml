@@ -45,6 +45,10 @@ operations:
     types: [integer, floating, complex]
     result:
       signed: "operand == 0 ? old : operand == -1 ? T(U(0) - U(old)) : old / operand"
+      # nvcc's signed 128-bit division takes more registers under -G than a block of 1,024 threads has.
+      i128: >-
+        operand == 0 ? old
+        : T(U(old < 0 ? -U(old) : U(old)) / U(operand < 0 ? -U(operand) : U(operand)) * U((old ^ operand) < 0 ? -1 : 1))
       unsigned: "operand == 0 ? old : old / operand"
       floating: old / operand
       complex: old / operand
@@ -57,6 +61,9 @@ operations:
     types: [integer]
     result:
       signed: "operand == 0 ? old : operand == -1 ? 0 : old % operand"
+      i128: >-
+        operand == 0 ? old
+        : T(U(old < 0 ? -U(old) : U(old)) % U(operand < 0 ? -U(operand) : U(operand)) * U(old < 0 ? -1 : 1))
       unsigned: "operand == 0 ? old : old % operand"
     operator: "%="
     examples:

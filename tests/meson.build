@@ -8,6 +8,7 @@ foreach name : [
   'block_shapes',
   'classes',
   'combiner_tables',
+  'drifting_lanes',
   'exact_sum',
   'fixed_sum',
   'foreign_types',

@@ -1,7 +1,6 @@
 """What a call costs its kernel under nvcc, and what nvcc must make of the code around it."""
 
 import re
-from itertools import pairwise
 
 import pytest
 
@@ -61,14 +60,21 @@ KERNEL reserved(long* p, long* v) {
 }
 """
 
-
-# Under -G, nvcc's own signed 128-bit division takes 76 registers in any function.
-TOO_LARGE_TO_DEBUG = [("div", "i128"), ("mod", "i128")]
+LOCKED = """
+ONE(NAME_load, as::atomic<NAME>, *(NAME*)v = p->load())
+ONE(NAME_exchange, as::atomic<NAME>, *(NAME*)v = p->exchange(*(NAME*)v))
+ONE(NAME_compare, as::atomic<NAME>, p->compare_exchange_strong(*(NAME*)v, ((NAME*)v)[1]))
+ONE(NAME_wait, as::atomic<NAME>, p->wait(*(NAME*)v))
+"""
 
 
 def one_kernel_for_each_call(flags):
+    # The limits that docs/synchronisation.md states.
+    yield f"struct padded {{ long words[{5 if '-G' in flags else 15}]; char last; }};"
+    yield LOCKED.replace("NAME", "padded")
     heaviest = [
         ("div", "i128"),
+        ("mod", "i128"),
         ("div", "u128"),
         ("div", "c64"),
         ("add", "f16"),
@@ -77,7 +83,7 @@ def one_kernel_for_each_call(flags):
     ]
     every = [(name, type_) for name, operation in SPEC.operations.items() for type_ in operation.rules]
     for name, type_ in every if FULL else heaviest:
-        if type_ != "pointer" and not ("-G" in flags and (name, type_) in TOO_LARGE_TO_DEBUG):
+        if type_ != "pointer":
             yield f"ONE(fetch_{name}_{type_}, {type_}_cell, *v = as::fetch_{name}(p, *v))"
             yield f"ONE(store_{name}_{type_}, {type_}_cell, as::store_{name}(p, *v, as::policy::contended))"
             yield f"ONE(reduce_{name}_{type_}, {type_}_cell, as::reduce_{name}(p, *v))"
@@ -195,42 +201,59 @@ def test_a_host_function_serves_the_host_code_beside_a_kernel(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("operation", ["mul", "nand"])
-@pytest.mark.parametrize("cell", ["long", "short"])
-def test_a_retry_loop_checks_every_lanes_mask(cell, operation, tmp_path):
-    """Lanes of two calls can meet in the loop. With one lane's mask taken for all, some of them hang."""
-    source = f"{PRELUDE}PROBE {cell} one({cell}* p, {cell} v) {{ return as::fetch_{operation}(p, v); }}"
-    target = cuda("sm_90")
-    found = functions(disassemble(assemble(target, target.assembly(tmp_path, source))), sass.SYNTAX)
-    (loop,) = (function for name, function in found.items() if "retry_with_lanes" in name)
-    active_mask = r"VOTE\.ANY R\d+, PT, PT"
-    steps = loop.find(rf"BRA|YIELD|{active_mask}")
-    # A check that every lane has the same mask predicates the branch. The whole warp's is a constant, and
-    # no lane can have joined since a mask that was read just now.
-    unchecked = [
-        step
-        for before, step in pairwise(steps[steps.index("YIELD") :])
-        if step.startswith("BRA.DIV") and not re.fullmatch(active_mask, before)
-    ]
-    assert len(unchecked) <= len(loop.find(r"UMOV UR\d+, 0xffffffff")), str(loop)
+def stale_masks(function):
+    """The collectives that check one lane's copy of a mask which was read before lanes could part."""
+    parted, copied, stale = False, set(), []
+    for step in function.find(r"BRA\.DIV|BSYNC|YIELD|VOTE\.ANY R\d+, PT, PT|(R2UR|UMOV) UR"):
+        register = re.search(r"UR\d+|$", step)[0]
+        if step.startswith("R2UR"):
+            copied.add(register)
+        elif step.startswith("UMOV"):
+            copied.discard(register)
+        elif "BRA.DIV" not in step:
+            parted = "VOTE" not in step
+        # A check that every lane has the same mask predicates the branch.
+        elif step.startswith("BRA.DIV") and parted and register in copied:
+            stale.append(step)
+    return stale
 
 
-IN_A_LOOP = """
+FOLDING = """
+#include <atomsmith/block_combiner.hpp>
 #include <atomsmith/row.hpp>
-KERNEL rows(float* out, const int* keys, const float (*values)[9], int count) {
-  for (int i = 0; i < count; ++i) {
-    float* const first = out + keys[i * 1024 + threadIdx.x];
-    as::reduce_row<as::op::add>(CELLS, values[i * 1024 + threadIdx.x], as::only_if(keys[threadIdx.x] > i));
-  }
+using peaks = as::block_combiner<as::op::max, double>;
+PROBE long folded_loop(long* p, long v) { return as::fetch_mul(p, v); }
+PROBE long chained_loop(long* p, long v) { return as::fetch_nand(p, v); }
+PROBE short loop_on_a_word(short* p, short v) { return as::fetch_mul(p, v); }
+PROBE void branching_loop(f16_cell* p, f16_cell* v) { as::reduce_max(p, *v); }
+PROBE void branching_rewrite(double* p, double v) { as::reduce_max(p, v); }
+PROBE void row(float* p, const float (&v)[7]) { as::reduce_row<as::op::add>(p, v); }
+PROBE void combined(peaks& combiner, unsigned key, double v) { combiner.update(key, v); }
+"""
+
+
+def test_lanes_that_may_have_parted_check_every_lanes_mask(tmp_path):
+    """With one lane's mask taken for all, some hang. tests/scenarios/drifting_lanes.cpp runs such calls."""
+    target = cuda("sm_90")
+    listing = target.assembly(tmp_path, PRELUDE + FOLDING)
+    found = functions(disassemble(assemble(target, listing)), sass.SYNTAX)
+    assert all(found[name].find(r"^@\S+ BRA\.DIV") for name in ("row", "combined"))
+    assert {name: stale for name, function in found.items() if (stale := stale_masks(function))} == {}
+
+
+ONE_ROW = """
+#include <atomsmith/row.hpp>
+KERNEL rows(float* out, const int* keys, const float (*values)[9]) {
+  float* const first = out + keys[threadIdx.x];
+  as::reduce_row<as::op::add>(CELLS, values[threadIdx.x], as::only_if(keys[threadIdx.x] > 0));
 }
 """
 
 
 @pytest.mark.parametrize("cells", ["first", "[=](int k) { return first + 99 * k; }"])
-def test_a_row_leaves_its_loop_converged(cells, tmp_path):
-    """Otherwise each shuffle in the caller's loop first checks for divergence, and has a second copy."""
+def test_a_whole_warp_folds_its_rows_with_no_check_for_divergence(cells, tmp_path):
     target = cuda("sm_90")
-    listing = target.assembly(tmp_path, PRELUDE + IN_A_LOOP.replace("CELLS", cells))
+    listing = target.assembly(tmp_path, PRELUDE + ONE_ROW.replace("CELLS", cells))
     kernel = functions(disassemble(assemble(target, listing)), sass.SYNTAX)["rows"]
-    assert kernel.find(r"SHFL\.BFLY") and not kernel.find(r"BRA\.DIV|STL|LDL"), str(kernel)
+    assert kernel.find(r"SHFL\.BFLY") and not kernel.find(r"^BRA\.DIV|STL|LDL"), str(kernel)
     assert bool(kernel.find(r"REDG?\.E\.ADD\.F32x4")) == (cells == "first"), str(kernel)

@@ -38,7 +38,6 @@ struct Cells {
   bool* misused;
 
   const void* first() const { return use(), has_own_row ? own_rows[0] : row; }
-  bool may_loop() const { return use(), false; }
   void apply(int k, Word operand) const { use(), apply_at(detail::address_value(row), k, operand); }
 
   void apply_all(const detail::array<Word, Count>& operands) const {

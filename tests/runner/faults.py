@@ -59,6 +59,7 @@ AMD = Assembly("test_instructions[gfx942", "_exchange_u32_")
 X86 = Assembly("test_instructions[x86_64_avx-gxx", "_(store|compare_exchange)_u128_")
 ARM = Assembly("test_instructions[aarch64_lse-gxx", "_max_u32_")
 RISCV = Assembly("test_instructions[riscv64-gxx", "_compare_exchange_u32_")
+MASKS = Assembly("check_every_lanes_mask")
 SPELLED_OUT = Assembly("test_pitfalls and (gfx90a-22 or sass or nvcc)")
 
 FAULTS = [
@@ -436,7 +437,21 @@ FAULTS = [
         f"{CUDA}/backend.hpp.j2",
         "return mask | 1U << warp::self();",
         "return mask;",
-        Assembly("test_a_retry_loop_checks_every_lanes_mask"),
+        MASKS,
+    ),
+    Fault(
+        "a fold under a mask that was not made to last",
+        f"{DETAIL}/algorithms/contest.hpp.j2",
+        "active = Backend::lasting(lanes::active());",
+        "active = lanes::active();",
+        MASKS,
+    ),
+    Fault(
+        "the same for a part of a warp with rows",
+        UPDATE_ROW,
+        "    active = Backend::lasting(active);\n",
+        "",
+        MASKS,
     ),
     Fault(
         "fences for the virtual architecture alone",

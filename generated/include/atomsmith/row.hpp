@@ -64,8 +64,6 @@ struct row_call {
   using in_global = choose_t<asked::space == space_id::generic, typename for_cell::template with_space<space_id::global>, for_cell>;
   static constexpr bool loops_in_global = lowering_of<backend::target, Op, type, in_global>() == lowering::cas_loop;
 
-  static ATOMSMITH_DETAIL_FN bool may_loop(const void* address) { return loops_in_global || !backend::is_global(address); }
-
   template <class Call = for_cell, class Place>
   static ATOMSMITH_DETAIL_FN void apply(Place place, bits operand) { place.template modify<Op, type, Call>(operand); }
 
@@ -107,7 +105,6 @@ struct adjacent_cells {
 
   ATOMSMITH_DETAIL_FN T* at(int k) const { return row + k; }
   ATOMSMITH_DETAIL_FN T* first() const { return row; }
-  ATOMSMITH_DETAIL_FN bool may_loop() const { return Row::may_loop(row); }
 
   ATOMSMITH_DETAIL_FN element_place<T> place(int k) const {
     return {detail::place_of<Op>(row + k), static_cast<size_t>(k), size_t{Count}};
@@ -148,13 +145,6 @@ struct separate_cells {
   ATOMSMITH_DETAIL_FN T* at(int k) const { return const_cast<T*>(function(k)); }
   ATOMSMITH_DETAIL_FN T* first() const { return at(0); }
 
-  ATOMSMITH_DETAIL_FN bool may_loop() const {
-    bool loops = false;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) loops |= Row::may_loop(at(k));
-    return loops;
-  }
-
   ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of<Op>(at(k)), operand); }
 
   ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
@@ -175,7 +165,6 @@ struct locked_cells {
   lock_table_ref locks;
 
   ATOMSMITH_DETAIL_FN T* first() const { return cells.first(); }
-  static ATOMSMITH_DETAIL_FN bool may_loop() { return true; }
 
   ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const {
     const atomic_ref<T, Row::asked::scope> cell(*cells.at(k), locks);

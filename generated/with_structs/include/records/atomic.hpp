@@ -3139,7 +3139,7 @@ struct optional_parts {
   template <class T>
   static RECORDS_DETAIL_FN T* opaque(T* address) { return address; }
 
-  /// The same mask, for collectives that come after a loop or a sleep.
+  /// The same mask, for collectives that come after anything at which lanes may part: a formula, a branch or a loop.
   template <class Mask>
   static RECORDS_DETAIL_FN Mask lasting(Mask lanes) { return lanes; }
 
@@ -4223,8 +4223,9 @@ struct backend : optional_parts, address_tests {
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
   /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
-  /// before a collective. But while lanes wait in a function, others can enter it and join them. Some lanes then
-  /// pass the collective without their peers, which hang. A mask that seems to depend on the lane is checked in full.
+  /// before a collective. But wherever lanes branch apart, others from another call or round can join them. Some then
+  /// pass the collective without their peers, which lose operands or hang. A mask that seems to depend on the lane is
+  /// checked in full.
   static RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
 
   /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
@@ -7255,8 +7256,9 @@ struct backend : optional_parts, address_tests {
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
   /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
-  /// before a collective. But while lanes wait in a function, others can enter it and join them. Some lanes then
-  /// pass the collective without their peers, which hang. A mask that seems to depend on the lane is checked in full.
+  /// before a collective. But wherever lanes branch apart, others from another call or round can join them. Some then
+  /// pass the collective without their peers, which lose operands or hang. A mask that seems to depend on the lane is
+  /// checked in full.
   static RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
 
   /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
@@ -8664,6 +8666,42 @@ RECORDS_DETAIL_FN constexpr void for_each_member(T& object, Visitor& visit) {
 }  // namespace records::detail
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BASE_MEMBERS_OF_HPP
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BASE_UNITS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BASE_UNITS_HPP
+// An object of any size, as a row of integers.
+
+
+namespace records::detail {
+
+/// Goes through an object in batches, so that a large one stays out of a GPU's registers.
+template <class T>
+struct in_units {
+  using unit = bits_t<(alignof(T) < 8 ? alignof(T) : 8)>;
+  static constexpr int count = sizeof(T) / sizeof(unit);
+  using row = array<unit, count>;
+
+  static RECORDS_DETAIL_FN unit* at(const void* object, int index) { return static_cast<unit*>(const_cast<void*>(object)) + index; }
+
+  template <class Visitor>
+  static RECORDS_DETAIL_FN void for_each(Visitor visit) {
+    constexpr int batch = sizeof(unit) < 8 ? 8 : 4;
+    RECORDS_DETAIL_ROLLED
+    for (int first = 0; first < count; first += batch) {
+      RECORDS_DETAIL_UNROLLED
+      for (int step = 0; step < batch; ++step) {
+        if (first + step < count) visit(first + step);
+      }
+    }
+  }
+
+  static RECORDS_DETAIL_FN void copy(T* to, const T* from) {
+    for_each([=](int index) RECORDS_DETAIL_INLINED { detail::write(at(to, index), detail::read(at(from, index))); });
+  }
+};
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BASE_UNITS_HPP
+
 #ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_PLAN_TYPE_OF_HPP
 // Finds the spec's type for a C++ type. Scalars go by kind and width, so that no spelling is missed.
@@ -9025,18 +9063,35 @@ RECORDS_DETAIL_FN Carrier value_mask() {
   return detail::bit_cast<Carrier>(mask);
 }
 
+/// In units, since nvcc -G gives a register to each element of an array that it copies.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR auto constant_mask_in_units() {
+  constexpr auto mask = __builtin_bit_cast(typename in_units<T>::row, constant_mask<T>());
+  return mask;
+}
+
+template <class T>
+RECORDS_DETAIL_FN auto value_mask_in_units() {
+#ifndef RECORDS_DETAIL_CLEAR_PADDING
+  if constexpr (has_constant_mask<T>()) return constant_mask_in_units<T>();
+  else
+#endif
+    return value_mask<typename in_units<T>::row, T>();
+}
+
 template <class T>
 RECORDS_DETAIL_FN bool same_value(const T& a, const T& b) {
-  using unit = choose_t<sizeof(T) % 4 == 0, bits32, bits8>;
-  using units = array<unit, sizeof(T) / sizeof(unit)>;
-  const auto mask = value_mask<units, T>();
-  const auto left = detail::bit_cast<units>(a);
-  const auto right = detail::bit_cast<units>(b);
-  bool same = true;
-  for (int i = 0; i < int{sizeof(T) / sizeof(unit)}; ++i) {
-    same &= ((left.items[i] ^ right.items[i]) & mask.items[i]) == 0;
-  }
-  return same;
+  using units = in_units<T>;
+  [[maybe_unused]] typename units::row mask;
+  if constexpr (!has_no_padding_v<T>) mask = value_mask_in_units<T>();
+  bits64 difference = 0;
+  units::for_each([&](int index) RECORDS_DETAIL_INLINED {
+    bits64 differing = detail::read(units::at(detail::address_of(a), index));
+    differing ^= detail::read(units::at(detail::address_of(b), index));
+    if constexpr (!has_no_padding_v<T>) differing &= mask[index];
+    difference |= differing;
+  });
+  return difference == 0;
 }
 
 }  // namespace detail
@@ -9430,13 +9485,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9434 "records/atomic.hpp"
+#line 9489 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9440 "records/atomic.hpp"
+#line 9495 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9450,13 +9505,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9454 "records/atomic.hpp"
+#line 9509 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9460 "records/atomic.hpp"
+#line 9515 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9470,26 +9525,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9474 "records/atomic.hpp"
+#line 9529 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9480 "records/atomic.hpp"
+#line 9535 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9486 "records/atomic.hpp"
+#line 9541 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9493 "records/atomic.hpp"
+#line 9548 "records/atomic.hpp"
   }
 };
 
@@ -9502,19 +9557,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9506 "records/atomic.hpp"
+#line 9561 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9512 "records/atomic.hpp"
+#line 9567 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9518 "records/atomic.hpp"
+#line 9573 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9528,13 +9583,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9532 "records/atomic.hpp"
+#line 9587 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9538 "records/atomic.hpp"
+#line 9593 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9675,7 +9730,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9679 "records/atomic.hpp"
+#line 9734 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9853,14 +9908,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9857 "records/atomic.hpp"
+#line 9912 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9864 "records/atomic.hpp"
+#line 9919 "records/atomic.hpp"
   }
 };
 
@@ -10064,7 +10119,7 @@ template <class Lanes, class Op, class Type>
 inline constexpr bool folds_at_once<Lanes, Op, Type, void_t<decltype(Lanes::fold(Op{}, Type{}, 0U, 0U))>> = true;
 
 /// The operands of the lanes that are `peers`, folded into one update. All of `active` construct it, the lane that
-/// `publishes` applies the `total`, and all of them call `finish`.
+/// `publishes` applies the `total`, and all of them call `finish`. `active` must be `lasting`, or the whole warp.
 ///
 /// Peers must agree on all that the update depends on. The function that they run fixes the operation, type, order
 /// and scope, so that leaves run-time values: the address, and the object that the update goes through.
@@ -10123,7 +10178,6 @@ class folded_update {
   RECORDS_DETAIL_FN bits total() const { return total_; }
 
   /// Takes the old value that the publisher got. If the `Form` has one, gives each lane its own.
-  /// After an update that may loop, `active` must be the back end's `lasting` one.
   RECORDS_DETAIL_FN bits finish(mask active, bits old = {}) const {
     Lanes::sync(active);
     if constexpr (Form != form_id::store) {
@@ -10158,14 +10212,14 @@ class contest {
 
   template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
   static RECORDS_DETAIL_FN Bits enter(Bits* cell, operation_change<Op, Type> wanted, word seen) {
-    const auto active = lanes::active();
+    const auto active = Backend::lasting(lanes::active());
     const folded_update<lanes, Op, Type, Call::form> folded(active, lanes::match(active, address_value(cell)), wanted.state);
     const Change total{folded.total()};
     Bits old;
     // Different cells can still share a word.
-    if constexpr (is_same<word, Bits>) old = alone(Backend::lasting(active), folded.publishes(), cell, total, seen);
-    else old = together<true>(Backend::lasting(active), folded.publishes(), cell, total, seen);
-    return folded.finish(Backend::lasting(active), old);
+    if constexpr (is_same<word, Bits>) old = alone(active, folded.publishes(), cell, total, seen);
+    else old = together<true>(active, folded.publishes(), cell, total, seen);
+    return folded.finish(active, old);
   }
 
  private:
@@ -10506,13 +10560,12 @@ template <class Backend, class Op, class Type, class Call, bool InRuns, class Bi
 RECORDS_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
   using lanes = typename Backend::lanes;
   using folding = folded_update<lanes, Op, Type, Call::form>;
-  const auto active = InRuns ? whole_warp<lanes>() : lanes::active();
+  const auto active = InRuns ? whole_warp<lanes>() : Backend::lasting(lanes::active());
   const size_t key = address_value(cell);
   const folding folded = InRuns ? folding(key, operand) : folding(active, lanes::match(active, key), operand);
   Bits old{};
   if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
-  constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
-  return folded.finish(loops && !InRuns ? Backend::lasting(active) : active, old);
+  return folded.finish(active, old);
 }
 
 /// Folds the operands of the lanes that share a cell, if a sample of the addresses says that this pays.
@@ -10967,11 +11020,17 @@ struct lock_word {
 
   /// Gives what the word was. The lock is now the caller's, unless that is `lock_held`.
   static RECORDS_DETAIL_FN bits32 grab(bits32* word) {
-    // A look first is a second trip. It pays where a failed exchange takes the cache line from the holder, or fences.
-    if constexpr (!has_lanes<Backend> || sequential) {
-      if (peek(word) == lock_held) return lock_held;
+    if constexpr (has_instruction<Backend, op::exchange, bits32, taking>) {
+      // A look first is a second trip. It pays where a failed exchange takes the cache line from the holder, or fences.
+      if constexpr (!has_lanes<Backend> || sequential) {
+        if (peek(word) == lock_held) return lock_held;
+      }
+      return place{word}.template exchange<taking>(bits32{lock_held});
+    } else {
+      // The caller tries again, and a second loop inside its own would take too many registers.
+      bits32 seen = peek(word);
+      return seen != lock_held && place{word}.template compare_exchange<taking>(seen, bits32{lock_held}) ? seen : lock_held;
     }
-    return place{word}.template exchange<taking>(bits32{lock_held});
   }
 
   static RECORDS_DETAIL_FN void leave(bits32* word, bits32 left) { place{word}.template store<leaving>(left); }
@@ -11123,44 +11182,29 @@ namespace detail {
 /// All the bytes of an object. A copy of a `T` would not do, since it need not keep the padding.
 template <class T>
 class image {
-  using unit = bits_t<(alignof(T) < 8 ? alignof(T) : 8)>;
-  static constexpr int count = sizeof(T) / sizeof(unit);
+  using units = in_units<T>;
 
-  alignas(T) array<unit, count> units_{};
-
-  /// Goes in batches, so that a large object stays out of a GPU's registers.
-  template <class Visitor>
-  static RECORDS_DETAIL_FN void for_each_unit(T* object, Visitor visit) {
-    constexpr int batch = sizeof(unit) < 8 ? 8 : 4;
-    unit* const units = static_cast<unit*>(static_cast<void*>(object));
-    RECORDS_DETAIL_ROLLED
-    for (int first = 0; first < count; first += batch) {
-      RECORDS_DETAIL_UNROLLED
-      for (int step = 0; step < batch; ++step) {
-        if (first + step < count) visit(first + step, units + first + step);
-      }
-    }
-  }
+  alignas(T) typename units::row units_{};
 
  public:
   RECORDS_DETAIL_FN T* value() { return static_cast<T*>(static_cast<void*>(&units_)); }
 
-  RECORDS_DETAIL_FN void copy_from(T* object) {
-    for_each_unit(object, [this](int index, unit* theirs) { units_[index] = detail::read(theirs); });
+  RECORDS_DETAIL_FN void copy_from(const T* object) {
+    units::for_each([&](int index) RECORDS_DETAIL_INLINED { units_[index] = detail::read(units::at(object, index)); });
   }
 
   RECORDS_DETAIL_FN void copy_to(T* object) const {
-    for_each_unit(object, [this](int index, unit* theirs) { detail::write(theirs, units_[index]); });
+    units::for_each([&](int index) RECORDS_DETAIL_INLINED { detail::write(units::at(object, index), units_[index]); });
   }
 
   template <class Team>
   RECORDS_DETAIL_FN void copy_from_lane(const Team& peers, int lane) {
-    for_each_unit(value(), [&](int index, unit*) RECORDS_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
+    units::for_each([&](int index) RECORDS_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
   }
 
-  RECORDS_DETAIL_FN bool matches(T* object) const {
+  RECORDS_DETAIL_FN bool matches(const T* object) const {
     bits64 difference = 0;
-    for_each_unit(object, [&](int index, unit* theirs) { difference |= bits64{units_[index]} ^ detail::read(theirs); });
+    units::for_each([&](int index) RECORDS_DETAIL_INLINED { difference |= bits64{units_[index]} ^ detail::read(units::at(object, index)); });
     return difference == 0;
   }
 };
@@ -11175,27 +11219,29 @@ struct locked_place {
 
   template <class Call, bool = false>
   RECORDS_DETAIL_FN T load() const {
-    return locked<Call>([&] { return detail::read(object); });
+    return read_before<Call>([] {});
   }
 
   template <class Call>
   RECORDS_DETAIL_FN void store(const T& value) const {
-    object_lock<Backend, Call>::run(lock, [&] { detail::write(object, value); });
+    object_lock<Backend, Call>::run(lock, [&]() RECORDS_DETAIL_INLINED { assign(value); });
   }
 
   template <class Call>
   RECORDS_DETAIL_FN T exchange(const T& value) const {
-    return locked<Call>([&] {
-      const T old = detail::read(object);
-      detail::write(object, value);
-      return old;
-    });
+    return read_before<Call>([&]() RECORDS_DETAIL_INLINED { assign(value); });
   }
 
   template <class Call>
   RECORDS_DETAIL_FN bool compare_exchange(T& expected, const T& desired) const {
     bool swapped = false;
-    object_lock<Backend, Call>::run(lock, [&] { swapped = plain::compare_exchange_plain(object, expected, desired); });
+    object_lock<Backend, Call>::run(lock, [&]() RECORDS_DETAIL_INLINED {
+      image<T> old;
+      old.copy_from(object);
+      swapped = detail::same_value(*old.value(), expected);
+      if (swapped) assign(desired);
+      else old.copy_to(detail::address_of(expected));
+    });
     return swapped;
   }
 
@@ -11229,15 +11275,20 @@ struct locked_place {
 
   template <class Op, class Type, class Call>
   RECORDS_DETAIL_FN T modify(typename Type::bits operand) const {
-    return locked<Call>([&] { return plain::template modify_plain<Op, Type>(object, operand); });
+    uninitialised<T> old;
+    object_lock<Backend, Call>::run(
+        lock, [&] { detail::write(detail::address_of(old.value), plain::template modify_plain<Op, Type>(object, operand)); });
+    return old.value;
   }
 
  private:
+  RECORDS_DETAIL_FN void assign(const T& value) const { in_units<T>::copy(object, detail::address_of(value)); }
+
   template <class Call, class Action>
-  RECORDS_DETAIL_FN T locked(Action action) const {
-    uninitialised<T> result;
-    object_lock<Backend, Call>::run(lock, [&] { detail::write(detail::address_of(result.value), action()); });
-    return result.value;
+  RECORDS_DETAIL_FN T read_before(Action action) const {
+    image<T> old;
+    object_lock<Backend, Call>::run(lock, [&]() RECORDS_DETAIL_INLINED { old.copy_from(object), action(); });
+    return detail::read(old.value());
   }
 };
 
@@ -11480,9 +11531,12 @@ RECORDS_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
   if constexpr (is_address<T>) {
     return a == b;
   } else {
-    const bytes_of<T> left = constant::value_bytes(a), right = constant::value_bytes(b);
+    // nvcc -G compiles this too, and would give each byte of a named copy a register.
     for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
-      if (left[byte] != right[byte]) return false;
+      if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
+        if (__builtin_bit_cast(bytes_of<T>, constant_mask_in_units<T>()).items[byte] == 0) continue;
+      }
+      if (__builtin_bit_cast(bytes_of<T>, a).items[byte] != __builtin_bit_cast(bytes_of<T>, b).items[byte]) return false;
     }
     return true;
   }
@@ -14092,7 +14146,7 @@ struct warp : reconvergence<Backend> {
     // A key of more than 40 bits does not fit, so its lane takes a name that is its own.
     const bits64 name = key >> 40 == 0 ? bits64{address_value(object)} << 40 | key : ~static_cast<bits64>(Lanes::self());
     if (in_runs) return fold_columns(values, [=](Bits value) RECORDS_DETAIL_INLINED { return folding(name, value); });
-    const auto active = Lanes::active();
+    const auto active = Backend::lasting(Lanes::active());
     const auto peers = Lanes::match(active, name);
     return fold_columns(values, [=](Bits value) RECORDS_DETAIL_INLINED { return folding(active, peers, value); });
   }
@@ -15893,7 +15947,6 @@ namespace records::detail {
 ///     first()                        the address of its first cell
 ///     apply(k, operand)              updates cell `k`, for a run-time `k`
 ///     apply_all(operands)            updates every cell
-///     may_loop()                     whether that may take a retry loop
 ///     known_when_idle                whether those can be trusted in a lane that has no operands
 ///     spreads                        whether rows in global memory should go out through the next one
 ///     apply_at(first, k, operand)    updates cell `k` of another lane's row
@@ -15941,36 +15994,9 @@ class row_update {
       }
     }
 
-    const grouping groups = find_groups(active, key, can_share, valid);
-    bool large = false, publishes = valid;
-    if (groups.found) {
-      const mask self = mask{1} << lanes::self();
-      large = folds_large_groups && whole && lanes::count(groups.holders & groups.givers) >= large_group;
-      const mask peers = valid && !large ? (groups.holders & groups.givers) | self : self;
-      folding::into_last_peer(active, peers, operands);
-      publishes = valid && !large && lanes::highest(peers) == lanes::self();
-      lanes::sync(active);
-    }
-    const bool spread = Cells::spreads && whole && publishes && in_global;
-    if (publishes && !spread) cells.apply_all(operands);
-
-    if (!whole) {
-      // Where it is not needed, a `lasting` mask would cost the caller's whole loop its known convergence.
-      if (groups.found) lanes::sync(valid && cells.may_loop() ? Backend::lasting(active) : active);
-    } else if (groups.found || Cells::spreads) {
-      if constexpr (folds_large_groups || Cells::spreads) {
-        const mask in_large_groups = folds_large_groups ? lanes::ballot(all, large) : 0;
-        const bool any_spread = Cells::spreads && any<lanes>(all, spread);
-        if (in_large_groups != 0 || any_spread) {
-          const auto shares = folding::template transposed<team>(array<row, 1>{ {operands} });
-          if constexpr (Cells::spreads) {
-            if (any_spread) spread_over_team(shares, spread ? key : 0);
-          }
-          if constexpr (folds_large_groups) each_large_group(cells, shares, in_large_groups, groups);
-        }
-      }
-      lanes::sync(all);
-    }
+    // The two share no code, since a whole warp would pay up to a third of its time for a `lasting` mask.
+    if (whole) as_whole_warp(cells, operands, find_groups(all, key, can_share, valid), valid, in_global ? key : 0);
+    else as_part_of_warp(active, cells, operands, find_groups(active, key, can_share, valid), valid);
   }
 
  private:
@@ -16017,6 +16043,43 @@ class row_update {
     }
     lanes::sync(all);
     return true;
+  }
+
+  /// Folds the operands of this lane's group, if it `gives` any. Says whether this lane then has the totals.
+  static RECORDS_DETAIL_FN bool fold_groups(mask active, grouping groups, bool gives, row& operands) {
+    const mask self = mask{1} << lanes::self(), peers = gives ? (groups.holders & groups.givers) | self : self;
+    folding::into_last_peer(active, peers, operands);
+    lanes::sync(active);
+    return gives && lanes::highest(peers) == lanes::self();
+  }
+
+  static RECORDS_DETAIL_FN void as_part_of_warp(mask active, const Cells& cells, row& operands, grouping groups, bool valid) {
+    active = Backend::lasting(active);
+    if (groups.found ? fold_groups(active, groups, valid, operands) : valid) cells.apply_all(operands);
+    if (groups.found) lanes::sync(active);
+  }
+
+  /// `global_key` is zero unless the row is in global memory.
+  static RECORDS_DETAIL_FN void as_whole_warp(const Cells& cells, row& operands, grouping groups, bool valid, bits64 global_key) {
+    const mask all = whole_warp<lanes>();
+    const bool large = folds_large_groups && groups.found && lanes::count(groups.holders & groups.givers) >= large_group;
+    const bool publishes = groups.found ? fold_groups(all, groups, valid && !large, operands) : valid;
+    const bool spread = Cells::spreads && publishes && global_key != 0;
+    if (publishes && !spread) cells.apply_all(operands);
+    if (!groups.found && !Cells::spreads) return;
+
+    if constexpr (folds_large_groups || Cells::spreads) {
+      const mask in_large_groups = folds_large_groups ? lanes::ballot(all, large) : 0;
+      const bool any_spread = Cells::spreads && any<lanes>(all, spread);
+      if (in_large_groups != 0 || any_spread) {
+        const auto shares = folding::template transposed<team>(array<row, 1>{ {operands} });
+        if constexpr (Cells::spreads) {
+          if (any_spread) spread_over_team(shares, spread ? global_key : 0);
+        }
+        if constexpr (folds_large_groups) each_large_group(cells, shares, in_large_groups, groups);
+      }
+    }
+    lanes::sync(all);
   }
 
   static RECORDS_DETAIL_FN grouping find_groups(mask active, bits64 key, bool can_share, bool valid) {
@@ -16153,8 +16216,6 @@ struct row_call {
   using in_global = choose_t<asked::space == space_id::generic, typename for_cell::template with_space<space_id::global>, for_cell>;
   static constexpr bool loops_in_global = lowering_of<backend::target, Op, type, in_global>() == lowering::cas_loop;
 
-  static RECORDS_DETAIL_FN bool may_loop(const void* address) { return loops_in_global || !backend::is_global(address); }
-
   template <class Call = for_cell, class Place>
   static RECORDS_DETAIL_FN void apply(Place place, bits operand) { place.template modify<Op, type, Call>(operand); }
 
@@ -16196,7 +16257,6 @@ struct adjacent_cells {
 
   RECORDS_DETAIL_FN T* at(int k) const { return row + k; }
   RECORDS_DETAIL_FN T* first() const { return row; }
-  RECORDS_DETAIL_FN bool may_loop() const { return Row::may_loop(row); }
 
   RECORDS_DETAIL_FN element_place<T> place(int k) const {
     return {detail::place_of<Op>(row + k), static_cast<size_t>(k), size_t{Count}};
@@ -16237,13 +16297,6 @@ struct separate_cells {
   RECORDS_DETAIL_FN T* at(int k) const { return const_cast<T*>(function(k)); }
   RECORDS_DETAIL_FN T* first() const { return at(0); }
 
-  RECORDS_DETAIL_FN bool may_loop() const {
-    bool loops = false;
-    RECORDS_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) loops |= Row::may_loop(at(k));
-    return loops;
-  }
-
   RECORDS_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of<Op>(at(k)), operand); }
 
   RECORDS_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
@@ -16264,7 +16317,6 @@ struct locked_cells {
   lock_table_ref locks;
 
   RECORDS_DETAIL_FN T* first() const { return cells.first(); }
-  static RECORDS_DETAIL_FN bool may_loop() { return true; }
 
   RECORDS_DETAIL_FN void apply(int k, typename Row::bits operand) const {
     const atomic_ref<T, Row::asked::scope> cell(*cells.at(k), locks);

@@ -64,7 +64,7 @@ template <class Lanes, class Op, class Type>
 inline constexpr bool folds_at_once<Lanes, Op, Type, void_t<decltype(Lanes::fold(Op{}, Type{}, 0U, 0U))>> = true;
 
 /// The operands of the lanes that are `peers`, folded into one update. All of `active` construct it, the lane that
-/// `publishes` applies the `total`, and all of them call `finish`.
+/// `publishes` applies the `total`, and all of them call `finish`. `active` must be `lasting`, or the whole warp.
 ///
 /// Peers must agree on all that the update depends on. The function that they run fixes the operation, type, order
 /// and scope, so that leaves run-time values: the address, and the object that the update goes through.
@@ -123,7 +123,6 @@ class folded_update {
   ATOMSMITH_DETAIL_FN bits total() const { return total_; }
 
   /// Takes the old value that the publisher got. If the `Form` has one, gives each lane its own.
-  /// After an update that may loop, `active` must be the back end's `lasting` one.
   ATOMSMITH_DETAIL_FN bits finish(mask active, bits old = {}) const {
     Lanes::sync(active);
     if constexpr (Form != form_id::store) {

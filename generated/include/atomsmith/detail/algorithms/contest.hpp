@@ -33,14 +33,14 @@ class contest {
 
   template <class Op, class Type, class = require_t<can_fold<Op, Type, Call>>>
   static ATOMSMITH_DETAIL_FN Bits enter(Bits* cell, operation_change<Op, Type> wanted, word seen) {
-    const auto active = lanes::active();
+    const auto active = Backend::lasting(lanes::active());
     const folded_update<lanes, Op, Type, Call::form> folded(active, lanes::match(active, address_value(cell)), wanted.state);
     const Change total{folded.total()};
     Bits old;
     // Different cells can still share a word.
-    if constexpr (is_same<word, Bits>) old = alone(Backend::lasting(active), folded.publishes(), cell, total, seen);
-    else old = together<true>(Backend::lasting(active), folded.publishes(), cell, total, seen);
-    return folded.finish(Backend::lasting(active), old);
+    if constexpr (is_same<word, Bits>) old = alone(active, folded.publishes(), cell, total, seen);
+    else old = together<true>(active, folded.publishes(), cell, total, seen);
+    return folded.finish(active, old);
   }
 
  private:

@@ -59,11 +59,17 @@ struct lock_word {
 
   /// Gives what the word was. The lock is now the caller's, unless that is `lock_held`.
   static ATOMSMITH_DETAIL_FN bits32 grab(bits32* word) {
-    // A look first is a second trip. It pays where a failed exchange takes the cache line from the holder, or fences.
-    if constexpr (!has_lanes<Backend> || sequential) {
-      if (peek(word) == lock_held) return lock_held;
+    if constexpr (has_instruction<Backend, op::exchange, bits32, taking>) {
+      // A look first is a second trip. It pays where a failed exchange takes the cache line from the holder, or fences.
+      if constexpr (!has_lanes<Backend> || sequential) {
+        if (peek(word) == lock_held) return lock_held;
+      }
+      return place{word}.template exchange<taking>(bits32{lock_held});
+    } else {
+      // The caller tries again, and a second loop inside its own would take too many registers.
+      bits32 seen = peek(word);
+      return seen != lock_held && place{word}.template compare_exchange<taking>(seen, bits32{lock_held}) ? seen : lock_held;
     }
-    return place{word}.template exchange<taking>(bits32{lock_held});
   }
 
   static ATOMSMITH_DETAIL_FN void leave(bits32* word, bits32 left) { place{word}.template store<leaving>(left); }

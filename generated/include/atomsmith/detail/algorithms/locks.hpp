@@ -57,44 +57,29 @@ namespace detail {
 /// All the bytes of an object. A copy of a `T` would not do, since it need not keep the padding.
 template <class T>
 class image {
-  using unit = bits_t<(alignof(T) < 8 ? alignof(T) : 8)>;
-  static constexpr int count = sizeof(T) / sizeof(unit);
+  using units = in_units<T>;
 
-  alignas(T) array<unit, count> units_{};
-
-  /// Goes in batches, so that a large object stays out of a GPU's registers.
-  template <class Visitor>
-  static ATOMSMITH_DETAIL_FN void for_each_unit(T* object, Visitor visit) {
-    constexpr int batch = sizeof(unit) < 8 ? 8 : 4;
-    unit* const units = static_cast<unit*>(static_cast<void*>(object));
-    ATOMSMITH_DETAIL_ROLLED
-    for (int first = 0; first < count; first += batch) {
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int step = 0; step < batch; ++step) {
-        if (first + step < count) visit(first + step, units + first + step);
-      }
-    }
-  }
+  alignas(T) typename units::row units_{};
 
  public:
   ATOMSMITH_DETAIL_FN T* value() { return static_cast<T*>(static_cast<void*>(&units_)); }
 
-  ATOMSMITH_DETAIL_FN void copy_from(T* object) {
-    for_each_unit(object, [this](int index, unit* theirs) { units_[index] = detail::read(theirs); });
+  ATOMSMITH_DETAIL_FN void copy_from(const T* object) {
+    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { units_[index] = detail::read(units::at(object, index)); });
   }
 
   ATOMSMITH_DETAIL_FN void copy_to(T* object) const {
-    for_each_unit(object, [this](int index, unit* theirs) { detail::write(theirs, units_[index]); });
+    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { detail::write(units::at(object, index), units_[index]); });
   }
 
   template <class Team>
   ATOMSMITH_DETAIL_FN void copy_from_lane(const Team& peers, int lane) {
-    for_each_unit(value(), [&](int index, unit*) ATOMSMITH_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
+    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
   }
 
-  ATOMSMITH_DETAIL_FN bool matches(T* object) const {
+  ATOMSMITH_DETAIL_FN bool matches(const T* object) const {
     bits64 difference = 0;
-    for_each_unit(object, [&](int index, unit* theirs) { difference |= bits64{units_[index]} ^ detail::read(theirs); });
+    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { difference |= bits64{units_[index]} ^ detail::read(units::at(object, index)); });
     return difference == 0;
   }
 };
@@ -109,27 +94,29 @@ struct locked_place {
 
   template <class Call, bool = false>
   ATOMSMITH_DETAIL_FN T load() const {
-    return locked<Call>([&] { return detail::read(object); });
+    return read_before<Call>([] {});
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
-    object_lock<Backend, Call>::run(lock, [&] { detail::write(object, value); });
+    object_lock<Backend, Call>::run(lock, [&]() ATOMSMITH_DETAIL_INLINED { assign(value); });
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN T exchange(const T& value) const {
-    return locked<Call>([&] {
-      const T old = detail::read(object);
-      detail::write(object, value);
-      return old;
-    });
+    return read_before<Call>([&]() ATOMSMITH_DETAIL_INLINED { assign(value); });
   }
 
   template <class Call>
   ATOMSMITH_DETAIL_FN bool compare_exchange(T& expected, const T& desired) const {
     bool swapped = false;
-    object_lock<Backend, Call>::run(lock, [&] { swapped = plain::compare_exchange_plain(object, expected, desired); });
+    object_lock<Backend, Call>::run(lock, [&]() ATOMSMITH_DETAIL_INLINED {
+      image<T> old;
+      old.copy_from(object);
+      swapped = detail::same_value(*old.value(), expected);
+      if (swapped) assign(desired);
+      else old.copy_to(detail::address_of(expected));
+    });
     return swapped;
   }
 
@@ -163,15 +150,20 @@ struct locked_place {
 
   template <class Op, class Type, class Call>
   ATOMSMITH_DETAIL_FN T modify(typename Type::bits operand) const {
-    return locked<Call>([&] { return plain::template modify_plain<Op, Type>(object, operand); });
+    uninitialised<T> old;
+    object_lock<Backend, Call>::run(
+        lock, [&] { detail::write(detail::address_of(old.value), plain::template modify_plain<Op, Type>(object, operand)); });
+    return old.value;
   }
 
  private:
+  ATOMSMITH_DETAIL_FN void assign(const T& value) const { in_units<T>::copy(object, detail::address_of(value)); }
+
   template <class Call, class Action>
-  ATOMSMITH_DETAIL_FN T locked(Action action) const {
-    uninitialised<T> result;
-    object_lock<Backend, Call>::run(lock, [&] { detail::write(detail::address_of(result.value), action()); });
-    return result.value;
+  ATOMSMITH_DETAIL_FN T read_before(Action action) const {
+    image<T> old;
+    object_lock<Backend, Call>::run(lock, [&]() ATOMSMITH_DETAIL_INLINED { old.copy_from(object), action(); });
+    return detail::read(old.value());
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "../backends/current.hpp"
 #include "../base/members_of.hpp"
+#include "../base/units.hpp"
 #include "../plan/type_of.hpp"
 
 namespace atomsmith {
@@ -155,18 +156,35 @@ ATOMSMITH_DETAIL_FN Carrier value_mask() {
   return detail::bit_cast<Carrier>(mask);
 }
 
+/// In units, since nvcc -G gives a register to each element of an array that it copies.
+template <class T>
+ATOMSMITH_DETAIL_CONSTEXPR auto constant_mask_in_units() {
+  constexpr auto mask = __builtin_bit_cast(typename in_units<T>::row, constant_mask<T>());
+  return mask;
+}
+
+template <class T>
+ATOMSMITH_DETAIL_FN auto value_mask_in_units() {
+#ifndef ATOMSMITH_DETAIL_CLEAR_PADDING
+  if constexpr (has_constant_mask<T>()) return constant_mask_in_units<T>();
+  else
+#endif
+    return value_mask<typename in_units<T>::row, T>();
+}
+
 template <class T>
 ATOMSMITH_DETAIL_FN bool same_value(const T& a, const T& b) {
-  using unit = choose_t<sizeof(T) % 4 == 0, bits32, bits8>;
-  using units = array<unit, sizeof(T) / sizeof(unit)>;
-  const auto mask = value_mask<units, T>();
-  const auto left = detail::bit_cast<units>(a);
-  const auto right = detail::bit_cast<units>(b);
-  bool same = true;
-  for (int i = 0; i < int{sizeof(T) / sizeof(unit)}; ++i) {
-    same &= ((left.items[i] ^ right.items[i]) & mask.items[i]) == 0;
-  }
-  return same;
+  using units = in_units<T>;
+  [[maybe_unused]] typename units::row mask;
+  if constexpr (!has_no_padding_v<T>) mask = value_mask_in_units<T>();
+  bits64 difference = 0;
+  units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED {
+    bits64 differing = detail::read(units::at(detail::address_of(a), index));
+    differing ^= detail::read(units::at(detail::address_of(b), index));
+    if constexpr (!has_no_padding_v<T>) differing &= mask[index];
+    difference |= differing;
+  });
+  return difference == 0;
 }
 
 }  // namespace detail

@@ -70,13 +70,12 @@ template <class Backend, class Op, class Type, class Call, bool InRuns, class Bi
 ATOMSMITH_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
   using lanes = typename Backend::lanes;
   using folding = folded_update<lanes, Op, Type, Call::form>;
-  const auto active = InRuns ? whole_warp<lanes>() : lanes::active();
+  const auto active = InRuns ? whole_warp<lanes>() : Backend::lasting(lanes::active());
   const size_t key = address_value(cell);
   const folding folded = InRuns ? folding(key, operand) : folding(active, lanes::match(active, key), operand);
   Bits old{};
   if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
-  constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind != lowering::native;
-  return folded.finish(loops && !InRuns ? Backend::lasting(active) : active, old);
+  return folded.finish(active, old);
 }
 
 /// Folds the operands of the lanes that share a cell, if a sample of the addresses says that this pays.

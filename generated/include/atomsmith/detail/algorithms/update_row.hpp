@@ -14,7 +14,6 @@ namespace atomsmith::detail {
 ///     first()                        the address of its first cell
 ///     apply(k, operand)              updates cell `k`, for a run-time `k`
 ///     apply_all(operands)            updates every cell
-///     may_loop()                     whether that may take a retry loop
 ///     known_when_idle                whether those can be trusted in a lane that has no operands
 ///     spreads                        whether rows in global memory should go out through the next one
 ///     apply_at(first, k, operand)    updates cell `k` of another lane's row
@@ -62,36 +61,9 @@ class row_update {
       }
     }
 
-    const grouping groups = find_groups(active, key, can_share, valid);
-    bool large = false, publishes = valid;
-    if (groups.found) {
-      const mask self = mask{1} << lanes::self();
-      large = folds_large_groups && whole && lanes::count(groups.holders & groups.givers) >= large_group;
-      const mask peers = valid && !large ? (groups.holders & groups.givers) | self : self;
-      folding::into_last_peer(active, peers, operands);
-      publishes = valid && !large && lanes::highest(peers) == lanes::self();
-      lanes::sync(active);
-    }
-    const bool spread = Cells::spreads && whole && publishes && in_global;
-    if (publishes && !spread) cells.apply_all(operands);
-
-    if (!whole) {
-      // Where it is not needed, a `lasting` mask would cost the caller's whole loop its known convergence.
-      if (groups.found) lanes::sync(valid && cells.may_loop() ? Backend::lasting(active) : active);
-    } else if (groups.found || Cells::spreads) {
-      if constexpr (folds_large_groups || Cells::spreads) {
-        const mask in_large_groups = folds_large_groups ? lanes::ballot(all, large) : 0;
-        const bool any_spread = Cells::spreads && any<lanes>(all, spread);
-        if (in_large_groups != 0 || any_spread) {
-          const auto shares = folding::template transposed<team>(array<row, 1>{ {operands} });
-          if constexpr (Cells::spreads) {
-            if (any_spread) spread_over_team(shares, spread ? key : 0);
-          }
-          if constexpr (folds_large_groups) each_large_group(cells, shares, in_large_groups, groups);
-        }
-      }
-      lanes::sync(all);
-    }
+    // The two share no code, since a whole warp would pay up to a third of its time for a `lasting` mask.
+    if (whole) as_whole_warp(cells, operands, find_groups(all, key, can_share, valid), valid, in_global ? key : 0);
+    else as_part_of_warp(active, cells, operands, find_groups(active, key, can_share, valid), valid);
   }
 
  private:
@@ -138,6 +110,43 @@ class row_update {
     }
     lanes::sync(all);
     return true;
+  }
+
+  /// Folds the operands of this lane's group, if it `gives` any. Says whether this lane then has the totals.
+  static ATOMSMITH_DETAIL_FN bool fold_groups(mask active, grouping groups, bool gives, row& operands) {
+    const mask self = mask{1} << lanes::self(), peers = gives ? (groups.holders & groups.givers) | self : self;
+    folding::into_last_peer(active, peers, operands);
+    lanes::sync(active);
+    return gives && lanes::highest(peers) == lanes::self();
+  }
+
+  static ATOMSMITH_DETAIL_FN void as_part_of_warp(mask active, const Cells& cells, row& operands, grouping groups, bool valid) {
+    active = Backend::lasting(active);
+    if (groups.found ? fold_groups(active, groups, valid, operands) : valid) cells.apply_all(operands);
+    if (groups.found) lanes::sync(active);
+  }
+
+  /// `global_key` is zero unless the row is in global memory.
+  static ATOMSMITH_DETAIL_FN void as_whole_warp(const Cells& cells, row& operands, grouping groups, bool valid, bits64 global_key) {
+    const mask all = whole_warp<lanes>();
+    const bool large = folds_large_groups && groups.found && lanes::count(groups.holders & groups.givers) >= large_group;
+    const bool publishes = groups.found ? fold_groups(all, groups, valid && !large, operands) : valid;
+    const bool spread = Cells::spreads && publishes && global_key != 0;
+    if (publishes && !spread) cells.apply_all(operands);
+    if (!groups.found && !Cells::spreads) return;
+
+    if constexpr (folds_large_groups || Cells::spreads) {
+      const mask in_large_groups = folds_large_groups ? lanes::ballot(all, large) : 0;
+      const bool any_spread = Cells::spreads && any<lanes>(all, spread);
+      if (in_large_groups != 0 || any_spread) {
+        const auto shares = folding::template transposed<team>(array<row, 1>{ {operands} });
+        if constexpr (Cells::spreads) {
+          if (any_spread) spread_over_team(shares, spread ? global_key : 0);
+        }
+        if constexpr (folds_large_groups) each_large_group(cells, shares, in_large_groups, groups);
+      }
+    }
+    lanes::sync(all);
   }
 
   static ATOMSMITH_DETAIL_FN grouping find_groups(mask active, bits64 key, bool can_share, bool valid) {

@@ -58,9 +58,12 @@ ATOMSMITH_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
   if constexpr (is_address<T>) {
     return a == b;
   } else {
-    const bytes_of<T> left = constant::value_bytes(a), right = constant::value_bytes(b);
+    // nvcc -G compiles this too, and would give each byte of a named copy a register.
     for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
-      if (left[byte] != right[byte]) return false;
+      if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
+        if (__builtin_bit_cast(bytes_of<T>, constant_mask_in_units<T>()).items[byte] == 0) continue;
+      }
+      if (__builtin_bit_cast(bytes_of<T>, a).items[byte] != __builtin_bit_cast(bytes_of<T>, b).items[byte]) return false;
     }
     return true;
   }

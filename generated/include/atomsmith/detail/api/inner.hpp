@@ -104,7 +104,7 @@ struct warp : reconvergence<Backend> {
     // A key of more than 40 bits does not fit, so its lane takes a name that is its own.
     const bits64 name = key >> 40 == 0 ? bits64{address_value(object)} << 40 | key : ~static_cast<bits64>(Lanes::self());
     if (in_runs) return fold_columns(values, [=](Bits value) ATOMSMITH_DETAIL_INLINED { return folding(name, value); });
-    const auto active = Lanes::active();
+    const auto active = Backend::lasting(Lanes::active());
     const auto peers = Lanes::match(active, name);
     return fold_columns(values, [=](Bits value) ATOMSMITH_DETAIL_INLINED { return folding(active, peers, value); });
   }

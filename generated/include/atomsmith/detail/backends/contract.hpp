@@ -59,7 +59,7 @@ struct optional_parts {
   template <class T>
   static ATOMSMITH_DETAIL_FN T* opaque(T* address) { return address; }
 
-  /// The same mask, for collectives that come after a loop or a sleep.
+  /// The same mask, for collectives that come after anything at which lanes may part: a formula, a branch or a loop.
   template <class Mask>
   static ATOMSMITH_DETAIL_FN Mask lasting(Mask lanes) { return lanes; }
 

@@ -41,8 +41,9 @@ struct backend : optional_parts, address_tests {
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
   /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
-  /// before a collective. But while lanes wait in a function, others can enter it and join them. Some lanes then
-  /// pass the collective without their peers, which hang. A mask that seems to depend on the lane is checked in full.
+  /// before a collective. But wherever lanes branch apart, others from another call or round can join them. Some then
+  /// pass the collective without their peers, which lose operands or hang. A mask that seems to depend on the lane is
+  /// checked in full.
   static ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
 
   /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
