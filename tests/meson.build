@@ -71,9 +71,24 @@ foreach backend, toolchain : toolchains
   known += {backend: {'backend': backend, 'toolchain': toolchain} + everything + (full or can_run ? {} : sample)}
 endforeach
 
+# The plain depth leaves out the types that resemble others, and the scenarios that a host adds least to.
+plain = {}
+if get_option('depth') == 'plain' and get_option('types') == [] and get_option('scenarios') == []
+  left_out = ['f8_e5m2', 'f8_e4m3fnuz', 'f8_e5m2fnuz', 'f16x4', 'f16x8', 'bf16x4', 'bf16x8', 'argmax', 'u16', 'u128']
+  left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'scatter_types', 'stack', 'structs']
+  plain = {'variants': false, 'optimise': ['-O1']}
+  foreach key, names : {'types': spec_types, 'scenarios': scenario_sources.keys()}
+    kept = []
+    foreach name : names
+      kept += name in left_out ? [] : name
+    endforeach
+    plain += {key: kept}
+  endforeach
+endif
+
 host = toolchains['host']
 known += {
-  'host': known['host'] + {'variants': get_option('depth') != 'plain', 'sources': host_only},
+  'host': known['host'] + {'variants': true, 'sources': host_only} + plain,
   'host-asan': {
     'backend': 'host',
     'toolchain': host + {'link': ['-fsanitize=address,undefined']},
@@ -280,15 +295,16 @@ endif
 
 if 'sycl' in toolchains
   # Intel's runtime for CPUs compiles each kernel at its launch, for sub-groups of the size that it is told.
+  # That takes nearly all of the time, on one core.
   in_kernels = {'types': ['u8', 'f32'], 'scenarios': ['reduce', 'sync']}
   by_name = get_option('types') != [] or get_option('scenarios') != []
-  sycl = known['sycl'] + {'timeout': full ? 7200 : 900} + (full or by_name ? {} : in_kernels)
-  foreach name, lanes : {'sycl': '16', 'sycl-8': '8', 'sycl-32': '32'}
+  sycl = known['sycl'] + {'timeout': full ? 7200 : 900, 'shares_cpu': true} + (full or by_name ? {} : in_kernels)
+  foreach name, lanes : {'sycl': '16', 'sycl-32': '32', 'sycl-8': '8'}
     known += {name: sycl + {'environment': {'CL_CONFIG_CPU_VECTORIZER_MODE': lanes}} + (name == 'sycl' ? {} : {'program_of': 'sycl'})}
   endforeach
   if not (full or by_name)
-    # Compiling for 32 lanes takes that runtime four times as long as for 16.
-    known += {'sycl-32': known['sycl-32'] + {'run': ['[reduce],[sync],atomicity of add on*,atomicity of max on*']}}
+    # Compiling for 32 lanes takes that runtime twice as long as for 16.
+    known += {'sycl-32': known['sycl-32'] + {'run': ['[reduce],[sync],atomicity of * on f32']}}
   endif
   known += {
     'sycl-debug': {

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import cycle, product
 
 from .probes import PLAN, SPEC, Probe
-from .toolchains import FULL
+from .toolchains import BUILDS, FULL
 
 ONLY = re.compile(os.environ.get("ATOMSMITH_PROBES", ""))
 """Keeps the probes whose names it is found in."""
@@ -19,6 +19,10 @@ RETRY_LOOPS = [
     Probe("mul", "f64", "store", "seq_cst", "system", "generic"),
     Probe("add", "u128"),
 ]
+
+
+LONG_FORMULAS = re.compile(r"log_add_exp|_f8_|f16x[48]")
+"""Of the probes that take half of the time of all retry loops."""
 
 
 def forms_of(operation):
@@ -119,7 +123,16 @@ class Selection:
 
     def retry_loops(self):
         """The cells that are the library's own loop. On a GPU, they take most of the time to compile."""
-        return [probe for probe in self.cells() if self.is_retry_loop(probe) and ONLY.search(probe.name)]
+        return [
+            probe
+            for turn, probe in enumerate(self.cells())
+            if self.is_retry_loop(probe) and ONLY.search(probe.name) and self.has_turn(probe, turn)
+        ]
+
+    def has_turn(self, probe, turn):
+        """At quick depth, the targets of one instruction set share out the loops with long formulas."""
+        peers = [build for build in BUILDS if build.thorough and build.isa == self.build.isa]
+        return FULL or not LONG_FORMULAS.search(probe.name) or peers[turn % len(peers)] == self.build
 
     def probes(self):
         """All else."""

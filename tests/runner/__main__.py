@@ -91,11 +91,11 @@ def run_on_gpu(arguments: argparse.Namespace) -> Tally:
 
 def run_at_depth(arguments: argparse.Namespace) -> Tally:
     is_plain = not (arguments.ci or arguments.full or arguments.only)
-    depth = "full" if arguments.full else "quick"
+    depth = "plain" if is_plain else "full" if arguments.full else "quick"
     folder = ROOT / f"build-{depth}"
     options = [
         "-Dwerror=true",
-        f"-Ddepth={'plain' if is_plain else depth}",
+        f"-Ddepth={depth}",
         f"-Dconfigurations={'host' if is_plain else arguments.only or 'all'}",
         f"-Drequire_all={str(REQUIRE_ALL).lower()}",
         f"-Dexamples={str(not is_plain and not arguments.only).lower()}",
@@ -119,6 +119,7 @@ def main() -> int:
     if arguments.gpu is None or not (shutil.which("meson") and shutil.which("ninja")):
         environment.use_python_tools()
     environment.use_catch2()
+    environment.use_huge_pages()
     if arguments.set_up:
         return 0
     if arguments.faults is not None:

@@ -57,6 +57,11 @@ def _install(venv: Path, extra: str) -> None:
         stamp.write_bytes(wanted)
 
 
+def use_huge_pages() -> None:
+    """Compilers take about a tenth less time if glibc gives them their memory in large pieces."""
+    os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864")
+
+
 def _has_system_catch2() -> bool:
     return any(
         (Path(prefix) / "include/catch2/catch_session.hpp").exists()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -32,6 +33,16 @@ _HINTS = {
 }
 
 
+def _events_of(text: str) -> Iterator[Any]:
+    yield from YAML(typ="safe", pure=True).parse(text)
+
+
+@cache
+def _bundled_events(text: str) -> tuple[Any, ...]:
+    """Scanning takes most of a load, and nearly every spec extends the same files."""
+    return tuple(_events_of(text))
+
+
 class Parser:
     """Parses the files of one spec, and holds them to the limits."""
 
@@ -56,7 +67,7 @@ class Parser:
 
     def _read_events(self, text: str) -> Iterator[Any]:
         try:
-            for event in YAML(typ="safe", pure=True).parse(text):
+            for event in _bundled_events(text) if self._file.bundled else _events_of(text):
                 self._last = self._locate(event.start_mark)
                 self._written += not isinstance(event, events.CollectionEndEvent)
                 if self._written > MAX_VALUES:

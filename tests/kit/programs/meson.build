@@ -14,6 +14,7 @@
 #   emulator    for a cross compiler, the program that runs its output and a list of arguments
 #   suffix      that a cross compiler adds to a program's name
 #   timeout     in seconds; 900 unless given
+#   shares_cpu  whether it may run beside others that say so
 #   wrapper     a command to run the program under
 #   program_of  an earlier entry, whose program it runs in place of building one
 kit_root = fs.parent(meson.current_source_dir())
@@ -170,6 +171,6 @@ foreach name, configuration : configurations
     args: arguments,
     env: configuration['toolchain'].get('environment', {}) + configuration.get('environment', {}),
     timeout: configuration.get('timeout', 900),
-    is_parallel: on_gpu,
+    is_parallel: on_gpu or configuration.get('shares_cpu', false),
   )
 endforeach
