@@ -44,11 +44,11 @@ operations:
       to itself.
     types: [integer, floating, complex]
     result:
-      signed: "operand == 0 ? old : operand == -1 ? T(U(0) - U(old)) : old / operand"
-      # nvcc's signed 128-bit division takes more registers under -G than a block of 1,024 threads has.
-      i128: >-
+      # By magnitudes: under -G, nvcc's signed 128-bit division takes too many registers for a block of 1,024.
+      signed: >-
         operand == 0 ? old
-        : T(U(old < 0 ? -U(old) : U(old)) / U(operand < 0 ? -U(operand) : U(operand)) * U((old ^ operand) < 0 ? -1 : 1))
+        : T((old < 0 ? U(0) - U(old) : U(old)) / (operand < 0 ? U(0) - U(operand) : U(operand))
+        * ((old < 0) != (operand < 0) ? ~U(0) : U(1)))
       unsigned: "operand == 0 ? old : old / operand"
       floating: old / operand
       complex: old / operand
@@ -60,10 +60,10 @@ operations:
     doc: Takes the remainder, with the sign of the old value. A divisor of zero keeps the value.
     types: [integer]
     result:
-      signed: "operand == 0 ? old : operand == -1 ? 0 : old % operand"
-      i128: >-
+      signed: >-
         operand == 0 ? old
-        : T(U(old < 0 ? -U(old) : U(old)) % U(operand < 0 ? -U(operand) : U(operand)) * U(old < 0 ? -1 : 1))
+        : T((old < 0 ? U(0) - U(old) : U(old)) % (operand < 0 ? U(0) - U(operand) : U(operand))
+        * (old < 0 ? ~U(0) : U(1)))
       unsigned: "operand == 0 ? old : old % operand"
     operator: "%="
     examples:

@@ -295,12 +295,17 @@ endif
 
 if 'sycl' in toolchains
   # Intel's runtime for CPUs compiles each kernel at its launch, for sub-groups of the size that it is told.
-  # That takes nearly all of the time, on one core.
+  # That takes nearly all of the time, on one core. Its cache does not tell those sizes apart.
   in_kernels = {'types': ['u8', 'f32'], 'scenarios': ['reduce', 'sync']}
   by_name = get_option('types') != [] or get_option('scenarios') != []
-  sycl = known['sycl'] + {'timeout': full ? 7200 : 900, 'shares_cpu': true} + (full or by_name ? {} : in_kernels)
-  foreach name, lanes : {'sycl': '16', 'sycl-32': '32', 'sycl-8': '8'}
-    known += {name: sycl + {'environment': {'CL_CONFIG_CPU_VECTORIZER_MODE': lanes}} + (name == 'sycl' ? {} : {'program_of': 'sycl'})}
+  sycl = known['sycl'] + {'timeout': full ? 7200 : 900, 'rehearses': true} + (full or by_name ? {} : in_kernels)
+  foreach name, lanes : {'sycl': '16', 'sycl-8': '8', 'sycl-32': '32'}
+    variables = {
+      'CL_CONFIG_CPU_VECTORIZER_MODE': lanes,
+      'SYCL_CACHE_PERSISTENT': '1',
+      'SYCL_CACHE_DIR': meson.current_build_dir() / name + '-kernels',
+    }
+    known += {name: sycl + {'environment': variables} + (name == 'sycl' ? {} : {'program_of': 'sycl'})}
   endforeach
   if not (full or by_name)
     # Compiling for 32 lanes takes that runtime twice as long as for 16.

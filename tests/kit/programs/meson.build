@@ -14,7 +14,7 @@
 #   emulator    for a cross compiler, the program that runs its output and a list of arguments
 #   suffix      that a cross compiler adds to a program's name
 #   timeout     in seconds; 900 unless given
-#   shares_cpu  whether it may run beside others that say so
+#   rehearses   whether the build runs it once, to fill a cache of kernels that are compiled at their launch
 #   wrapper     a command to run the program under
 #   program_of  an earlier entry, whose program it runs in place of building one
 kit_root = fs.parent(meson.current_source_dir())
@@ -164,13 +164,26 @@ foreach name, configuration : configurations
     runner = find_program('sh')
     arguments = files('go_on_after_faults.sh') + configuration.get('wrapper', []) + [programs[name]] + arguments
   endif
+  variables = configuration['toolchain'].get('environment', {}) + configuration.get('environment', {})
+  seconds = configuration.get('timeout', 900)
+  rehearsal = []
+  if configuration.get('rehearses', false)
+    # Only the test judges the outcome.
+    rehearsal = custom_target(
+      output: name + '-rehearsal.log',
+      command: ['sh', '-c', f'timeout @seconds@ "$@" 2>&1 || true', 'sh', programs[name], arguments, '--brief'],
+      env: variables,
+      capture: true,
+    )
+  endif
   # A program on the CPU runs alone, so that its threads really run together.
   test(
     name,
     runner,
     args: arguments,
-    env: configuration['toolchain'].get('environment', {}) + configuration.get('environment', {}),
-    timeout: configuration.get('timeout', 900),
-    is_parallel: on_gpu or configuration.get('shares_cpu', false),
+    depends: rehearsal,
+    env: variables,
+    timeout: seconds,
+    is_parallel: on_gpu,
   )
 endforeach

@@ -59,9 +59,11 @@ template <class T>
 class image {
   using units = in_units<T>;
 
-  alignas(T) typename units::row units_{};
+  alignas(T) typename units::row units_;
 
  public:
+  ATOMSMITH_DETAIL_FN image() : units_{} {}
+
   ATOMSMITH_DETAIL_FN T* value() { return static_cast<T*>(static_cast<void*>(&units_)); }
 
   ATOMSMITH_DETAIL_FN void copy_from(const T* object) {

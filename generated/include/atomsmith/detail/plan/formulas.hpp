@@ -139,10 +139,8 @@ struct formula<op::div> : no_formula {
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
-    if constexpr (is(Type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
-      return static_cast<T>(operand == 0 ? old : operand == -1 ? T(U(0) - U(old)) : old / operand);
-    } else if constexpr (is(Type, type_id::i128)) {
-      return static_cast<T>(operand == 0 ? old : T(U(old < 0 ? -U(old) : U(old)) / U(operand < 0 ? -U(operand) : U(operand)) * U((old ^ operand) < 0 ? -1 : 1)));
+    if constexpr (is(Type, group::signed_integer)) {
+      return static_cast<T>(operand == 0 ? old : T((old < 0 ? U(0) - U(old) : U(old)) / (operand < 0 ? U(0) - U(operand) : U(operand)) * ((old < 0) != (operand < 0) ? ~U(0) : U(1))));
     } else if constexpr (is(Type, group::unsigned_integer)) {
       return static_cast<T>(operand == 0 ? old : old / operand);
     } else {
@@ -158,10 +156,8 @@ struct formula<op::mod> : no_formula {
   template <type_id Type, class T>
   static ATOMSMITH_DETAIL_FN constexpr T result(T old, T operand) {
     using U [[maybe_unused]] = wrapping_t<T>;
-    if constexpr (is(Type, type_id::i8, type_id::i16, type_id::i32, type_id::i64)) {
-      return static_cast<T>(operand == 0 ? old : operand == -1 ? 0 : old % operand);
-    } else if constexpr (is(Type, type_id::i128)) {
-      return static_cast<T>(operand == 0 ? old : T(U(old < 0 ? -U(old) : U(old)) % U(operand < 0 ? -U(operand) : U(operand)) * U(old < 0 ? -1 : 1)));
+    if constexpr (is(Type, group::signed_integer)) {
+      return static_cast<T>(operand == 0 ? old : T((old < 0 ? U(0) - U(old) : U(old)) % (operand < 0 ? U(0) - U(operand) : U(operand)) * (old < 0 ? ~U(0) : U(1))));
     } else {
       return static_cast<T>(operand == 0 ? old : old % operand);
     }
