@@ -14,6 +14,10 @@ Grid crowd(Place place = Place::here()) { return SUITE_GPU ? Grid(6, 150, place)
 
 /// Threads that all run at once.
 Grid side_by_side(Place place = Place::here()) {
+#ifndef __OPTIMIZE__
+  // SYCL's runtime for CPUs then runs even a warp's threads in turn.
+  require_progress();
+#endif
   return platform().runs_warps_in_turn ? Grid(1, platform().lanes, place) : crowd(place);
 }
 
