@@ -150,6 +150,7 @@ TABLES = {
         Line("`store_add`, 1M addresses", "add", "... store_add, 1M random", "libcu++"),
         Line("`store_add`, one address for each thread", "add", "... store_add, one per thread", "libcu++"),
         Line("f32 `store_max`, 1M addresses", "emulated", "f32 store_max, 1M random"),
+        Line("f32 `store_add` with `policy::contended`, aligned runs of 64", "contended", "f32 store_add, contended, aligned runs of 64"),
         Line("f32 `store_max` with `policy::contended`, one address", "contended", "f32 store_max, contended, one address"),
         Line("The same on 256 addresses", "contended", "f32 store_max, contended, .*256 random"),
         Line("Also with `policy::read_cached`", "contended", ".* read_cached, .*256 random"),

@@ -321,6 +321,15 @@ constexpr bool padding_is_ignored() {
          !padded.compare_exchange_strong(expected, Padded{}) && expected.letter == 'b';
 }
 static_assert(padding_is_ignored());
+
+constexpr bool a_large_object_stays_within_the_step_limit() {
+  struct Large {
+    char letter;
+    int numbers[256];
+  } expected{};
+  return as::atomic<Large>(expected).compare_exchange_strong(expected, Large{});
+}
+static_assert(a_large_object_stays_within_the_step_limit());
 #endif
 
 static_assert(integers_hold() && references_hold() && pointers_hold() && classes_hold());

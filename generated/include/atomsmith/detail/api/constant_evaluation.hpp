@@ -57,8 +57,14 @@ template <class T>
 ATOMSMITH_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
   if constexpr (is_address<T>) {
     return a == b;
+  } else if constexpr (sizeof(T) > 64) {
+    const bytes_of<T> left = constant::value_bytes(a), right = constant::value_bytes(b);
+    for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
+      if (left[byte] != right[byte]) return false;
+    }
+    return true;
   } else {
-    // nvcc -G compiles this too, and would give each byte of a named copy a register.
+    // nvcc -G compiles this too, and would give each byte of a named copy a register. The price is quadratic time.
     for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
       if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
         if (__builtin_bit_cast(bytes_of<T>, constant_mask_in_units<T>()).items[byte] == 0) continue;
