@@ -1,4 +1,5 @@
 // reduce_* and policy::contended, which pick a method from how the lanes' addresses lie.
+#include <atomsmith/complex.hpp>
 #include <atomsmith/span.hpp>
 #include <cstdint>
 #include <numeric>
@@ -57,6 +58,19 @@ template <class T>
 void sums() {
   check_reduction<as::op::add>(T(0), [](T a, T b) { return T(a + b); });
 }
+
+/// Its parts are reduced one by one, so it needs no atomics of 16 bytes.
+struct alignas(16) Complex {
+  using value_type = double;
+  double re, im;
+
+  Complex() = default;
+  SUITE_HOST_DEVICE explicit Complex(int seed) : re(seed), im(3 * seed) {}
+  [[maybe_unused]] SUITE_HOST_DEVICE double real() const { return re; }
+  [[maybe_unused]] SUITE_HOST_DEVICE double imag() const { return im; }
+
+  friend Complex operator+(Complex a, Complex b) { return a.re += b.re, a.im += b.im, a; }
+};
 
 template <class T>
 void maxima() {
@@ -132,6 +146,7 @@ void a_reset_is_seen() {
 
 const Scenario scenarios[] = {
     {"reduce_add of floats, in each pattern", sums<float>},
+    {"reduce_add of complex numbers, in each pattern", sums<Complex>},
     {"reduce_add of ints, in each pattern", sums<int>},
     {"reduce_add of shorts, in each pattern", sums<std::int16_t>},
     {"reduce_max of floats, in each pattern", maxima<float>},

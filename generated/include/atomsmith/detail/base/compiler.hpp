@@ -213,6 +213,11 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_NO_LONG_DOUBLE
 #endif
 
+// SPIR-V has no 128-bit integer, though its compiler accepts the name for the host's sake.
+#ifdef __SYCL_DEVICE_ONLY__
+#  define ATOMSMITH_DETAIL_INT128_IS_HOST_ONLY
+#endif
+
 // DPC++ 2025.3 recognises a saturating unsigned add by its constant limit, and then makes x + 0 that limit in SPIR-V.
 #ifdef __SYCL_DEVICE_ONLY__
 #  define ATOMSMITH_DETAIL_MISCOMPILES_SATURATION
