@@ -66,10 +66,10 @@ struct alignas(16) Complex {
 
   Complex() = default;
   SUITE_HOST_DEVICE explicit Complex(int seed) : re(seed), im(3 * seed) {}
-  [[maybe_unused]] SUITE_HOST_DEVICE double real() const { return re; }
-  [[maybe_unused]] SUITE_HOST_DEVICE double imag() const { return im; }
+  SUITE_HOST_DEVICE double real() const { return re; }
+  SUITE_HOST_DEVICE double imag() const { return im; }
 
-  friend Complex operator+(Complex a, Complex b) { return a.re += b.re, a.im += b.im, a; }
+  friend Complex operator+(Complex a, Complex b) { return a.re += b.real(), a.im += b.imag(), a; }
 };
 
 template <class T>
