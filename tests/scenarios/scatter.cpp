@@ -27,8 +27,10 @@ void sums_any_count() {
 
 void sums_in_slices() {
   if (is_brief()) skip("it needs an output that is larger than the cache");
-  const size_t size = platform().is_gpu ? 20'000'003 : 300'007;
-  compare_with_serial<Add, float>({Keys::uniform, size, size / 2}, small_integer<float>);
+  // A simulated GPU has a small cache. It takes slices only for enough terms, whose keys seldom repeat.
+  const Workload work = platform().is_gpu ? Workload{Keys::uniform, 20'000'003, 10'000'001}
+                                          : Workload{Keys::distinct, 300'007, 300'007};
+  compare_with_serial<Add, float>(work, small_integer<float>);
 }
 
 void sums_rows() {

@@ -37,7 +37,7 @@ inline void expect_status(as::scatter_status status, as::scatter_error wanted = 
   check(got == wanted, what + ": " + status.message(), place);
 }
 
-enum class Keys { uniform, skewed, sorted, runs, cycle };
+enum class Keys { uniform, skewed, sorted, runs, cycle, distinct };
 
 struct Workload {
   Keys pattern;
@@ -60,6 +60,7 @@ struct Workload {
         case Keys::sorted: all[i] = Index(std::uint64_t{i} * size / count); break;
         case Keys::runs: all[i] = i % 5 == 0 ? Index(any) : all[i - 1]; break;
         case Keys::cycle: all[i] = Index(i % 12 * 101 % size); break;
+        case Keys::distinct: all[i] = Index(std::uint64_t{i} * 104'729 % size); break;
       }
     }
     return all;
