@@ -22,7 +22,7 @@ class Access:
     order: str
     scope: str
     space: str
-    """`global`, `shared`, or `cluster` for another block's shared memory."""
+    """`global`, `shared`, or `cluster` for a generic instruction, which also reaches other blocks."""
     returns: bool = True
     loop: str | None = None
     """Who repeats it: the `library`, the `compiler`, a GPU's `lanes` out of line, or nobody."""
@@ -31,6 +31,8 @@ class Access:
     """Whether it stays atomic on another block's shared memory."""
     after_write: bool = True
     """False outside the probe's own function, which starts with a write for a release to wait for."""
+    rare: bool = False
+    """Whether only a NaN in the cell leads to it."""
 
     @property
     def bits(self):
@@ -108,6 +110,7 @@ def _accesses(call, request):
     found = []
     for leaf in plan.leaves(rung, call.operation, call.type, "fetch" if call.returns else "store"):
         step = replace(call, operation=leaf.operation, type=leaf.type, returns=leaf.form == "fetch")
+        step = replace(step, rare=leaf.rare)
         if not leaf.rung.instruction:
             found += _of_loop(step, request, reads_first=not leaf.rare) * leaf.count
             continue
@@ -150,15 +153,21 @@ class Part:
     tests_stack: bool = False
     formula_loops: bool = False
     calls: dict = field(default_factory=dict)
-    """By a word in their names. None stands for a function that touches no memory."""
+    """By a word in their names. One that has no accesses need not be called."""
+
+
+def _out_of_line(access, sorts_addresses):
+    return replace(access, after_write=False, space="cluster" if sorts_addresses else access.space)
 
 
 def _loop_part(wanted, generic, sorts_addresses):
     swaps = [
-        replace(access, loop="library", after_write=False) for access in wanted if access.loop == "lanes"
+        replace(_out_of_line(access, sorts_addresses), loop="library")
+        for access in wanted
+        if access.loop == "lanes"
     ]
-    if sorts_addresses:
-        swaps = [replace(swap, space=space) for swap in swaps[:1] for space in ("shared", "cluster")]
+    # One copy of the loop serves every kind of memory, so its word has the widest scope.
+    swaps = swaps[:1] if sorts_addresses else swaps
     reloads = [replace(swap, operation="load", order="relaxed") for swap in swaps]
     return Part([*swaps, *reloads], generic or sorts_addresses)
 
@@ -171,23 +180,46 @@ def _in_cluster(access):
     return [replace(swap, operation="load", order="relaxed", loop=None), swap]
 
 
-def call_site(probe, target, toolkit, sorts_addresses):
-    """A call site holds the first attempt alone. The rest of a loop, and rare kinds of memory, are calls."""
+def _generic_instructions_serve(wanted):
+    """They do if both kinds of memory take the same steps, and none of those is a reduction."""
+
+    def steps(space):
+        return [replace(each, space="", scope="") for each in wanted if each.space == space]
+
+    reduces = any(not each.returns and each.operation != "store" for each in wanted)
+    return steps("global") == steps("shared") and not reduces
+
+
+def call_site(probe, target, toolkit, sorts_addresses, assembled=False):
+    """A call site holds the first attempt alone. The rest of a loop, and rare kinds of memory, are calls.
+
+    PTX also has the code for a known space. A probe's is unknown, so that is gone once `assembled`.
+    """
     generic = probe.space == "generic" and probe.operation != "fence"
     divides_wide = probe.operation in ("div", "mod") and SPEC.types[probe.type].bits == 128
 
     def part(wanted, tests_stack):
-        calls = {"fold_warp": None}
+        calls = {"fold_warp": Part([], generic=False)}
         if any(access.loop == "lanes" for access in wanted):
             calls["retry_with_lanes"] = _loop_part(wanted, generic, sorts_addresses)
+        if sorts_addresses and tests_stack:
+            calls["modify_on_stack"] = Part([], generic=True, formula_loops=divides_wide)
+        if sorts_addresses and (rare := [_out_of_line(each, True) for each in wanted if each.rare]):
+            calls["finish_on_nan"] = Part(rare, generic=True)
+            wanted = [access for access in wanted if not access.rare]
         first = [replace(access, loop=None) if access.loop == "lanes" else access for access in wanted]
         return Part(first, generic, tests_stack, divides_wide, calls)
 
     wanted = accesses(probe, target, toolkit)
-    site = part(wanted, tests_stack=generic and not sorts_addresses)
-    if generic and sorts_addresses:
-        remote = [each for access in wanted if access.space == "shared" for each in _in_cluster(access)]
-        site.calls["_elsewhere"] = part(remote, tests_stack=True)
+    if not (generic and sorts_addresses):
+        return part(wanted, tests_stack=generic)
+    remote = [each for access in wanted if access.space == "shared" for each in _in_cluster(access)]
+    if _generic_instructions_serve(wanted):
+        return part(remote if assembled else wanted + remote, tests_stack=True)
+    in_shared = probe.rung(target, toolkit, "shared")
+    is_long = not (in_shared.instruction or in_shared.rewrite)
+    site = part([] if is_long and assembled else wanted, tests_stack=False)
+    site.calls["modify_elsewhere"] = part(wanted + remote if is_long else remote, tests_stack=True)
     return site
 
 
@@ -197,7 +229,7 @@ def _absent(lines, function):
     return next((line for line in lines if not line.optional and not any(map(line.matches, remaining))), None)
 
 
-def missing_names(plan, probe, function, target, toolkit):
+def missing_names(plan, probe, found, target, toolkit):
     """The instructions that `explain` names by mnemonic or through `emits`, and that a probe lacks."""
     request = _request(probe, target, toolkit)
     question = Question(probe.order, probe.scope, probe.space, request.form, toolkit, probe.keep_subnormals)
@@ -205,7 +237,10 @@ def missing_names(plan, probe, function, target, toolkit):
     builtins = {
         backend.dialect.spell(row, "fetch") for row in backend.backend.instructions.values() if row.code
     }
-    opcodes = [re.sub(r"^(@\S+|lock) ", "", text).split()[0] for text in function.instructions]
+    function = found[probe.name]
+    on_nan = [callee for name, callee in callees_of(function, found).items() if "finish_on_nan" in name]
+    texts = [text for each in (function, *on_nan) for text in each.instructions]
+    opcodes = [re.sub(r"^(@\S+|lock) ", "", text).split()[0] for text in texts]
     for case in explain_cell(plan, probe.operation, probe.type, target, question).cases:
         for shown in (*case.instructions, *case.retries):
             name, _, emitted = shown.removesuffix("]").partition(" [")
@@ -261,14 +296,14 @@ def _faults_from(part, function, found, isa, target):
     if not callees:
         reasons += [f"makes a call: `{text}`" for text in function.find(isa.CALL)]
     for word, called in part.calls.items():
-        if called and not any(word in name for name in callees):
+        if called.accesses and not any(word in name for name in callees):
             reasons.append(f"does not call `{word}`")
     for name, callee in callees.items():
         word = next((word for word in part.calls if word in name), None)
         if word is None or callee is None:
             reasons.append(f"makes a call: `{name}`")
         else:
-            yield from _faults_from(part.calls[word] or Part([], generic=False), callee, found, isa, target)
+            yield from _faults_from(part.calls[word], callee, found, isa, target)
     if reasons:
         yield function, dict.fromkeys(reasons)
 
@@ -282,8 +317,9 @@ def faults(probe, found, isa, target, toolkit):
             yield function, ["is planned as unavailable, but does not raise the error"]
         return
 
-    explained = probe.operation != "fence" and not isa.__name__.endswith("sass")
-    if explained and (names := list(missing_names(PLAN, probe, function, target, toolkit))):
+    assembled = isa.__name__.endswith("sass")
+    explained = probe.operation != "fence" and not assembled
+    if explained and (names := list(missing_names(PLAN, probe, found, target, toolkit))):
         yield function, [f"lacks `{name}`, which `explain` names" for name in names]
-    site = call_site(probe, target, toolkit, sorts_addresses=target.startswith("sm_"))
+    site = call_site(probe, target, toolkit, target.startswith("sm_"), assembled)
     yield from _faults_from(site, function, found, isa, target)

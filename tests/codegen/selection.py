@@ -18,6 +18,8 @@ RETRY_LOOPS = [
     Probe("mul", "f64", "store"),
     Probe("mul", "f64", "store", "seq_cst", "system", "generic"),
     Probe("add", "u128"),
+    # On NVIDIA, only shared memory needs the loop.
+    Probe("max", "f64", space="generic"),
 ]
 
 

@@ -22,6 +22,7 @@ CLASSES = """
 #include <atomsmith/row.hpp>
 #include <atomsmith/span.hpp>
 #include <atomsmith/sync.hpp>
+#include <new>
 struct wide { long words[8]; };
 #define ONE(name, T, ...) KERNEL name(T* p, T* v) { p += threadIdx.x; v += threadIdx.x; __VA_ARGS__; }
 ONE(update, u128_cell, *v = as::fetch_update(p, [=](u128_cell x) { return x * *v; }))
@@ -61,17 +62,23 @@ KERNEL reserved(long* p, long* v) {
 """
 
 LOCKED = """
+ONE(NAME_construct, as::atomic<NAME>, new (p) as::atomic<NAME>(*(NAME*)v))
 ONE(NAME_load, as::atomic<NAME>, *(NAME*)v = p->load())
 ONE(NAME_exchange, as::atomic<NAME>, *(NAME*)v = p->exchange(*(NAME*)v))
 ONE(NAME_compare, as::atomic<NAME>, p->compare_exchange_strong(*(NAME*)v, ((NAME*)v)[1]))
 ONE(NAME_wait, as::atomic<NAME>, p->wait(*(NAME*)v))
+ONE(NAME_until, as::atomic<NAME>, *(NAME*)v = p->wait_until([](const NAME& x) { return x.last > 0; }))
+ONE(NAME_update, as::atomic<NAME>, *(NAME*)v = p->fetch_update([](NAME x) { return ++x.last, x; }))
 """
 
 
 def one_kernel_for_each_call(flags):
     # The limits that docs/synchronisation.md states.
-    yield f"struct padded {{ long words[{5 if '-G' in flags else 15}]; char last; }};"
-    yield LOCKED.replace("NAME", "padded")
+    words = (64 if "-G" in flags else 512) // 8 - 1
+    yield f"struct padded {{ long words[{words}]; char last; }};"
+    # Such a value is kept as bytes.
+    yield f"struct zeroed {{ long words[{words}] = {{}}; long last = 0; }};"
+    yield from (LOCKED.replace("NAME", name) for name in ("padded", "zeroed"))
     heaviest = [
         ("div", "i128"),
         ("mod", "i128"),
@@ -112,6 +119,27 @@ def test_call_sites_share_their_retry_loop(call, tmp_path):
     found = functions(cuda("sm_90").assembly(tmp_path, source).read_text(), ptx.SYNTAX)
     assert len(found["eight"].find(r"atom\S*cas")) == 8 and not found["eight"].looping
     assert sum(function.repeats(r"atom\S*cas") for function in found.values()) == 1
+
+
+UNKNOWN_SPACE = """
+KERNEL one_instruction(int** p, int* v) { v[threadIdx.x] = as::fetch_add(p[threadIdx.x], 1); }
+KERNEL one_call(float** p, float* v) { as::reduce_add(p[threadIdx.x], v[threadIdx.x]); }
+"""
+
+
+@pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
+@pytest.mark.parametrize("target", ["sm_80", "sm_90", "sm_100"])
+def test_an_unknown_space_leaves_no_code_for_a_known_one(target, compiler, tmp_path):
+    build = cuda(target, compiler)
+    listing = build.assembly(tmp_path, PRELUDE + UNKNOWN_SPACE)
+    found = functions(disassemble(assemble(build, listing)), sass.SYNTAX)
+
+    def steps(name):
+        pattern = r"QSPC\.E\.\w|\bATOM\w*|\bRED\w*|CALL"
+        return [re.search(pattern, step)[0] for step in found[name].find(pattern)]
+
+    assert steps("one_instruction") == ["QSPC.E.L", "ATOM"]
+    assert steps("one_call") == ["CALL"]
 
 
 CHOSEN = """

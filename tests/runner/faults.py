@@ -197,8 +197,8 @@ FAULTS = [
     Fault(
         "a NaN left in the cell",
         f"{DETAIL}/algorithms/rewrite_algorithms.hpp.j2",
-        "if (stored != old) return old;",
-        "if (stored == old) return old;",
+        "if (stored != old ||",
+        "if (stored == old ||",
         AS_HIP,
     ),
     Fault(
@@ -487,5 +487,26 @@ FAULTS = [
         "ATOMSMITH_DETAIL_OUT_OF_LINE in_registers",
         "ATOMSMITH_DETAIL_FN in_registers",
         Assembly("test_call_sites_share_their_retry_loop"),
+    ),
+    Fault(
+        "code for every space at a call site that knows none",
+        f"{CUDA}/addresses.hpp.j2",
+        "folded_or_null(test) != folded_or_null(!test)",
+        "test || !test",
+        Assembly("test_an_unknown_space_leaves_no_code and sm_90"),
+    ),
+    Fault(
+        "a generic instruction at a call site that knows its space",
+        f"{CUDA}/addresses.hpp.j2",
+        "folded_or_null(test) != folded_or_null(!test)",
+        "test && !test",
+        Assembly("test_a_known_address_is_not_tested and sass"),
+    ),
+    Fault(
+        "debug code with as many registers as it likes",
+        f"{DETAIL}/base/compiler.hpp.j2",
+        "BYTEWISE __local_maxnreg__(24)",
+        "BYTEWISE",
+        Assembly("launches_with_1024_threads and G"),
     ),
 ]

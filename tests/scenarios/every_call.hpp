@@ -85,6 +85,48 @@ struct Loops {
   }
 };
 
+/// The count comes out right only if each swap tells the truth, whatever the padding holds.
+template <class Count>
+struct Swaps {
+  static constexpr bool is_wide = sizeof(Count) == 8;
+  static constexpr const char* name = is_wide ? "swaps of 16 bytes with padding" : "swaps with padding";
+  struct alignas(2 * sizeof(Count)) Padded {
+    Count count;
+    std::uint8_t tag;
+  };
+  Padded cell;
+
+  SUITE_DEVICE void call(unsigned /*size*/) {
+    if constexpr (!is_wide || has_wide_atomics) {
+      Padded seen{}, next{};
+      auto* const bytes = reinterpret_cast<unsigned char*>(&seen);
+      do {
+        for (unsigned i = sizeof(Count) + 1; i < sizeof(Padded); ++i) bytes[i] = 0xA5;
+        next.count = Count(seen.count + 1);
+      } while (!as::compare_exchange_strong(&cell, seen, next, RELAXED));
+    }
+  }
+  void verify(unsigned threads) const {
+    if (is_wide) require_wide_atomics();
+    expect(cell.count, Count(threads));
+  }
+};
+
+struct Nans {
+  static constexpr const char* name = "a minimum and a maximum that meet a NaN";
+  double least;
+  float most;
+
+  SUITE_DEVICE void call(unsigned size) {
+    // These are the signs that an integer instruction leaves in place.
+    as::store(&least, -__builtin_nan(""), RELAXED);
+    as::fetch_min(&least, double(size), RELAXED);
+    as::store(&most, __builtin_nanf(""), RELAXED);
+    as::store_max(&most, float(size), RELAXED);
+  }
+  void verify(unsigned /*threads*/) const { expect_all<double>({least, most}, {7, 7}); }
+};
+
 struct Complexes {
   static constexpr const char* name = "complex numbers";
   /// The library knows a complex number by these members. Those of `std::complex` are host-only.

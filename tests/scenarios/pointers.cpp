@@ -148,7 +148,8 @@ bool add_all() {
 }
 
 [[maybe_unused]] const bool added =
-    add_all<OneAdd, Primitives, Instructions, Loops, Complexes, Spans, Rows, Locks, ExactSums, Combiners>();
+    add_all<OneAdd, Primitives, Instructions, Loops, Swaps<std::uint16_t>, Swaps<std::uint64_t>, Nans,
+            Complexes, Spans, Rows, Locks, ExactSums, Combiners>();
 
 }  // namespace
 }  // namespace suite

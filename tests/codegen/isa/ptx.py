@@ -98,7 +98,4 @@ def sequence(access, target, generic):
 
     space = {"shared": r"\.shared", "cluster": ""}.get(access.space, r"\.global")
     lines.append(Line(spelled(space), repeats=access.loop == "library"))
-    if access.space == "cluster" and access.operation in ("load", "store", "compare_exchange"):
-        # These test once more for the block's own shared memory.
-        lines.append(Line(spelled(r"\.shared"), optional=True))
     return lines + after

@@ -353,6 +353,14 @@
 #  define RECORDS_DETAIL_CONSTEXPR RECORDS_HOST_DEVICE constexpr
 #endif
 
+// For a function that copies an object as bytes, to each of which nvcc -G gives a register. No kernel's own limit is below
+// this one. Users' code must not be inlined there, since some instructions need more.
+#if defined(__CUDACC_DEBUG__) && defined(__CUDA_ARCH__) && defined(__local_maxnreg__)
+#  define RECORDS_DETAIL_BYTEWISE __local_maxnreg__(24)
+#else
+#  define RECORDS_DETAIL_BYTEWISE
+#endif
+
 // For a path that is seldom taken, so that all call sites of a file share one copy of it.
 // In relocatable code ptxas gives such a function registers freely, and a block of 1,024 threads has only 64.
 // The limit may not be above a calling kernel's own, which launch bounds can bring down to 32.
@@ -447,7 +455,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace records::detail {
 #line 1 RECORDS_DETAIL_TEXT_OF(RECORDS_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 451 "records/atomic.hpp"
+#line 459 "records/atomic.hpp"
 }  // namespace records::detail
 #else
 #  define RECORDS_DETAIL_STOP_OLD_PTX()
@@ -784,6 +792,20 @@ RECORDS_DETAIL_FN To bit_cast(const From& from) {
   }
 }
 
+/// A value of 16 bytes as one integer, where this pass has that. clang passes a class through memory, which would give
+/// every kernel a stack frame.
+#if defined(RECORDS_DETAIL_INT128) && !defined(RECORDS_DETAIL_INT128_IS_HOST_ONLY)
+template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
+#else
+template <class T> using in_registers = T;
+#endif
+
+/// Given one comparison and not two, nvcc sees that `expected` ends up as the old value whatever the outcome.
+template <class Bits>
+RECORDS_DETAIL_FN bool same_bits(Bits a, Bits b) {
+  return detail::bit_cast<in_registers<Bits>>(a) == detail::bit_cast<in_registers<Bits>>(b);
+}
+
 template <class Bits>
 RECORDS_DETAIL_CONSTEXPR Bits all_ones() {
   return static_cast<Bits>(~Bits{});
@@ -974,7 +996,7 @@ enum thread_scope {
 
 namespace detail {
 
-/// `cluster` has no tag. It is for an address that turned out to be neither global nor this block's shared memory.
+/// `cluster` has no tag. It is for an address that may be anywhere, even in another block's shared memory.
 enum class space_id { generic, global, shared, device_memory, cluster };
 
 /// What a call promises its caller. `element` is planned as `store`, and returns the old elements. `reduce` is
@@ -3130,6 +3152,8 @@ struct optional_parts {
   /// Whether an instruction must be told its address's space to be fast. A call then tests a generic address,
   /// and a `leaf` gets `global`, `shared`, or `cluster` for any address that is not private.
   static constexpr bool sorts_addresses = false;
+  /// With `sorts_addresses`, false where the compiler cannot fold those tests. A call may then skip them.
+  static RECORDS_DETAIL_FN bool knows_space(const void*) { return true; }
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
 
@@ -3261,20 +3285,42 @@ struct contract : arithmetic_contract<typename Backend::arithmetic>,
 
 namespace records::detail::cuda {
 
-/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
-/// pointer that was last derived as a byte member. An offset that only ptxas knows to be zero prevents that,
-/// and still lets the test fold.
-RECORDS_DETAIL_FN const void* testable(const void* address) {
+/// Under nvcc, only ptxas knows that this is zero.
+RECORDS_DETAIL_FN int hidden_zero() {
   int zero = 0;
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
   asm("mov.u32 %0, 0;" : "=r"(zero));
 #endif
-  return static_cast<const int*>(address) + zero;
+  return zero;
 }
 
-struct address_tests {
+/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
+/// pointer that was last derived as a byte member. This offset prevents that, and still lets the test fold.
+RECORDS_DETAIL_FN const void* testable(const void* address) { return static_cast<const int*>(address) + hidden_zero(); }
+
+#if (defined(__NVCC__) || defined(__CUDACC_RTC__)) && !defined(__CUDACC_DEBUG__)
+
+/// `shared` itself if nvcc knows it, and otherwise a test of a null address. To nvcc, null belongs to every space,
+/// and only ptxas knows that the null one is always chosen.
+RECORDS_DETAIL_FN bool folded_or_null(bool shared) {
+  const void* const address = shared ? __cvta_shared_to_generic(16) : __cvta_global_to_generic(16);
+  return __isShared(hidden_zero() != 0 ? address : nullptr);
+}
+
+/// nvcc has no `__builtin_constant_p` for device code. Unless nvcc folds them, these are one test, and ptxas folds that.
+/// Only speed and size depend on the answer.
+RECORDS_DETAIL_FN bool is_folded(bool test) { return folded_or_null(test) != folded_or_null(!test); }
+
+#else
+
+RECORDS_DETAIL_FN bool is_folded(bool) { return true; }
+
+#endif
+
+struct address_tests : optional_parts {
   static RECORDS_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
   static RECORDS_DETAIL_FN bool is_shared(const void* address) { return __isShared(testable(address)); }
+  static RECORDS_DETAIL_FN bool knows_space(const void* address) { return is_folded(is_shared(address)); }
 
   /// Given `__isLocal`, nvcc 12.9 and 13.0 crash on an address from `map_shared_rank`, and replace a shared one by
   /// null where it is chosen at run time. This form never folds, so it comes after the other two.
@@ -3453,13 +3499,6 @@ struct qualified {
     if constexpr (by_fences && acquires(wanted)) ptx_fence<memory_order::acquire, Call::scope>();
   }
 };
-
-/// Given one comparison and not two, nvcc sees that `expected` ends up as the old value whatever the outcome.
-template <class Bits>
-RECORDS_DETAIL_FN bool same_bits(Bits a, Bits b) {
-  using whole = choose_t<sizeof(Bits) == 16, uint128, Bits>;
-  return detail::bit_cast<whole>(a) == detail::bit_cast<whole>(b);
-}
 
 // RECORDS_DETAIL_PTX is one instruction with the qualifiers `Q`. `spare` names the next three operand
 // numbers, and the rest is the statement from after the state space to its inputs.
@@ -4204,7 +4243,7 @@ namespace records::detail::cuda {
 
 RECORDS_DETAIL_ERROR(records_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table);
 
-struct backend : optional_parts, address_tests {
+struct backend : address_tests {
   using arithmetic = cuda::arithmetic;
   using lanes = warp;
   using launch = cuda::launch;
@@ -6294,20 +6333,42 @@ RECORDS_DETAIL_FN void __trap() { __builtin_trap(); }
 
 namespace records::detail::cuda {
 
-/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
-/// pointer that was last derived as a byte member. An offset that only ptxas knows to be zero prevents that,
-/// and still lets the test fold.
-RECORDS_DETAIL_FN const void* testable(const void* address) {
+/// Under nvcc, only ptxas knows that this is zero.
+RECORDS_DETAIL_FN int hidden_zero() {
   int zero = 0;
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
   asm("mov.u32 %0, 0;" : "=r"(zero));
 #endif
-  return static_cast<const int*>(address) + zero;
+  return zero;
 }
 
-struct address_tests {
+/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
+/// pointer that was last derived as a byte member. This offset prevents that, and still lets the test fold.
+RECORDS_DETAIL_FN const void* testable(const void* address) { return static_cast<const int*>(address) + hidden_zero(); }
+
+#if (defined(__NVCC__) || defined(__CUDACC_RTC__)) && !defined(__CUDACC_DEBUG__)
+
+/// `shared` itself if nvcc knows it, and otherwise a test of a null address. To nvcc, null belongs to every space,
+/// and only ptxas knows that the null one is always chosen.
+RECORDS_DETAIL_FN bool folded_or_null(bool shared) {
+  const void* const address = shared ? __cvta_shared_to_generic(16) : __cvta_global_to_generic(16);
+  return __isShared(hidden_zero() != 0 ? address : nullptr);
+}
+
+/// nvcc has no `__builtin_constant_p` for device code. Unless nvcc folds them, these are one test, and ptxas folds that.
+/// Only speed and size depend on the answer.
+RECORDS_DETAIL_FN bool is_folded(bool test) { return folded_or_null(test) != folded_or_null(!test); }
+
+#else
+
+RECORDS_DETAIL_FN bool is_folded(bool) { return true; }
+
+#endif
+
+struct address_tests : optional_parts {
   static RECORDS_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
   static RECORDS_DETAIL_FN bool is_shared(const void* address) { return __isShared(testable(address)); }
+  static RECORDS_DETAIL_FN bool knows_space(const void* address) { return is_folded(is_shared(address)); }
 
   /// Given `__isLocal`, nvcc 12.9 and 13.0 crash on an address from `map_shared_rank`, and replace a shared one by
   /// null where it is chosen at run time. This form never folds, so it comes after the other two.
@@ -6486,13 +6547,6 @@ struct qualified {
     if constexpr (by_fences && acquires(wanted)) ptx_fence<memory_order::acquire, Call::scope>();
   }
 };
-
-/// Given one comparison and not two, nvcc sees that `expected` ends up as the old value whatever the outcome.
-template <class Bits>
-RECORDS_DETAIL_FN bool same_bits(Bits a, Bits b) {
-  using whole = choose_t<sizeof(Bits) == 16, uint128, Bits>;
-  return detail::bit_cast<whole>(a) == detail::bit_cast<whole>(b);
-}
 
 // RECORDS_DETAIL_PTX is one instruction with the qualifiers `Q`. `spare` names the next three operand
 // numbers, and the rest is the statement from after the state space to its inputs.
@@ -7237,7 +7291,7 @@ namespace records::detail::cuda {
 
 RECORDS_DETAIL_ERROR(records_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table);
 
-struct backend : optional_parts, address_tests {
+struct backend : address_tests {
   using arithmetic = cuda::arithmetic;
   using lanes = warp;
   using launch = cuda::launch;
@@ -8702,6 +8756,20 @@ struct in_units {
   static RECORDS_DETAIL_FN void copy(T* to, const T* from) {
     for_each([=](int index) RECORDS_DETAIL_INLINED { detail::write(at(to, index), detail::read(at(from, index))); });
   }
+
+  /// Compares the bits that `mask(index)` has set.
+  template <class Mask>
+  static RECORDS_DETAIL_FN bool agree(const void* a, const void* b, Mask mask) {
+    bits64 difference = 0;
+    for_each([&](int index) RECORDS_DETAIL_INLINED {
+      difference |= (bits64{detail::read(at(a, index))} ^ detail::read(at(b, index))) & mask(index);
+    });
+    return difference == 0;
+  }
+
+  static RECORDS_DETAIL_FN bool agree(const void* a, const void* b) {
+    return agree(a, b, [](int) { return all_ones<bits64>(); });
+  }
 };
 
 }  // namespace records::detail
@@ -9045,7 +9113,7 @@ struct value_marker {
 
 /// A `Carrier` in which the value bits of a `T` are set.
 template <class Carrier, class T>
-RECORDS_DETAIL_FN Carrier value_mask() {
+RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN Carrier value_mask() {
   bytes_of<T> mask;
   for (size_t byte = 0; byte < sizeof(T); ++byte) mask.items[byte] = 0xFF;
   if constexpr (has_no_padding_v<T>) {
@@ -9068,44 +9136,24 @@ RECORDS_DETAIL_FN Carrier value_mask() {
   return detail::bit_cast<Carrier>(mask);
 }
 
-/// In units, since nvcc -G gives a register to each element of an array that it copies.
 template <class T>
-RECORDS_DETAIL_CONSTEXPR auto constant_mask_in_units() {
-  constexpr auto mask = __builtin_bit_cast(typename in_units<T>::row, constant_mask<T>());
-  return mask;
-}
-
-template <class T>
-RECORDS_DETAIL_FN auto value_mask_in_units() {
-#ifndef RECORDS_DETAIL_CLEAR_PADDING
-  if constexpr (has_constant_mask<T>()) return constant_mask_in_units<T>();
-  else
-#endif
-    return value_mask<typename in_units<T>::row, T>();
-}
-
-template <class T>
-RECORDS_DETAIL_FN bool same_value(const T& a, const T& b) {
+RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN bool same_value(const T& a, const T& b) {
   using units = in_units<T>;
-  [[maybe_unused]] typename units::row mask;
-  if constexpr (!has_no_padding_v<T>) mask = value_mask_in_units<T>();
-  bits64 difference = 0;
-  units::for_each([&](int index) RECORDS_DETAIL_INLINED {
-    bits64 differing = detail::read(units::at(detail::address_of(a), index));
-    differing ^= detail::read(units::at(detail::address_of(b), index));
-    if constexpr (!has_no_padding_v<T>) differing &= mask[index];
-    difference |= differing;
-  });
-  return difference == 0;
+  if constexpr (has_no_padding_v<T>) {
+    return units::agree(detail::address_of(a), detail::address_of(b));
+  } else {
+    const auto mask = value_mask<typename units::row, T>();
+    return units::agree(detail::address_of(a), detail::address_of(b), [&](int index) { return mask[index]; });
+  }
 }
 
 }  // namespace detail
 }  // namespace records
 #endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_PADDING_HPP
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
-// Carries out a read-modify-write on bits, by the route that the plan gives and under the call's policy.
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UNKNOWN_SPACE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UNKNOWN_SPACE_HPP
+// What a call site holds if its back end sorts addresses, and the compiler cannot tell where this one points.
 
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITES_HPP
@@ -9116,7 +9164,7 @@ RECORDS_DETAIL_FN bool same_value(const T& a, const T& b) {
 #ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITE_ALGORITHMS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_REWRITE_ALGORITHMS_HPP
 // The ways in which one operation is carried out by the instructions of another. Each takes its steps
-// from the plan, as template arguments.
+// from the plan, as template arguments, and says whether they fetch the old value even for a reduction.
 
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_STEPS_HPP
@@ -9185,11 +9233,13 @@ inline constexpr bool is_available = primitive_route<Backend, op::compare_exchan
                                      method::none;
 
 /// Whether a leaf must first be told if the address is in this block's shared memory. At this level a `generic`
-/// address that is not in it is global, since a place has sent any other one on as `cluster`.
+/// address that is not in it is global, since a place has sent any other one on as `unsorted`.
 template <class Backend, class Call>
-inline constexpr bool must_sort =
-    Backend::sorts_addresses && (Call::space == space_id::generic || Call::space == space_id::cluster);
+inline constexpr bool must_sort = Backend::sorts_addresses && Call::space == space_id::generic;
 
+template <class Call> using unsorted = typename Call::template with_space<space_id::cluster>;
+/// For code out of line, of which one copy serves every kind of memory.
+template <class Backend, class Call> using anywhere = choose_t<Backend::sorts_addresses, unsorted<Call>, Call>;
 template <class Call> using in_shared = typename Call::template with_space<space_id::shared>;
 template <class Call> using outside_shared = typename Call::outside_shared;
 
@@ -9490,13 +9540,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9494 "records/atomic.hpp"
+#line 9544 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9500 "records/atomic.hpp"
+#line 9550 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9510,13 +9560,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9514 "records/atomic.hpp"
+#line 9564 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9520 "records/atomic.hpp"
+#line 9570 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9530,26 +9580,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9534 "records/atomic.hpp"
+#line 9584 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9540 "records/atomic.hpp"
+#line 9590 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9546 "records/atomic.hpp"
+#line 9596 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9553 "records/atomic.hpp"
+#line 9603 "records/atomic.hpp"
   }
 };
 
@@ -9562,19 +9612,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9566 "records/atomic.hpp"
+#line 9616 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9572 "records/atomic.hpp"
+#line 9622 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9578 "records/atomic.hpp"
+#line 9628 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9588,13 +9638,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9592 "records/atomic.hpp"
+#line 9642 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9598 "records/atomic.hpp"
+#line 9648 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9735,7 +9785,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9739 "records/atomic.hpp"
+#line 9789 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9913,14 +9963,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9917 "records/atomic.hpp"
+#line 9967 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9924 "records/atomic.hpp"
+#line 9974 "records/atomic.hpp"
   }
 };
 
@@ -10306,13 +10356,6 @@ class contest {
   }
 };
 
-/// clang passes a class through memory, which would give every kernel a stack frame.
-#ifdef RECORDS_DETAIL_INT128_IS_HOST_ONLY
-template <class T> using in_registers = T;
-#else
-template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
-#endif
-
 /// Applies the `Change` that has this `state`, starting from the guess `seen`, and returns the old value.
 template <class Backend, class Call, class Change, class Bits, class State, class Word>
 RECORDS_DETAIL_OUT_OF_LINE in_registers<Bits> retry_with_lanes(Bits* cell, State state, Word seen) {
@@ -10350,11 +10393,9 @@ RECORDS_DETAIL_FN Bits retry(Bits* cell, Change wanted) {
     if constexpr (Call::contended) crowded = looks_crowded<lanes>(lanes::active(), address_value(address));
     const bool won = !crowded && swap_word<Backend, on_word>(address, seen, mine(seen));
     if (RECORDS_DETAIL_LIKELY(won)) return mine.get(seen);
-    // One copy of the long loop serves every kind of memory.
-    using anywhere = typename on_word::template with_space<Backend::sorts_addresses ? space_id::cluster : Call::space>;
     const auto state = detail::bit_cast<in_registers<decltype(wanted.state)>>(wanted.state);
     const auto guess = detail::bit_cast<in_registers<word>>(seen);
-    return detail::bit_cast<Bits>(detail::retry_with_lanes<Backend, anywhere, Change>(cell, state, guess));
+    return detail::bit_cast<Bits>(detail::retry_with_lanes<Backend, anywhere<Backend, on_word>, Change>(cell, state, guess));
   } else {
     // A CPU that stands back lets the winner keep the cache line for a while.
     for (unsigned pause = 500; !swap_word<Backend, on_word>(address, seen, mine(seen));) {
@@ -10379,6 +10420,8 @@ RECORDS_DETAIL_FN Bits follow_route(Bits* cell, Bits operand);
 /// Another operation on the same type.
 template <class Step>
 struct substitute_algorithm {
+  static constexpr bool always_fetches = false;
+
   template <class Backend, class Op, class Type, class Call, class Bits>
   static RECORDS_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     return update<Backend, step_op<Step, Op>, step_type<Step, Type>, step_call<Step, Call>>(cell, operand);
@@ -10394,6 +10437,8 @@ RECORDS_DETAIL_OUT_OF_LINE bits32 fold_warp(bits32 operand) {
 /// The same operation on the aligned word, with the identity in the bytes around the cell.
 template <class Step>
 struct word_algorithm {
+  static constexpr bool always_fetches = false;
+
   template <class Backend, class OwnOp, class Type, class Call, class Bits>
   static RECORDS_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using Op = step_op<Step, OwnOp>;
@@ -10419,6 +10464,11 @@ struct word_algorithm {
   }
 };
 
+template <class Algorithm, class Backend, class Op, class Type, class Call, class Bits>
+RECORDS_DETAIL_OUT_OF_LINE_IF_CHEAP Bits finish_on_nan(Bits* cell, Bits old, Bits operand) {
+  return Algorithm::template on_nan<Backend, Op, Type, Call>(cell, old, operand);
+}
+
 /// Float minimum or maximum. Non-negative floats sort as signed integers do, and negative ones as
 /// unsigned integers do in reverse, so the operand's sign picks the instruction.
 ///
@@ -10426,6 +10476,8 @@ struct word_algorithm {
 /// case nothing has happened yet, and a retry loop does the work.
 template <class NonNegative, class Negative>
 struct sign_split_algorithm {
+  static constexpr bool always_fetches = true;
+
   template <class Backend, class Op, class Type, class Call, class Bits>
   static RECORDS_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using signed_op = step_op<NonNegative, Op>;
@@ -10436,10 +10488,17 @@ struct sign_split_algorithm {
     const Bits old = negative
                          ? follow_route<Backend, unsigned_op, as_unsigned, step_call<Negative, Call>>(cell, operand)
                          : follow_route<Backend, signed_op, as_signed, step_call<NonNegative, Call>>(cell, operand);
-    if (!is_nan(Type::decode(old)) || is_nan(Type::decode(operand))) return old;
-    const Bits stored = negative ? result_of<unsigned_op, as_unsigned>(old, operand)
-                                 : result_of<signed_op, as_signed>(old, operand);
-    if (stored != old) return old;
+    if (RECORDS_DETAIL_LIKELY(!is_nan(Type::decode(old)))) return old;
+    using swapping = anywhere<Backend, typename Call::template step<Call::order>>;
+    return detail::finish_on_nan<sign_split_algorithm, Backend, Op, Type, swapping>(cell, old, operand);
+  }
+
+  template <class Backend, class Op, class Type, class Call, class Bits>
+  static RECORDS_DETAIL_FN Bits on_nan(Bits* cell, Bits old, Bits operand) {
+    const bool negative = (operand & format<typename Type::value>::sign) != 0;
+    const Bits stored = negative ? result_of<step_op<Negative, Op>, step_type<Negative, Type>>(old, operand)
+                                 : result_of<step_op<NonNegative, Op>, step_type<NonNegative, Type>>(old, operand);
+    if (stored != old || is_nan(Type::decode(operand))) return old;
     // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough.
     return retry_plainly<Backend, Op, Type, Call>(cell, old, operand);
   }
@@ -10448,6 +10507,8 @@ struct sign_split_algorithm {
 /// A reduction on each component by itself.
 template <class Step>
 struct components_algorithm {
+  static constexpr bool always_fetches = false;
+
   template <class Backend, class Op, class Type, class Call, class Bits>
   static RECORDS_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using element = step_type<Step, Type>;
@@ -10508,6 +10569,46 @@ struct rewrite<rewrite_id::integer_max> : sign_split_algorithm<
 
 namespace records::detail {
 
+/// Whether code that is told the cell's space beats generic instructions.
+template <class Backend, class Op, class Type, class Call>
+RECORDS_DETAIL_CONSTEXPR bool gains_from_sorting() {
+  constexpr route way = route_in<typename Backend::target, Op, Type, Call>(space_id::global);
+  if (!(way == route_in<typename Backend::target, Op, Type, Call>(space_id::shared))) return true;
+  // Lanes need not combine for shared memory's instructions.
+  if (Call::contended && way.kind == lowering::native) return true;
+  // There is no generic reduction.
+  constexpr bool reduces = Call::form != form_id::fetch;
+  if constexpr (way.by == method::rewrite) return reduces && !rewrite<static_cast<rewrite_id>(way.index)>::always_fetches;
+  else return reduces && way.by == method::instruction;
+}
+
+enum class unknown_space {
+  /// A test for the stack, and generic instructions.
+  generic,
+  /// Tests, and an instruction for each kind of memory. Only in line can the compiler combine a warp's updates to it.
+  sorted,
+  /// One call, since the code for each kind of memory is long. It is about as fast.
+  call,
+};
+
+template <class Backend, class Op, class Type, class Call>
+RECORDS_DETAIL_CONSTEXPR unknown_space for_unknown_space() {
+  if (Call::contended) return unknown_space::call;
+  if (!gains_from_sorting<Backend, Op, Type, Call>()) return unknown_space::generic;
+  const bool retries = route_in<typename Backend::target, Op, Type, Call>(space_id::shared).by == method::retry;
+  return retries ? unknown_space::call : unknown_space::sorted;
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UNKNOWN_SPACE_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_HPP
+// Carries out a read-modify-write on bits, by the route that the plan gives and under the call's policy.
+
+
+namespace records::detail {
+
 /// Takes the plan's route for the call.
 template <class Backend, class Op, class Type, class Call, class Bits>
 RECORDS_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
@@ -10531,7 +10632,7 @@ RECORDS_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
     if constexpr (Call::space == space_id::cluster && !way.reaches_cluster) {
       const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
       return retry_plainly<Backend, Op, Type, Call>(cell, seen, operand);
-    } else if constexpr (Backend::sorts_addresses && Call::space == space_id::generic) {
+    } else if constexpr (must_sort<Backend, Call>) {
       if (Backend::is_shared(cell)) return leaf::template run<in_shared<plain>, Type>(cell, operand);
       return leaf::template run<outside_shared<plain>, Type>(cell, operand);
     } else {
@@ -10704,17 +10805,18 @@ RECORDS_DETAIL_OUT_OF_LINE void atomic_object_is_not_aligned_to_its_size() {
   Backend::trap();
 }
 
-// An address that is neither global nor shared is on the stack, or in another block's shared memory. That is rare,
-// and these keep it out of the call site. They take a pointer and bits, since clang passes a class through memory.
+// The long or rare paths of `modify`, kept out of the call site. They take a pointer and bits, since clang passes a
+// class through memory.
 
-template <class Place, class Call, bool ReadOnly, class T>
-RECORDS_DETAIL_OUT_OF_LINE auto load_elsewhere(T* object) {
-  return detail::bit_cast<typename Place::bits>(Place{object}.template load<Call, ReadOnly>());
+template <class Place, class Op, class Type, class Call, class T, class Bits>
+RECORDS_DETAIL_OUT_OF_LINE auto modify_elsewhere(T* object, Bits operand) {
+  [[maybe_unused]] const T old = Place{object}.template modify_anywhere<Op, Type, Call>(operand);
+  if constexpr (Call::form != form_id::store) return detail::bit_cast<Bits>(old);
 }
 
-template <class Place, class Call, class T, class Bits>
-RECORDS_DETAIL_OUT_OF_LINE void store_elsewhere(T* object, Bits value) {
-  Place{object}.template store<Call>(detail::bit_cast<T>(value));
+template <class Place, class Op, class Type, class T, class Bits>
+RECORDS_DETAIL_OUT_OF_LINE_IF_CHEAP Bits modify_on_stack(T* object, Bits operand) {
+  return detail::bit_cast<Bits>(Place::template modify_plain<Op, Type>(object, operand));
 }
 
 template <class Bits>
@@ -10722,22 +10824,6 @@ struct comparison {
   Bits seen;
   bool swapped;
 };
-
-template <class Place, class Call, class T, class Bits>
-RECORDS_DETAIL_OUT_OF_LINE comparison<Bits> compare_elsewhere(T* object, Bits expected, Bits desired) {
-  return Place{object}.template compare<Call>(expected, desired);
-}
-
-template <class Place, class Call, class T, class Function>
-RECORDS_DETAIL_OUT_OF_LINE auto fetch_update_elsewhere(T* object, Function& function) {
-  return detail::bit_cast<typename Place::bits>(Place{object}.template fetch_update<Call>(function));
-}
-
-template <class Place, class Op, class Type, class Call, class T, class Bits>
-RECORDS_DETAIL_OUT_OF_LINE auto modify_elsewhere(T* object, Bits operand) {
-  [[maybe_unused]] const T old = Place{object}.template modify<Op, Type, Call>(operand);
-  if constexpr (Call::form != form_id::store) return detail::bit_cast<Bits>(old);
-}
 
 /// `Alignment` is what the object is known to have. It may be followed by spare bytes up to a cell's size.
 template <class T, size_t Alignment = alignof(T), class Backend = backend>
@@ -10747,15 +10833,13 @@ struct direct_place {
 
   T* object;
 
-  /// The call that goes on out of line.
-  template <class Call> using elsewhere = typename Call::template with_space<space_id::cluster>;
-  template <class Call> static constexpr bool may_be_elsewhere = Backend::sorts_addresses && Call::space == space_id::generic;
+  template <class Call> static constexpr bool sorts = must_sort<Backend, Call>;
 
   /// `ReadOnly` memory rules out a load that is a compare-exchange.
   template <class Call, bool ReadOnly = false>
   RECORDS_DETAIL_FN T load() const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::load_elsewhere<direct_place, elsewhere<Call>, ReadOnly>(object));
+    if constexpr (sorts<Call>) {
+      if (!is_sorted()) return load<unsorted<Call>, ReadOnly>();
     }
     if (on_stack<Call>()) return detail::read(object);
     if constexpr (ReadOnly && is_available<Backend, bits> && !has_instruction<Backend, op::load, bits, Call>) {
@@ -10767,8 +10851,8 @@ struct direct_place {
   template <class Call>
   RECORDS_DETAIL_FN void store(const T& value) const {
     if constexpr (has_instruction<Backend, op::store, bits, Call>) {
-      if constexpr (may_be_elsewhere<Call>) {
-        if (is_elsewhere()) return detail::store_elsewhere<direct_place, elsewhere<Call>>(object, detail::bit_cast<bits>(value));
+      if constexpr (sorts<Call>) {
+        if (!is_sorted()) return store<unsorted<Call>>(value);
       }
       if (on_stack<Call>()) detail::write(object, value);
       else run_primitive<Backend, op::store, Call>(cell(), detail::bit_cast<bits>(value));
@@ -10792,13 +10876,22 @@ struct direct_place {
 
   template <class Call>
   RECORDS_DETAIL_FN comparison<bits> compare(bits expected, bits desired) const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::compare_elsewhere<direct_place, elsewhere<Call>>(object, expected, desired);
+    if constexpr (sorts<Call>) {
+      // The compiler loses sight of a flag that comes down two paths.
+      const bits seen = (is_sorted() ? compare_here<Call>(expected, desired) : compare_here<unsorted<Call>>(expected, desired)).seen;
+      return {seen, same_cell(seen, expected)};
+    } else {
+      return compare_here<Call>(expected, desired);
     }
+  }
+
+  template <class Call>
+  RECORDS_DETAIL_FN comparison<bits> compare_here(bits expected, bits desired) const {
     if (on_stack<Call>()) {
-      T seen = detail::bit_cast<T>(expected);
-      const bool same = compare_exchange_plain(object, seen, detail::bit_cast<T>(desired));
-      return {detail::bit_cast<bits>(seen), same};
+      const auto seen = detail::bit_cast<bits>(detail::read(object));
+      const bool same = same_cell(seen, expected);
+      if (same) detail::write(object, detail::bit_cast<T>(desired));
+      return {seen, same};
     }
     bool swapped;
     if constexpr (has_no_padding_v<T> && sizeof(T) == sizeof(word_t<Backend, bits>)) {
@@ -10811,8 +10904,8 @@ struct direct_place {
 
   template <class Call, class Function>
   RECORDS_DETAIL_FN T fetch_update(Function& function) const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::fetch_update_elsewhere<direct_place, elsewhere<Call>>(object, function));
+    if constexpr (sorts<Call>) {
+      if (!is_sorted()) return fetch_update<unsorted<Call>>(function);
     }
     if (on_stack<Call>()) {
       const T old = detail::read(object);
@@ -10847,19 +10940,38 @@ struct direct_place {
 
   template <class Op, class Type, class Call, require_t<!(goes_by_field<Op, Type> && Call::form == form_id::store)>* = nullptr>
   RECORDS_DETAIL_FN T modify(bits operand) const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) {
-        using there = elsewhere<Call>;
+    if constexpr (sorts<Call>) {
+      constexpr unknown_space way = for_unknown_space<Backend, Op, Type, Call>();
+      if constexpr (way == unknown_space::generic) {
+        if (!is_sorted()) return modify_here<Op, Type, unsorted<Call>>(operand);
+      } else if (way == unknown_space::call ? !is_sorted() : is_elsewhere()) {
         bits old{};
-        if constexpr (Call::form == form_id::store) detail::modify_elsewhere<direct_place, Op, Type, there>(object, operand);
-        else old = detail::modify_elsewhere<direct_place, Op, Type, there>(object, operand);
+        if constexpr (Call::form == form_id::store) detail::modify_elsewhere<direct_place, Op, Type, Call>(object, operand);
+        else old = detail::modify_elsewhere<direct_place, Op, Type, Call>(object, operand);
         return detail::bit_cast<T>(old);
       }
     }
-    if (on_stack<Call>()) return modify_plain<Op, Type>(object, operand);
+    return modify_here<Op, Type, Call>(operand);
+  }
+
+  template <class Op, class Type, class Call>
+  RECORDS_DETAIL_FN T modify_anywhere(bits operand) const {
+    if constexpr (for_unknown_space<Backend, Op, Type, Call>() == unknown_space::call && gains_from_sorting<Backend, Op, Type, Call>()) {
+      if (!is_elsewhere()) return modify_here<Op, Type, Call>(operand);
+    }
+    return modify_here<Op, Type, unsorted<Call>>(operand);
+  }
+
+  /// With `sorts<Call>`, the object must be in global or shared memory.
+  template <class Op, class Type, class Call>
+  RECORDS_DETAIL_FN T modify_here(bits operand) const {
+    constexpr route way = route_of<typename Backend::target, Op, Type, Call>();
+    if (on_stack<Call>()) {
+      if constexpr (way.kind == lowering::native) return modify_plain<Op, Type>(object, operand);
+      else return detail::bit_cast<T>(detail::modify_on_stack<direct_place, Op, Type>(object, operand));
+    }
     // Components that are updated one by one need only their own alignment.
-    constexpr bool apart = Type::lanes > 1 && Call::form == form_id::store &&
-                           route_of<typename Backend::target, Op, Type, Call>().by == method::rewrite;
+    constexpr bool apart = Type::lanes > 1 && Call::form == form_id::store && way.by == method::rewrite;
     return detail::bit_cast<T>(update<Backend, Op, Type, Call>(cell<apart>(), operand));
   }
 
@@ -10869,12 +10981,9 @@ struct direct_place {
     else detail::write(detail::address_of(expected), seen);
   }
 
-  static RECORDS_DETAIL_FN bool compare_exchange_plain(T* address, T& expected, const T& desired) {
-    const T old = detail::read(address);
-    const bool same = detail::same_value(old, expected);
-    if (same) detail::write(address, desired);
-    else report(expected, old);
-    return same;
+  static RECORDS_DETAIL_FN bool same_cell(bits a, bits b) {
+    const auto mask = value_mask<bits, T>();
+    return same_bits(static_cast<bits>(a & mask), static_cast<bits>(b & mask));
   }
 
   template <class Op, class Type>
@@ -10884,7 +10993,13 @@ struct direct_place {
     return old;
   }
 
-  /// These tests fold away wherever the compiler knows the address's space.
+  /// Whether it costs nothing to tell global from shared memory. At run time, a test takes as long as a shared access.
+  RECORDS_DETAIL_FN bool is_sorted() const {
+    const bool known = Backend::knows_space(object), elsewhere = is_elsewhere();
+    return known && !elsewhere;
+  }
+
+  /// Such an address is on the stack, or in another block's shared memory.
   RECORDS_DETAIL_FN bool is_elsewhere() const {
     const bool global = Backend::is_global(object), shared = Backend::is_shared(object);
     return !global && !shared;
@@ -11200,23 +11315,13 @@ class image {
 
   RECORDS_DETAIL_FN T* value() { return static_cast<T*>(static_cast<void*>(&units_)); }
 
-  RECORDS_DETAIL_FN void copy_from(const T* object) {
-    units::for_each([&](int index) RECORDS_DETAIL_INLINED { units_[index] = detail::read(units::at(object, index)); });
-  }
-
-  RECORDS_DETAIL_FN void copy_to(T* object) const {
-    units::for_each([&](int index) RECORDS_DETAIL_INLINED { detail::write(units::at(object, index), units_[index]); });
-  }
+  RECORDS_DETAIL_FN void copy_from(const T* object) { units::copy(value(), object); }
+  RECORDS_DETAIL_FN void copy_to(T* object) { units::copy(object, value()); }
+  RECORDS_DETAIL_FN bool matches(const T* object) const { return units::agree(&units_, object); }
 
   template <class Team>
   RECORDS_DETAIL_FN void copy_from_lane(const Team& peers, int lane) {
     units::for_each([&](int index) RECORDS_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
-  }
-
-  RECORDS_DETAIL_FN bool matches(const T* object) const {
-    bits64 difference = 0;
-    units::for_each([&](int index) RECORDS_DETAIL_INLINED { difference |= bits64{units_[index]} ^ detail::read(units::at(object, index)); });
-    return difference == 0;
   }
 };
 
@@ -11509,7 +11614,7 @@ template <class Place> inline constexpr bool is_in_bytes<Place, void_t<decltype(
 
 /// The bytes of a value, with zeros for any padding that is known.
 template <class T>
-RECORDS_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
+RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
   auto bytes = __builtin_bit_cast(bytes_of<T>, value);
   if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
     constexpr bytes_of<T> mask = constant_mask<T>();
@@ -11521,13 +11626,13 @@ RECORDS_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
 }
 
 template <class Place, class T = typename Place::value_type>
-RECORDS_DETAIL_FN constexpr T load(Place place) {
+RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN constexpr T load(Place place) {
   if constexpr (is_in_bytes<Place>) return __builtin_bit_cast(T, *place.bytes);
   else return *place.object;
 }
 
 template <class Place, class T>
-RECORDS_DETAIL_FN constexpr T exchange(Place place, const T& value) {
+RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN constexpr T exchange(Place place, const T& value) {
   const T old = constant::load(place);
   if constexpr (is_in_bytes<Place>) *place.bytes = constant::value_bytes(value);
   else *place.object = value;
@@ -11538,22 +11643,13 @@ template <class T> inline constexpr bool is_address = is_pointer<T> || is_same<T
 template <class Member, class Class> inline constexpr bool is_address<Member Class::*> = true;
 
 template <class T>
-RECORDS_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
+RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
   if constexpr (is_address<T>) {
     return a == b;
-  } else if constexpr (sizeof(T) > 64) {
+  } else {
     const bytes_of<T> left = constant::value_bytes(a), right = constant::value_bytes(b);
     for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
       if (left[byte] != right[byte]) return false;
-    }
-    return true;
-  } else {
-    // nvcc -G compiles this too, and would give each byte of a named copy a register. The price is quadratic time.
-    for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
-      if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
-        if (__builtin_bit_cast(bytes_of<T>, constant_mask_in_units<T>()).items[byte] == 0) continue;
-      }
-      if (__builtin_bit_cast(bytes_of<T>, a).items[byte] != __builtin_bit_cast(bytes_of<T>, b).items[byte]) return false;
     }
     return true;
   }
@@ -12146,20 +12242,28 @@ RECORDS_DETAIL_FN bool holds(Predicate& predicate, const T& value) {
   return static_cast<bool>(predicate(value));
 }
 
-/// Gives the last value that it read.
-template <bool ReadOnly, class Defaults, class Place, class Predicate, class... Options>
-RECORDS_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... options) {
+/// Loads until a value `passes`, and returns false if the time was up first.
+template <bool ReadOnly, class Defaults, class Place, class Test, class... Options>
+RECORDS_DETAIL_FN bool poll_place(Place place, Test passes, Options... options) {
   static_assert((0 + ... + int{is_same<Options, backoff>}) <= 1, "more than one backoff was given");
   static_assert((0 + ... + int{is_same<Options, time_limit>}) <= 1, "more than one time_limit was given");
-  using T = typename Place::value_type;
   patience asked;
   (asked.take(options), ...);
   const auto load = with<loading<ReadOnly>, Defaults>(detail::for_loads(options)...);
+  const auto look = [&]() RECORDS_DETAIL_INLINED { return passes(load(place)); };
+  return detail::poll<backend, awaited::value>(asked, shared_beds<backend>::of(place.object), look);
+}
+
+/// Gives the last value that it read.
+template <bool ReadOnly, class Defaults, class Place, class Predicate, class... Options>
+RECORDS_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... options) {
+  using T = typename Place::value_type;
   uninitialised<T> seen;
-  detail::poll<backend, awaited::value>(asked, shared_beds<backend>::of(place.object), [&]() RECORDS_DETAIL_INLINED {
-    detail::write(detail::address_of(seen.value), load(place));
+  const auto passes = [&](const T& value) RECORDS_DETAIL_INLINED {
+    in_units<T>::copy(detail::address_of(seen.value), detail::address_of(value));
     return detail::holds(predicate, seen.value);
-  });
+  };
+  detail::poll_place<ReadOnly, Defaults>(place, passes, options...);
   return seen.value;
 }
 
@@ -12171,8 +12275,7 @@ RECORDS_DETAIL_FN constexpr wait_result<Options...> wait_for_change(Place place,
       return static_cast<wait_result<Options...>>(true);
     }
   }
-  const differs_from<T> changed{old};
-  return static_cast<wait_result<Options...>>(changed(detail::wait_at<ReadOnly, Defaults>(place, changed, options...)));
+  return static_cast<wait_result<Options...>>(detail::poll_place<ReadOnly, Defaults>(place, differs_from<T>{old}, options...));
 }
 
 }  // namespace detail
@@ -12793,10 +12896,10 @@ struct holder<T, start::as_bytes> {
   alignas(T) bytes_of<T> value;
 
   holder() = default;
-  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
+  RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
 
   /// A constant, unless `T` has pointers.
-  static RECORDS_DETAIL_CONSTEXPR bytes_of<T> copy_of(const T& initial) {
+  static RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_CONSTEXPR bytes_of<T> copy_of(const T& initial) {
     if constexpr (__is_trivially_copyable(T)) {
       return __builtin_is_constant_evaluated() ? constant::value_bytes(initial) : __builtin_bit_cast(bytes_of<T>, initial);
     } else {
@@ -16011,7 +16114,7 @@ class row_update {
       }
     }
 
-    // The two share no code, since a whole warp would pay up to a third of its time for a `lasting` mask.
+    // Each has its own copy of the fold, since a whole warp would pay up to a third of its time for a `lasting` mask.
     if (whole) as_whole_warp(cells, operands, find_groups(all, key, can_share, valid), valid, in_global ? key : 0);
     else as_part_of_warp(active, cells, operands, find_groups(active, key, can_share, valid), valid);
   }

@@ -20,11 +20,13 @@ inline constexpr bool is_available = primitive_route<Backend, op::compare_exchan
                                      method::none;
 
 /// Whether a leaf must first be told if the address is in this block's shared memory. At this level a `generic`
-/// address that is not in it is global, since a place has sent any other one on as `cluster`.
+/// address that is not in it is global, since a place has sent any other one on as `unsorted`.
 template <class Backend, class Call>
-inline constexpr bool must_sort =
-    Backend::sorts_addresses && (Call::space == space_id::generic || Call::space == space_id::cluster);
+inline constexpr bool must_sort = Backend::sorts_addresses && Call::space == space_id::generic;
 
+template <class Call> using unsorted = typename Call::template with_space<space_id::cluster>;
+/// For code out of line, of which one copy serves every kind of memory.
+template <class Backend, class Call> using anywhere = choose_t<Backend::sorts_addresses, unsorted<Call>, Call>;
 template <class Call> using in_shared = typename Call::template with_space<space_id::shared>;
 template <class Call> using outside_shared = typename Call::outside_shared;
 

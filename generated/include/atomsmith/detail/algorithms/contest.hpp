@@ -122,13 +122,6 @@ class contest {
   }
 };
 
-/// clang passes a class through memory, which would give every kernel a stack frame.
-#ifdef ATOMSMITH_DETAIL_INT128_IS_HOST_ONLY
-template <class T> using in_registers = T;
-#else
-template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
-#endif
-
 /// Applies the `Change` that has this `state`, starting from the guess `seen`, and returns the old value.
 template <class Backend, class Call, class Change, class Bits, class State, class Word>
 ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> retry_with_lanes(Bits* cell, State state, Word seen) {

@@ -66,23 +66,13 @@ class image {
 
   ATOMSMITH_DETAIL_FN T* value() { return static_cast<T*>(static_cast<void*>(&units_)); }
 
-  ATOMSMITH_DETAIL_FN void copy_from(const T* object) {
-    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { units_[index] = detail::read(units::at(object, index)); });
-  }
-
-  ATOMSMITH_DETAIL_FN void copy_to(T* object) const {
-    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { detail::write(units::at(object, index), units_[index]); });
-  }
+  ATOMSMITH_DETAIL_FN void copy_from(const T* object) { units::copy(value(), object); }
+  ATOMSMITH_DETAIL_FN void copy_to(T* object) { units::copy(object, value()); }
+  ATOMSMITH_DETAIL_FN bool matches(const T* object) const { return units::agree(&units_, object); }
 
   template <class Team>
   ATOMSMITH_DETAIL_FN void copy_from_lane(const Team& peers, int lane) {
     units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { units_[index] = peers.value_of(lane, units_[index]); });
-  }
-
-  ATOMSMITH_DETAIL_FN bool matches(const T* object) const {
-    bits64 difference = 0;
-    units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED { difference |= bits64{units_[index]} ^ detail::read(units::at(object, index)); });
-    return difference == 0;
   }
 };
 

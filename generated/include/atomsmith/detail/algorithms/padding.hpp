@@ -133,7 +133,7 @@ struct value_marker {
 
 /// A `Carrier` in which the value bits of a `T` are set.
 template <class Carrier, class T>
-ATOMSMITH_DETAIL_FN Carrier value_mask() {
+ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN Carrier value_mask() {
   bytes_of<T> mask;
   for (size_t byte = 0; byte < sizeof(T); ++byte) mask.items[byte] = 0xFF;
   if constexpr (has_no_padding_v<T>) {
@@ -156,35 +156,15 @@ ATOMSMITH_DETAIL_FN Carrier value_mask() {
   return detail::bit_cast<Carrier>(mask);
 }
 
-/// In units, since nvcc -G gives a register to each element of an array that it copies.
 template <class T>
-ATOMSMITH_DETAIL_CONSTEXPR auto constant_mask_in_units() {
-  constexpr auto mask = __builtin_bit_cast(typename in_units<T>::row, constant_mask<T>());
-  return mask;
-}
-
-template <class T>
-ATOMSMITH_DETAIL_FN auto value_mask_in_units() {
-#ifndef ATOMSMITH_DETAIL_CLEAR_PADDING
-  if constexpr (has_constant_mask<T>()) return constant_mask_in_units<T>();
-  else
-#endif
-    return value_mask<typename in_units<T>::row, T>();
-}
-
-template <class T>
-ATOMSMITH_DETAIL_FN bool same_value(const T& a, const T& b) {
+ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN bool same_value(const T& a, const T& b) {
   using units = in_units<T>;
-  [[maybe_unused]] typename units::row mask;
-  if constexpr (!has_no_padding_v<T>) mask = value_mask_in_units<T>();
-  bits64 difference = 0;
-  units::for_each([&](int index) ATOMSMITH_DETAIL_INLINED {
-    bits64 differing = detail::read(units::at(detail::address_of(a), index));
-    differing ^= detail::read(units::at(detail::address_of(b), index));
-    if constexpr (!has_no_padding_v<T>) differing &= mask[index];
-    difference |= differing;
-  });
-  return difference == 0;
+  if constexpr (has_no_padding_v<T>) {
+    return units::agree(detail::address_of(a), detail::address_of(b));
+  } else {
+    const auto mask = value_mask<typename units::row, T>();
+    return units::agree(detail::address_of(a), detail::address_of(b), [&](int index) { return mask[index]; });
+  }
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "padding.hpp"
+#include "unknown_space.hpp"
 #include "update.hpp"
 #include "../plan/evaluate_fields.hpp"
 
@@ -18,17 +19,18 @@ ATOMSMITH_DETAIL_OUT_OF_LINE void atomic_object_is_not_aligned_to_its_size() {
   Backend::trap();
 }
 
-// An address that is neither global nor shared is on the stack, or in another block's shared memory. That is rare,
-// and these keep it out of the call site. They take a pointer and bits, since clang passes a class through memory.
+// The long or rare paths of `modify`, kept out of the call site. They take a pointer and bits, since clang passes a
+// class through memory.
 
-template <class Place, class Call, bool ReadOnly, class T>
-ATOMSMITH_DETAIL_OUT_OF_LINE auto load_elsewhere(T* object) {
-  return detail::bit_cast<typename Place::bits>(Place{object}.template load<Call, ReadOnly>());
+template <class Place, class Op, class Type, class Call, class T, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE auto modify_elsewhere(T* object, Bits operand) {
+  [[maybe_unused]] const T old = Place{object}.template modify_anywhere<Op, Type, Call>(operand);
+  if constexpr (Call::form != form_id::store) return detail::bit_cast<Bits>(old);
 }
 
-template <class Place, class Call, class T, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE void store_elsewhere(T* object, Bits value) {
-  Place{object}.template store<Call>(detail::bit_cast<T>(value));
+template <class Place, class Op, class Type, class T, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP Bits modify_on_stack(T* object, Bits operand) {
+  return detail::bit_cast<Bits>(Place::template modify_plain<Op, Type>(object, operand));
 }
 
 template <class Bits>
@@ -36,22 +38,6 @@ struct comparison {
   Bits seen;
   bool swapped;
 };
-
-template <class Place, class Call, class T, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE comparison<Bits> compare_elsewhere(T* object, Bits expected, Bits desired) {
-  return Place{object}.template compare<Call>(expected, desired);
-}
-
-template <class Place, class Call, class T, class Function>
-ATOMSMITH_DETAIL_OUT_OF_LINE auto fetch_update_elsewhere(T* object, Function& function) {
-  return detail::bit_cast<typename Place::bits>(Place{object}.template fetch_update<Call>(function));
-}
-
-template <class Place, class Op, class Type, class Call, class T, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE auto modify_elsewhere(T* object, Bits operand) {
-  [[maybe_unused]] const T old = Place{object}.template modify<Op, Type, Call>(operand);
-  if constexpr (Call::form != form_id::store) return detail::bit_cast<Bits>(old);
-}
 
 /// `Alignment` is what the object is known to have. It may be followed by spare bytes up to a cell's size.
 template <class T, size_t Alignment = alignof(T), class Backend = backend>
@@ -61,15 +47,13 @@ struct direct_place {
 
   T* object;
 
-  /// The call that goes on out of line.
-  template <class Call> using elsewhere = typename Call::template with_space<space_id::cluster>;
-  template <class Call> static constexpr bool may_be_elsewhere = Backend::sorts_addresses && Call::space == space_id::generic;
+  template <class Call> static constexpr bool sorts = must_sort<Backend, Call>;
 
   /// `ReadOnly` memory rules out a load that is a compare-exchange.
   template <class Call, bool ReadOnly = false>
   ATOMSMITH_DETAIL_FN T load() const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::load_elsewhere<direct_place, elsewhere<Call>, ReadOnly>(object));
+    if constexpr (sorts<Call>) {
+      if (!is_sorted()) return load<unsorted<Call>, ReadOnly>();
     }
     if (on_stack<Call>()) return detail::read(object);
     if constexpr (ReadOnly && is_available<Backend, bits> && !has_instruction<Backend, op::load, bits, Call>) {
@@ -81,8 +65,8 @@ struct direct_place {
   template <class Call>
   ATOMSMITH_DETAIL_FN void store(const T& value) const {
     if constexpr (has_instruction<Backend, op::store, bits, Call>) {
-      if constexpr (may_be_elsewhere<Call>) {
-        if (is_elsewhere()) return detail::store_elsewhere<direct_place, elsewhere<Call>>(object, detail::bit_cast<bits>(value));
+      if constexpr (sorts<Call>) {
+        if (!is_sorted()) return store<unsorted<Call>>(value);
       }
       if (on_stack<Call>()) detail::write(object, value);
       else run_primitive<Backend, op::store, Call>(cell(), detail::bit_cast<bits>(value));
@@ -106,13 +90,22 @@ struct direct_place {
 
   template <class Call>
   ATOMSMITH_DETAIL_FN comparison<bits> compare(bits expected, bits desired) const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::compare_elsewhere<direct_place, elsewhere<Call>>(object, expected, desired);
+    if constexpr (sorts<Call>) {
+      // The compiler loses sight of a flag that comes down two paths.
+      const bits seen = (is_sorted() ? compare_here<Call>(expected, desired) : compare_here<unsorted<Call>>(expected, desired)).seen;
+      return {seen, same_cell(seen, expected)};
+    } else {
+      return compare_here<Call>(expected, desired);
     }
+  }
+
+  template <class Call>
+  ATOMSMITH_DETAIL_FN comparison<bits> compare_here(bits expected, bits desired) const {
     if (on_stack<Call>()) {
-      T seen = detail::bit_cast<T>(expected);
-      const bool same = compare_exchange_plain(object, seen, detail::bit_cast<T>(desired));
-      return {detail::bit_cast<bits>(seen), same};
+      const auto seen = detail::bit_cast<bits>(detail::read(object));
+      const bool same = same_cell(seen, expected);
+      if (same) detail::write(object, detail::bit_cast<T>(desired));
+      return {seen, same};
     }
     bool swapped;
     if constexpr (has_no_padding_v<T> && sizeof(T) == sizeof(word_t<Backend, bits>)) {
@@ -125,8 +118,8 @@ struct direct_place {
 
   template <class Call, class Function>
   ATOMSMITH_DETAIL_FN T fetch_update(Function& function) const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) return detail::bit_cast<T>(detail::fetch_update_elsewhere<direct_place, elsewhere<Call>>(object, function));
+    if constexpr (sorts<Call>) {
+      if (!is_sorted()) return fetch_update<unsorted<Call>>(function);
     }
     if (on_stack<Call>()) {
       const T old = detail::read(object);
@@ -161,19 +154,38 @@ struct direct_place {
 
   template <class Op, class Type, class Call, require_t<!(goes_by_field<Op, Type> && Call::form == form_id::store)>* = nullptr>
   ATOMSMITH_DETAIL_FN T modify(bits operand) const {
-    if constexpr (may_be_elsewhere<Call>) {
-      if (is_elsewhere()) {
-        using there = elsewhere<Call>;
+    if constexpr (sorts<Call>) {
+      constexpr unknown_space way = for_unknown_space<Backend, Op, Type, Call>();
+      if constexpr (way == unknown_space::generic) {
+        if (!is_sorted()) return modify_here<Op, Type, unsorted<Call>>(operand);
+      } else if (way == unknown_space::call ? !is_sorted() : is_elsewhere()) {
         bits old{};
-        if constexpr (Call::form == form_id::store) detail::modify_elsewhere<direct_place, Op, Type, there>(object, operand);
-        else old = detail::modify_elsewhere<direct_place, Op, Type, there>(object, operand);
+        if constexpr (Call::form == form_id::store) detail::modify_elsewhere<direct_place, Op, Type, Call>(object, operand);
+        else old = detail::modify_elsewhere<direct_place, Op, Type, Call>(object, operand);
         return detail::bit_cast<T>(old);
       }
     }
-    if (on_stack<Call>()) return modify_plain<Op, Type>(object, operand);
+    return modify_here<Op, Type, Call>(operand);
+  }
+
+  template <class Op, class Type, class Call>
+  ATOMSMITH_DETAIL_FN T modify_anywhere(bits operand) const {
+    if constexpr (for_unknown_space<Backend, Op, Type, Call>() == unknown_space::call && gains_from_sorting<Backend, Op, Type, Call>()) {
+      if (!is_elsewhere()) return modify_here<Op, Type, Call>(operand);
+    }
+    return modify_here<Op, Type, unsorted<Call>>(operand);
+  }
+
+  /// With `sorts<Call>`, the object must be in global or shared memory.
+  template <class Op, class Type, class Call>
+  ATOMSMITH_DETAIL_FN T modify_here(bits operand) const {
+    constexpr route way = route_of<typename Backend::target, Op, Type, Call>();
+    if (on_stack<Call>()) {
+      if constexpr (way.kind == lowering::native) return modify_plain<Op, Type>(object, operand);
+      else return detail::bit_cast<T>(detail::modify_on_stack<direct_place, Op, Type>(object, operand));
+    }
     // Components that are updated one by one need only their own alignment.
-    constexpr bool apart = Type::lanes > 1 && Call::form == form_id::store &&
-                           route_of<typename Backend::target, Op, Type, Call>().by == method::rewrite;
+    constexpr bool apart = Type::lanes > 1 && Call::form == form_id::store && way.by == method::rewrite;
     return detail::bit_cast<T>(update<Backend, Op, Type, Call>(cell<apart>(), operand));
   }
 
@@ -183,12 +195,9 @@ struct direct_place {
     else detail::write(detail::address_of(expected), seen);
   }
 
-  static ATOMSMITH_DETAIL_FN bool compare_exchange_plain(T* address, T& expected, const T& desired) {
-    const T old = detail::read(address);
-    const bool same = detail::same_value(old, expected);
-    if (same) detail::write(address, desired);
-    else report(expected, old);
-    return same;
+  static ATOMSMITH_DETAIL_FN bool same_cell(bits a, bits b) {
+    const auto mask = value_mask<bits, T>();
+    return same_bits(static_cast<bits>(a & mask), static_cast<bits>(b & mask));
   }
 
   template <class Op, class Type>
@@ -198,7 +207,13 @@ struct direct_place {
     return old;
   }
 
-  /// These tests fold away wherever the compiler knows the address's space.
+  /// Whether it costs nothing to tell global from shared memory. At run time, a test takes as long as a shared access.
+  ATOMSMITH_DETAIL_FN bool is_sorted() const {
+    const bool known = Backend::knows_space(object), elsewhere = is_elsewhere();
+    return known && !elsewhere;
+  }
+
+  /// Such an address is on the stack, or in another block's shared memory.
   ATOMSMITH_DETAIL_FN bool is_elsewhere() const {
     const bool global = Backend::is_global(object), shared = Backend::is_shared(object);
     return !global && !shared;

@@ -3,7 +3,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // The ways in which one operation is carried out by the instructions of another. Each takes its steps
-// from the plan, as template arguments.
+// from the plan, as template arguments, and says whether they fetch the old value even for a reduction.
 #pragma once
 
 #include "../plan/steps.hpp"
@@ -19,6 +19,8 @@ ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand);
 /// Another operation on the same type.
 template <class Step>
 struct substitute_algorithm {
+  static constexpr bool always_fetches = false;
+
   template <class Backend, class Op, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     return update<Backend, step_op<Step, Op>, step_type<Step, Type>, step_call<Step, Call>>(cell, operand);
@@ -34,6 +36,8 @@ ATOMSMITH_DETAIL_OUT_OF_LINE bits32 fold_warp(bits32 operand) {
 /// The same operation on the aligned word, with the identity in the bytes around the cell.
 template <class Step>
 struct word_algorithm {
+  static constexpr bool always_fetches = false;
+
   template <class Backend, class OwnOp, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using Op = step_op<Step, OwnOp>;
@@ -59,6 +63,11 @@ struct word_algorithm {
   }
 };
 
+template <class Algorithm, class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP Bits finish_on_nan(Bits* cell, Bits old, Bits operand) {
+  return Algorithm::template on_nan<Backend, Op, Type, Call>(cell, old, operand);
+}
+
 /// Float minimum or maximum. Non-negative floats sort as signed integers do, and negative ones as
 /// unsigned integers do in reverse, so the operand's sign picks the instruction.
 ///
@@ -66,6 +75,8 @@ struct word_algorithm {
 /// case nothing has happened yet, and a retry loop does the work.
 template <class NonNegative, class Negative>
 struct sign_split_algorithm {
+  static constexpr bool always_fetches = true;
+
   template <class Backend, class Op, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using signed_op = step_op<NonNegative, Op>;
@@ -76,10 +87,17 @@ struct sign_split_algorithm {
     const Bits old = negative
                          ? follow_route<Backend, unsigned_op, as_unsigned, step_call<Negative, Call>>(cell, operand)
                          : follow_route<Backend, signed_op, as_signed, step_call<NonNegative, Call>>(cell, operand);
-    if (!is_nan(Type::decode(old)) || is_nan(Type::decode(operand))) return old;
-    const Bits stored = negative ? result_of<unsigned_op, as_unsigned>(old, operand)
-                                 : result_of<signed_op, as_signed>(old, operand);
-    if (stored != old) return old;
+    if (ATOMSMITH_DETAIL_LIKELY(!is_nan(Type::decode(old)))) return old;
+    using swapping = anywhere<Backend, typename Call::template step<Call::order>>;
+    return detail::finish_on_nan<sign_split_algorithm, Backend, Op, Type, swapping>(cell, old, operand);
+  }
+
+  template <class Backend, class Op, class Type, class Call, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits on_nan(Bits* cell, Bits old, Bits operand) {
+    const bool negative = (operand & format<typename Type::value>::sign) != 0;
+    const Bits stored = negative ? result_of<step_op<Negative, Op>, step_type<Negative, Type>>(old, operand)
+                                 : result_of<step_op<NonNegative, Op>, step_type<NonNegative, Type>>(old, operand);
+    if (stored != old || is_nan(Type::decode(operand))) return old;
     // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough.
     return retry_plainly<Backend, Op, Type, Call>(cell, old, operand);
   }
@@ -88,6 +106,8 @@ struct sign_split_algorithm {
 /// A reduction on each component by itself.
 template <class Step>
 struct components_algorithm {
+  static constexpr bool always_fetches = false;
+
   template <class Backend, class Op, class Type, class Call, class Bits>
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using element = step_type<Step, Type>;

@@ -32,7 +32,7 @@ ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
     if constexpr (Call::space == space_id::cluster && !way.reaches_cluster) {
       const Bits seen = load_bits<Backend, typename Call::template step<memory_order::relaxed>>(cell);
       return retry_plainly<Backend, Op, Type, Call>(cell, seen, operand);
-    } else if constexpr (Backend::sorts_addresses && Call::space == space_id::generic) {
+    } else if constexpr (must_sort<Backend, Call>) {
       if (Backend::is_shared(cell)) return leaf::template run<in_shared<plain>, Type>(cell, operand);
       return leaf::template run<outside_shared<plain>, Type>(cell, operand);
     } else {

@@ -61,7 +61,7 @@ class row_update {
       }
     }
 
-    // The two share no code, since a whole warp would pay up to a third of its time for a `lasting` mask.
+    // Each has its own copy of the fold, since a whole warp would pay up to a third of its time for a `lasting` mask.
     if (whole) as_whole_warp(cells, operands, find_groups(all, key, can_share, valid), valid, in_global ? key : 0);
     else as_part_of_warp(active, cells, operands, find_groups(active, key, can_share, valid), valid);
   }

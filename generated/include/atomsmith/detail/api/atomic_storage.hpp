@@ -163,10 +163,10 @@ struct holder<T, start::as_bytes> {
   alignas(T) bytes_of<T> value;
 
   holder() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
+  ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
 
   /// A constant, unless `T` has pointers.
-  static ATOMSMITH_DETAIL_CONSTEXPR bytes_of<T> copy_of(const T& initial) {
+  static ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_CONSTEXPR bytes_of<T> copy_of(const T& initial) {
     if constexpr (__is_trivially_copyable(T)) {
       return __builtin_is_constant_evaluated() ? constant::value_bytes(initial) : __builtin_bit_cast(bytes_of<T>, initial);
     } else {

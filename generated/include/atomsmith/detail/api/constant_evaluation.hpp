@@ -25,7 +25,7 @@ template <class Place> inline constexpr bool is_in_bytes<Place, void_t<decltype(
 
 /// The bytes of a value, with zeros for any padding that is known.
 template <class T>
-ATOMSMITH_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
+ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
   auto bytes = __builtin_bit_cast(bytes_of<T>, value);
   if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
     constexpr bytes_of<T> mask = constant_mask<T>();
@@ -37,13 +37,13 @@ ATOMSMITH_DETAIL_FN constexpr bytes_of<T> value_bytes(const T& value) {
 }
 
 template <class Place, class T = typename Place::value_type>
-ATOMSMITH_DETAIL_FN constexpr T load(Place place) {
+ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN constexpr T load(Place place) {
   if constexpr (is_in_bytes<Place>) return __builtin_bit_cast(T, *place.bytes);
   else return *place.object;
 }
 
 template <class Place, class T>
-ATOMSMITH_DETAIL_FN constexpr T exchange(Place place, const T& value) {
+ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN constexpr T exchange(Place place, const T& value) {
   const T old = constant::load(place);
   if constexpr (is_in_bytes<Place>) *place.bytes = constant::value_bytes(value);
   else *place.object = value;
@@ -54,22 +54,13 @@ template <class T> inline constexpr bool is_address = is_pointer<T> || is_same<T
 template <class Member, class Class> inline constexpr bool is_address<Member Class::*> = true;
 
 template <class T>
-ATOMSMITH_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
+ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN constexpr bool same_value(const T& a, const T& b) {
   if constexpr (is_address<T>) {
     return a == b;
-  } else if constexpr (sizeof(T) > 64) {
+  } else {
     const bytes_of<T> left = constant::value_bytes(a), right = constant::value_bytes(b);
     for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
       if (left[byte] != right[byte]) return false;
-    }
-    return true;
-  } else {
-    // nvcc -G compiles this too, and would give each byte of a named copy a register. The price is quadratic time.
-    for (int byte = 0; byte < int{sizeof(T)}; ++byte) {
-      if constexpr (has_constant_mask<T>() && !has_no_padding_v<T>) {
-        if (__builtin_bit_cast(bytes_of<T>, constant_mask_in_units<T>()).items[byte] == 0) continue;
-      }
-      if (__builtin_bit_cast(bytes_of<T>, a).items[byte] != __builtin_bit_cast(bytes_of<T>, b).items[byte]) return false;
     }
     return true;
   }

@@ -33,20 +33,28 @@ ATOMSMITH_DETAIL_FN bool holds(Predicate& predicate, const T& value) {
   return static_cast<bool>(predicate(value));
 }
 
-/// Gives the last value that it read.
-template <bool ReadOnly, class Defaults, class Place, class Predicate, class... Options>
-ATOMSMITH_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... options) {
+/// Loads until a value `passes`, and returns false if the time was up first.
+template <bool ReadOnly, class Defaults, class Place, class Test, class... Options>
+ATOMSMITH_DETAIL_FN bool poll_place(Place place, Test passes, Options... options) {
   static_assert((0 + ... + int{is_same<Options, backoff>}) <= 1, "more than one backoff was given");
   static_assert((0 + ... + int{is_same<Options, time_limit>}) <= 1, "more than one time_limit was given");
-  using T = typename Place::value_type;
   patience asked;
   (asked.take(options), ...);
   const auto load = with<loading<ReadOnly>, Defaults>(detail::for_loads(options)...);
+  const auto look = [&]() ATOMSMITH_DETAIL_INLINED { return passes(load(place)); };
+  return detail::poll<backend, awaited::value>(asked, shared_beds<backend>::of(place.object), look);
+}
+
+/// Gives the last value that it read.
+template <bool ReadOnly, class Defaults, class Place, class Predicate, class... Options>
+ATOMSMITH_DETAIL_FN auto wait_at(Place place, Predicate& predicate, Options... options) {
+  using T = typename Place::value_type;
   uninitialised<T> seen;
-  detail::poll<backend, awaited::value>(asked, shared_beds<backend>::of(place.object), [&]() ATOMSMITH_DETAIL_INLINED {
-    detail::write(detail::address_of(seen.value), load(place));
+  const auto passes = [&](const T& value) ATOMSMITH_DETAIL_INLINED {
+    in_units<T>::copy(detail::address_of(seen.value), detail::address_of(value));
     return detail::holds(predicate, seen.value);
-  });
+  };
+  detail::poll_place<ReadOnly, Defaults>(place, passes, options...);
   return seen.value;
 }
 
@@ -58,8 +66,7 @@ ATOMSMITH_DETAIL_FN constexpr wait_result<Options...> wait_for_change(Place plac
       return static_cast<wait_result<Options...>>(true);
     }
   }
-  const differs_from<T> changed{old};
-  return static_cast<wait_result<Options...>>(changed(detail::wait_at<ReadOnly, Defaults>(place, changed, options...)));
+  return static_cast<wait_result<Options...>>(detail::poll_place<ReadOnly, Defaults>(place, differs_from<T>{old}, options...));
 }
 
 }  // namespace detail

@@ -45,6 +45,8 @@ struct optional_parts {
   /// Whether an instruction must be told its address's space to be fast. A call then tests a generic address,
   /// and a `leaf` gets `global`, `shared`, or `cluster` for any address that is not private.
   static constexpr bool sorts_addresses = false;
+  /// With `sorts_addresses`, false where the compiler cannot fold those tests. A call may then skip them.
+  static ATOMSMITH_DETAIL_FN bool knows_space(const void*) { return true; }
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
 

@@ -101,6 +101,20 @@ ATOMSMITH_DETAIL_FN To bit_cast(const From& from) {
   }
 }
 
+/// A value of 16 bytes as one integer, where this pass has that. clang passes a class through memory, which would give
+/// every kernel a stack frame.
+#if defined(ATOMSMITH_DETAIL_INT128) && !defined(ATOMSMITH_DETAIL_INT128_IS_HOST_ONLY)
+template <class T> using in_registers = choose_t<sizeof(T) == 16, uint128, T>;
+#else
+template <class T> using in_registers = T;
+#endif
+
+/// Given one comparison and not two, nvcc sees that `expected` ends up as the old value whatever the outcome.
+template <class Bits>
+ATOMSMITH_DETAIL_FN bool same_bits(Bits a, Bits b) {
+  return detail::bit_cast<in_registers<Bits>>(a) == detail::bit_cast<in_registers<Bits>>(b);
+}
+
 template <class Bits>
 ATOMSMITH_DETAIL_CONSTEXPR Bits all_ones() {
   return static_cast<Bits>(~Bits{});

@@ -53,6 +53,14 @@
 #  define ATOMSMITH_DETAIL_CONSTEXPR ATOMSMITH_HOST_DEVICE constexpr
 #endif
 
+// For a function that copies an object as bytes, to each of which nvcc -G gives a register. No kernel's own limit is below
+// this one. Users' code must not be inlined there, since some instructions need more.
+#if defined(__CUDACC_DEBUG__) && defined(__CUDA_ARCH__) && defined(__local_maxnreg__)
+#  define ATOMSMITH_DETAIL_BYTEWISE __local_maxnreg__(24)
+#else
+#  define ATOMSMITH_DETAIL_BYTEWISE
+#endif
+
 // For a path that is seldom taken, so that all call sites of a file share one copy of it.
 // In relocatable code ptxas gives such a function registers freely, and a block of 1,024 threads has only 64.
 // The limit may not be above a calling kernel's own, which launch bounds can bring down to 32.
@@ -147,7 +155,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 151 "atomsmith/detail/base/compiler.hpp"
+#line 159 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()

@@ -33,6 +33,20 @@ struct in_units {
   static ATOMSMITH_DETAIL_FN void copy(T* to, const T* from) {
     for_each([=](int index) ATOMSMITH_DETAIL_INLINED { detail::write(at(to, index), detail::read(at(from, index))); });
   }
+
+  /// Compares the bits that `mask(index)` has set.
+  template <class Mask>
+  static ATOMSMITH_DETAIL_FN bool agree(const void* a, const void* b, Mask mask) {
+    bits64 difference = 0;
+    for_each([&](int index) ATOMSMITH_DETAIL_INLINED {
+      difference |= (bits64{detail::read(at(a, index))} ^ detail::read(at(b, index))) & mask(index);
+    });
+    return difference == 0;
+  }
+
+  static ATOMSMITH_DETAIL_FN bool agree(const void* a, const void* b) {
+    return agree(a, b, [](int) { return all_ones<bits64>(); });
+  }
 };
 
 }  // namespace atomsmith::detail

@@ -39,7 +39,7 @@ enum thread_scope {
 
 namespace detail {
 
-/// `cluster` has no tag. It is for an address that turned out to be neither global nor this block's shared memory.
+/// `cluster` has no tag. It is for an address that may be anywhere, even in another block's shared memory.
 enum class space_id { generic, global, shared, device_memory, cluster };
 
 /// What a call promises its caller. `element` is planned as `store`, and returns the old elements. `reduce` is

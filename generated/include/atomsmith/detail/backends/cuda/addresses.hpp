@@ -5,24 +5,46 @@
 // Where a generic address points.
 #pragma once
 
-#include "../../base/meta.hpp"
+#include "../contract.hpp"
 
 namespace atomsmith::detail::cuda {
 
-/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
-/// pointer that was last derived as a byte member. An offset that only ptxas knows to be zero prevents that,
-/// and still lets the test fold.
-ATOMSMITH_DETAIL_FN const void* testable(const void* address) {
+/// Under nvcc, only ptxas knows that this is zero.
+ATOMSMITH_DETAIL_FN int hidden_zero() {
   int zero = 0;
 #if defined(__NVCC__) || defined(__CUDACC_RTC__)
   asm("mov.u32 %0, 0;" : "=r"(zero));
 #endif
-  return static_cast<const int*>(address) + zero;
+  return zero;
 }
 
-struct address_tests {
+/// The same address, for `__isGlobal` and its likes. nvcc 12.9 and 13.0 crash when those are applied to a
+/// pointer that was last derived as a byte member. This offset prevents that, and still lets the test fold.
+ATOMSMITH_DETAIL_FN const void* testable(const void* address) { return static_cast<const int*>(address) + hidden_zero(); }
+
+#if (defined(__NVCC__) || defined(__CUDACC_RTC__)) && !defined(__CUDACC_DEBUG__)
+
+/// `shared` itself if nvcc knows it, and otherwise a test of a null address. To nvcc, null belongs to every space,
+/// and only ptxas knows that the null one is always chosen.
+ATOMSMITH_DETAIL_FN bool folded_or_null(bool shared) {
+  const void* const address = shared ? __cvta_shared_to_generic(16) : __cvta_global_to_generic(16);
+  return __isShared(hidden_zero() != 0 ? address : nullptr);
+}
+
+/// nvcc has no `__builtin_constant_p` for device code. Unless nvcc folds them, these are one test, and ptxas folds that.
+/// Only speed and size depend on the answer.
+ATOMSMITH_DETAIL_FN bool is_folded(bool test) { return folded_or_null(test) != folded_or_null(!test); }
+
+#else
+
+ATOMSMITH_DETAIL_FN bool is_folded(bool) { return true; }
+
+#endif
+
+struct address_tests : optional_parts {
   static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return __isGlobal(testable(address)); }
   static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __isShared(testable(address)); }
+  static ATOMSMITH_DETAIL_FN bool knows_space(const void* address) { return is_folded(is_shared(address)); }
 
   /// Given `__isLocal`, nvcc 12.9 and 13.0 crash on an address from `map_shared_rank`, and replace a shared one by
   /// null where it is chosen at run time. This form never folds, so it comes after the other two.

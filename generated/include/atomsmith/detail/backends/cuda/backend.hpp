@@ -17,7 +17,7 @@ namespace atomsmith::detail::cuda {
 
 ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table);
 
-struct backend : optional_parts, address_tests {
+struct backend : address_tests {
   using arithmetic = cuda::arithmetic;
   using lanes = warp;
   using launch = cuda::launch;

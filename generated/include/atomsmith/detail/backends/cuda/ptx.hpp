@@ -87,13 +87,6 @@ struct qualified {
   }
 };
 
-/// Given one comparison and not two, nvcc sees that `expected` ends up as the old value whatever the outcome.
-template <class Bits>
-ATOMSMITH_DETAIL_FN bool same_bits(Bits a, Bits b) {
-  using whole = choose_t<sizeof(Bits) == 16, uint128, Bits>;
-  return detail::bit_cast<whole>(a) == detail::bit_cast<whole>(b);
-}
-
 // ATOMSMITH_DETAIL_PTX is one instruction with the qualifiers `Q`. `spare` names the next three operand
 // numbers, and the rest is the statement from after the state space to its inputs.
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
