@@ -61,6 +61,7 @@ SUITES = (
     Suite("reduce"),
     Suite("contended"),
     Suite("emulated"),
+    Suite("pointers"),
     Suite("span"),
     Suite("rows"),
     Suite("splatting"),

@@ -40,10 +40,10 @@ def call_sites(pointers: str) -> list[Line]:
         "u8 and i16 `fetch_add`": "(u8|i16) fetch_add",
         "i32 `fetch_add`": "i32 fetch_add",
         "i64, f32 and f64 `fetch_add`": "(i64|f32|f64) fetch_add",
-        "f32 `fetch_max`": "f32 fetch_max",
+        "f32 and f64 `fetch_max`": "f.. fetch_max",
         "i32 and f64 `fetch_mul`": "... fetch_mul",
-        "f32 `reduce_add`": "f32 reduce_add",
-        "f32 `reduce_max`": "f32 reduce_max",
+        "f32 `store_add`, `reduce_add` and `reduce_max`": "f32 (store|reduce)_...",
+        "i32 `store_add` and `reduce_add`": "i32 (store|reduce)_add",
     }
     return [
         Line(f"{label}, {pointers}", "call_sites", f"50 of {call}, {pointers}: bytes of cubin")
@@ -162,6 +162,14 @@ TABLES = {
         Line("The same, one address for each thread", "span", "f16 add .*, one per thread", "atomicAdd"),
         Line("`exact_sum<float>`, 1M cells", "exact_sum", "exact_sum<float>, 1M random"),
         Line("The same with `policy::contended`, 256 cells", "exact_sum", ".* contended, 256 random"),
+    ]),
+    "pointers": Table(with_targets=False, lines=[
+        Line("u32 and f32 updates and `compare_exchange`, global memory", "pointers", r"... (fetch_add|store_add|compare_exchange), \w+ random"),
+        Line("The same in shared memory", "pointers", r"... (fetch_add|store_add|compare_exchange), shared.*"),
+        Line("`reduce_add`, global memory", "pointers", r"... reduce_add, \w+ random"),
+        Line("The same in shared memory", "pointers", r"... reduce_add, shared.*"),
+        Line("Rewrites and retry loops, global memory", "pointers", r"(u8 fetch_add|... \w+_(mul|max)), \w+ random"),
+        Line("The same in shared memory", "pointers", r"(u8 fetch_add|... \w+_(mul|max)), shared.*"),
     ]),
     "locks": Table([
         Line("`mutex.run`, 1 lock", "sync", f"{LOCKS}, 1 lock", SEMAPHORE),

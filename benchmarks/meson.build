@@ -75,6 +75,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'native32': [],
     'native64': [],
     'native_float': [],
+    'pointers': [],
     'queues': [],
     'reduce': [],
     'particles': [],

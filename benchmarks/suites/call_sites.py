@@ -45,8 +45,10 @@ CELLS = {
     "f32": "float",
     "f64": "double",
 }
-FETCHES = [*product(CELLS, ["add"]), ("f32", "max"), ("i32", "mul"), ("f64", "mul")]
-CALLS = [("fetch", *call) for call in FETCHES] + [("reduce", "f32", "add"), ("reduce", "f32", "max")]
+FETCHES = [*product(CELLS, ["add"]), *product(["f32", "f64"], ["max"]), *product(["i32", "f64"], ["mul"])]
+# libcu++ has no reductions, so these stand beside a fetch whose result is unused.
+REDUCTIONS = [*product(["store", "reduce"], ["i32", "f32"], ["add"]), ("reduce", "f32", "max")]
+CALLS = [("fetch", *call) for call in FETCHES] + REDUCTIONS
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Kernel:
         if self.form == "fetch":
             call = f"values[i] = {call}"
         elif namespace == "atomsmith":
-            call = f"reference({cell}).reduce_{self.operation}(values[i])"
+            call = f"reference({cell}).{self.form}_{self.operation}(values[i], atomsmith::order::relaxed)"
         return KERNEL.format(
             header=header,
             namespace=namespace,
