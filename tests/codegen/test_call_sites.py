@@ -62,7 +62,6 @@ KERNEL reserved(long* p, long* v) {
 """
 
 LOCKED = """
-ONE(NAME_construct, as::atomic<NAME>, new (p) as::atomic<NAME>(*(NAME*)v))
 ONE(NAME_load, as::atomic<NAME>, *(NAME*)v = p->load())
 ONE(NAME_exchange, as::atomic<NAME>, *(NAME*)v = p->exchange(*(NAME*)v))
 ONE(NAME_compare, as::atomic<NAME>, p->compare_exchange_strong(*(NAME*)v, ((NAME*)v)[1]))
@@ -74,11 +73,13 @@ ONE(NAME_update, as::atomic<NAME>, *(NAME*)v = p->fetch_update([](NAME x) { retu
 
 def one_kernel_for_each_call(flags):
     # The limits that docs/synchronisation.md states.
-    words = (64 if "-G" in flags else 512) // 8 - 1
+    words, constructed = (7, 8) if "-G" in flags else (63, 16)
     yield f"struct padded {{ long words[{words}]; char last; }};"
     # Such a value is kept as bytes.
     yield f"struct zeroed {{ long words[{words}] = {{}}; long last = 0; }};"
     yield from (LOCKED.replace("NAME", name) for name in ("padded", "zeroed"))
+    yield f"struct made {{ long words[{constructed}] = {{}}; }};"
+    yield "ONE(construct, as::atomic<made>, new (p) as::atomic<made>(*(made*)v))"
     heaviest = [
         ("div", "i128"),
         ("mod", "i128"),
