@@ -7,7 +7,7 @@ namespace {
 template <class Update>
 struct Hidden {
   template <class T>
-  __device__ static auto apply(T* cell, T operand) {
+  __device__ static auto apply(T* cell, T operand) -> decltype(Update::apply(cell, operand)) {
     asm("" : "+l"(cell));
     return Update::apply(cell, operand);
   }

@@ -156,18 +156,12 @@ class Part:
     """By a word in their names. One that has no accesses need not be called."""
 
 
-def _out_of_line(access, sorts_addresses):
-    return replace(access, after_write=False, space="cluster" if sorts_addresses else access.space)
-
-
 def _loop_part(wanted, generic, sorts_addresses):
     swaps = [
-        replace(_out_of_line(access, sorts_addresses), loop="library")
-        for access in wanted
-        if access.loop == "lanes"
+        replace(access, loop="library", after_write=False) for access in wanted if access.loop == "lanes"
     ]
-    # One copy of the loop serves every kind of memory, so its word has the widest scope.
-    swaps = swaps[:1] if sorts_addresses else swaps
+    if sorts_addresses:
+        swaps = [replace(swaps[0], space="cluster")]
     reloads = [replace(swap, operation="load", order="relaxed") for swap in swaps]
     return Part([*swaps, *reloads], generic or sorts_addresses)
 
@@ -204,9 +198,9 @@ def call_site(probe, target, toolkit, sorts_addresses, assembled=False):
             calls["retry_with_lanes"] = _loop_part(wanted, generic, sorts_addresses)
         if sorts_addresses and tests_stack:
             calls["modify_on_stack"] = Part([], generic=True, formula_loops=divides_wide)
-        if sorts_addresses and (rare := [_out_of_line(each, True) for each in wanted if each.rare]):
-            calls["finish_on_nan"] = Part(rare, generic=True)
-            wanted = [access for access in wanted if not access.rare]
+        if rare := [each for each in wanted if each.rare and each.space == "cluster"]:
+            calls["finish_on_nan"] = Part([replace(each, after_write=False) for each in rare], generic=True)
+            wanted = [access for access in wanted if access not in rare]
         first = [replace(access, loop=None) if access.loop == "lanes" else access for access in wanted]
         return Part(first, generic, tests_stack, divides_wide, calls)
 
@@ -229,7 +223,7 @@ def _absent(lines, function):
     return next((line for line in lines if not line.optional and not any(map(line.matches, remaining))), None)
 
 
-def missing_names(plan, probe, found, target, toolkit):
+def missing_names(plan, probe, function, target, toolkit):
     """The instructions that `explain` names by mnemonic or through `emits`, and that a probe lacks."""
     request = _request(probe, target, toolkit)
     question = Question(probe.order, probe.scope, probe.space, request.form, toolkit, probe.keep_subnormals)
@@ -237,10 +231,7 @@ def missing_names(plan, probe, found, target, toolkit):
     builtins = {
         backend.dialect.spell(row, "fetch") for row in backend.backend.instructions.values() if row.code
     }
-    function = found[probe.name]
-    on_nan = [callee for name, callee in callees_of(function, found).items() if "finish_on_nan" in name]
-    texts = [text for each in (function, *on_nan) for text in each.instructions]
-    opcodes = [re.sub(r"^(@\S+|lock) ", "", text).split()[0] for text in texts]
+    opcodes = [re.sub(r"^(@\S+|lock) ", "", text).split()[0] for text in function.instructions]
     for case in explain_cell(plan, probe.operation, probe.type, target, question).cases:
         for shown in (*case.instructions, *case.retries):
             name, _, emitted = shown.removesuffix("]").partition(" [")
@@ -319,7 +310,7 @@ def faults(probe, found, isa, target, toolkit):
 
     assembled = isa.__name__.endswith("sass")
     explained = probe.operation != "fence" and not assembled
-    if explained and (names := list(missing_names(PLAN, probe, found, target, toolkit))):
+    if explained and (names := list(missing_names(PLAN, probe, function, target, toolkit))):
         yield function, [f"lacks `{name}`, which `explain` names" for name in names]
     site = call_site(probe, target, toolkit, target.startswith("sm_"), assembled)
     yield from _faults_from(site, function, found, isa, target)

@@ -23,13 +23,13 @@ from .toolchains import cuda, host
 def test_emits_is_checked(build, isa, backend, row, right, wrong, tmp_path):
     probe = Probe("add", "u32")
     listing = build.assembly(tmp_path, PRELUDE + probe.definition()).read_text()
-    found = functions(listing, isa.SYNTAX)
+    function = functions(listing, isa.SYNTAX)[probe.name]
 
     def missing(emits):
         path = tmp_path / "my.yaml"
         entry = f"{backend}: {{instructions: {{{row}: {{emits: {emits}}}}}}}"
         path.write_text(f"version: 1\nextends: default\nbackends: {{{entry}}}")
-        return list(missing_names(Plan(load_spec(path)), probe, found, build.target, build.toolkit))
+        return list(missing_names(Plan(load_spec(path)), probe, function, build.target, build.toolkit))
 
     assert missing(right) == []
     assert len(missing(wrong)) == 1

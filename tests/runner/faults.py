@@ -197,8 +197,8 @@ FAULTS = [
     Fault(
         "a NaN left in the cell",
         f"{DETAIL}/algorithms/rewrite_algorithms.hpp.j2",
-        "if (stored != old ||",
-        "if (stored == old ||",
+        "if (stored != old) return old;",
+        "if (stored == old) return old;",
         AS_HIP,
     ),
     Fault(

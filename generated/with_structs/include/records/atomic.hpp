@@ -9238,8 +9238,6 @@ template <class Backend, class Call>
 inline constexpr bool must_sort = Backend::sorts_addresses && Call::space == space_id::generic;
 
 template <class Call> using unsorted = typename Call::template with_space<space_id::cluster>;
-/// For code out of line, of which one copy serves every kind of memory.
-template <class Backend, class Call> using anywhere = choose_t<Backend::sorts_addresses, unsorted<Call>, Call>;
 template <class Call> using in_shared = typename Call::template with_space<space_id::shared>;
 template <class Call> using outside_shared = typename Call::outside_shared;
 
@@ -9540,13 +9538,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9544 "records/atomic.hpp"
+#line 9542 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9550 "records/atomic.hpp"
+#line 9548 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9560,13 +9558,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9564 "records/atomic.hpp"
+#line 9562 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9570 "records/atomic.hpp"
+#line 9568 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9580,26 +9578,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9584 "records/atomic.hpp"
+#line 9582 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9590 "records/atomic.hpp"
+#line 9588 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9596 "records/atomic.hpp"
+#line 9594 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9603 "records/atomic.hpp"
+#line 9601 "records/atomic.hpp"
   }
 };
 
@@ -9612,19 +9610,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9616 "records/atomic.hpp"
+#line 9614 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9622 "records/atomic.hpp"
+#line 9620 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9628 "records/atomic.hpp"
+#line 9626 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9638,13 +9636,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9642 "records/atomic.hpp"
+#line 9640 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9648 "records/atomic.hpp"
+#line 9646 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9785,7 +9783,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9789 "records/atomic.hpp"
+#line 9787 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9963,14 +9961,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9967 "records/atomic.hpp"
+#line 9965 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9974 "records/atomic.hpp"
+#line 9972 "records/atomic.hpp"
   }
 };
 
@@ -10393,9 +10391,11 @@ RECORDS_DETAIL_FN Bits retry(Bits* cell, Change wanted) {
     if constexpr (Call::contended) crowded = looks_crowded<lanes>(lanes::active(), address_value(address));
     const bool won = !crowded && swap_word<Backend, on_word>(address, seen, mine(seen));
     if (RECORDS_DETAIL_LIKELY(won)) return mine.get(seen);
+    // One copy of the long loop serves every kind of memory.
+    using anywhere = typename on_word::template with_space<Backend::sorts_addresses ? space_id::cluster : Call::space>;
     const auto state = detail::bit_cast<in_registers<decltype(wanted.state)>>(wanted.state);
     const auto guess = detail::bit_cast<in_registers<word>>(seen);
-    return detail::bit_cast<Bits>(detail::retry_with_lanes<Backend, anywhere<Backend, on_word>, Change>(cell, state, guess));
+    return detail::bit_cast<Bits>(detail::retry_with_lanes<Backend, anywhere, Change>(cell, state, guess));
   } else {
     // A CPU that stands back lets the winner keep the cache line for a while.
     for (unsigned pause = 500; !swap_word<Backend, on_word>(address, seen, mine(seen));) {
@@ -10464,9 +10464,10 @@ struct word_algorithm {
   }
 };
 
+/// For a site that also holds the code for the stack. At any other, the call would cost a combiner a fifth of its speed.
 template <class Algorithm, class Backend, class Op, class Type, class Call, class Bits>
-RECORDS_DETAIL_OUT_OF_LINE_IF_CHEAP Bits finish_on_nan(Bits* cell, Bits old, Bits operand) {
-  return Algorithm::template on_nan<Backend, Op, Type, Call>(cell, old, operand);
+RECORDS_DETAIL_OUT_OF_LINE Bits finish_on_nan(Bits* cell, Bits old, Bits operand, bool negative) {
+  return Algorithm::template finish<Backend, Op, Type, Call>(cell, old, operand, negative);
 }
 
 /// Float minimum or maximum. Non-negative floats sort as signed integers do, and negative ones as
@@ -10488,17 +10489,20 @@ struct sign_split_algorithm {
     const Bits old = negative
                          ? follow_route<Backend, unsigned_op, as_unsigned, step_call<Negative, Call>>(cell, operand)
                          : follow_route<Backend, signed_op, as_signed, step_call<NonNegative, Call>>(cell, operand);
-    if (RECORDS_DETAIL_LIKELY(!is_nan(Type::decode(old)))) return old;
-    using swapping = anywhere<Backend, typename Call::template step<Call::order>>;
-    return detail::finish_on_nan<sign_split_algorithm, Backend, Op, Type, swapping>(cell, old, operand);
+    if constexpr (Call::space == space_id::cluster) {
+      if (RECORDS_DETAIL_LIKELY(!is_nan(Type::decode(old)))) return old;
+      return detail::finish_on_nan<sign_split_algorithm, Backend, Op, Type, Call>(cell, old, operand, negative);
+    } else {
+      return finish<Backend, Op, Type, Call>(cell, old, operand, negative);
+    }
   }
 
   template <class Backend, class Op, class Type, class Call, class Bits>
-  static RECORDS_DETAIL_FN Bits on_nan(Bits* cell, Bits old, Bits operand) {
-    const bool negative = (operand & format<typename Type::value>::sign) != 0;
+  static RECORDS_DETAIL_FN Bits finish(Bits* cell, Bits old, Bits operand, bool negative) {
+    if (!is_nan(Type::decode(old)) || is_nan(Type::decode(operand))) return old;
     const Bits stored = negative ? result_of<step_op<Negative, Op>, step_type<Negative, Type>>(old, operand)
                                  : result_of<step_op<NonNegative, Op>, step_type<NonNegative, Type>>(old, operand);
-    if (stored != old || is_nan(Type::decode(operand))) return old;
+    if (stored != old) return old;
     // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough.
     return retry_plainly<Backend, Op, Type, Call>(cell, old, operand);
   }

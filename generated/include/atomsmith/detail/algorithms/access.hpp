@@ -25,8 +25,6 @@ template <class Backend, class Call>
 inline constexpr bool must_sort = Backend::sorts_addresses && Call::space == space_id::generic;
 
 template <class Call> using unsorted = typename Call::template with_space<space_id::cluster>;
-/// For code out of line, of which one copy serves every kind of memory.
-template <class Backend, class Call> using anywhere = choose_t<Backend::sorts_addresses, unsorted<Call>, Call>;
 template <class Call> using in_shared = typename Call::template with_space<space_id::shared>;
 template <class Call> using outside_shared = typename Call::outside_shared;
 

@@ -33,9 +33,11 @@ ATOMSMITH_DETAIL_FN Bits retry(Bits* cell, Change wanted) {
     if constexpr (Call::contended) crowded = looks_crowded<lanes>(lanes::active(), address_value(address));
     const bool won = !crowded && swap_word<Backend, on_word>(address, seen, mine(seen));
     if (ATOMSMITH_DETAIL_LIKELY(won)) return mine.get(seen);
+    // One copy of the long loop serves every kind of memory.
+    using anywhere = typename on_word::template with_space<Backend::sorts_addresses ? space_id::cluster : Call::space>;
     const auto state = detail::bit_cast<in_registers<decltype(wanted.state)>>(wanted.state);
     const auto guess = detail::bit_cast<in_registers<word>>(seen);
-    return detail::bit_cast<Bits>(detail::retry_with_lanes<Backend, anywhere<Backend, on_word>, Change>(cell, state, guess));
+    return detail::bit_cast<Bits>(detail::retry_with_lanes<Backend, anywhere, Change>(cell, state, guess));
   } else {
     // A CPU that stands back lets the winner keep the cache line for a while.
     for (unsigned pause = 500; !swap_word<Backend, on_word>(address, seen, mine(seen));) {

@@ -63,9 +63,10 @@ struct word_algorithm {
   }
 };
 
+/// For a site that also holds the code for the stack. At any other, the call would cost a combiner a fifth of its speed.
 template <class Algorithm, class Backend, class Op, class Type, class Call, class Bits>
-ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP Bits finish_on_nan(Bits* cell, Bits old, Bits operand) {
-  return Algorithm::template on_nan<Backend, Op, Type, Call>(cell, old, operand);
+ATOMSMITH_DETAIL_OUT_OF_LINE Bits finish_on_nan(Bits* cell, Bits old, Bits operand, bool negative) {
+  return Algorithm::template finish<Backend, Op, Type, Call>(cell, old, operand, negative);
 }
 
 /// Float minimum or maximum. Non-negative floats sort as signed integers do, and negative ones as
@@ -87,17 +88,20 @@ struct sign_split_algorithm {
     const Bits old = negative
                          ? follow_route<Backend, unsigned_op, as_unsigned, step_call<Negative, Call>>(cell, operand)
                          : follow_route<Backend, signed_op, as_signed, step_call<NonNegative, Call>>(cell, operand);
-    if (ATOMSMITH_DETAIL_LIKELY(!is_nan(Type::decode(old)))) return old;
-    using swapping = anywhere<Backend, typename Call::template step<Call::order>>;
-    return detail::finish_on_nan<sign_split_algorithm, Backend, Op, Type, swapping>(cell, old, operand);
+    if constexpr (Call::space == space_id::cluster) {
+      if (ATOMSMITH_DETAIL_LIKELY(!is_nan(Type::decode(old)))) return old;
+      return detail::finish_on_nan<sign_split_algorithm, Backend, Op, Type, Call>(cell, old, operand, negative);
+    } else {
+      return finish<Backend, Op, Type, Call>(cell, old, operand, negative);
+    }
   }
 
   template <class Backend, class Op, class Type, class Call, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits on_nan(Bits* cell, Bits old, Bits operand) {
-    const bool negative = (operand & format<typename Type::value>::sign) != 0;
+  static ATOMSMITH_DETAIL_FN Bits finish(Bits* cell, Bits old, Bits operand, bool negative) {
+    if (!is_nan(Type::decode(old)) || is_nan(Type::decode(operand))) return old;
     const Bits stored = negative ? result_of<step_op<Negative, Op>, step_type<Negative, Type>>(old, operand)
                                  : result_of<step_op<NonNegative, Op>, step_type<NonNegative, Type>>(old, operand);
-    if (stored != old || is_nan(Type::decode(operand))) return old;
+    if (stored != old) return old;
     // One success removes the NaN, and a value that is no worse stays, so a plain loop is enough.
     return retry_plainly<Backend, Op, Type, Call>(cell, old, operand);
   }
