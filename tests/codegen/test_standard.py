@@ -108,6 +108,18 @@ def test_a_gpu_knows_the_padding_at_compile_time(build, tmp_path):
     assert "wrong_mask" in build.assembly(tmp_path, HEAD + control).read_text()
 
 
+def test_gcc_cannot_read_a_mask_before_its_padding_is_cleared(tmp_path):
+    """GCC 12.2 does that on Armv7 in some stack layouts, unless those stores may alias any type."""
+    source = """
+        struct alignas(8) gapped { char letter; int number; };
+        bool swaps(gapped* cell, gapped& expected) { return as::compare_exchange_strong(cell, expected, {}); }
+    """
+    dump = tmp_path / "lowered.txt"
+    host("x86_64").assembly(tmp_path, HEAD + source, f"-fdump-tree-lower={dump}")
+    cleared = re.findall(r"MEM <char\[3\]> \[(.*)\] = \{\};", dump.read_text())
+    assert cleared and all("{ref-all}" in address for address in cleared)
+
+
 @pytest.mark.parametrize("compiler", ["g++", "clang++-19", "clang++-22"])
 def test_unions_and_long_doubles_compare_by_value(compiler, tmp_path):
     source = """

@@ -509,4 +509,11 @@ FAULTS = [
         "BYTEWISE",
         Assembly("launches_with_1024_threads and G"),
     ),
+    Fault(
+        "padding cleared by stores that a read may overtake",
+        f"{DETAIL}/algorithms/padding.hpp.j2",
+        "struct ATOMSMITH_DETAIL_MAY_ALIAS aliased",
+        "struct aliased",
+        Assembly("test_gcc_cannot_read_a_mask"),
+    ),
 ]

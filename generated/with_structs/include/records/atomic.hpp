@@ -474,6 +474,14 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define RECORDS_DETAIL_MEMCPY ::std::memcpy
 #endif
 
+// For a type through which bytes change their type. Where two temporaries share a stack slot, GCC 12.2 drops a copy that
+// leaves the slot as it was, and then lets a read as one type overtake the write as another.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#  define RECORDS_DETAIL_MAY_ALIAS __attribute__((may_alias))
+#else
+#  define RECORDS_DETAIL_MAY_ALIAS
+#endif
+
 // On a GPU, OpenMP moves a variable to the heap if any function returns its address, as `address_of` does.
 #ifdef RECORDS_DETAIL_CLANG_OPENMP
 #  define RECORDS_DETAIL_ADDRESS_OF __builtin_addressof
@@ -740,7 +748,7 @@ struct array {
 
 /// Room for a `T` that may have no default constructor.
 template <class T>
-union uninitialised {
+union RECORDS_DETAIL_MAY_ALIAS uninitialised {
   RECORDS_DETAIL_FN uninitialised() {}
   RECORDS_DETAIL_FN ~uninitialised() {}
   T value;
@@ -9120,7 +9128,8 @@ RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_FN Carrier value_mask() {
     // It is complete.
 #ifdef RECORDS_DETAIL_CLEAR_PADDING
   } else if constexpr (leading_bytes<T> < 0) {
-    uninitialised<T> object;
+    struct RECORDS_DETAIL_MAY_ALIAS aliased { T value; };
+    uninitialised<aliased> object;
     RECORDS_DETAIL_MEMCPY(static_cast<void*>(RECORDS_DETAIL_ADDRESS_OF(object)), &mask, sizeof(T));
     __builtin_clear_padding(RECORDS_DETAIL_ADDRESS_OF(object.value));
     RECORDS_DETAIL_MEMCPY(&mask, static_cast<void*>(RECORDS_DETAIL_ADDRESS_OF(object)), sizeof(T));
@@ -9538,13 +9547,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9542 "records/atomic.hpp"
+#line 9551 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9548 "records/atomic.hpp"
+#line 9557 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9558,13 +9567,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9562 "records/atomic.hpp"
+#line 9571 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9568 "records/atomic.hpp"
+#line 9577 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9578,26 +9587,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9582 "records/atomic.hpp"
+#line 9591 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9588 "records/atomic.hpp"
+#line 9597 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9594 "records/atomic.hpp"
+#line 9603 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9601 "records/atomic.hpp"
+#line 9610 "records/atomic.hpp"
   }
 };
 
@@ -9610,19 +9619,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9614 "records/atomic.hpp"
+#line 9623 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9620 "records/atomic.hpp"
+#line 9629 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9626 "records/atomic.hpp"
+#line 9635 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9636,13 +9645,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9640 "records/atomic.hpp"
+#line 9649 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9646 "records/atomic.hpp"
+#line 9655 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9783,7 +9792,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9787 "records/atomic.hpp"
+#line 9796 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9961,14 +9970,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9965 "records/atomic.hpp"
+#line 9974 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9972 "records/atomic.hpp"
+#line 9981 "records/atomic.hpp"
   }
 };
 

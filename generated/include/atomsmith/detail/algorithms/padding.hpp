@@ -140,7 +140,8 @@ ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_FN Carrier value_mask() {
     // It is complete.
 #ifdef ATOMSMITH_DETAIL_CLEAR_PADDING
   } else if constexpr (leading_bytes<T> < 0) {
-    uninitialised<T> object;
+    struct ATOMSMITH_DETAIL_MAY_ALIAS aliased { T value; };
+    uninitialised<aliased> object;
     ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(ATOMSMITH_DETAIL_ADDRESS_OF(object)), &mask, sizeof(T));
     __builtin_clear_padding(ATOMSMITH_DETAIL_ADDRESS_OF(object.value));
     ATOMSMITH_DETAIL_MEMCPY(&mask, static_cast<void*>(ATOMSMITH_DETAIL_ADDRESS_OF(object)), sizeof(T));

@@ -49,7 +49,7 @@ struct array {
 
 /// Room for a `T` that may have no default constructor.
 template <class T>
-union uninitialised {
+union ATOMSMITH_DETAIL_MAY_ALIAS uninitialised {
   ATOMSMITH_DETAIL_FN uninitialised() {}
   ATOMSMITH_DETAIL_FN ~uninitialised() {}
   T value;

@@ -174,6 +174,14 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_MEMCPY ::std::memcpy
 #endif
 
+// For a type through which bytes change their type. Where two temporaries share a stack slot, GCC 12.2 drops a copy that
+// leaves the slot as it was, and then lets a read as one type overtake the write as another.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#  define ATOMSMITH_DETAIL_MAY_ALIAS __attribute__((may_alias))
+#else
+#  define ATOMSMITH_DETAIL_MAY_ALIAS
+#endif
+
 // On a GPU, OpenMP moves a variable to the heap if any function returns its address, as `address_of` does.
 #ifdef ATOMSMITH_DETAIL_CLANG_OPENMP
 #  define ATOMSMITH_DETAIL_ADDRESS_OF __builtin_addressof
