@@ -38,6 +38,7 @@ struct Cells {
   bool* misused;
 
   const void* first() const { return use(), has_own_row ? own_rows[0] : row; }
+  Word key() const { return detail::address_value(first()); }
   void apply(int k, Word operand) const { use(), apply_at(detail::address_value(row), k, operand); }
 
   void apply_all(const detail::array<Word, Count>& operands) const {

@@ -49,14 +49,25 @@ struct SimulatedRuntime {
     return nullptr;
   }
 
-  static const char* take_ticket(void*, atomsmith::detail::ticket& taken) {
-    static Word word = 0, issued = 0;
-    taken = {&word, ++issued};
+  struct Receipt : atomsmith::detail::receipt {
+    Word word = 0;
+
+    const char* wait(Word& value) override {
+      value = word;
+      return nullptr;
+    }
+  };
+
+  static const char* take_ticket(void*, std::shared_ptr<atomsmith::detail::receipt>& given) {
+    const auto made = std::make_shared<Receipt>();
+    made->alarm = {&made->word, 1};
+    given = made;
     return nullptr;
   }
 
-  static const char* wait(void*, const Word* word, Word& value) {
-    value = *word;
+  static const char* find_locks(void*, unsigned*& words) {
+    static std::vector<unsigned> locks(atomsmith::detail::lock_count);
+    words = locks.data();
     return nullptr;
   }
 };

@@ -15,7 +15,7 @@ namespace atomsmith {
 /// As a `block_combiner`'s `Slots`: its constructor takes the table's memory and its size.
 inline constexpr unsigned dynamic_slots = detail_combiner::dynamic_slots;
 
-/// Among a `block_combiner`'s `Options`: its table holds this wider floating-point type.
+/// Among a `block_combiner`'s `Options`: its table holds this floating-point type. By default, that is at least `float`.
 template <class Wide>
 struct accumulate_in {};
 
@@ -35,14 +35,17 @@ struct row_of<T[Width]> {
   static constexpr auto width = static_cast<unsigned>(Width);
 };
 
-/// 2,048, or fewer for a large struct, so that the table fits the 48 KB of a kernel's static shared memory.
+/// 2,048, or fewer for a large struct or a widened row, so that the table fits the 48 KB of a kernel's static shared memory.
 template <class Op, class T>
 ATOMSMITH_DETAIL_CONSTEXPR unsigned default_slots() {
+  using element = typename row_of<T>::element;
+  using accumulator = detail::accumulator_t<Op, element, float>;
+  constexpr bool widens = !detail::is_same<accumulator, element>;
   unsigned count = 2048;
   // Otherwise the header for `T` may be yet to come.
-  if constexpr (detail::inner::operation<Op, void>::takes_structs) {
-    constexpr size_t bytes = sizeof(typename detail::inner::operation<Op, typename row_of<T>::element>::slot);
-    while (bytes > 16 && count > 1 && count * (bytes * row_of<T>::width + sizeof(unsigned)) > size_t{47} * 1024) count /= 2;
+  if constexpr (widens || detail::inner::operation<Op, void>::takes_structs) {
+    constexpr size_t bytes = sizeof(typename detail::inner::operation<Op, accumulator>::slot);
+    while ((widens || bytes > 16) && count > 1 && count * (bytes * row_of<T>::width + sizeof(unsigned)) > size_t{47} * 1024) count /= 2;
   }
   return count;
 }
@@ -82,9 +85,11 @@ struct sorted_options<T, detail::inner::relaxed_tags<thread_scope_device, Tags..
 template <class Op, class T, unsigned Slots = detail_combiner::default_slots<Op, T>(), class... Options>
 class block_combiner {
   using element = typename detail_combiner::row_of<T>::element;
-  using options = detail_combiner::sorted_options<element, detail::inner::relaxed_tags<thread_scope_device>, Options...>;
+  using options = detail_combiner::sorted_options<detail::accumulator_t<Op, element, float>, detail::inner::relaxed_tags<thread_scope_device>, Options...>;
   using tags = typename options::tags;
-  using accumulator = typename options::accumulator;
+  /// A table in a thread's own memory has room for more than the `storage` has.
+  using accumulator = detail::choose_t<detail::backend::threads_are_alone, detail::accumulator_t<Op, typename options::accumulator, double>,
+                                       typename options::accumulator>;
   using on_output = detail::inner::operation<Op, element>;
   using operation = detail::inner::operation<Op, accumulator>;
   using bits = typename operation::bits;
@@ -95,12 +100,17 @@ class block_combiner {
 
   static constexpr unsigned width = detail_combiner::row_of<T>::width;
   using table_type = detail_combiner::table<slot_type, width, Slots>;
+  using given_slot = typename detail::inner::operation<Op, typename options::accumulator>::slot;
+  using given_table = detail_combiner::table<given_slot, width, Slots>;
+  using memory_item = detail::choose_t<Slots == dynamic_slots, slot_type, typename table_type::storage>;
+  static constexpr bool widens = !detail::is_same<accumulator, element>;
 
   static_assert(Slots == dynamic_slots || (Slots > 0 && (Slots & (Slots - 1)) == 0),
                 "Slots must be a power of two, or dynamic_slots");
   static_assert(!tags::has_order, "a block_combiner is always relaxed");
-  /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out.
-  static constexpr bool folds = on_output::associative && operation::associative;
+  /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out
+  /// unless the table is wider.
+  static constexpr bool folds = operation::associative && (on_output::associative || (widens && operation::is_sum));
   static_assert((folds || on_output::is_encoded) && on_output::commutative && operation::commutative,
                 "a block_combiner needs an operation that is associative and commutative");
   static_assert(!on_output::takes_offsets, "a block_combiner cannot add offsets to pointers");
@@ -114,20 +124,21 @@ class block_combiner {
   class storage {
     friend block_combiner;
     static_assert(Slots != dynamic_slots, "with dynamic_slots, give the constructor memory and its size");
-    typename table_type::storage memory_;
+    typename given_table::storage memory_;
   };
 
-  /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it.
+  /// Clears the table. Every thread of the block that has not returned must take part. `size` promises that every key is below it.
   /// Up to `Slots`, each key then has slots of its own, as many as fit, so that lanes seldom meet.
   ATOMSMITH_DETAIL_FN block_combiner(storage& table, output out, size_type size = ~size_type{0})
-      : table_(table.memory_), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
+      : home_(&table.memory_, 1), table_(*home_.items), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
     start();
   }
 
   /// The same for `dynamic_slots`, with a table in any number of `bytes` of shared `memory`.
   template <bool Dynamic = Slots == dynamic_slots>
   ATOMSMITH_DETAIL_FN block_combiner(void* memory, size_type bytes, output out, size_type size = ~size_type{0})
-      : table_(table_in<Dynamic>(memory, bytes, size)),
+      : home_(memory, bytes / sizeof(given_slot) + 1),
+        table_(table_in<Dynamic>(home_.items, bytes, size)),
         out_(out),
         direct_(size <= table_.capacity()),
         copies_(copies_for(size)) {
@@ -138,14 +149,25 @@ class block_combiner {
   template <bool Dynamic = Slots == dynamic_slots>
   static ATOMSMITH_DETAIL_CONSTEXPR size_type bytes_for(size_type size) {
     static_assert(Dynamic, "without dynamic_slots, the table takes sizeof(storage)");
-    return table_type::bytes_for(size);
+    return given_table::bytes_for(size);
   }
 
   /// It holds an update in registers, which a copy would lose or repeat.
   block_combiner(const block_combiner&) = delete;
   block_combiner& operator=(const block_combiner&) = delete;
 
-  /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
+  /// A thread that leaves with updates that were not flushed applies them, which is slower than a `flush`.
+  ATOMSMITH_DETAIL_FN ~block_combiner() {
+    if (ATOMSMITH_DETAIL_LIKELY(!has_updates_)) return;
+    if constexpr (holds) absorb(held_key_, held_, true, false);
+    const detail::crew leaving = warp::gather();
+    ATOMSMITH_DETAIL_ROLLED
+    for (unsigned cell = leaving.rank; cell < table_.capacity() / copies_ * width; cell += leaving.size) {
+      drain<true>(cell / width, cell % width);
+    }
+  }
+
+  /// Reduces `value` into `out[key]`, at the latest when `flush` is called or the combiner is destroyed.
   ATOMSMITH_DETAIL_FN void update(size_type key, element value) {
     static_assert(width == 1, "a block_combiner of rows takes an array of values");
     const element row[] = {value};
@@ -159,28 +181,29 @@ class block_combiner {
     take(key, row);
   }
 
-  /// Applies all pending updates to the output array and empties the table. Every thread of the block must take part.
+  /// Applies all pending updates to the output array and empties the table. Every thread of the block that has not
+  /// returned must take part.
   ATOMSMITH_DETAIL_FN void flush() {
-    release_held();
-    holding_ = false;
+    release_held(false);
+    has_updates_ = false;
     misses_ = 0;
-    launch::sync_block();
+    const detail::crew present = meet();
     // In the order of `out`, so that neighbouring threads update neighbouring cells.
     const unsigned cells = table_.capacity() / copies_ * width;
     if (direct_ && copies_ == 1) {
       // Such a table is large, and all blocks have the same keys. Each starts elsewhere, so that they seldom meet.
       const unsigned shift = static_cast<unsigned>(launch::block()) * 2048 % (cells + 1) / 32 * 32;
-      for (unsigned i = launch::thread(); i < cells; i += launch::threads()) {
+      for (unsigned i = present.rank; i < cells; i += present.size) {
         const unsigned cell = i + shift < cells ? i + shift : i + shift - cells;
         const slot_type value = taken_from(cell / width, cell % width);
         if (value != blank()) pass_on(cell / width, cell % width, value);
       }
     } else {
-      for (unsigned cell = launch::thread(); cell < cells; cell += launch::threads()) drain(cell / width, cell % width);
+      for (unsigned cell = present.rank; cell < cells; cell += present.size) drain<false>(cell / width, cell % width);
     }
     if (!direct_) {
       if constexpr (width > 1) launch::sync_block();
-      clear_owners();
+      clear_owners(present);
     }
     launch::sync_block();
   }
@@ -196,6 +219,12 @@ class block_combiner {
   static constexpr unsigned patience = 4;
   static constexpr unsigned probing_period = 16;
 
+  /// A `float` would stop growing in a long run of a block. So one update in this many also moves its slot's total on
+  /// to `out`. A narrow `out` rounds coarsely, and gets that far less often. Both are primes, so that no period of the
+  /// keys falls in with them.
+  static constexpr unsigned spill_period = widens ? 1'048'573 : 4093;
+  static constexpr bool can_stall = detail::stalls_before<Op, accumulator, double> && !operation::is_guarded;
+
   template <class Cell, class Space>
   static constexpr bool is_native_in =
       is_native_v<Op, Cell, target::current, scope::block_t, Space, form::store_t, typename tags::rounding>;
@@ -210,7 +239,7 @@ class block_combiner {
   template <bool Dynamic>
   static ATOMSMITH_DETAIL_FN table_type table_in(void* memory, size_type bytes, size_type size) {
     static_assert(Dynamic, "only with dynamic_slots does the constructor take memory and its size");
-    return table_type(memory, bytes, size);
+    return table_type(memory, bytes * (sizeof(slot_type) / sizeof(given_slot)), size);
   }
 
   ATOMSMITH_DETAIL_FN unsigned copies_for(size_type size) const {
@@ -219,16 +248,26 @@ class block_combiner {
     return copies;
   }
 
-  ATOMSMITH_DETAIL_FN void start() const {
-    for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) {
+  /// A barrier, which also tells which threads there still are.
+  ATOMSMITH_DETAIL_FN detail::crew meet() const {
+    if (!detail::backend::threads_are_alone && table_.capacity() != 0) return detail::roll_call(table_.any_word());
+    launch::sync_block();
+    return {0, 1};
+  }
+
+  ATOMSMITH_DETAIL_FN void start() {
+    // The threads take turns, so that the block as a whole keeps the period.
+    if constexpr (can_stall) until_spill_ = (launch::thread() + 1) * (spill_period / launch::threads());
+    const detail::crew present = meet();
+    for (unsigned slot = present.rank; slot < table_.capacity(); slot += present.size) {
       for (unsigned column = 0; column < width; ++column) *table_.value(slot, column) = blank();
     }
-    if (!direct_) clear_owners();
+    if (!direct_) clear_owners(present);
     launch::sync_block();
   }
 
-  ATOMSMITH_DETAIL_FN void clear_owners() const {
-    for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) *table_.owner(slot) = 0;
+  ATOMSMITH_DETAIL_FN void clear_owners(detail::crew present) const {
+    for (unsigned slot = present.rank; slot < table_.capacity(); slot += present.size) *table_.owner(slot) = 0;
   }
 
   ATOMSMITH_DETAIL_FN slot_type taken_from(unsigned slot, unsigned column) const {
@@ -238,14 +277,18 @@ class block_combiner {
     return value;
   }
 
-  /// Passes on the total of the copies of one value, and clears them.
+  /// Passes on the total of the copies of one value, and clears them. They may be `InUse` by other threads.
+  template <bool InUse>
   ATOMSMITH_DETAIL_FN void drain(unsigned entry, unsigned column) const {
     bits total{};
     bool used = false;
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned copy = 0; copy < copies_; ++copy) {
       // Neighbouring entries start at different copies, and so in different banks.
-      const slot_type value = taken_from(entry * copies_ + ((entry + copy) & (copies_ - 1)), column);
+      const unsigned slot = entry * copies_ + ((entry + copy) & (copies_ - 1));
+      slot_type value;
+      if constexpr (InUse) value = detail_combiner::take_out(table_.value(slot, column), blank());
+      else value = taken_from(slot, column);
       if (value == blank()) continue;
       total = used ? operation::apply(total, value) : static_cast<bits>(value);
       used = true;
@@ -265,35 +308,36 @@ class block_combiner {
     }
     if constexpr (folds) {
       const warp lanes{};
-      if constexpr (holds) hold(key, values);
-      else release(key, values);
+      const bool spills = can_stall && --until_spill_ == 0;
+      if (spills) until_spill_ = spill_period;
+      if constexpr (holds) hold(key, values, spills);
+      else release(key, values, spills);
+      has_updates_ = true;
       lanes.rejoin();
     }
   }
 
-  ATOMSMITH_DETAIL_FN void hold(size_type key, const bits (&values)[width]) {
-    if (holding_ && key == held_key_) {
+  ATOMSMITH_DETAIL_FN void hold(size_type key, const bits (&values)[width], bool spills) {
+    if (has_updates_ && key == held_key_ && !spills) {
       ATOMSMITH_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) held_[column] = operation::apply(held_[column], values[column]);
     } else {
-      release_held();
-      holding_ = true;
+      release_held(spills);
       held_key_ = key;
       ATOMSMITH_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) held_[column] = values[column];
     }
   }
 
-  ATOMSMITH_DETAIL_FN void release_held() {
+  ATOMSMITH_DETAIL_FN void release_held([[maybe_unused]] bool spills) {
     if constexpr (holds) {
-      if (holding_) release(held_key_, held_);
+      if (has_updates_) release(held_key_, held_, spills);
     }
   }
 
   /// Takes an update out of the thread, and folds it with those of other lanes if that pays.
-  ATOMSMITH_DETAIL_FN void release(size_type key, bits (&values)[width]) {
+  ATOMSMITH_DETAIL_FN void release(size_type key, bits (&values)[width], bool spills) {
     // An update that bypasses the table would also lose the wider type.
-    constexpr bool widens = !detail::inner::is_same<accumulator, element>;
     const bool may_claim = widens || direct_ || misses_ < patience || misses_ % probing_period == 0;
     ++misses_;
     // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
@@ -311,20 +355,25 @@ class block_combiner {
         if (in_runs && !may_claim) return pass_on(key, values);
       }
     }
-    absorb(key, values, may_claim);
+    absorb(key, values, may_claim, spills);
   }
 
-  ATOMSMITH_DETAIL_FN void absorb(size_type key, const bits (&values)[width], bool may_claim) {
+  ATOMSMITH_DETAIL_FN void absorb(size_type key, bits (&values)[width], bool may_claim, [[maybe_unused]] bool spills) {
     unsigned slot = static_cast<unsigned>(key) * copies_ + (launch::thread() & (copies_ - 1));
-    if (!direct_) {
-      const auto found = table_.find(key, may_claim, slot);
-      if (found == detail_combiner::lookup::present) misses_ = 0;
-      if (found == detail_combiner::lookup::absent) return pass_on(key, values);
+    const auto found = direct_ ? detail_combiner::lookup::present : table_.find(key, may_claim, slot);
+    if (found == detail_combiner::lookup::present) misses_ = 0;
+    if (found != detail_combiner::lookup::absent) {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (unsigned column = 0; column < width; ++column) {
+        if (!fold_into(table_.value(slot, column), values[column])) pass_on(key, column, blank());
+      }
+      if (ATOMSMITH_DETAIL_LIKELY(!spills)) return;
+      if constexpr (can_stall) {
+        ATOMSMITH_DETAIL_UNROLLED
+        for (unsigned column = 0; column < width; ++column) values[column] = detail_combiner::take_out(table_.value(slot, column), blank());
+      }
     }
-    ATOMSMITH_DETAIL_UNROLLED
-    for (unsigned column = 0; column < width; ++column) {
-      if (!fold_into(table_.value(slot, column), values[column])) pass_on(key, column, blank());
-    }
+    pass_on(key, values);
   }
 
   /// A table that needs look-ups is for skewed keys, and so for few.
@@ -346,7 +395,7 @@ class block_combiner {
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, const bits (&values)[width]) const {
     // A span uses vector instructions. Those never read first, and a write that is skipped is cheaper than any.
-    if constexpr (width > 1 && sizeof(element) <= 4 && !on_output::idempotent && !on_output::needs_lock) {
+    if constexpr (width > 1 && sizeof(element) <= 4 && on_output::associative && !on_output::idempotent && !on_output::needs_lock) {
       detail::inner::array<typename on_output::bits, int{width}> narrowed;
       ATOMSMITH_DETAIL_UNROLLED
       for (int column = 0; column < int{width}; ++column) {
@@ -363,7 +412,16 @@ class block_combiner {
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_type key, unsigned column, bits value) const {
-    write_out(key, column, on_output::template converted_from<accumulator>(value));
+    if constexpr (on_output::associative || !folds) {
+      write_out(key, column, on_output::template converted_from<accumulator>(value));
+    } else {
+      // The total may not fit a cell, though the result does.
+      const auto add_total = [value](typename on_output::bits old) {
+        return on_output::template converted_from<accumulator>(operation::apply(operation::template converted_from<element>(old), value));
+      };
+      auto* const cell = reinterpret_cast<typename on_output::bits*>(out_ + (key * width + column));
+      ::atomsmith::fetch_update(cell, add_total, order::relaxed, typename tags::scope{}, typename tags::space{});
+    }
   }
 
   ATOMSMITH_DETAIL_FN void write_out(size_type key, unsigned column, typename on_output::bits value) const {
@@ -376,14 +434,17 @@ class block_combiner {
     }
   }
 
+  detail_combiner::table_home<memory_item> home_;
   table_type table_;
   output out_;
   /// Whether every key has slots of its own, and needs no look-up.
   bool direct_;
-  bool holding_ = false;
+  /// Whether this thread has made an update since the last flush. If it `holds` any, it then has one.
+  bool has_updates_ = false;
   /// How many updates this thread has released since it last found its key in the table.
   unsigned char misses_ = 0;
   unsigned copies_;
+  unsigned until_spill_ = 0;
   size_type held_key_ = 0;
   bits held_[holds ? width : 1]{};
 };

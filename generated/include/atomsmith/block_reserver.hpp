@@ -41,10 +41,16 @@ class block_reserver {
     unsigned wanted_[Queues];
   };
 
-  /// Every thread of the block must take part. A counter is touched only if a thread wants a place in its queue.
+  /// Every thread of the block that has not returned must take part. A counter is touched only if a thread wants a place in its queue.
   ATOMSMITH_DETAIL_FN block_reserver(storage& scratch, Counter* counters) : scratch_(scratch), counters_(counters) {
-    for_own_queues([&](unsigned queue) ATOMSMITH_DETAIL_INLINED { scratch.wanted_[queue] = 0; });
-    launch::sync_block();
+    if constexpr (!detail::backend::threads_are_alone) {
+      const detail::crew present = Queues == 1 ? detail::crew{0, 1} : detail::roll_call(scratch.wanted_);
+      ATOMSMITH_DETAIL_ROLLED
+      for (unsigned queue = present.rank; queue < Queues; queue += present.size) {
+        ::atomsmith::store(scratch.wanted_ + queue, 0U, order::relaxed, scope::block, space::shared);
+      }
+      launch::sync_block();
+    }
   }
 
   /// Reserves `count` places in a row, and returns the first. For a count of zero it returns zero, and ignores `queue`.
@@ -76,12 +82,14 @@ class block_reserver {
     return 0;
   }
 
-  /// A block counts in 32 bits, which shared memory adds fastest. A request that could overflow them goes by itself.
+  /// A block counts in 32 bits, which shared memory adds fastest. A request that could overflow them goes by itself. So
+  /// does that of a thread that is alone, since a framework for CPUs may have given its `storage` to others too.
   template <size_t Requests>
-  static ATOMSMITH_DETAIL_FN bool is_huge([[maybe_unused]] Counter count) {
+  static ATOMSMITH_DETAIL_FN bool goes_alone([[maybe_unused]] Counter count) {
     constexpr unsigned most_threads = 1024;
-    constexpr auto largest = static_cast<unsigned>(~0U / most_threads / Requests);
-    if constexpr (sizeof(Counter) > sizeof(unsigned)) return count < Counter{1} || count > Counter{largest};
+    [[maybe_unused]] constexpr auto largest = static_cast<unsigned>(~0U / most_threads / Requests);
+    if constexpr (detail::backend::threads_are_alone) return true;
+    else if constexpr (sizeof(Counter) > sizeof(unsigned)) return count < Counter{1} || count > Counter{largest};
     else return false;
   }
 
@@ -95,31 +103,41 @@ class block_reserver {
     for (size_t request = 0; request < Requests; ++request) {
       wanted[request] = static_cast<Counter>(counts[request]);
       queues[request] = Queues == 1 ? 0 : queue_of(request);
-      ranks[request] = 0;
-      if (wanted[request] == 0 || is_huge<Requests>(wanted[request])) continue;
+      ranks[request] = ~0U;
+      if (wanted[request] == 0 || goes_alone<Requests>(wanted[request])) continue;
       ranks[request] = ::atomsmith::fetch_add(&scratch_.wanted_[queues[request]], static_cast<unsigned>(wanted[request]),
                                             order::relaxed, scope::block, space::shared);
     }
     launch::sync_block();
-    for_own_queues([&](unsigned queue) ATOMSMITH_DETAIL_INLINED {
-      const unsigned total = scratch_.wanted_[queue];
+    for_opened_queues(queues, ranks, [&](unsigned queue) ATOMSMITH_DETAIL_INLINED {
+      scratch_.first_[queue] = advance(queue, static_cast<Counter>(scratch_.wanted_[queue]));
       scratch_.wanted_[queue] = 0;
-      if (total != 0) scratch_.first_[queue] = advance(queue, static_cast<Counter>(total));
     });
     launch::sync_block();
     ATOMSMITH_DETAIL_UNROLLED
     for (size_t request = 0; request < Requests; ++request) {
       const unsigned queue = queues[request];
       if (wanted[request] == 0) offsets[request] = 0;
-      else if (is_huge<Requests>(wanted[request])) offsets[request] = advance(queue, wanted[request]);
+      else if (goes_alone<Requests>(wanted[request])) offsets[request] = advance(queue, wanted[request]);
       else offsets[request] = wrapping_sum(scratch_.first_[queue], static_cast<Counter>(ranks[request]));
     }
   }
 
-  template <class Visit>
-  static ATOMSMITH_DETAIL_FN void for_own_queues(Visit visit) {
+  /// Visits the queues in which this thread's request came first. A thread that was chosen by its number might have
+  /// returned. Lanes make their visits side by side, whichever requests those are for.
+  template <size_t Requests, class Visit>
+  static ATOMSMITH_DETAIL_FN void for_opened_queues(const unsigned (&queues)[Requests], const unsigned (&ranks)[Requests], Visit visit) {
     ATOMSMITH_DETAIL_ROLLED
-    for (unsigned queue = launch::thread(); queue < Queues; queue += launch::threads()) visit(queue);
+    for (unsigned done = 0; done < Queues;) {
+      unsigned next = Queues;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (size_t request = 0; request < Requests; ++request) {
+        if (ranks[request] == 0 && queues[request] >= done && queues[request] < next) next = queues[request];
+      }
+      if (next == Queues) return;
+      visit(next);
+      done = next + 1;
+    }
   }
 
   ATOMSMITH_DETAIL_FN Counter advance(unsigned queue, Counter count) const {

@@ -20,13 +20,28 @@ struct only_if {
   bool valid;
 };
 
+/// An option of `reduce_row` with a function. Lanes that pass equal keys promise that their functions give equal cells,
+/// which lets them fold whole rows.
+struct key {
+  /// `name` is an integer or an enumerator.
+  template <class Name, class = detail::require_t<(detail::is_integer<Name> || __is_enum(Name)) && sizeof(Name) <= 8>>
+  ATOMSMITH_DETAIL_CONSTEXPR explicit key(Name name) noexcept : value(static_cast<detail::bits64>(name)) {}
+  /// An address, such as that of the first cell, if it decides all the others.
+  ATOMSMITH_DETAIL_FN explicit key(const volatile void* address) noexcept : value(detail::address_value(detail::backend::opaque(address))) {}
+
+  detail::bits64 value;
+};
+
 namespace detail {
+
+template <class Option> ATOMSMITH_DETAIL_FN bits64 key_in(Option) { return 0; }
+ATOMSMITH_DETAIL_FN bits64 key_in(::atomsmith::key given) { return given.value; }
 
 template <class Option> ATOMSMITH_DETAIL_FN bool allows(Option) { return true; }
 ATOMSMITH_DETAIL_FN bool allows(only_if condition) { return condition.valid; }
 
 /// The options that are no tags.
-template <class Option> inline constexpr bool is_row_argument = is_same<Option, only_if> || is_same<Option, lock_table_ref>;
+template <class Option> inline constexpr bool is_row_argument = is_same<Option, only_if> || is_same<Option, ::atomsmith::key> || is_same<Option, lock_table_ref>;
 
 template <class Option, class... Rest>
 ATOMSMITH_DETAIL_FN lock_table_ref locks_among([[maybe_unused]] Option option, [[maybe_unused]] Rest... rest) {
@@ -34,8 +49,9 @@ ATOMSMITH_DETAIL_FN lock_table_ref locks_among([[maybe_unused]] Option option, [
   else return detail::locks_among(rest...);
 }
 
-/// Checks a call of `reduce_row` on cells of type `T`, and says how to update one of them.
-template <class Op, class T, class... Options>
+/// Checks a call of `reduce_row` on cells of type `T`, and says how to update one of them. Rows that are `Named`
+/// have an address or a key that tells whether two of them are the same.
+template <class Op, class T, bool Named, class... Options>
 struct row_call {
   static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
   static_assert(has_formula<Op, type_for<Op, T>>(), "this operation does not exist for this type");
@@ -45,7 +61,8 @@ struct row_call {
                 "reduce_row is always relaxed; order it with a fence or a barrier");
   static_assert(count_of<family::form, Options...> + count_of<family::failure, Options...> == 0 &&
                     count_of<family::none, Options...> == (0 + ... + int{is_row_argument<Options>}),
-                "reduce_row takes only only_if, a lock_table_ref, and scope, space and policy tags");
+                "reduce_row takes only only_if, a key, a lock_table_ref, and scope, space and policy tags");
+  static_assert((0 + ... + int{is_same<Options, ::atomsmith::key>}) <= 1, "more than one key was given");
 
   using operation = Op;
   using cell = plain_t<T>;
@@ -58,8 +75,8 @@ struct row_call {
 
   using asked = amended_t<default_call<thread_scope_device>, choose_t<is_row_argument<Options>, tag<family::policy, 0U>, Options>...>;
   /// Cells need no matching of their own if whole rows are folded. Otherwise each does as `reduce_op` would.
-  static constexpr unsigned policies =
-      asked::uncontended::policies | read_cached_bit | (formula<Op>::template associative<type::id> ? read_first_bit : contended_bit);
+  static constexpr bool folds_rows = Named && formula<Op>::template associative<type::id>;
+  static constexpr unsigned policies = asked::uncontended::policies | read_cached_bit | (folds_rows ? read_first_bit : contended_bit);
   using for_cell = call<memory_order::relaxed, asked::scope, asked::space, policies, form_id::store>;
   using in_global = choose_t<asked::space == space_id::generic, typename for_cell::template with_space<space_id::global>, for_cell>;
   static constexpr bool loops_in_global = lowering_of<backend::target, Op, type, in_global>() == lowering::cas_loop;
@@ -76,7 +93,8 @@ struct row_call {
       const cell converted = values[k];
       operands[k] = detail::bit_cast<bits>(converted);
     }
-    detail::update_row<backend, Op, type, may_idle>(cells, operands, valid);
+    if constexpr (folds_rows) detail::update_row<backend, Op, type, may_idle>(cells, operands, valid);
+    else if (valid) cells.apply_all(operands);
   }
 };
 
@@ -105,6 +123,7 @@ struct adjacent_cells {
 
   ATOMSMITH_DETAIL_FN T* at(int k) const { return row + k; }
   ATOMSMITH_DETAIL_FN T* first() const { return row; }
+  ATOMSMITH_DETAIL_FN bits64 key() const { return address_value(backend::opaque(row)); }
 
   ATOMSMITH_DETAIL_FN element_place<T> place(int k) const {
     return {detail::place_of<Op>(row + k), static_cast<size_t>(k), size_t{Count}};
@@ -140,10 +159,12 @@ struct separate_cells {
   static constexpr bool known_when_idle = false;
 
   Function function;
+  bits64 promised_key;
 
   ATOMSMITH_NO_EXEC_CHECK
   ATOMSMITH_DETAIL_FN T* at(int k) const { return const_cast<T*>(function(k)); }
   ATOMSMITH_DETAIL_FN T* first() const { return at(0); }
+  ATOMSMITH_DETAIL_FN bits64 key() const { return promised_key; }
 
   ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of<Op>(at(k)), operand); }
 
@@ -165,6 +186,7 @@ struct locked_cells {
   lock_table_ref locks;
 
   ATOMSMITH_DETAIL_FN T* first() const { return cells.first(); }
+  ATOMSMITH_DETAIL_FN bits64 key() const { return cells.key(); }
 
   ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const {
     const atomic_ref<T, Row::asked::scope> cell(*cells.at(k), locks);
@@ -195,7 +217,7 @@ template <class T> struct pointee<T*> : type_is<T> {};
 /// With a `lock_table_ref` among the options, each cell is updated as by an `atomic_ref` that has it.
 template <class Op, class T, class Value, detail::size_t Count, class... Options>
 ATOMSMITH_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Options... options) {
-  using call = detail::row_call<Op, T, Options...>;
+  using call = detail::row_call<Op, T, true, Options...>;
   const detail::adjacent_cells<call, int{Count}> cells{const_cast<detail::plain_t<T>*>(row)};
   if constexpr (call::has_locks) {
     const detail::locked_cells<call, int{Count}, decltype(cells)> locked{cells, detail::locks_among(options...)};
@@ -205,8 +227,7 @@ ATOMSMITH_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Option
   }
 }
 
-/// Reduces `values[k]` into `*cell(k)`, for cells that lie apart. Lanes for which `cell(0)` is the same promise that
-/// every `cell(k)` is.
+/// Reduces `values[k]` into `*cell(k)`, for any cells. It is faster with a `key` among the options.
 ///
 /// `cell` is a lambda or another object. It is called with any `int` below `Count`, any number of times, but never in a
 /// lane that passes `only_if(false)`.
@@ -214,9 +235,9 @@ template <class Op, class Function, class Value, detail::size_t Count, class... 
           class = detail::require_t<__is_class(Function)>>
 ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count], Options... options) {
   using T = typename detail::pointee<detail::plain_t<decltype(cell(0))>>::type;
-  using call = detail::row_call<Op, T, Options...>;
+  using call = detail::row_call<Op, T, (detail::is_same<Options, key> || ...), Options...>;
   detail::backend::require_callable<int, Function>();
-  const detail::separate_cells<call, int{Count}, Function> cells{cell};
+  const detail::separate_cells<call, int{Count}, Function> cells{cell, (detail::bits64{0} | ... | detail::key_in(options))};
   if constexpr (call::has_locks) {
     const detail::locked_cells<call, int{Count}, decltype(cells)> locked{cells, detail::locks_among(options...)};
     call::run(locked, values, (detail::allows(options) && ...));

@@ -17,18 +17,6 @@ ATOMSMITH_DETAIL_PUSH_WARNINGS
 namespace atomsmith {
 namespace detail {
 
-ATOMSMITH_DETAIL_FN patience within(time_limit limit) {
-  patience asked;
-  asked.take(limit);
-  return asked;
-}
-
-ATOMSMITH_NO_EXEC_CHECK
-template <class TimePoint>
-ATOMSMITH_DETAIL_FN time_limit time_left(const TimePoint& deadline) {
-  return time_limit(deadline - TimePoint::clock::now());
-}
-
 /// A `__shared__` object cannot have a constructor that does anything, so the words start as zero only at the
 /// scopes that are too wide for shared memory.
 template <class Word, thread_scope Scope, bool = descends(thread_scope_device, Scope)>
@@ -76,10 +64,10 @@ class mutex {
     state().run(function);
   }
 
-  /// Waits for the lock, and takes it. On AMD it can deadlock if another lane of the wavefront calls it too.
+  /// Waits for the lock, and takes it. Where lanes run in lockstep, it traps if two of them want one mutex: use `run`.
   ATOMSMITH_DETAIL_FN void lock() { state().take(); }
   /// Takes the lock if it is free, and returns whether it did.
-  [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_lock() { return state().try_take(); }
+  [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_lock() { return state().try_once(); }
   /// Frees the lock.
   ATOMSMITH_DETAIL_FN void unlock() { state().leave(); }
 
@@ -101,7 +89,7 @@ class counting_semaphore {
 
   /// The count is zero. Below device scope this is trivial, so that it can be `__shared__`. Then call `init`, or write `{}`.
   counting_semaphore() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR counting_semaphore(detail::ptrdiff_t count) : words_{static_cast<word>(count), 0} {}
+  ATOMSMITH_DETAIL_CONSTEXPR explicit counting_semaphore(detail::ptrdiff_t count) : words_{static_cast<word>(count), 0} {}
   counting_semaphore(const counting_semaphore&) = delete;
   counting_semaphore& operator=(const counting_semaphore&) = delete;
 
@@ -113,7 +101,7 @@ class counting_semaphore {
   /// Waits until the count is positive, and takes one. On AMD, the release must come from another wavefront.
   ATOMSMITH_DETAIL_FN void acquire() { state().take(); }
   /// Takes one if the count is positive, and returns whether it did.
-  [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_acquire() noexcept { return state().try_take(); }
+  [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_acquire() noexcept { return state().try_once(); }
 
   /// As `acquire`, for at most a `chrono` duration or a `time_limit`. It returns whether it took one.
   template <class Duration>
@@ -123,7 +111,7 @@ class counting_semaphore {
   /// The same, until a `chrono` time point.
   template <class TimePoint>
   [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_acquire_until(const TimePoint& deadline) {
-    return try_acquire_for(detail::time_left(deadline));
+    return state().take(detail::until<TimePoint>{deadline});
   }
 
  private:
@@ -147,7 +135,7 @@ class latch {
 
   /// Trivial, so that it can be `__shared__`. Call `init` before any other member.
   latch() = default;
-  ATOMSMITH_DETAIL_CONSTEXPR latch(detail::ptrdiff_t expected) : count_(static_cast<detail::bits32>(expected)), sleepers_(0) {}
+  ATOMSMITH_DETAIL_CONSTEXPR explicit latch(detail::ptrdiff_t expected) : count_(static_cast<detail::bits32>(expected)), sleepers_(0) {}
   latch(const latch&) = delete;
   latch& operator=(const latch&) = delete;
 
@@ -160,7 +148,7 @@ class latch {
   /// Takes from the count, and does not wait.
   ATOMSMITH_DETAIL_FN void count_down(detail::ptrdiff_t update = 1) { state().count_down(static_cast<detail::bits32>(update)); }
   /// Whether the count is zero.
-  [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_wait() const noexcept { return state().is_open(); }
+  [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_wait() const noexcept { return state().try_once(); }
   /// Returns once the count is zero.
   ATOMSMITH_DETAIL_FN void wait() const { state().wait(); }
   /// `count_down`, then `wait`.
@@ -194,7 +182,7 @@ class barrier {
   /// Trivial, so that it can be `__shared__`. Call `init` before any other member.
   barrier() = default;
   ATOMSMITH_NO_EXEC_CHECK
-  ATOMSMITH_DETAIL_CONSTEXPR barrier(detail::ptrdiff_t expected, Completion completion = Completion())
+  ATOMSMITH_DETAIL_CONSTEXPR explicit barrier(detail::ptrdiff_t expected, Completion completion = Completion())
       : word_(first_phase(expected)), sleepers_(0), completion_{static_cast<Completion&&>(completion)} {}
   barrier(const barrier&) = delete;
   barrier& operator=(const barrier&) = delete;
@@ -231,7 +219,7 @@ class barrier {
   /// The same, until a `chrono` time point.
   template <class TimePoint>
   [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_wait_until(arrival_token&& token, const TimePoint& deadline) const {
-    return state().wait(token, detail::within(detail::time_left(deadline)));
+    return state().wait(token, detail::until<TimePoint>{deadline});
   }
 
   /// As `wait_parity`, for at most a `chrono` duration or a `time_limit`. It returns whether the phase has ended.
@@ -242,7 +230,7 @@ class barrier {
   /// The same, until a `chrono` time point.
   template <class TimePoint>
   [[nodiscard]] ATOMSMITH_DETAIL_FN bool try_wait_parity_until(bool parity, const TimePoint& deadline) const {
-    return state().wait(parity ? 1 : 0, detail::within(detail::time_left(deadline)));
+    return state().wait(parity ? 1 : 0, detail::until<TimePoint>{deadline});
   }
 
  private:

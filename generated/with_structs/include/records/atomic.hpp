@@ -353,6 +353,13 @@
 #  define RECORDS_DETAIL_CONSTEXPR RECORDS_HOST_DEVICE constexpr
 #endif
 
+// The same for a short function of the host alone.
+#ifdef __OPTIMIZE__
+#  define RECORDS_DETAIL_HOST_FN RECORDS_DETAIL_PER_TARGET RECORDS_FORCE_INLINE
+#else
+#  define RECORDS_DETAIL_HOST_FN RECORDS_DETAIL_PER_TARGET inline
+#endif
+
 // For a function that copies an object as bytes, to each of which nvcc -G gives a register. No kernel's own limit is below
 // this one. Users' code must not be inlined there, since some instructions need more.
 #if defined(__CUDACC_DEBUG__) && defined(__CUDA_ARCH__) && defined(__local_maxnreg__)
@@ -375,6 +382,13 @@
 #  define RECORDS_DETAIL_OUT_OF_LINE_IF_CHEAP RECORDS_DETAIL_OUT_OF_LINE
 #else
 #  define RECORDS_DETAIL_OUT_OF_LINE_IF_CHEAP RECORDS_DETAIL_FN
+#endif
+
+// For a function whose static variable all the shared libraries of a process must share, whatever they hide by default.
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#  define RECORDS_DETAIL_PROCESS_WIDE __attribute__((visibility("default")))
+#else
+#  define RECORDS_DETAIL_PROCESS_WIDE
 #endif
 
 // clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
@@ -455,7 +469,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace records::detail {
 #line 1 RECORDS_DETAIL_TEXT_OF(RECORDS_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 459 "records/atomic.hpp"
+#line 473 "records/atomic.hpp"
 }  // namespace records::detail
 #else
 #  define RECORDS_DETAIL_STOP_OLD_PTX()
@@ -1012,9 +1026,10 @@ enum class space_id { generic, global, shared, device_memory, cluster };
 enum class form_id { fetch, store, element, reduce };
 
 /// `read_first_bit` has no tag. It asks for the skipped writes of `contended` without its combining.
-/// Neither has `volatile_bit`, which comes from the object's type.
+/// Neither has `volatile_bit`, which comes from the object's type, nor `mend_subnormals_bit`. That asks for a sum in
+/// which subnormals count once all its reductions have ended, and may use the instructions that flush them.
 enum policy_bit : unsigned {
-  contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8, volatile_bit = 16
+  contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8, volatile_bit = 16, mend_subnormals_bit = 32
 };
 
 enum class family { none, order, failure, run_time_order, scope, space, policy, form, origin, unit };
@@ -3154,8 +3169,22 @@ struct optional_parts {
   /// A class with sleeps that another thread can end, as in host/parking.hpp. With `void`, waiters only poll.
   using parking = void;
 
+  /// Whether each thread counts as a block of its own. A framework may still give several the same "shared" memory.
+  static constexpr bool threads_are_alone = false;
+
   /// Whether a lane makes progress while another lane of its warp waits for it.
   static constexpr bool lanes_are_independent = false;
+
+  /// Where lanes are independent, lets the others of this warp run. A lane calls it when it has looked in vain or has unlocked.
+  static RECORDS_DETAIL_FN void give_way() {}
+  /// Where lanes run in lockstep, whether it has `warp_number()`, which tells a warp from the others of its launch.
+  static constexpr bool numbers_warps = false;
+
+  /// Shows why a `trap` follows, where that costs other kernels nothing.
+  static RECORDS_DETAIL_FN void report(const char*) {}
+
+  /// The same flag, for one that a loop has computed and that may end a loop around it.
+  static RECORDS_DETAIL_FN bool after_loop(bool flag) { return flag; }
 
   /// Whether an instruction must be told its address's space to be fast. A call then tests a generic address,
   /// and a `leaf` gets `global`, `shared`, or `cluster` for any address that is not private.
@@ -3164,6 +3193,9 @@ struct optional_parts {
   static RECORDS_DETAIL_FN bool knows_space(const void*) { return true; }
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
+
+  /// Whether an instruction that the spec says `flushes_subnormals` always does, to the cell's old value too.
+  static constexpr bool always_flushes = false;
 
   /// Whether a volatile access is as fast as any other. `atomic<T>` then makes no difference between them.
   static constexpr bool volatile_is_free = false;
@@ -3244,6 +3276,7 @@ struct launch_contract {
   static_assert(is_same<decltype(Launch::blocks()), size_t>);
   // A barrier for the block's threads and their accesses.
   static_assert(is_same<decltype(Launch::sync_block()), void>);
+  // It may also have `sync_block_and_count()`, a barrier that gives the number of threads that have not returned.
 };
 
 /// A back end that lacks a member fails to compile on the line that describes it.
@@ -3369,6 +3402,145 @@ struct arithmetic {
 
 }  // namespace records::detail::cuda
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ARITHMETIC_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ERRATA_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ERRATA_HPP
+// Where NVIDIA's compilers do not do what the rest of this back end assumes. Each entry names the fault, the
+// versions that were seen to have it, and what is done about it. A workaround stays on for every version, since
+// the driver may compile the PTX again. Errata that change a route are in the spec's table.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
+// The collectives of a warp.
+
+
+namespace records::detail::cuda {
+
+struct warp {
+  using mask = bits32;
+
+  static RECORDS_DETAIL_FN int width() { return 32; }
+  static RECORDS_DETAIL_FN int self() {
+    int lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+  }
+  /// Inlined also under -G, since lanes from different call sites could meet in a function.
+  static RECORDS_HOST_DEVICE RECORDS_FORCE_INLINE mask active() {
+    mask lanes;
+    asm volatile("activemask.b32 %0;" : "=r"(lanes));
+    return lanes;
+  }
+  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
+  static RECORDS_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
+    return __shfl_sync(lanes, value, from);
+  }
+  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) { return __match_any_sync(lanes, key); }
+  static RECORDS_DETAIL_FN void sync(mask lanes) { __syncwarp(lanes); }
+
+  static RECORDS_DETAIL_FN int lowest(mask lanes) { return __clz(static_cast<int>(__brev(lanes))); }
+  static RECORDS_DETAIL_FN int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
+  static RECORDS_DETAIL_FN int count(mask lanes) { return __popc(lanes); }
+
+#if __CUDA_ARCH__ >= 800
+  // `redux` has these operations of `atom`, under the same names.
+  static RECORDS_DETAIL_FN bits32 fold(op::add, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::add, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::min, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.min.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::min, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.min.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::max, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.max.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::max, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+#endif
+};
+
+}  // namespace records::detail::cuda
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
+
+namespace records::detail::cuda::errata {
+
+/// ptxas 12.9 and 13.0, from sm_90: a barrier, shuffle or vote first waits for the warp's other lanes, and that
+/// wait is moved above earlier stores. A lane that unlocks then waits for the lanes that wait for its store.
+/// The wait is never moved above this instruction, which triggers no event.
+RECORDS_DETAIL_FN void end_store() { asm volatile("pmevent.mask 0;" : : : "memory"); }
+
+/// ptxas 12.9 and 13.0: a mask from `activemask` is taken to be the same in all lanes that run together, and only
+/// one lane's copy is checked before a collective. But wherever lanes branch apart, others from another call or
+/// round can join them. Some then pass the collective without their peers, which lose operands or hang. A mask
+/// that seems to depend on the lane is checked in full.
+RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+
+#ifdef __CUDACC_RDC__
+
+RECORDS_NO_EXEC_CHECK
+template <class Collective, class... Operands>
+RECORDS_DETAIL_OUT_OF_LINE auto with_full_check(Collective collective, bits32 lanes, Operands... operands) {
+  return collective(lanes, operands...);
+}
+
+/// ptxas 12.9 and 13.0, in relocatable code: a recursive function checks only one lane's copy of any mask. A
+/// function that it calls checks them all. So a collective is a call, unless just its own lanes are running.
+struct checked_warp : warp {
+  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) {
+    return checked([](mask among, bool own) { return warp::ballot(among, own); }, lanes, vote);
+  }
+  static RECORDS_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
+    return checked([](mask among, bits32 own, int lane) { return warp::shuffle(among, own, lane); }, lanes, value, from);
+  }
+  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) {
+    return checked([](mask among, bits64 own) { return warp::match(among, own); }, lanes, key);
+  }
+  static RECORDS_DETAIL_FN void sync(mask lanes) {
+    checked([](mask among) { warp::sync(among); }, lanes);
+  }
+  template <class Op, class Type, class Warp = warp, class = decltype(Warp::fold(Op{}, Type{}, 0U, 0U))>
+  static RECORDS_DETAIL_FN bits32 fold(Op, Type, mask lanes, bits32 value) {
+    return checked([](mask among, bits32 own) { return Warp::fold(Op{}, Type{}, among, own); }, lanes, value);
+  }
+
+ private:
+  template <class Collective, class... Operands>
+  static RECORDS_DETAIL_FN auto checked(Collective collective, mask lanes, Operands... operands)
+      -> decltype(collective(lanes, operands...)) {
+    if (RECORDS_DETAIL_LIKELY(lanes == ~mask{0} || lanes == active())) return collective(lanes, operands...);
+    return errata::with_full_check(collective, lanes, operands...);
+  }
+};
+
+#else
+
+using checked_warp = warp;
+
+#endif
+
+}  // namespace records::detail::cuda::errata
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ERRATA_HPP
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_HOST_FUNCTIONS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_HOST_FUNCTIONS_HPP
@@ -3650,6 +3822,7 @@ struct leaf_store_8 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
         : : "l"(at), "h"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_8> : leaf_store_8 {};
@@ -3664,6 +3837,7 @@ struct leaf_store_16 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
         : : "l"(at), "h"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_16> : leaf_store_16 {};
@@ -3678,6 +3852,7 @@ struct leaf_store_32 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
         : : "l"(at), "r"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_32> : leaf_store_32 {};
@@ -3692,6 +3867,7 @@ struct leaf_store_64 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
         : : "l"(at), "l"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_64> : leaf_store_64 {};
@@ -3708,6 +3884,7 @@ struct leaf_store_128 {
         "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
         ".b128 [%0], value; }"
         : : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_128> : leaf_store_128 {};
@@ -4146,79 +4323,6 @@ template <> struct leaf<instruction::add_f64> : leaf_add_f64 {};
 }  // namespace records::detail::cuda
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_INSTRUCTIONS_HPP
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
-// The collectives of a warp.
-
-
-namespace records::detail::cuda {
-
-struct warp {
-  using mask = bits32;
-
-  static RECORDS_DETAIL_FN int width() { return 32; }
-  static RECORDS_DETAIL_FN int self() {
-    int lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-  }
-  /// Inlined also under -G, since lanes from different call sites could meet in a function.
-  static RECORDS_HOST_DEVICE RECORDS_FORCE_INLINE mask active() {
-    mask lanes;
-    asm volatile("activemask.b32 %0;" : "=r"(lanes));
-    return lanes;
-  }
-  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
-  static RECORDS_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
-    return __shfl_sync(lanes, value, from);
-  }
-  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) { return __match_any_sync(lanes, key); }
-  static RECORDS_DETAIL_FN void sync(mask lanes) { __syncwarp(lanes); }
-
-  static RECORDS_DETAIL_FN int lowest(mask lanes) { return __clz(static_cast<int>(__brev(lanes))); }
-  static RECORDS_DETAIL_FN int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
-  static RECORDS_DETAIL_FN int count(mask lanes) { return __popc(lanes); }
-
-#if __CUDA_ARCH__ >= 800
-  // `redux` has these operations of `atom`, under the same names.
-  static RECORDS_DETAIL_FN bits32 fold(op::add, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::add, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::min, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.min.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::min, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.min.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::max, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.max.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::max, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-#endif
-};
-
-}  // namespace records::detail::cuda
-#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
-
 #ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LAUNCH_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LAUNCH_HPP
 // A thread's position on an NVIDIA GPU.
@@ -4241,6 +4345,7 @@ struct launch {
   }
   static RECORDS_DETAIL_FN size_t blocks() { return size_t{gridDim.x} * gridDim.y * gridDim.z; }
   static RECORDS_DETAIL_FN void sync_block() { __syncthreads(); }
+  static RECORDS_DETAIL_FN unsigned sync_block_and_count() { return static_cast<unsigned>(__syncthreads_count(1)); }
 };
 #endif
 
@@ -4253,7 +4358,7 @@ RECORDS_DETAIL_ERROR(records_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_g
 
 struct backend : address_tests {
   using arithmetic = cuda::arithmetic;
-  using lanes = warp;
+  using lanes = errata::checked_warp;
   using launch = cuda::launch;
 
   struct clock {
@@ -4269,16 +4374,13 @@ struct backend : address_tests {
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
+  static constexpr bool always_flushes = true;
   static constexpr bool counts_cycles = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
-  /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
-  /// before a collective. But wherever lanes branch apart, others from another call or round can join them. Some then
-  /// pass the collective without their peers, which lose operands or hang. A mask that seems to depend on the lane is
-  /// checked in full.
-  static RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+  static RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return errata::lasting(mask); }
 
   /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
   static RECORDS_DETAIL_FN bits32 select(bits32 condition, bits32 one, bits32 other) {
@@ -4302,6 +4404,8 @@ struct backend : address_tests {
   static RECORDS_DETAIL_FN void sleep(unsigned nanoseconds) {
     asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
   }
+  /// ptxas leaves its own yield out of some loops that poll. A lane that sleeps always lets the others run.
+  static RECORDS_DETAIL_FN void give_way() { asm volatile("nanosleep.u32 0;" : : : "memory"); }
   static RECORDS_DETAIL_FN bits32 cycles() {
     bits32 now;
     asm volatile("mov.u32 %0, %%clock;" : "=r"(now));
@@ -4437,6 +4541,18 @@ RECORDS_DETAIL_FN Bits* unmerged(Bits* cell) {
   }
 #endif
   return static_cast<Bits*>(static_cast<void*>(reinterpret_cast<bits8*>(cell) + zero));
+}
+
+/// clang 19 updates a loop's mask of finished lanes where their flag is computed, even if that is in an inner loop
+/// (LLVM pull request 118081). A lane that left the inner loop early then takes another turn of the outer one.
+RECORDS_DETAIL_FN bool after_loop(bool flag) {
+#if defined(__AMDGPU__) && __clang_major__ < 20
+  bits32 word = flag ? 1 : 0;
+  __asm__ volatile("" : "+v"(word));
+  return word != 0;
+#else
+  return flag;
+#endif
 }
 
 /// With `-mwavefrontsize64` on gfx10 and gfx11, `ds_bpermute` stays within each half of the wavefront (LLVM's
@@ -4847,6 +4963,12 @@ struct builtin_bit_counts {
   static RECORDS_DETAIL_FN int count(bits64 lanes) { return __builtin_popcountll(lanes); }
 };
 
+/// Which warp of its launch this one is.
+template <class Launch>
+RECORDS_DETAIL_FN size_t warp_in_grid() {
+  return Launch::block() * ((Launch::threads() + Launch::lanes() - 1) / Launch::lanes()) + Launch::thread() / Launch::lanes();
+}
+
 /// The lanes whose key equals this lane's, found one distinct key at a time.
 template <class Lanes, class Mask>
 RECORDS_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {
@@ -4958,6 +5080,11 @@ struct backend : optional_parts {
   static RECORDS_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(flat(address)); }
   static RECORDS_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(flat(address)); }
   static RECORDS_DETAIL_FN bool is_global(const void* address) { return !is_shared(address) && !is_private(address); }
+
+  static constexpr bool numbers_warps = true;
+  static RECORDS_DETAIL_FN size_t warp_number() { return warp_in_grid<hip::launch>(); }
+
+  static RECORDS_DETAIL_FN bool after_loop(bool flag) { return errata::after_loop(flag); }
 
   template <int Index> using leaf = hip::leaf<static_cast<instruction>(Index)>;
 
@@ -6207,6 +6334,7 @@ struct backend : optional_parts {
     }
   };
 
+  static constexpr bool threads_are_alone = true;
   static constexpr bool volatile_is_free = true;
   static constexpr unsigned longest_sleep = 500'000;
 
@@ -6417,6 +6545,145 @@ struct arithmetic {
 
 }  // namespace records::detail::cuda
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ARITHMETIC_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ERRATA_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ERRATA_HPP
+// Where NVIDIA's compilers do not do what the rest of this back end assumes. Each entry names the fault, the
+// versions that were seen to have it, and what is done about it. A workaround stays on for every version, since
+// the driver may compile the PTX again. Errata that change a route are in the spec's table.
+
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
+// The collectives of a warp.
+
+
+namespace records::detail::cuda {
+
+struct warp {
+  using mask = bits32;
+
+  static RECORDS_DETAIL_FN int width() { return 32; }
+  static RECORDS_DETAIL_FN int self() {
+    int lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+  }
+  /// Inlined also under -G, since lanes from different call sites could meet in a function.
+  static RECORDS_HOST_DEVICE RECORDS_FORCE_INLINE mask active() {
+    mask lanes;
+    asm volatile("activemask.b32 %0;" : "=r"(lanes));
+    return lanes;
+  }
+  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
+  static RECORDS_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
+    return __shfl_sync(lanes, value, from);
+  }
+  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) { return __match_any_sync(lanes, key); }
+  static RECORDS_DETAIL_FN void sync(mask lanes) { __syncwarp(lanes); }
+
+  static RECORDS_DETAIL_FN int lowest(mask lanes) { return __clz(static_cast<int>(__brev(lanes))); }
+  static RECORDS_DETAIL_FN int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
+  static RECORDS_DETAIL_FN int count(mask lanes) { return __popc(lanes); }
+
+#if __CUDA_ARCH__ >= 800
+  // `redux` has these operations of `atom`, under the same names.
+  static RECORDS_DETAIL_FN bits32 fold(op::add, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::add, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::min, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.min.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::min, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.min.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::max, types::i32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.max.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+  static RECORDS_DETAIL_FN bits32 fold(op::max, types::u32, mask lanes, bits32 value) {
+    asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
+    return value;
+  }
+#endif
+};
+
+}  // namespace records::detail::cuda
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
+
+namespace records::detail::cuda::errata {
+
+/// ptxas 12.9 and 13.0, from sm_90: a barrier, shuffle or vote first waits for the warp's other lanes, and that
+/// wait is moved above earlier stores. A lane that unlocks then waits for the lanes that wait for its store.
+/// The wait is never moved above this instruction, which triggers no event.
+RECORDS_DETAIL_FN void end_store() { asm volatile("pmevent.mask 0;" : : : "memory"); }
+
+/// ptxas 12.9 and 13.0: a mask from `activemask` is taken to be the same in all lanes that run together, and only
+/// one lane's copy is checked before a collective. But wherever lanes branch apart, others from another call or
+/// round can join them. Some then pass the collective without their peers, which lose operands or hang. A mask
+/// that seems to depend on the lane is checked in full.
+RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+
+#ifdef __CUDACC_RDC__
+
+RECORDS_NO_EXEC_CHECK
+template <class Collective, class... Operands>
+RECORDS_DETAIL_OUT_OF_LINE auto with_full_check(Collective collective, bits32 lanes, Operands... operands) {
+  return collective(lanes, operands...);
+}
+
+/// ptxas 12.9 and 13.0, in relocatable code: a recursive function checks only one lane's copy of any mask. A
+/// function that it calls checks them all. So a collective is a call, unless just its own lanes are running.
+struct checked_warp : warp {
+  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) {
+    return checked([](mask among, bool own) { return warp::ballot(among, own); }, lanes, vote);
+  }
+  static RECORDS_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
+    return checked([](mask among, bits32 own, int lane) { return warp::shuffle(among, own, lane); }, lanes, value, from);
+  }
+  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) {
+    return checked([](mask among, bits64 own) { return warp::match(among, own); }, lanes, key);
+  }
+  static RECORDS_DETAIL_FN void sync(mask lanes) {
+    checked([](mask among) { warp::sync(among); }, lanes);
+  }
+  template <class Op, class Type, class Warp = warp, class = decltype(Warp::fold(Op{}, Type{}, 0U, 0U))>
+  static RECORDS_DETAIL_FN bits32 fold(Op, Type, mask lanes, bits32 value) {
+    return checked([](mask among, bits32 own) { return Warp::fold(Op{}, Type{}, among, own); }, lanes, value);
+  }
+
+ private:
+  template <class Collective, class... Operands>
+  static RECORDS_DETAIL_FN auto checked(Collective collective, mask lanes, Operands... operands)
+      -> decltype(collective(lanes, operands...)) {
+    if (RECORDS_DETAIL_LIKELY(lanes == ~mask{0} || lanes == active())) return collective(lanes, operands...);
+    return errata::with_full_check(collective, lanes, operands...);
+  }
+};
+
+#else
+
+using checked_warp = warp;
+
+#endif
+
+}  // namespace records::detail::cuda::errata
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_ERRATA_HPP
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_HOST_FUNCTIONS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_HOST_FUNCTIONS_HPP
@@ -6698,6 +6965,7 @@ struct leaf_store_8 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
         : : "l"(at), "h"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_8> : leaf_store_8 {};
@@ -6712,6 +6980,7 @@ struct leaf_store_16 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
         : : "l"(at), "h"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_16> : leaf_store_16 {};
@@ -6726,6 +6995,7 @@ struct leaf_store_32 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
         : : "l"(at), "r"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_32> : leaf_store_32 {};
@@ -6740,6 +7010,7 @@ struct leaf_store_64 {
     const auto value = bit_cast<registers>(operand);
     RECORDS_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
         : : "l"(at), "l"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_64> : leaf_store_64 {};
@@ -6756,6 +7027,7 @@ struct leaf_store_128 {
         "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
         ".b128 [%0], value; }"
         : : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_128> : leaf_store_128 {};
@@ -7194,79 +7466,6 @@ template <> struct leaf<instruction::add_f64> : leaf_add_f64 {};
 }  // namespace records::detail::cuda
 #endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_INSTRUCTIONS_HPP
 
-#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
-#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
-// The collectives of a warp.
-
-
-namespace records::detail::cuda {
-
-struct warp {
-  using mask = bits32;
-
-  static RECORDS_DETAIL_FN int width() { return 32; }
-  static RECORDS_DETAIL_FN int self() {
-    int lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-  }
-  /// Inlined also under -G, since lanes from different call sites could meet in a function.
-  static RECORDS_HOST_DEVICE RECORDS_FORCE_INLINE mask active() {
-    mask lanes;
-    asm volatile("activemask.b32 %0;" : "=r"(lanes));
-    return lanes;
-  }
-  static RECORDS_DETAIL_FN mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
-  static RECORDS_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
-    return __shfl_sync(lanes, value, from);
-  }
-  static RECORDS_DETAIL_FN mask match(mask lanes, bits64 key) { return __match_any_sync(lanes, key); }
-  static RECORDS_DETAIL_FN void sync(mask lanes) { __syncwarp(lanes); }
-
-  static RECORDS_DETAIL_FN int lowest(mask lanes) { return __clz(static_cast<int>(__brev(lanes))); }
-  static RECORDS_DETAIL_FN int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
-  static RECORDS_DETAIL_FN int count(mask lanes) { return __popc(lanes); }
-
-#if __CUDA_ARCH__ >= 800
-  // `redux` has these operations of `atom`, under the same names.
-  static RECORDS_DETAIL_FN bits32 fold(op::add, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::add, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::bit_or, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::min, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.min.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::min, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.min.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::max, types::i32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.max.s32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-  static RECORDS_DETAIL_FN bits32 fold(op::max, types::u32, mask lanes, bits32 value) {
-    asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
-    return value;
-  }
-#endif
-};
-
-}  // namespace records::detail::cuda
-#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LANES_HPP
-
 #ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LAUNCH_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_CUDA_LAUNCH_HPP
 // A thread's position on an NVIDIA GPU.
@@ -7289,6 +7488,7 @@ struct launch {
   }
   static RECORDS_DETAIL_FN size_t blocks() { return size_t{gridDim.x} * gridDim.y * gridDim.z; }
   static RECORDS_DETAIL_FN void sync_block() { __syncthreads(); }
+  static RECORDS_DETAIL_FN unsigned sync_block_and_count() { return static_cast<unsigned>(__syncthreads_count(1)); }
 };
 #endif
 
@@ -7301,7 +7501,7 @@ RECORDS_DETAIL_ERROR(records_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_so_g
 
 struct backend : address_tests {
   using arithmetic = cuda::arithmetic;
-  using lanes = warp;
+  using lanes = errata::checked_warp;
   using launch = cuda::launch;
 
   struct clock {
@@ -7317,16 +7517,13 @@ struct backend : address_tests {
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
+  static constexpr bool always_flushes = true;
   static constexpr bool counts_cycles = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
-  /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
-  /// before a collective. But wherever lanes branch apart, others from another call or round can join them. Some then
-  /// pass the collective without their peers, which lose operands or hang. A mask that seems to depend on the lane is
-  /// checked in full.
-  static RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+  static RECORDS_DETAIL_FN bits32 lasting(bits32 mask) { return errata::lasting(mask); }
 
   /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
   static RECORDS_DETAIL_FN bits32 select(bits32 condition, bits32 one, bits32 other) {
@@ -7350,6 +7547,8 @@ struct backend : address_tests {
   static RECORDS_DETAIL_FN void sleep(unsigned nanoseconds) {
     asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
   }
+  /// ptxas leaves its own yield out of some loops that poll. A lane that sleeps always lets the others run.
+  static RECORDS_DETAIL_FN void give_way() { asm volatile("nanosleep.u32 0;" : : : "memory"); }
   static RECORDS_DETAIL_FN bits32 cycles() {
     bits32 now;
     asm volatile("mov.u32 %0, %%clock;" : "=r"(now));
@@ -7484,6 +7683,18 @@ RECORDS_DETAIL_FN Bits* unmerged(Bits* cell) {
   }
 #endif
   return static_cast<Bits*>(static_cast<void*>(reinterpret_cast<bits8*>(cell) + zero));
+}
+
+/// clang 19 updates a loop's mask of finished lanes where their flag is computed, even if that is in an inner loop
+/// (LLVM pull request 118081). A lane that left the inner loop early then takes another turn of the outer one.
+RECORDS_DETAIL_FN bool after_loop(bool flag) {
+#if defined(__AMDGPU__) && __clang_major__ < 20
+  bits32 word = flag ? 1 : 0;
+  __asm__ volatile("" : "+v"(word));
+  return word != 0;
+#else
+  return flag;
+#endif
 }
 
 /// With `-mwavefrontsize64` on gfx10 and gfx11, `ds_bpermute` stays within each half of the wavefront (LLVM's
@@ -7894,6 +8105,12 @@ struct builtin_bit_counts {
   static RECORDS_DETAIL_FN int count(bits64 lanes) { return __builtin_popcountll(lanes); }
 };
 
+/// Which warp of its launch this one is.
+template <class Launch>
+RECORDS_DETAIL_FN size_t warp_in_grid() {
+  return Launch::block() * ((Launch::threads() + Launch::lanes() - 1) / Launch::lanes()) + Launch::thread() / Launch::lanes();
+}
+
 /// The lanes whose key equals this lane's, found one distinct key at a time.
 template <class Lanes, class Mask>
 RECORDS_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {
@@ -8005,6 +8222,11 @@ struct backend : optional_parts {
   static RECORDS_DETAIL_FN bool is_private(const void* address) { return __builtin_amdgcn_is_private(flat(address)); }
   static RECORDS_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(flat(address)); }
   static RECORDS_DETAIL_FN bool is_global(const void* address) { return !is_shared(address) && !is_private(address); }
+
+  static constexpr bool numbers_warps = true;
+  static RECORDS_DETAIL_FN size_t warp_number() { return warp_in_grid<hip::launch>(); }
+
+  static RECORDS_DETAIL_FN bool after_loop(bool flag) { return errata::after_loop(flag); }
 
   template <int Index> using leaf = hip::leaf<static_cast<instruction>(Index)>;
 
@@ -8389,6 +8611,12 @@ struct builtin_bit_counts {
   static RECORDS_DETAIL_FN int count(bits64 lanes) { return __builtin_popcountll(lanes); }
 };
 
+/// Which warp of its launch this one is.
+template <class Launch>
+RECORDS_DETAIL_FN size_t warp_in_grid() {
+  return Launch::block() * ((Launch::threads() + Launch::lanes() - 1) / Launch::lanes()) + Launch::thread() / Launch::lanes();
+}
+
 /// The lanes whose key equals this lane's, found one distinct key at a time.
 template <class Lanes, class Mask>
 RECORDS_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {
@@ -8530,6 +8758,9 @@ struct backend : optional_parts {
     return hidden;
   }
 
+  static constexpr bool numbers_warps = true;
+  static RECORDS_DETAIL_FN size_t warp_number() { return warp_in_grid<sycl::launch>(); }
+
   template <int Index> using leaf = sycl::leaf<static_cast<instruction>(Index)>;
 
   template <memory_order Order, thread_scope Scope>
@@ -8547,10 +8778,9 @@ struct backend : optional_parts {
     kept = chain;
   }
 
+  static RECORDS_DETAIL_FN void report(const char* rule) { __assert_fail(rule, __FILE__, __LINE__, "records"); }
   /// DPC++ drops `__builtin_trap`.
-  static RECORDS_DETAIL_FN void trap() {
-    __assert_fail("an atomic object is aligned, and has a lock if it needs one", __FILE__, __LINE__, "records");
-  }
+  static RECORDS_DETAIL_FN void trap() { report("an atomic object is aligned, and has a lock if it needs one"); }
 
   // These are templates so that they are emitted only where they are called.
   template <class = void>
@@ -9307,12 +9537,13 @@ RECORDS_DETAIL_FN bool swap_masked(Bits* cell, Bits& expected, Bits desired, Bit
   const word compared = part.put(word{}, mask);
   const auto wanted = static_cast<word>(part.put(word{}, expected) & compared);
   word seen = load_bits<Backend, typename on_word::template step<memory_order::relaxed>>(part.word(cell));
+  bool swapped;
   do {
     seen = static_cast<word>((seen & ~compared) | wanted);
-    if (swap_word<Backend, on_word>(part.word(cell), seen, part.put(seen, desired))) return true;
-  } while ((seen & compared) == wanted);
-  expected = part.get(seen);
-  return false;
+    swapped = swap_word<Backend, on_word>(part.word(cell), seen, part.put(seen, desired));
+  } while (!swapped && (seen & compared) == wanted);
+  if (!swapped) expected = part.get(seen);
+  return Backend::after_loop(swapped);
 }
 
 }  // namespace records::detail
@@ -9334,6 +9565,14 @@ RECORDS_DETAIL_FN bool swap_masked(Bits* cell, Bits& expected, Bits desired, Bit
 namespace records::detail {
 
 template <class Backend> inline constexpr bool has_lanes = !is_same<typename Backend::lanes, void>;
+
+template <class Backend> inline constexpr bool runs_in_lockstep = has_lanes<Backend> && !Backend::lanes_are_independent;
+
+/// Equal for lanes that mean the same object. On the stack, each has its own at the same address.
+template <class Backend>
+RECORDS_DETAIL_FN bits64 object_key(const void* object) {
+  return Backend::is_private(object) ? bits64(Backend::lanes::self()) : address_value(Backend::opaque(object));
+}
 
 /// The mask of all lanes. Pass it on as a constant where that is known to be the case: on NVIDIA GPUs a
 /// collective with a run-time mask first checks for divergence, which costs more than the collective.
@@ -9547,13 +9786,13 @@ struct of_box {
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `box` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9551 "records/atomic.hpp"
+#line 9790 "records/atomic.hpp"
 #line 1 "spec: types.box.fields.high"
   static_assert(is_array<decltype(T::high), types::f32, false, 3>(),
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not f32[3]");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 12,
                 "the layout of the struct `box` does not match its `fields` in the spec: `high` is not at byte 12; list every member, in order");
-#line 9557 "records/atomic.hpp"
+#line 9796 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `box` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9567,13 +9806,13 @@ struct of_interval {
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, low) == 0,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `low` is not at byte 0; list every member, in order");
-#line 9571 "records/atomic.hpp"
+#line 9810 "records/atomic.hpp"
 #line 1 "spec: types.interval.fields.high"
   static_assert(is_one<decltype(T::high), types::i32, false>(),
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, high) == 4,
                 "the layout of the struct `interval` does not match its `fields` in the spec: `high` is not at byte 4; list every member, in order");
-#line 9577 "records/atomic.hpp"
+#line 9816 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `interval` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9587,26 +9826,26 @@ struct of_group {
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, sum) == 0,
                 "the layout of the struct `group` does not match its `fields` in the spec: `sum` is not at byte 0; list every member, in order");
-#line 9591 "records/atomic.hpp"
+#line 9830 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.min"
   static_assert(is_one<decltype(T::min), types::f64, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not f64");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, min) == 8,
                 "the layout of the struct `group` does not match its `fields` in the spec: `min` is not at byte 8; list every member, in order");
-#line 9597 "records/atomic.hpp"
+#line 9836 "records/atomic.hpp"
 #line 1 "spec: types.group.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 16,
                 "the layout of the struct `group` does not match its `fields` in the spec: `count` is not at byte 16; list every member, in order");
-#line 9603 "records/atomic.hpp"
+#line 9842 "records/atomic.hpp"
   static_assert(sizeof(T) == 24,
                 "the layout of the struct `group` does not match its `fields` in the spec: its size is not 24 bytes; list every member, and give its `alignas` as `alignment`");
   /// A member that is not listed could lie where the fields leave padding. It would make this a compile error.
   static RECORDS_HOST_DEVICE void count_members(const T& whole) {
 #line 1 "spec: types.group.fields does not match the layout: list every member"
     [[maybe_unused]] const auto& [field_1, field_2, field_3] = whole;
-#line 9610 "records/atomic.hpp"
+#line 9849 "records/atomic.hpp"
   }
 };
 
@@ -9619,19 +9858,19 @@ struct of_moments {
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 0,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `count` is not at byte 0; list every member, in order");
-#line 9623 "records/atomic.hpp"
+#line 9862 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.mean"
   static_assert(is_one<decltype(T::mean), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, mean) == 4,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `mean` is not at byte 4; list every member, in order");
-#line 9629 "records/atomic.hpp"
+#line 9868 "records/atomic.hpp"
 #line 1 "spec: types.moments.fields.m2"
   static_assert(is_one<decltype(T::m2), types::f32, false>(),
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not f32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, m2) == 8,
                 "the layout of the struct `moments` does not match its `fields` in the spec: `m2` is not at byte 8; list every member, in order");
-#line 9635 "records/atomic.hpp"
+#line 9874 "records/atomic.hpp"
   static_assert(sizeof(T) == 12,
                 "the layout of the struct `moments` does not match its `fields` in the spec: its size is not 12 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9645,13 +9884,13 @@ struct of_peak {
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not i32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, height) == 0,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `height` is not at byte 0; list every member, in order");
-#line 9649 "records/atomic.hpp"
+#line 9888 "records/atomic.hpp"
 #line 1 "spec: types.peak.fields.count"
   static_assert(is_one<decltype(T::count), types::u32, false>(),
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not u32");
   static_assert(RECORDS_DETAIL_OFFSET_OF(T, count) == 4,
                 "the layout of the struct `peak` does not match its `fields` in the spec: `count` is not at byte 4; list every member, in order");
-#line 9655 "records/atomic.hpp"
+#line 9894 "records/atomic.hpp"
   static_assert(sizeof(T) == 8,
                 "the layout of the struct `peak` does not match its `fields` in the spec: its size is not 8 bytes; list every member, and give its `alignas` as `alignment`");
 };
@@ -9792,7 +10031,7 @@ struct records_code {
   static RECORDS_DETAIL_SPEC_FN T records_value([[maybe_unused]] T old, [[maybe_unused]] T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(::shapes::merge(old, operand));
-#line 9796 "records/atomic.hpp"
+#line 10035 "records/atomic.hpp"
   }
 };
 }  // namespace records::detail_spec::operations_merge_result
@@ -9970,14 +10209,14 @@ struct formula<op::merge> : no_formula {
   static RECORDS_DETAIL_FN constexpr T result(T old, T operand) {
 #line 1 "spec: operations.merge.result"
     return static_cast<T>(detail_spec::operations_merge_result::records_code::records_value<T>(old, operand));
-#line 9974 "records/atomic.hpp"
+#line 10213 "records/atomic.hpp"
   }
 
   template <type_id Type, class T>
   static RECORDS_DETAIL_FN T identity() {
 #line 1 "spec: operations.merge.identity.moments"
     return static_cast<T>(T{0, 0, 0});
-#line 9981 "records/atomic.hpp"
+#line 10220 "records/atomic.hpp"
   }
 };
 
@@ -10620,6 +10859,79 @@ RECORDS_DETAIL_CONSTEXPR unknown_space for_unknown_space() {
 // Carries out a read-modify-write on bits, by the route that the plan gives and under the call's policy.
 
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_SUBNORMALS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_SUBNORMALS_HPP
+// A float sum in which subnormals count, at nearly the speed of the instructions that flush them to zero.
+//
+// Beside a term of ordinary size, all that is flushed is less than the rounding error. So only zeros and tiny terms need care.
+
+
+namespace records::detail {
+
+template <class Type, bool = Type::is_vector> struct element_of : type_is<Type> {};
+template <class Type> struct element_of<Type, true> : type_is<typename Type::element> {};
+
+template <class Call> using keeping_subnormals = typename Call::template with_policies<keep_subnormals_bit>;
+
+/// Whether the call asks for this, and its route is an instruction that flushes.
+template <class Target, class Op, class Type, class Call>
+RECORDS_DETAIL_CONSTEXPR bool must_mend_subnormals() {
+  if constexpr ((Call::policies & mend_subnormals_bit) == 0 || Call::form != form_id::store) {
+    return false;
+  } else {
+    constexpr route way = route_of<Target, Op, Type, Call>();
+    return is_float<typename element_of<Type>::type::value> && way.by == method::instruction &&
+           !(way == route_of<Target, Op, Type, keeping_subnormals<Call>>());
+  }
+}
+
+template <class Backend, class Op, class Element, class Call, class Bits>
+RECORDS_DETAIL_OUT_OF_LINE void add_without_flushing(Bits* cell, Bits operand) {
+  follow_route<Backend, Op, Element, keeping_subnormals<Call>>(cell, operand);
+}
+
+template <class Backend, class Op, class Type, class Call, class Bits>
+RECORDS_DETAIL_FN void add_mending_subnormals(Bits* cell, Bits operand) {
+  using element = typename element_of<Type>::type;
+  using ieee = format<typename element::value>;
+  using part = typename element::bits;
+  using parts = array<part, Type::lanes>;
+  using flushing = typename Call::template with_policies<0>;
+  constexpr part smallest_normal = ieee::fraction + 1, smallest_ordinary = smallest_normal * (ieee::fraction_bits + 4);
+  const auto magnitude = [](part value) { return value & ~ieee::sign; };
+
+  auto rests = detail::bit_cast<parts>(operand);
+  bool is_ordinary = true;
+  RECORDS_DETAIL_UNROLLED
+  for (int k = 0; k < Type::lanes; ++k) is_ordinary &= magnitude(rests[k]) >= smallest_ordinary;
+  if (RECORDS_DETAIL_LIKELY(is_ordinary)) return void(follow_route<Backend, Op, Type, flushing>(cell, operand));
+
+  if constexpr (Backend::always_flushes) {
+    // Zeros are common, so they take the instruction too. Its old value shows what it flushed, which is added again.
+    parts sent = rests;
+    RECORDS_DETAIL_UNROLLED
+    for (int k = 0; k < Type::lanes; ++k) {
+      const bool is_tiny = magnitude(rests[k]) != 0 && magnitude(rests[k]) < smallest_ordinary;
+      if (is_tiny) sent[k] = ieee::sign;
+      else rests[k] = ieee::sign;
+    }
+    using fetching = typename flushing::template with_form<form_id::element>;
+    const auto old = detail::bit_cast<parts>(follow_route<Backend, Op, Type, fetching>(cell, detail::bit_cast<Bits>(sent)));
+    RECORDS_DETAIL_UNROLLED
+    for (int k = 0; k < Type::lanes; ++k) {
+      if (magnitude(old[k]) != 0 && magnitude(old[k]) < smallest_normal) rests[k] = result_of<Op, element>(old[k], rests[k]);
+    }
+  }
+  RECORDS_DETAIL_UNROLLED
+  for (int k = 0; k < Type::lanes; ++k) {
+    // Adding -0 changes nothing.
+    if (rests[k] != ieee::sign) detail::add_without_flushing<Backend, Op, element, flushing>(reinterpret_cast<part*>(cell) + k, rests[k]);
+  }
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_SUBNORMALS_HPP
+
 namespace records::detail {
 
 /// Takes the plan's route for the call.
@@ -10634,6 +10946,9 @@ RECORDS_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
   if constexpr (Call::space == space_id::generic && !one_way) {
     if (Backend::is_shared(cell)) return follow_route<Backend, Op, Type, in_shared<Call>>(cell, operand);
     return follow_route<Backend, Op, Type, outside_shared<Call>>(cell, operand);
+  } else if constexpr (must_mend_subnormals<target, Op, Type, Call>()) {
+    detail::add_mending_subnormals<Backend, Op, Type, Call>(cell, operand);
+    return {};
   } else if constexpr (way.by == method::instruction) {
     // The compiler's loops do not combine lanes. Ours does, for operands that could not be folded earlier.
     if constexpr (way.kind == lowering::cas_loop && Call::contended && has_lanes<Backend>) {
@@ -11131,10 +11446,8 @@ RECORDS_DETAIL_FN void once_taken([[maybe_unused]] const void* wanted, Take take
       // until the lanes that wait for it have finished. It names only the lanes that are here already.
       lanes::sync(lanes::active());
       if (ours) return;
-      // Equal addresses on the stack are different objects.
-      if (first) {
-        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(Backend::opaque(wanted)));
-      }
+      if (first) peers.form(Backend::lasting(left), object_key<Backend>(wanted));
+      Backend::give_way();
       if (left == waiting) pace.sleep(pace.next());
       waiting = Backend::lasting(left);
     }
@@ -11170,7 +11483,11 @@ struct lock_word {
     }
   }
 
-  static RECORDS_DETAIL_FN void leave(bits32* word, bits32 left) { place{word}.template store<leaving>(left); }
+  /// A lane that locks again at once would otherwise never let its warp's other lanes see the lock free.
+  static RECORDS_DETAIL_FN void leave(bits32* word, bits32 left) {
+    place{word}.template store<leaving>(left);
+    Backend::give_way();
+  }
 
   /// Unlocks also if the critical section throws. `was` is what this thread last got from `grab`.
   struct leave_on_exit {
@@ -11258,6 +11575,7 @@ struct lock_claim {
       for (bool done = false; !done;) {
         done = take();
         if (done) use({});
+        else Backend::give_way();
         Backend::lanes::sync(Backend::lanes::active());  // As in `once_taken`.
       }
     } else {
@@ -11371,7 +11689,7 @@ struct locked_place {
       if (swapped) assign(desired);
       else old.copy_to(detail::address_of(expected));
     });
-    return swapped;
+    return Backend::after_loop(swapped);
   }
 
   /// The function runs outside the lock, so it may use any atomic object, whichever lock that has.
@@ -11392,7 +11710,7 @@ struct locked_place {
       stored = old.matches(object);
       if (stored) desired.copy_to(object);
     };
-    while (!stored) {
+    while (!Backend::after_loop(stored)) {
       detail::once_taken<Backend>(object, begin, [&](const team<Backend>& peers) RECORDS_DETAIL_INLINED {
         peers.take_turns(apply, [&](int lane) RECORDS_DETAIL_INLINED { desired.copy_from_lane(peers, lane); });
         if (peers.leads()) claim.end(store);
@@ -12066,6 +12384,7 @@ struct time_limit {
     const auto count = static_cast<double>(detail::bit_cast<typename Duration::rep>(duration));
     const double limit = count * (1e9 * static_cast<double>(Period::num) / static_cast<double>(Period::den));
     if (limit > 0) nanoseconds = limit < 1e19 ? static_cast<unsigned long long>(limit) : ~0ULL;
+    if (limit < 1e19 && static_cast<double>(nanoseconds) < limit) ++nanoseconds;
   }
 };
 
@@ -12088,6 +12407,12 @@ struct patience {
     limit = option.nanoseconds;
   }
 };
+
+RECORDS_DETAIL_FN patience within(time_limit limit) {
+  patience asked;
+  asked.take(limit);
+  return asked;
+}
 
 template <class Backend> inline constexpr bool can_park = !is_same<typename Backend::parking, void>;
 
@@ -12120,21 +12445,22 @@ struct bed {
 };
 
 /// An atomic object has no room for a bed, so the objects of a process share a few, and their words count notifications.
+struct alignas(64) bed_words {
+  bits32 notifications, sleepers;
+};
+
+/// NVRTC refuses a static member, and OpenMP leaves one off its devices. Files for all targets share this function.
+template <class = void>
+RECORDS_DETAIL_PROCESS_WIDE RECORDS_HOST_DEVICE bed_words* beds_of_process() {
+  static bed_words beds[64];
+  return beds;
+}
+
 template <class Backend>
 struct shared_beds {
-  struct alignas(64) words {
-    bits32 notifications, sleepers;
-  };
-
-  /// NVRTC refuses a static member, and OpenMP leaves one off its devices. Files for all targets share this function.
-  static RECORDS_HOST_DEVICE words* all() {
-    static words beds[64];
-    return beds;
-  }
-
   static RECORDS_DETAIL_FN bed<Backend> of([[maybe_unused]] const volatile void* object) {
     if constexpr (can_park<Backend>) {
-      words& one = all()[(address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 58];
+      bed_words& one = beds_of_process<require_t<can_park<Backend>>>()[(address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 58];
       return {&one.notifications, &one.sleepers, false};
     } else {
       return {};
@@ -12207,7 +12533,9 @@ RECORDS_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
   pacing<Backend, What> pace;
   sleeper<Backend, Bed> self{place};
   const bits64 start = asked.limited ? time_by<Backend>(pace) : 0;
-  for (bits64 doubling = 32; !pace.timed(passes);) {
+  bool passed;
+  for (bits64 doubling = 32; !(passed = pace.timed(passes));) {
+    Backend::give_way();
     bits64 sleep = pace.next(self.longest);
     if (!asked.paced && asked.chosen.spins > 0) {
       --asked.chosen.spins;
@@ -12218,12 +12546,12 @@ RECORDS_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
     }
     if (asked.limited) {
       const bits64 spent = time_by<Backend>(pace) - start;
-      if (spent >= asked.limit) return false;
+      if (spent >= asked.limit) break;
       if (sleep > asked.limit - spent) sleep = asked.limit - spent;
     }
     self.sleep(pace, static_cast<bits32>(sleep));
   }
-  return true;
+  return Backend::after_loop(passed);
 }
 
 }  // namespace detail
@@ -12836,6 +13164,8 @@ enum class start {
   initialised,
   /// Nothing, although `T` has no trivial constructor. The value is kept as bytes for that.
   as_bytes,
+  /// The same, but it clears the bytes.
+  as_zeros,
 };
 
 template <class T>
@@ -12846,6 +13176,16 @@ RECORDS_DETAIL_CONSTEXPR start start_of() {
   else if constexpr (__is_trivially_constructible(T)) return start::as_member;
   else if constexpr (!starts_constant<T>) return RECORDS_DETAIL_FORGETS_ZEROS ? start::cleared_first : start::as_member;
   else return starts_as_zeros<T> ? start::as_bytes : start::initialised;
+}
+
+/// The same for an object that cannot be `__shared__`, and so always holds `T()`.
+template <class T>
+RECORDS_DETAIL_CONSTEXPR start full_start_of() {
+  constexpr start least = start_of<T>();
+  if constexpr (least == start::as_bytes) return start::as_zeros;
+  // A constructor that `T` provides is all that `T()` runs. CUDA allows an empty one in a `__device__` object.
+  else if constexpr (least == start::as_member) return __is_trivially_constructible(T) || __is_aggregate(T) ? start::initialised : least;
+  else return least;
 }
 
 /// As a constant, `T()` serves device code even if the constructor is for the host alone.
@@ -12864,7 +13204,7 @@ RECORDS_DETAIL_CONSTEXPR T first_value() {
 
 struct in_place {};
 
-template <class T, start = start_of<T>()>
+template <class T, start>
 struct holder {
   T value;
 
@@ -12909,6 +13249,7 @@ struct holder<T, start::as_bytes> {
   alignas(T) bytes_of<T> value;
 
   holder() = default;
+  RECORDS_DETAIL_CONSTEXPR explicit holder(in_place) : value{} {}
   RECORDS_DETAIL_BYTEWISE RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
 
   /// A constant, unless `T` has pointers.
@@ -12927,14 +13268,20 @@ struct holder<T, start::as_bytes> {
   }
 };
 
+template <class T>
+struct holder<T, start::as_zeros> : holder<T, start::as_bytes> {
+  RECORDS_DETAIL_CONSTEXPR holder() noexcept : holder<T, start::as_bytes>(in_place{}) {}
+  RECORDS_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_bytes>(initial) {}
+};
+
 /// Up to 16 bytes, the object is widened and aligned to a cell. It is `mutable` where a load may be a write, which
 /// read-only memory would not survive. Elsewhere it is not, since a constant expression could then not read it.
-template <class T, bool Locked = (sizeof(T) > 16), bool LoadMayWrite = (sizeof(T) > 8)>
+template <class T, start Start, bool Locked = (sizeof(T) > 16), bool LoadMayWrite = (sizeof(T) > 8)>
 struct storage;
 
-template <class T>
-struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, false> {
-  holder<T> held;
+template <class T, start Start>
+struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, Start, false, false> {
+  holder<T, Start> held;
 
   storage() = default;
   RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
@@ -12942,9 +13289,9 @@ struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, false> {
   RECORDS_DETAIL_FN constexpr auto place() { return held.fill(direct_place<T, sizeof(bits_t<sizeof(T)>)>{}); }
 };
 
-template <class T>
-struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, true> {
-  mutable holder<T> held;
+template <class T, start Start>
+struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, Start, false, true> {
+  mutable holder<T, Start> held;
 
   storage() = default;
   RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
@@ -12953,13 +13300,13 @@ struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, true> {
 };
 
 /// It starts as zero if the value starts as anything, so that the whole is a constant.
-template <class T, start = start_of<T>()> struct lock_of { bits32 word; };
-template <class T> struct lock_of<T, start::initialised> { bits32 word = 0; };
+template <bool IsCleared> struct lock_of { bits32 word; };
+template <> struct lock_of<true> { bits32 word = 0; };
 
-template <class T>
-struct storage<T, true, true> {
-  mutable holder<T> held;
-  mutable lock_of<T> lock;
+template <class T, start Start>
+struct storage<T, Start, true, true> {
+  mutable holder<T, Start> held;
+  mutable lock_of<Start == start::initialised || Start == start::as_zeros> lock;
 
   storage() = default;
   RECORDS_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial), lock{} {}
@@ -13291,8 +13638,8 @@ namespace records {
 
 /// An atomic object, as `std::atomic`. `Defaults` are as for `atomic_ref`.
 ///
-/// `atomic<T>{}` holds `T()`. Where that is all zero bits, the default constructor is trivial, so that the object can be
-/// `__shared__`.
+/// It starts as `T()`. Below device scope, and where that is all zero bits, the default constructor is trivial instead, so that the
+/// object can be `__shared__`. Then write `{}`, or store to it first.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   static_assert(detail::is_same<T, detail::plain_t<T>>, "write `const atomic<T>`, not `atomic<const T>`");
@@ -13329,7 +13676,7 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
 
   RECORDS_DETAIL_FN constexpr auto place() const volatile { return const_cast<atomic*>(this)->storage_.place(); }
 
-  detail::storage<T> storage_;
+  detail::storage<T, detail::descends(thread_scope_device, Scope) ? detail::full_start_of<T>() : detail::start_of<T>()> storage_;
 };
 
 /// Room for an `atomic_flag` or an `atomic` that is never constructed, so that it can be `__shared__` whatever the
@@ -14138,10 +14485,27 @@ struct guarded {
       filled = 1;
     });
   }
+
+  /// Empties it, and gives what it held. Others may fold meanwhile.
+  RECORDS_DETAIL_FN guarded take_out() {
+    guarded taken{};
+    lock_word<backend, thread_scope_block>::run(&lock, [&]() RECORDS_DETAIL_INLINED {
+      taken.total = total;
+      taken.filled = filled;
+      filled = 0;
+    });
+    return taken;
+  }
 };
 
 }  // namespace records::detail
 #endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_GUARDED_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_ACCUMULATORS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_ACCUMULATORS_HPP
+// The type in which the library keeps a running total. A float stops growing once its terms are below half of its
+// last place: a sum of ones does so at 256 in a bfloat16, and at 2^24 in a `float`.
+
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_PLAN_CONVERSIONS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_PLAN_CONVERSIONS_HPP
@@ -14185,6 +14549,132 @@ RECORDS_DETAIL_FN typename To::bits convert(typename From::bits bits) {
 }  // namespace records::detail
 #endif  // RECORDS_DETAIL_HAS_DETAIL_PLAN_CONVERSIONS_HPP
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_KNOWN_OPERATIONS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_KNOWN_OPERATIONS_HPP
+// The spec's operations that other headers compute with. A spec may leave any of them out.
+
+
+namespace records::detail {
+
+template <class Op> inline constexpr bool is_sum = is_same<Op, op::add>;
+
+/// Adds to a counter of the library's own, and gives its old value.
+template <class... Tags>
+RECORDS_DETAIL_FN unsigned count_up(unsigned* counter, unsigned by, Tags... tags) {
+  return ::records::fetch_op<op::add>(counter, by, order::relaxed, tags...);
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_KNOWN_OPERATIONS_HPP
+
+namespace records::detail {
+
+/// Whether a `T` is a single float, of any width.
+template <class T, class Type = type_of<T>>
+inline constexpr bool is_real = is_float<typename Type::value> && !never_rounds<Type>;
+template <class T> inline constexpr bool is_real<T, void> = false;
+
+/// A `T` with a `Float` in place of each narrower float, or `void`.
+template <class T, class Float>
+RECORDS_DETAIL_CONSTEXPR auto find_widened() {
+  using type = type_of<T>;
+  if constexpr (is_same<type, void> || is_same<type_of<Float>, void>) {
+    return type_is<void>{};
+  } else if constexpr (type::is_vector) {
+    using wide = typename vector_type<type_of<Float>, type::lanes>::type;
+    constexpr bool is_narrow = is_real<raw<typename type::element>> && sizeof(T) < sizeof(Float) * type::lanes;
+    return choose<(is_narrow && !is_same<wide, void>), raw<wide>, void>{};
+  } else {
+    return choose<(is_real<T> && sizeof(T) < sizeof(Float)), Float, void>{};
+  }
+}
+
+template <class Op, class T, class Wide>
+RECORDS_DETAIL_CONSTEXPR bool gains_from_width() {
+  using laws = formula<Op>;
+  if constexpr (is_same<Wide, void> || laws::is_plain) {
+    return false;
+  } else if constexpr (!has_formula<Op, type_of<T>>() || !has_formula<Op, type_of<Wide>>()) {
+    return false;
+  } else {
+    constexpr type_id narrow = planned_type<Op, T>::id, wide = planned_type<Op, Wide>::id;
+    // An 8-bit float is not associative, since a subtotal might not fit it. In the wider type it does.
+    return (laws::template associative<narrow> || is_sum<Op>) && !laws::template idempotent<narrow> &&
+           laws::template associative<wide> && laws::template has_identity<wide>;
+  }
+}
+
+template <class Op, class T, class Float, class Wide = typename decltype(find_widened<T, Float>())::type>
+struct accumulator : choose<gains_from_width<Op, T, Wide>(), Wide, T> {};
+
+/// What totals of `Op` on `T` are kept in, where floats are to have at least the width of `Float`.
+template <class Op, class T, class Float> using accumulator_t = typename accumulator<Op, T, Float>::type;
+
+/// A sum of vectors or complex numbers can go a part at a time, which needs no wide atomics and lets each be widened.
+template <class Op, class T, class Type = planned_type<Op, T>, class = void>
+struct parts_of {
+  using part = T;
+  static constexpr int count = 1;
+};
+
+template <class T, class Element>
+struct made_of {
+  using part = choose_t<Element::is_encoded, raw<Element>, typename Element::value>;
+  static constexpr int count = sizeof(T) / sizeof(part);
+};
+
+template <class Op, class T, class Type>
+struct parts_of<Op, T, Type, require_t<(is_sum<Op> && Type::lanes > 1)>> : made_of<T, typename Type::element> {};
+template <class Op, class T, class Element>
+struct parts_of<Op, T, components_of<T, Element>, require_t<is_sum<Op> && !Element::exact>> : made_of<T, Element> {};
+
+/// Whether a long run of `Op` in a `T`, or in a part of it, would be more accurate in `Float`s.
+template <class Op, class T, class Float, class Part = typename parts_of<Op, T>::part>
+inline constexpr bool stalls_before = !is_same<accumulator_t<Op, Part, Float>, Part>;
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_ACCUMULATORS_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_API_ROLL_CALL_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_API_ROLL_CALL_HPP
+// Shares a block's work among the threads that are still there. Those that have returned count as arrived at a barrier,
+// so work that went by the thread's number would silently be left undone.
+
+
+namespace records::detail {
+
+/// Some threads that work together, and this one's place among them.
+struct crew {
+  unsigned rank, size;
+};
+
+template <class Launch, class = void> inline constexpr bool counts_arrivals = false;
+template <class Launch>
+inline constexpr bool counts_arrivals<Launch, void_t<decltype(Launch::sync_block_and_count())>> = true;
+
+/// A barrier for the block. It borrows a `word` of shared memory, which is as before when it returns.
+template <class Launch = launch>
+RECORDS_DETAIL_FN crew roll_call(unsigned* word) {
+  const crew everyone{Launch::thread(), Launch::threads()};
+  if constexpr (counts_arrivals<Launch>) {
+    if (RECORDS_DETAIL_LIKELY(Launch::sync_block_and_count() == everyone.size)) return everyone;
+  } else {
+    Launch::sync_block();
+  }
+  const unsigned kept = ::records::load(word, order::relaxed, scope::block, space::shared);
+  Launch::sync_block();
+  const unsigned rank = detail::count_up(word, 1, scope::block, space::shared) - kept;
+  Launch::sync_block();
+  const unsigned size = ::records::load(word, order::relaxed, scope::block, space::shared) - kept;
+  Launch::sync_block();
+  if (rank == 0) ::records::store(word, kept, order::relaxed, scope::block, space::shared);
+  Launch::sync_block();
+  return size == everyone.size ? everyone : crew{rank, size};
+}
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_API_ROLL_CALL_HPP
+
 namespace records::detail::inner {
 
 // Stand-ins for the standard library, and the IEEE layout of `float` and `double`.
@@ -14212,6 +14702,7 @@ class operation {
   static constexpr bool associative = laws::template associative<type::id>;
   static constexpr bool commutative = laws::template commutative<type::id>;
   static constexpr bool idempotent = laws::template idempotent<type::id>;
+  static constexpr bool is_sum = detail::is_sum<Op>;
   static constexpr bool has_identity = laws::template has_identity<type::id>;
   /// Whether `T` is stored as another type. It then lacks `associative` if folded operands might not fit it.
   static constexpr bool is_encoded = type::is_encoded;
@@ -14257,7 +14748,7 @@ class relaxed_tags {
   using space = tag<family::space, asked::space>;
   using policies = tag<family::policy, asked::policies>;
   /// Those policies that change a result, for the updates to a table of the class's own.
-  using rounding = tag<family::policy, asked::policies & keep_subnormals_bit>;
+  using rounding = tag<family::policy, asked::policies & (keep_subnormals_bit | mend_subnormals_bit)>;
   /// Lets an idempotent `store_op` skip a write that would change nothing, without combining lanes.
   using read_first = tag<family::policy, read_first_bit>;
 };
@@ -14269,6 +14760,14 @@ struct warp : reconvergence<Backend> {
 
   /// A cheap guess at whether `fold` would pay; see `key_sample`.
   static RECORDS_DETAIL_FN key_sample<Lanes> sample(bits64 offset) { return {Lanes::active(), offset}; }
+
+  /// The lanes that are here, which then see each other's earlier accesses.
+  static RECORDS_DETAIL_FN crew gather() {
+    const auto here = Lanes::active();
+    Lanes::sync(here);
+    const auto below = (typename Lanes::mask{1} << Lanes::self()) - 1;
+    return {static_cast<unsigned>(Lanes::count(here & below)), static_cast<unsigned>(Lanes::count(here))};
+  }
 
   /// Folds the rows of lanes that have the same `key` and the same aligned `object` in shared memory. One of them
   /// gets the totals in its `values`, and the answer true. `in_runs` is what the `sample` said.
@@ -14310,6 +14809,7 @@ struct warp<Backend, void> : reconvergence<Backend> {
   };
 
   static RECORDS_DETAIL_FN lone_key sample(bits64) { return {}; }
+  static RECORDS_DETAIL_FN crew gather() { return {0, 1}; }
 
   template <class Op, class T, class Row>
   static RECORDS_DETAIL_FN bool fold(bits64, const void*, bool, Row&) { return true; }
@@ -14373,6 +14873,7 @@ class table_memory {
 
   RECORDS_DETAIL_FN explicit table_memory(storage& memory) : memory_(memory) {}
 
+  RECORDS_DETAIL_FN unsigned* any_word() const { return owner(0); }
   static RECORDS_DETAIL_FN unsigned capacity() { return Slots; }
   static RECORDS_DETAIL_FN size_t page_of(size_t key) { return key / Slots; }
   RECORDS_DETAIL_FN Bits* value(unsigned slot, unsigned column) const { return &memory_.values[column * Slots + slot]; }
@@ -14413,6 +14914,8 @@ class table_memory<Bits, Width, dynamic_slots> {
     slots_ = fitting < 4 ? 0 : 1U << slot_bits_;
   }
 
+  /// It needs a capacity.
+  RECORDS_DETAIL_FN unsigned* any_word() const { return static_cast<unsigned*>(static_cast<void*>(values_)); }
   RECORDS_DETAIL_FN unsigned capacity() const { return slots_; }
   RECORDS_DETAIL_FN size_t page_of(size_t key) const { return key >> slot_bits_; }
   RECORDS_DETAIL_FN Bits* value(unsigned slot, unsigned column) const { return values_ + (column * slots_ + slot); }
@@ -14424,6 +14927,24 @@ class table_memory<Bits, Width, dynamic_slots> {
   Bits* values_;
   unsigned slots_;
   unsigned slot_bits_ = 0;
+};
+
+/// The memory for a table. A thread that is alone takes its own, since a framework for CPUs may have given the same
+/// memory to several, with no barrier that the library could use.
+template <class Item, bool IsOwn = detail::backend::threads_are_alone>
+struct table_home {
+  Item* items;
+
+  RECORDS_DETAIL_FN table_home(void* given, size_t) : items(static_cast<Item*>(given)) {}
+};
+
+template <class Item>
+struct table_home<Item, true> {
+  Item* items;
+
+  RECORDS_DETAIL_FN table_home(void*, size_t count) : items(new Item[count]) {}
+  table_home(const table_home&) = delete;
+  RECORDS_DETAIL_FN ~table_home() { delete[] items; }
 };
 
 /// With this many keys in a table, warps seldom meet in a cell.
@@ -14453,6 +14974,24 @@ RECORDS_DETAIL_FN void fold_into(Bits* cell, Bits value, [[maybe_unused]] bool h
   } else {
     ::records::store_op<Op>(reinterpret_cast<T*>(cell), detail::inner::bit_cast<T>(value), order::relaxed, scope::block, space::shared, Rounding{});
   }
+}
+
+/// Puts `blank` into a cell that other threads may be folding into, and gives what it held.
+template <class Bits>
+RECORDS_DETAIL_FN Bits take_out(Bits* cell, const Bits& blank) {
+  // What is wider than the target's atomics is updated a field at a time, and so may be taken in pieces.
+  constexpr size_t widest = detail::is_available<detail::backend, detail::bits128> ? 16 : 8;
+  using piece = detail::bits_t<(alignof(Bits) < widest ? alignof(Bits) : widest)>;
+  auto pieces = detail::bit_cast<detail::array<piece, sizeof(Bits) / sizeof(piece)>>(blank);
+  auto* next = static_cast<piece*>(static_cast<void*>(cell));
+  RECORDS_DETAIL_UNROLLED
+  for (piece& each : pieces.items) each = ::records::exchange(next++, each, order::relaxed, scope::block, space::shared);
+  return detail::bit_cast<Bits>(pieces);
+}
+
+template <class Bits>
+RECORDS_DETAIL_FN detail::guarded<Bits> take_out(detail::guarded<Bits>* cell, const detail::guarded<Bits>&) {
+  return cell->take_out();
 }
 
 enum class lookup { absent, claimed, present };
@@ -14763,7 +15302,7 @@ namespace records {
 /// As a `block_combiner`'s `Slots`: its constructor takes the table's memory and its size.
 inline constexpr unsigned dynamic_slots = detail_combiner::dynamic_slots;
 
-/// Among a `block_combiner`'s `Options`: its table holds this wider floating-point type.
+/// Among a `block_combiner`'s `Options`: its table holds this floating-point type. By default, that is at least `float`.
 template <class Wide>
 struct accumulate_in {};
 
@@ -14783,14 +15322,17 @@ struct row_of<T[Width]> {
   static constexpr auto width = static_cast<unsigned>(Width);
 };
 
-/// 2,048, or fewer for a large struct, so that the table fits the 48 KB of a kernel's static shared memory.
+/// 2,048, or fewer for a large struct or a widened row, so that the table fits the 48 KB of a kernel's static shared memory.
 template <class Op, class T>
 RECORDS_DETAIL_CONSTEXPR unsigned default_slots() {
+  using element = typename row_of<T>::element;
+  using accumulator = detail::accumulator_t<Op, element, float>;
+  constexpr bool widens = !detail::is_same<accumulator, element>;
   unsigned count = 2048;
   // Otherwise the header for `T` may be yet to come.
-  if constexpr (detail::inner::operation<Op, void>::takes_structs) {
-    constexpr size_t bytes = sizeof(typename detail::inner::operation<Op, typename row_of<T>::element>::slot);
-    while (bytes > 16 && count > 1 && count * (bytes * row_of<T>::width + sizeof(unsigned)) > size_t{47} * 1024) count /= 2;
+  if constexpr (widens || detail::inner::operation<Op, void>::takes_structs) {
+    constexpr size_t bytes = sizeof(typename detail::inner::operation<Op, accumulator>::slot);
+    while ((widens || bytes > 16) && count > 1 && count * (bytes * row_of<T>::width + sizeof(unsigned)) > size_t{47} * 1024) count /= 2;
   }
   return count;
 }
@@ -14830,9 +15372,11 @@ struct sorted_options<T, detail::inner::relaxed_tags<thread_scope_device, Tags..
 template <class Op, class T, unsigned Slots = detail_combiner::default_slots<Op, T>(), class... Options>
 class block_combiner {
   using element = typename detail_combiner::row_of<T>::element;
-  using options = detail_combiner::sorted_options<element, detail::inner::relaxed_tags<thread_scope_device>, Options...>;
+  using options = detail_combiner::sorted_options<detail::accumulator_t<Op, element, float>, detail::inner::relaxed_tags<thread_scope_device>, Options...>;
   using tags = typename options::tags;
-  using accumulator = typename options::accumulator;
+  /// A table in a thread's own memory has room for more than the `storage` has.
+  using accumulator = detail::choose_t<detail::backend::threads_are_alone, detail::accumulator_t<Op, typename options::accumulator, double>,
+                                       typename options::accumulator>;
   using on_output = detail::inner::operation<Op, element>;
   using operation = detail::inner::operation<Op, accumulator>;
   using bits = typename operation::bits;
@@ -14843,12 +15387,17 @@ class block_combiner {
 
   static constexpr unsigned width = detail_combiner::row_of<T>::width;
   using table_type = detail_combiner::table<slot_type, width, Slots>;
+  using given_slot = typename detail::inner::operation<Op, typename options::accumulator>::slot;
+  using given_table = detail_combiner::table<given_slot, width, Slots>;
+  using memory_item = detail::choose_t<Slots == dynamic_slots, slot_type, typename table_type::storage>;
+  static constexpr bool widens = !detail::is_same<accumulator, element>;
 
   static_assert(Slots == dynamic_slots || (Slots > 0 && (Slots & (Slots - 1)) == 0),
                 "Slots must be a power of two, or dynamic_slots");
   static_assert(!tags::has_order, "a block_combiner is always relaxed");
-  /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out.
-  static constexpr bool folds = on_output::associative && operation::associative;
+  /// A sum of encoded operands can saturate where the operands one by one would not, so those go straight out
+  /// unless the table is wider.
+  static constexpr bool folds = operation::associative && (on_output::associative || (widens && operation::is_sum));
   static_assert((folds || on_output::is_encoded) && on_output::commutative && operation::commutative,
                 "a block_combiner needs an operation that is associative and commutative");
   static_assert(!on_output::takes_offsets, "a block_combiner cannot add offsets to pointers");
@@ -14862,20 +15411,21 @@ class block_combiner {
   class storage {
     friend block_combiner;
     static_assert(Slots != dynamic_slots, "with dynamic_slots, give the constructor memory and its size");
-    typename table_type::storage memory_;
+    typename given_table::storage memory_;
   };
 
-  /// Clears the table. Every thread of the block must take part. `size` promises that every key is below it.
+  /// Clears the table. Every thread of the block that has not returned must take part. `size` promises that every key is below it.
   /// Up to `Slots`, each key then has slots of its own, as many as fit, so that lanes seldom meet.
   RECORDS_DETAIL_FN block_combiner(storage& table, output out, size_type size = ~size_type{0})
-      : table_(table.memory_), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
+      : home_(&table.memory_, 1), table_(*home_.items), out_(out), direct_(size <= Slots), copies_(copies_for(size)) {
     start();
   }
 
   /// The same for `dynamic_slots`, with a table in any number of `bytes` of shared `memory`.
   template <bool Dynamic = Slots == dynamic_slots>
   RECORDS_DETAIL_FN block_combiner(void* memory, size_type bytes, output out, size_type size = ~size_type{0})
-      : table_(table_in<Dynamic>(memory, bytes, size)),
+      : home_(memory, bytes / sizeof(given_slot) + 1),
+        table_(table_in<Dynamic>(home_.items, bytes, size)),
         out_(out),
         direct_(size <= table_.capacity()),
         copies_(copies_for(size)) {
@@ -14886,14 +15436,25 @@ class block_combiner {
   template <bool Dynamic = Slots == dynamic_slots>
   static RECORDS_DETAIL_CONSTEXPR size_type bytes_for(size_type size) {
     static_assert(Dynamic, "without dynamic_slots, the table takes sizeof(storage)");
-    return table_type::bytes_for(size);
+    return given_table::bytes_for(size);
   }
 
   /// It holds an update in registers, which a copy would lose or repeat.
   block_combiner(const block_combiner&) = delete;
   block_combiner& operator=(const block_combiner&) = delete;
 
-  /// Reduces `value` into `out[key]`, at the latest when `flush` is called.
+  /// A thread that leaves with updates that were not flushed applies them, which is slower than a `flush`.
+  RECORDS_DETAIL_FN ~block_combiner() {
+    if (RECORDS_DETAIL_LIKELY(!has_updates_)) return;
+    if constexpr (holds) absorb(held_key_, held_, true, false);
+    const detail::crew leaving = warp::gather();
+    RECORDS_DETAIL_ROLLED
+    for (unsigned cell = leaving.rank; cell < table_.capacity() / copies_ * width; cell += leaving.size) {
+      drain<true>(cell / width, cell % width);
+    }
+  }
+
+  /// Reduces `value` into `out[key]`, at the latest when `flush` is called or the combiner is destroyed.
   RECORDS_DETAIL_FN void update(size_type key, element value) {
     static_assert(width == 1, "a block_combiner of rows takes an array of values");
     const element row[] = {value};
@@ -14907,28 +15468,29 @@ class block_combiner {
     take(key, row);
   }
 
-  /// Applies all pending updates to the output array and empties the table. Every thread of the block must take part.
+  /// Applies all pending updates to the output array and empties the table. Every thread of the block that has not
+  /// returned must take part.
   RECORDS_DETAIL_FN void flush() {
-    release_held();
-    holding_ = false;
+    release_held(false);
+    has_updates_ = false;
     misses_ = 0;
-    launch::sync_block();
+    const detail::crew present = meet();
     // In the order of `out`, so that neighbouring threads update neighbouring cells.
     const unsigned cells = table_.capacity() / copies_ * width;
     if (direct_ && copies_ == 1) {
       // Such a table is large, and all blocks have the same keys. Each starts elsewhere, so that they seldom meet.
       const unsigned shift = static_cast<unsigned>(launch::block()) * 2048 % (cells + 1) / 32 * 32;
-      for (unsigned i = launch::thread(); i < cells; i += launch::threads()) {
+      for (unsigned i = present.rank; i < cells; i += present.size) {
         const unsigned cell = i + shift < cells ? i + shift : i + shift - cells;
         const slot_type value = taken_from(cell / width, cell % width);
         if (value != blank()) pass_on(cell / width, cell % width, value);
       }
     } else {
-      for (unsigned cell = launch::thread(); cell < cells; cell += launch::threads()) drain(cell / width, cell % width);
+      for (unsigned cell = present.rank; cell < cells; cell += present.size) drain<false>(cell / width, cell % width);
     }
     if (!direct_) {
       if constexpr (width > 1) launch::sync_block();
-      clear_owners();
+      clear_owners(present);
     }
     launch::sync_block();
   }
@@ -14944,6 +15506,12 @@ class block_combiner {
   static constexpr unsigned patience = 4;
   static constexpr unsigned probing_period = 16;
 
+  /// A `float` would stop growing in a long run of a block. So one update in this many also moves its slot's total on
+  /// to `out`. A narrow `out` rounds coarsely, and gets that far less often. Both are primes, so that no period of the
+  /// keys falls in with them.
+  static constexpr unsigned spill_period = widens ? 1'048'573 : 4093;
+  static constexpr bool can_stall = detail::stalls_before<Op, accumulator, double> && !operation::is_guarded;
+
   template <class Cell, class Space>
   static constexpr bool is_native_in =
       is_native_v<Op, Cell, target::current, scope::block_t, Space, form::store_t, typename tags::rounding>;
@@ -14958,7 +15526,7 @@ class block_combiner {
   template <bool Dynamic>
   static RECORDS_DETAIL_FN table_type table_in(void* memory, size_type bytes, size_type size) {
     static_assert(Dynamic, "only with dynamic_slots does the constructor take memory and its size");
-    return table_type(memory, bytes, size);
+    return table_type(memory, bytes * (sizeof(slot_type) / sizeof(given_slot)), size);
   }
 
   RECORDS_DETAIL_FN unsigned copies_for(size_type size) const {
@@ -14967,16 +15535,26 @@ class block_combiner {
     return copies;
   }
 
-  RECORDS_DETAIL_FN void start() const {
-    for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) {
+  /// A barrier, which also tells which threads there still are.
+  RECORDS_DETAIL_FN detail::crew meet() const {
+    if (!detail::backend::threads_are_alone && table_.capacity() != 0) return detail::roll_call(table_.any_word());
+    launch::sync_block();
+    return {0, 1};
+  }
+
+  RECORDS_DETAIL_FN void start() {
+    // The threads take turns, so that the block as a whole keeps the period.
+    if constexpr (can_stall) until_spill_ = (launch::thread() + 1) * (spill_period / launch::threads());
+    const detail::crew present = meet();
+    for (unsigned slot = present.rank; slot < table_.capacity(); slot += present.size) {
       for (unsigned column = 0; column < width; ++column) *table_.value(slot, column) = blank();
     }
-    if (!direct_) clear_owners();
+    if (!direct_) clear_owners(present);
     launch::sync_block();
   }
 
-  RECORDS_DETAIL_FN void clear_owners() const {
-    for (unsigned slot = launch::thread(); slot < table_.capacity(); slot += launch::threads()) *table_.owner(slot) = 0;
+  RECORDS_DETAIL_FN void clear_owners(detail::crew present) const {
+    for (unsigned slot = present.rank; slot < table_.capacity(); slot += present.size) *table_.owner(slot) = 0;
   }
 
   RECORDS_DETAIL_FN slot_type taken_from(unsigned slot, unsigned column) const {
@@ -14986,14 +15564,18 @@ class block_combiner {
     return value;
   }
 
-  /// Passes on the total of the copies of one value, and clears them.
+  /// Passes on the total of the copies of one value, and clears them. They may be `InUse` by other threads.
+  template <bool InUse>
   RECORDS_DETAIL_FN void drain(unsigned entry, unsigned column) const {
     bits total{};
     bool used = false;
     RECORDS_DETAIL_ROLLED
     for (unsigned copy = 0; copy < copies_; ++copy) {
       // Neighbouring entries start at different copies, and so in different banks.
-      const slot_type value = taken_from(entry * copies_ + ((entry + copy) & (copies_ - 1)), column);
+      const unsigned slot = entry * copies_ + ((entry + copy) & (copies_ - 1));
+      slot_type value;
+      if constexpr (InUse) value = detail_combiner::take_out(table_.value(slot, column), blank());
+      else value = taken_from(slot, column);
       if (value == blank()) continue;
       total = used ? operation::apply(total, value) : static_cast<bits>(value);
       used = true;
@@ -15013,35 +15595,36 @@ class block_combiner {
     }
     if constexpr (folds) {
       const warp lanes{};
-      if constexpr (holds) hold(key, values);
-      else release(key, values);
+      const bool spills = can_stall && --until_spill_ == 0;
+      if (spills) until_spill_ = spill_period;
+      if constexpr (holds) hold(key, values, spills);
+      else release(key, values, spills);
+      has_updates_ = true;
       lanes.rejoin();
     }
   }
 
-  RECORDS_DETAIL_FN void hold(size_type key, const bits (&values)[width]) {
-    if (holding_ && key == held_key_) {
+  RECORDS_DETAIL_FN void hold(size_type key, const bits (&values)[width], bool spills) {
+    if (has_updates_ && key == held_key_ && !spills) {
       RECORDS_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) held_[column] = operation::apply(held_[column], values[column]);
     } else {
-      release_held();
-      holding_ = true;
+      release_held(spills);
       held_key_ = key;
       RECORDS_DETAIL_UNROLLED
       for (unsigned column = 0; column < width; ++column) held_[column] = values[column];
     }
   }
 
-  RECORDS_DETAIL_FN void release_held() {
+  RECORDS_DETAIL_FN void release_held([[maybe_unused]] bool spills) {
     if constexpr (holds) {
-      if (holding_) release(held_key_, held_);
+      if (has_updates_) release(held_key_, held_, spills);
     }
   }
 
   /// Takes an update out of the thread, and folds it with those of other lanes if that pays.
-  RECORDS_DETAIL_FN void release(size_type key, bits (&values)[width]) {
+  RECORDS_DETAIL_FN void release(size_type key, bits (&values)[width], bool spills) {
     // An update that bypasses the table would also lose the wider type.
-    constexpr bool widens = !detail::inner::is_same<accumulator, element>;
     const bool may_claim = widens || direct_ || misses_ < patience || misses_ % probing_period == 0;
     ++misses_;
     // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
@@ -15059,20 +15642,25 @@ class block_combiner {
         if (in_runs && !may_claim) return pass_on(key, values);
       }
     }
-    absorb(key, values, may_claim);
+    absorb(key, values, may_claim, spills);
   }
 
-  RECORDS_DETAIL_FN void absorb(size_type key, const bits (&values)[width], bool may_claim) {
+  RECORDS_DETAIL_FN void absorb(size_type key, bits (&values)[width], bool may_claim, [[maybe_unused]] bool spills) {
     unsigned slot = static_cast<unsigned>(key) * copies_ + (launch::thread() & (copies_ - 1));
-    if (!direct_) {
-      const auto found = table_.find(key, may_claim, slot);
-      if (found == detail_combiner::lookup::present) misses_ = 0;
-      if (found == detail_combiner::lookup::absent) return pass_on(key, values);
+    const auto found = direct_ ? detail_combiner::lookup::present : table_.find(key, may_claim, slot);
+    if (found == detail_combiner::lookup::present) misses_ = 0;
+    if (found != detail_combiner::lookup::absent) {
+      RECORDS_DETAIL_UNROLLED
+      for (unsigned column = 0; column < width; ++column) {
+        if (!fold_into(table_.value(slot, column), values[column])) pass_on(key, column, blank());
+      }
+      if (RECORDS_DETAIL_LIKELY(!spills)) return;
+      if constexpr (can_stall) {
+        RECORDS_DETAIL_UNROLLED
+        for (unsigned column = 0; column < width; ++column) values[column] = detail_combiner::take_out(table_.value(slot, column), blank());
+      }
     }
-    RECORDS_DETAIL_UNROLLED
-    for (unsigned column = 0; column < width; ++column) {
-      if (!fold_into(table_.value(slot, column), values[column])) pass_on(key, column, blank());
-    }
+    pass_on(key, values);
   }
 
   /// A table that needs look-ups is for skewed keys, and so for few.
@@ -15094,7 +15682,7 @@ class block_combiner {
 
   RECORDS_DETAIL_FN void pass_on(size_type key, const bits (&values)[width]) const {
     // A span uses vector instructions. Those never read first, and a write that is skipped is cheaper than any.
-    if constexpr (width > 1 && sizeof(element) <= 4 && !on_output::idempotent && !on_output::needs_lock) {
+    if constexpr (width > 1 && sizeof(element) <= 4 && on_output::associative && !on_output::idempotent && !on_output::needs_lock) {
       detail::inner::array<typename on_output::bits, int{width}> narrowed;
       RECORDS_DETAIL_UNROLLED
       for (int column = 0; column < int{width}; ++column) {
@@ -15111,7 +15699,16 @@ class block_combiner {
   }
 
   RECORDS_DETAIL_FN void pass_on(size_type key, unsigned column, bits value) const {
-    write_out(key, column, on_output::template converted_from<accumulator>(value));
+    if constexpr (on_output::associative || !folds) {
+      write_out(key, column, on_output::template converted_from<accumulator>(value));
+    } else {
+      // The total may not fit a cell, though the result does.
+      const auto add_total = [value](typename on_output::bits old) {
+        return on_output::template converted_from<accumulator>(operation::apply(operation::template converted_from<element>(old), value));
+      };
+      auto* const cell = reinterpret_cast<typename on_output::bits*>(out_ + (key * width + column));
+      ::records::fetch_update(cell, add_total, order::relaxed, typename tags::scope{}, typename tags::space{});
+    }
   }
 
   RECORDS_DETAIL_FN void write_out(size_type key, unsigned column, typename on_output::bits value) const {
@@ -15124,14 +15721,17 @@ class block_combiner {
     }
   }
 
+  detail_combiner::table_home<memory_item> home_;
   table_type table_;
   output out_;
   /// Whether every key has slots of its own, and needs no look-up.
   bool direct_;
-  bool holding_ = false;
+  /// Whether this thread has made an update since the last flush. If it `holds` any, it then has one.
+  bool has_updates_ = false;
   /// How many updates this thread has released since it last found its key in the table.
   unsigned char misses_ = 0;
   unsigned copies_;
+  unsigned until_spill_ = 0;
   size_type held_key_ = 0;
   bits held_[holds ? width : 1]{};
 };
@@ -15177,10 +15777,16 @@ class block_reserver {
     unsigned wanted_[Queues];
   };
 
-  /// Every thread of the block must take part. A counter is touched only if a thread wants a place in its queue.
+  /// Every thread of the block that has not returned must take part. A counter is touched only if a thread wants a place in its queue.
   RECORDS_DETAIL_FN block_reserver(storage& scratch, Counter* counters) : scratch_(scratch), counters_(counters) {
-    for_own_queues([&](unsigned queue) RECORDS_DETAIL_INLINED { scratch.wanted_[queue] = 0; });
-    launch::sync_block();
+    if constexpr (!detail::backend::threads_are_alone) {
+      const detail::crew present = Queues == 1 ? detail::crew{0, 1} : detail::roll_call(scratch.wanted_);
+      RECORDS_DETAIL_ROLLED
+      for (unsigned queue = present.rank; queue < Queues; queue += present.size) {
+        ::records::store(scratch.wanted_ + queue, 0U, order::relaxed, scope::block, space::shared);
+      }
+      launch::sync_block();
+    }
   }
 
   /// Reserves `count` places in a row, and returns the first. For a count of zero it returns zero, and ignores `queue`.
@@ -15212,12 +15818,14 @@ class block_reserver {
     return 0;
   }
 
-  /// A block counts in 32 bits, which shared memory adds fastest. A request that could overflow them goes by itself.
+  /// A block counts in 32 bits, which shared memory adds fastest. A request that could overflow them goes by itself. So
+  /// does that of a thread that is alone, since a framework for CPUs may have given its `storage` to others too.
   template <size_t Requests>
-  static RECORDS_DETAIL_FN bool is_huge([[maybe_unused]] Counter count) {
+  static RECORDS_DETAIL_FN bool goes_alone([[maybe_unused]] Counter count) {
     constexpr unsigned most_threads = 1024;
-    constexpr auto largest = static_cast<unsigned>(~0U / most_threads / Requests);
-    if constexpr (sizeof(Counter) > sizeof(unsigned)) return count < Counter{1} || count > Counter{largest};
+    [[maybe_unused]] constexpr auto largest = static_cast<unsigned>(~0U / most_threads / Requests);
+    if constexpr (detail::backend::threads_are_alone) return true;
+    else if constexpr (sizeof(Counter) > sizeof(unsigned)) return count < Counter{1} || count > Counter{largest};
     else return false;
   }
 
@@ -15231,31 +15839,41 @@ class block_reserver {
     for (size_t request = 0; request < Requests; ++request) {
       wanted[request] = static_cast<Counter>(counts[request]);
       queues[request] = Queues == 1 ? 0 : queue_of(request);
-      ranks[request] = 0;
-      if (wanted[request] == 0 || is_huge<Requests>(wanted[request])) continue;
+      ranks[request] = ~0U;
+      if (wanted[request] == 0 || goes_alone<Requests>(wanted[request])) continue;
       ranks[request] = ::records::fetch_add(&scratch_.wanted_[queues[request]], static_cast<unsigned>(wanted[request]),
                                             order::relaxed, scope::block, space::shared);
     }
     launch::sync_block();
-    for_own_queues([&](unsigned queue) RECORDS_DETAIL_INLINED {
-      const unsigned total = scratch_.wanted_[queue];
+    for_opened_queues(queues, ranks, [&](unsigned queue) RECORDS_DETAIL_INLINED {
+      scratch_.first_[queue] = advance(queue, static_cast<Counter>(scratch_.wanted_[queue]));
       scratch_.wanted_[queue] = 0;
-      if (total != 0) scratch_.first_[queue] = advance(queue, static_cast<Counter>(total));
     });
     launch::sync_block();
     RECORDS_DETAIL_UNROLLED
     for (size_t request = 0; request < Requests; ++request) {
       const unsigned queue = queues[request];
       if (wanted[request] == 0) offsets[request] = 0;
-      else if (is_huge<Requests>(wanted[request])) offsets[request] = advance(queue, wanted[request]);
+      else if (goes_alone<Requests>(wanted[request])) offsets[request] = advance(queue, wanted[request]);
       else offsets[request] = wrapping_sum(scratch_.first_[queue], static_cast<Counter>(ranks[request]));
     }
   }
 
-  template <class Visit>
-  static RECORDS_DETAIL_FN void for_own_queues(Visit visit) {
+  /// Visits the queues in which this thread's request came first. A thread that was chosen by its number might have
+  /// returned. Lanes make their visits side by side, whichever requests those are for.
+  template <size_t Requests, class Visit>
+  static RECORDS_DETAIL_FN void for_opened_queues(const unsigned (&queues)[Requests], const unsigned (&ranks)[Requests], Visit visit) {
     RECORDS_DETAIL_ROLLED
-    for (unsigned queue = launch::thread(); queue < Queues; queue += launch::threads()) visit(queue);
+    for (unsigned done = 0; done < Queues;) {
+      unsigned next = Queues;
+      RECORDS_DETAIL_UNROLLED
+      for (size_t request = 0; request < Requests; ++request) {
+        if (ranks[request] == 0 && queues[request] >= done && queues[request] < next) next = queues[request];
+      }
+      if (next == Queues) return;
+      visit(next);
+      done = next + 1;
+    }
   }
 
   RECORDS_DETAIL_FN Counter advance(unsigned queue, Counter count) const {
@@ -15913,7 +16531,7 @@ RECORDS_DETAIL_FN detail::plain_t<T> atomicMax_system(T* address, detail::plain_
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_ROW_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_UPDATE_ROW_HPP
-// Applies a row of operands from each lane. Lanes whose rows start at one cell fold them first.
+// Applies a row of operands from each lane. Lanes that have the same row fold them first.
 
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_FOLD_ROWS_HPP
@@ -16078,6 +16696,7 @@ namespace records::detail {
 /// `Cells` says where a lane's row goes:
 ///
 ///     first()                        the address of its first cell
+///     key()                          equal in two lanes only if all their cells are, or are on their stacks
 ///     apply(k, operand)              updates cell `k`, for a run-time `k`
 ///     apply_all(operands)            updates every cell
 ///     known_when_idle                whether those can be trusted in a lane that has no operands
@@ -16112,7 +16731,7 @@ class row_update {
     bool can_share = false, in_global = false;
     if (valid || Cells::known_when_idle) {
       const void* const first = cells.first();
-      key = address_value(Backend::opaque(first));
+      key = cells.key();
       can_share = !is_on_stack(first);
       in_global = Backend::is_global(first);
     }
@@ -16305,13 +16924,28 @@ struct only_if {
   bool valid;
 };
 
+/// An option of `reduce_row` with a function. Lanes that pass equal keys promise that their functions give equal cells,
+/// which lets them fold whole rows.
+struct key {
+  /// `name` is an integer or an enumerator.
+  template <class Name, class = detail::require_t<(detail::is_integer<Name> || __is_enum(Name)) && sizeof(Name) <= 8>>
+  RECORDS_DETAIL_CONSTEXPR explicit key(Name name) noexcept : value(static_cast<detail::bits64>(name)) {}
+  /// An address, such as that of the first cell, if it decides all the others.
+  RECORDS_DETAIL_FN explicit key(const volatile void* address) noexcept : value(detail::address_value(detail::backend::opaque(address))) {}
+
+  detail::bits64 value;
+};
+
 namespace detail {
+
+template <class Option> RECORDS_DETAIL_FN bits64 key_in(Option) { return 0; }
+RECORDS_DETAIL_FN bits64 key_in(::records::key given) { return given.value; }
 
 template <class Option> RECORDS_DETAIL_FN bool allows(Option) { return true; }
 RECORDS_DETAIL_FN bool allows(only_if condition) { return condition.valid; }
 
 /// The options that are no tags.
-template <class Option> inline constexpr bool is_row_argument = is_same<Option, only_if> || is_same<Option, lock_table_ref>;
+template <class Option> inline constexpr bool is_row_argument = is_same<Option, only_if> || is_same<Option, ::records::key> || is_same<Option, lock_table_ref>;
 
 template <class Option, class... Rest>
 RECORDS_DETAIL_FN lock_table_ref locks_among([[maybe_unused]] Option option, [[maybe_unused]] Rest... rest) {
@@ -16319,8 +16953,9 @@ RECORDS_DETAIL_FN lock_table_ref locks_among([[maybe_unused]] Option option, [[m
   else return detail::locks_among(rest...);
 }
 
-/// Checks a call of `reduce_row` on cells of type `T`, and says how to update one of them.
-template <class Op, class T, class... Options>
+/// Checks a call of `reduce_row` on cells of type `T`, and says how to update one of them. Rows that are `Named`
+/// have an address or a key that tells whether two of them are the same.
+template <class Op, class T, bool Named, class... Options>
 struct row_call {
   static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
   static_assert(has_formula<Op, type_for<Op, T>>(), "this operation does not exist for this type");
@@ -16330,7 +16965,8 @@ struct row_call {
                 "reduce_row is always relaxed; order it with a fence or a barrier");
   static_assert(count_of<family::form, Options...> + count_of<family::failure, Options...> == 0 &&
                     count_of<family::none, Options...> == (0 + ... + int{is_row_argument<Options>}),
-                "reduce_row takes only only_if, a lock_table_ref, and scope, space and policy tags");
+                "reduce_row takes only only_if, a key, a lock_table_ref, and scope, space and policy tags");
+  static_assert((0 + ... + int{is_same<Options, ::records::key>}) <= 1, "more than one key was given");
 
   using operation = Op;
   using cell = plain_t<T>;
@@ -16343,8 +16979,8 @@ struct row_call {
 
   using asked = amended_t<default_call<thread_scope_device>, choose_t<is_row_argument<Options>, tag<family::policy, 0U>, Options>...>;
   /// Cells need no matching of their own if whole rows are folded. Otherwise each does as `reduce_op` would.
-  static constexpr unsigned policies =
-      asked::uncontended::policies | read_cached_bit | (formula<Op>::template associative<type::id> ? read_first_bit : contended_bit);
+  static constexpr bool folds_rows = Named && formula<Op>::template associative<type::id>;
+  static constexpr unsigned policies = asked::uncontended::policies | read_cached_bit | (folds_rows ? read_first_bit : contended_bit);
   using for_cell = call<memory_order::relaxed, asked::scope, asked::space, policies, form_id::store>;
   using in_global = choose_t<asked::space == space_id::generic, typename for_cell::template with_space<space_id::global>, for_cell>;
   static constexpr bool loops_in_global = lowering_of<backend::target, Op, type, in_global>() == lowering::cas_loop;
@@ -16361,7 +16997,8 @@ struct row_call {
       const cell converted = values[k];
       operands[k] = detail::bit_cast<bits>(converted);
     }
-    detail::update_row<backend, Op, type, may_idle>(cells, operands, valid);
+    if constexpr (folds_rows) detail::update_row<backend, Op, type, may_idle>(cells, operands, valid);
+    else if (valid) cells.apply_all(operands);
   }
 };
 
@@ -16390,6 +17027,7 @@ struct adjacent_cells {
 
   RECORDS_DETAIL_FN T* at(int k) const { return row + k; }
   RECORDS_DETAIL_FN T* first() const { return row; }
+  RECORDS_DETAIL_FN bits64 key() const { return address_value(backend::opaque(row)); }
 
   RECORDS_DETAIL_FN element_place<T> place(int k) const {
     return {detail::place_of<Op>(row + k), static_cast<size_t>(k), size_t{Count}};
@@ -16425,10 +17063,12 @@ struct separate_cells {
   static constexpr bool known_when_idle = false;
 
   Function function;
+  bits64 promised_key;
 
   RECORDS_NO_EXEC_CHECK
   RECORDS_DETAIL_FN T* at(int k) const { return const_cast<T*>(function(k)); }
   RECORDS_DETAIL_FN T* first() const { return at(0); }
+  RECORDS_DETAIL_FN bits64 key() const { return promised_key; }
 
   RECORDS_DETAIL_FN void apply(int k, typename Row::bits operand) const { Row::apply(detail::place_of<Op>(at(k)), operand); }
 
@@ -16450,6 +17090,7 @@ struct locked_cells {
   lock_table_ref locks;
 
   RECORDS_DETAIL_FN T* first() const { return cells.first(); }
+  RECORDS_DETAIL_FN bits64 key() const { return cells.key(); }
 
   RECORDS_DETAIL_FN void apply(int k, typename Row::bits operand) const {
     const atomic_ref<T, Row::asked::scope> cell(*cells.at(k), locks);
@@ -16480,7 +17121,7 @@ template <class T> struct pointee<T*> : type_is<T> {};
 /// With a `lock_table_ref` among the options, each cell is updated as by an `atomic_ref` that has it.
 template <class Op, class T, class Value, detail::size_t Count, class... Options>
 RECORDS_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Options... options) {
-  using call = detail::row_call<Op, T, Options...>;
+  using call = detail::row_call<Op, T, true, Options...>;
   const detail::adjacent_cells<call, int{Count}> cells{const_cast<detail::plain_t<T>*>(row)};
   if constexpr (call::has_locks) {
     const detail::locked_cells<call, int{Count}, decltype(cells)> locked{cells, detail::locks_among(options...)};
@@ -16490,8 +17131,7 @@ RECORDS_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Options.
   }
 }
 
-/// Reduces `values[k]` into `*cell(k)`, for cells that lie apart. Lanes for which `cell(0)` is the same promise that
-/// every `cell(k)` is.
+/// Reduces `values[k]` into `*cell(k)`, for any cells. It is faster with a `key` among the options.
 ///
 /// `cell` is a lambda or another object. It is called with any `int` below `Count`, any number of times, but never in a
 /// lane that passes `only_if(false)`.
@@ -16499,9 +17139,9 @@ template <class Op, class Function, class Value, detail::size_t Count, class... 
           class = detail::require_t<__is_class(Function)>>
 RECORDS_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count], Options... options) {
   using T = typename detail::pointee<detail::plain_t<decltype(cell(0))>>::type;
-  using call = detail::row_call<Op, T, Options...>;
+  using call = detail::row_call<Op, T, (detail::is_same<Options, key> || ...), Options...>;
   detail::backend::require_callable<int, Function>();
-  const detail::separate_cells<call, int{Count}, Function> cells{cell};
+  const detail::separate_cells<call, int{Count}, Function> cells{cell, (detail::bits64{0} | ... | detail::key_in(options))};
   if constexpr (call::has_locks) {
     const detail::locked_cells<call, int{Count}, decltype(cells)> locked{cells, detail::locks_among(options...)};
     call::run(locked, values, (detail::allows(options) && ...));
@@ -16540,6 +17180,131 @@ RECORDS_DETAIL_PUSH_WARNINGS
 // short sleep.
 
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_DEADLINE_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_DEADLINE_HPP
+// A `time_point` of `std::chrono` or `cuda::std::chrono`, with any clock, unit and range.
+
+
+namespace records::detail {
+
+template <class TimePoint>
+struct until {
+  const TimePoint& deadline;
+
+  /// About how many nanoseconds remain. It is zero only once the clock has reached the deadline.
+  RECORDS_NO_EXEC_CHECK
+  template <class Clock = typename TimePoint::clock>
+  RECORDS_DETAIL_FN bits64 left() const {
+    // Subtracting the time points, or even comparing them, overflows if they are far apart.
+    const auto now = Clock::now();
+    const double start = nanoseconds(now), gap = nanoseconds(deadline) - start;
+    const double error = (start < 0 ? -start : start) * 0x1p-48;
+    if (gap > error + 1) return gap < 1e19 ? static_cast<bits64>(gap) : ~bits64{0};
+    return gap >= -error && now < deadline ? 1 : 0;
+  }
+
+ private:
+  RECORDS_NO_EXEC_CHECK
+  template <class Point, class Period = typename Point::period>
+  static RECORDS_DETAIL_FN double nanoseconds(const Point& point) {
+    const auto ticks = static_cast<double>(point.time_since_epoch().count());
+    return ticks * (1e9 * static_cast<double>(Period::num) / static_cast<double>(Period::den));
+  }
+};
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_DEADLINE_HPP
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LOCKSTEP_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LOCKSTEP_HPP
+// Lanes that run in lockstep cannot leave a call until all of them can. So one that has a lock cannot unlock while
+// another of its warp waits for that lock. This file avoids such a deadlock where it can, and otherwise traps.
+
+
+namespace records::detail {
+
+/// Never inlined, so that a stack trace gives the reason.
+template <class Backend>
+RECORDS_DETAIL_OUT_OF_LINE void lanes_in_lockstep_wait_for_each_other_so_use_mutex_run() {
+  Backend::report("lanes in lockstep do not wait for each other: use mutex.run");
+  Backend::trap();
+}
+
+/// Takes each lane's own `lock`. The warp waits for one only while it holds none at a higher address, so two warps
+/// cannot wait for each other.
+template <class Backend, class Lock>
+RECORDS_DETAIL_FN void lock_in_lockstep(const Lock& lock) {
+  using lanes = typename Backend::lanes;
+  const auto all = Backend::lasting(lanes::active());
+  bool held = lock.try_take();
+  auto lacking = lanes::ballot(all, !held);
+  if (lacking == 0) return;
+  const bits64 key = object_key<Backend>(lock.word);
+  if (lanes::count(lanes::match(all, key)) > 1) lanes_in_lockstep_wait_for_each_other_so_use_mutex_run<Backend>();
+  for (; lacking != 0; lacking = lanes::ballot(all, !held)) {
+    bits64 lowest = ~bits64{0};
+    for (; lacking != 0; lacking &= lacking - 1) {
+      const bits64 other = shuffle<lanes>(all, key, lanes::lowest(lacking));
+      if (other < lowest) lowest = other;
+    }
+    if (held && key > lowest) lock.leave();
+    lanes::sync(all);
+    if (key == lowest) lock.take({});
+    lanes::sync(all);
+    held = key <= lowest || lock.try_take();
+  }
+}
+
+/// Takes a unit for each lane. Another warp may yet supply what is missing, so it traps only if one lane has a unit
+/// while the others that want the same `semaphore` wait `too_long` in vain.
+template <class Backend, class Semaphore, class Patience>
+RECORDS_DETAIL_FN void acquire_in_lockstep(const Semaphore& semaphore, Patience too_long) {
+  using lanes = typename Backend::lanes;
+  const auto all = Backend::lasting(lanes::active());
+  bool held = semaphore.try_take();
+  for (auto holders = lanes::ballot(all, held); holders != all;) {
+    const auto peers = lanes::match(all, object_key<Backend>(semaphore.word));
+    if (!held) held = semaphore.take(too_long);
+    const auto before = holders;
+    holders = lanes::ballot(all, held);
+    if (!held && (peers & before) != 0 && (peers & holders) == (peers & before)) {
+      lanes_in_lockstep_wait_for_each_other_so_use_mutex_run<Backend>();
+    }
+  }
+}
+
+/// Notices a loop around `try_lock` whose winner cannot get past its losers. If one call has both, the winner leaves its
+/// warp's number in the lock's `note`, and the losers of that warp count their attempts there.
+template <class Backend, thread_scope Scope>
+struct spin_watch {
+  static constexpr bool is_needed = runs_in_lockstep<Backend> && Backend::numbers_warps;
+  static constexpr bits32 most_attempts = (1U << 12) - 1;
+  using relaxed = typename default_call<Scope>::template with_order<memory_order::relaxed>;
+  using place = direct_place<bits32, 4, Backend>;
+
+  bits32* note;
+
+  /// Gives the outcome of an attempt back.
+  RECORDS_DETAIL_FN bool after_attempt(bool won) const {
+    if constexpr (is_needed) {
+      using lanes = typename Backend::lanes;
+      if (!any<lanes>(lanes::active(), !won)) return won;
+      const bits32 warp = static_cast<bits32>(Backend::warp_number()) * (most_attempts + 1);
+      const bits32 seen = won ? warp : place{note}.template load<relaxed>();
+      if (seen == warp + most_attempts) lanes_in_lockstep_wait_for_each_other_so_use_mutex_run<Backend>();
+      if (won || seen - warp - 1 < most_attempts) place{note}.template store<relaxed>(seen + 1);
+    }
+    return won;
+  }
+
+  RECORDS_DETAIL_FN void before_unlock() const {
+    if constexpr (is_needed) place{note}.template store<relaxed>(0U);
+  }
+};
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_ALGORITHMS_LOCKSTEP_HPP
+
 namespace records::detail {
 
 RECORDS_NO_EXEC_CHECK
@@ -16567,6 +17332,29 @@ struct state_word : bed<Backend, Word, WatchedShift> {
   RECORDS_DETAIL_FN bool await(patience asked, Test passes) const {
     return detail::poll<Backend, What>(asked, bed<Backend, Word, WatchedShift>(*this), passes);
   }
+
+  /// The same until a `deadline`. Each look also reads its clock, which may run at any pace or be set.
+  template <awaited What, class TimePoint, class Test>
+  RECORDS_DETAIL_FN bool await(until<TimePoint> deadline, Test passes) const {
+    bool passed = false, expired = false;
+    while (!passed && !expired) {
+      await<What>(within(time_limit(deadline.left())), [&]() RECORDS_DETAIL_INLINED {
+        expired = deadline.left() == 0;
+        passed = passes();
+        return passed || expired;
+      });
+    }
+    return Backend::after_loop(passed);
+  }
+
+  /// Gives the outcome of a look back to a caller who may be polling.
+  static RECORDS_DETAIL_FN bool after_look(bool passed) {
+    if (!passed) Backend::give_way();
+    return passed;
+  }
+
+  /// No thread of a GPU parks, which leaves it the count of those who do.
+  RECORDS_DETAIL_FN spin_watch<Backend, Scope> watch() const { return {this->sleepers}; }
 };
 
 template <class Backend, thread_scope Scope>
@@ -16575,11 +17363,19 @@ struct mutex_state : state_word<Backend, Scope, bits32> {
 
   RECORDS_DETAIL_FN bool try_take() const { return lock::grab(this->word) != lock_held; }
 
-  RECORDS_DETAIL_FN bool take(patience asked = {}) const {
+  RECORDS_DETAIL_FN bool take(patience asked) const {
     return this->template await<awaited::lock>(asked, [this]() RECORDS_DETAIL_INLINED { return try_take(); });
   }
 
+  RECORDS_DETAIL_FN bool try_once() const { return this->after_look(this->watch().after_attempt(try_take())); }
+
+  RECORDS_DETAIL_FN void take() const {
+    if constexpr (runs_in_lockstep<Backend>) detail::lock_in_lockstep<Backend>(*this);
+    else take({});
+  }
+
   RECORDS_DETAIL_FN void leave() const {
+    this->watch().before_unlock();
     const bool occupied = this->is_occupied();
     lock::leave(this->word, 0);
     if (occupied) this->wake(1);
@@ -16630,14 +17426,28 @@ struct semaphore_state : state_word<Backend, Scope, Word> {
     }
   }
 
-  RECORDS_DETAIL_FN bool take(patience asked = {}) const {
+  template <class Patience>
+  RECORDS_DETAIL_FN bool take(Patience asked) const {
     return this->template await<awaited::lock>(asked, [this]() RECORDS_DETAIL_INLINED { return try_take(); });
   }
 
+  RECORDS_DETAIL_FN bool try_once() const {
+    return this->after_look(Binary ? this->watch().after_attempt(try_take()) : try_take());
+  }
+
+  RECORDS_DETAIL_FN void take() const {
+    // Two lanes that want one binary semaphore use it as a lock. Other semaphores may have a slow supplier.
+    constexpr bits64 too_long = Binary ? 50'000 : 10'000'000'000;
+    if constexpr (runs_in_lockstep<Backend>) detail::acquire_in_lockstep<Backend>(*this, within(time_limit(too_long)));
+    else take(patience{});
+  }
+
   RECORDS_DETAIL_FN void give(Word count) const {
+    if constexpr (Binary) this->watch().before_unlock();
     const bool occupied = this->is_occupied();
     this->template add<memory_order::release, form_id::store>(count);
     if (occupied) this->wake(count == 1 ? 1 : this->everyone);
+    Backend::give_way();  // As a mutex does.
   }
 };
 
@@ -16655,8 +17465,10 @@ struct latch_state : state_word<Backend, Scope, bits32> {
 
   RECORDS_DETAIL_FN bool is_open() const { return this->template load<memory_order::acquire>() == 0; }
 
+  RECORDS_DETAIL_FN bool try_once() const { return this->after_look(is_open()); }
+
   RECORDS_DETAIL_FN void wait() const {
-    this->template await<awaited::value>({}, [this]() RECORDS_DETAIL_INLINED { return is_open(); });
+    this->template await<awaited::value>(patience{}, [this]() RECORDS_DETAIL_INLINED { return is_open(); });
   }
 };
 
@@ -16691,11 +17503,12 @@ struct barrier_state : state_word<Backend, Scope, bits64, 32> {
       if (this->is_occupied()) this->wake();
     }
     // In lockstep, the last lane must have started the next phase before the others wait for it.
-    if constexpr (has_lanes<Backend> && !Backend::lanes_are_independent) Backend::lanes::sync(Backend::lanes::active());
+    if constexpr (runs_in_lockstep<Backend>) Backend::lanes::sync(Backend::lanes::active());
     return is_last ? ended : old / phase;
   }
 
-  RECORDS_DETAIL_FN bool wait(bits64 token, patience asked = {}) const {
+  template <class Patience = patience>
+  RECORDS_DETAIL_FN bool wait(bits64 token, Patience asked = {}) const {
     return token == ended || this->template await<awaited::value>(asked, [&]() RECORDS_DETAIL_INLINED {
       return this->template load<memory_order::acquire>() / phase != token;
     });
@@ -16720,18 +17533,6 @@ struct barrier_state : state_word<Backend, Scope, bits64, 32> {
 
 namespace records {
 namespace detail {
-
-RECORDS_DETAIL_FN patience within(time_limit limit) {
-  patience asked;
-  asked.take(limit);
-  return asked;
-}
-
-RECORDS_NO_EXEC_CHECK
-template <class TimePoint>
-RECORDS_DETAIL_FN time_limit time_left(const TimePoint& deadline) {
-  return time_limit(deadline - TimePoint::clock::now());
-}
 
 /// A `__shared__` object cannot have a constructor that does anything, so the words start as zero only at the
 /// scopes that are too wide for shared memory.
@@ -16780,10 +17581,10 @@ class mutex {
     state().run(function);
   }
 
-  /// Waits for the lock, and takes it. On AMD it can deadlock if another lane of the wavefront calls it too.
+  /// Waits for the lock, and takes it. Where lanes run in lockstep, it traps if two of them want one mutex: use `run`.
   RECORDS_DETAIL_FN void lock() { state().take(); }
   /// Takes the lock if it is free, and returns whether it did.
-  [[nodiscard]] RECORDS_DETAIL_FN bool try_lock() { return state().try_take(); }
+  [[nodiscard]] RECORDS_DETAIL_FN bool try_lock() { return state().try_once(); }
   /// Frees the lock.
   RECORDS_DETAIL_FN void unlock() { state().leave(); }
 
@@ -16805,7 +17606,7 @@ class counting_semaphore {
 
   /// The count is zero. Below device scope this is trivial, so that it can be `__shared__`. Then call `init`, or write `{}`.
   counting_semaphore() = default;
-  RECORDS_DETAIL_CONSTEXPR counting_semaphore(detail::ptrdiff_t count) : words_{static_cast<word>(count), 0} {}
+  RECORDS_DETAIL_CONSTEXPR explicit counting_semaphore(detail::ptrdiff_t count) : words_{static_cast<word>(count), 0} {}
   counting_semaphore(const counting_semaphore&) = delete;
   counting_semaphore& operator=(const counting_semaphore&) = delete;
 
@@ -16817,7 +17618,7 @@ class counting_semaphore {
   /// Waits until the count is positive, and takes one. On AMD, the release must come from another wavefront.
   RECORDS_DETAIL_FN void acquire() { state().take(); }
   /// Takes one if the count is positive, and returns whether it did.
-  [[nodiscard]] RECORDS_DETAIL_FN bool try_acquire() noexcept { return state().try_take(); }
+  [[nodiscard]] RECORDS_DETAIL_FN bool try_acquire() noexcept { return state().try_once(); }
 
   /// As `acquire`, for at most a `chrono` duration or a `time_limit`. It returns whether it took one.
   template <class Duration>
@@ -16827,7 +17628,7 @@ class counting_semaphore {
   /// The same, until a `chrono` time point.
   template <class TimePoint>
   [[nodiscard]] RECORDS_DETAIL_FN bool try_acquire_until(const TimePoint& deadline) {
-    return try_acquire_for(detail::time_left(deadline));
+    return state().take(detail::until<TimePoint>{deadline});
   }
 
  private:
@@ -16851,7 +17652,7 @@ class latch {
 
   /// Trivial, so that it can be `__shared__`. Call `init` before any other member.
   latch() = default;
-  RECORDS_DETAIL_CONSTEXPR latch(detail::ptrdiff_t expected) : count_(static_cast<detail::bits32>(expected)), sleepers_(0) {}
+  RECORDS_DETAIL_CONSTEXPR explicit latch(detail::ptrdiff_t expected) : count_(static_cast<detail::bits32>(expected)), sleepers_(0) {}
   latch(const latch&) = delete;
   latch& operator=(const latch&) = delete;
 
@@ -16864,7 +17665,7 @@ class latch {
   /// Takes from the count, and does not wait.
   RECORDS_DETAIL_FN void count_down(detail::ptrdiff_t update = 1) { state().count_down(static_cast<detail::bits32>(update)); }
   /// Whether the count is zero.
-  [[nodiscard]] RECORDS_DETAIL_FN bool try_wait() const noexcept { return state().is_open(); }
+  [[nodiscard]] RECORDS_DETAIL_FN bool try_wait() const noexcept { return state().try_once(); }
   /// Returns once the count is zero.
   RECORDS_DETAIL_FN void wait() const { state().wait(); }
   /// `count_down`, then `wait`.
@@ -16898,7 +17699,7 @@ class barrier {
   /// Trivial, so that it can be `__shared__`. Call `init` before any other member.
   barrier() = default;
   RECORDS_NO_EXEC_CHECK
-  RECORDS_DETAIL_CONSTEXPR barrier(detail::ptrdiff_t expected, Completion completion = Completion())
+  RECORDS_DETAIL_CONSTEXPR explicit barrier(detail::ptrdiff_t expected, Completion completion = Completion())
       : word_(first_phase(expected)), sleepers_(0), completion_{static_cast<Completion&&>(completion)} {}
   barrier(const barrier&) = delete;
   barrier& operator=(const barrier&) = delete;
@@ -16935,7 +17736,7 @@ class barrier {
   /// The same, until a `chrono` time point.
   template <class TimePoint>
   [[nodiscard]] RECORDS_DETAIL_FN bool try_wait_until(arrival_token&& token, const TimePoint& deadline) const {
-    return state().wait(token, detail::within(detail::time_left(deadline)));
+    return state().wait(token, detail::until<TimePoint>{deadline});
   }
 
   /// As `wait_parity`, for at most a `chrono` duration or a `time_limit`. It returns whether the phase has ended.
@@ -16946,7 +17747,7 @@ class barrier {
   /// The same, until a `chrono` time point.
   template <class TimePoint>
   [[nodiscard]] RECORDS_DETAIL_FN bool try_wait_parity_until(bool parity, const TimePoint& deadline) const {
-    return state().wait(parity ? 1 : 0, detail::within(detail::time_left(deadline)));
+    return state().wait(parity ? 1 : 0, detail::until<TimePoint>{deadline});
   }
 
  private:
@@ -17155,6 +17956,13 @@ RECORDS_DETAIL_CONSTEXPR auto to_hip(Tag) {
 #include <cstdlib>
 
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_SINKS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_SCATTER_SINKS_HPP
+// Where a CPU's thread puts its terms. Each sink has `take(terms, position, row)`, and then `finish()`.
+//
+// One thread may add up all the terms of a cell, and a `float` would stall. So a cell that gets many has a wider total.
+
+
 #ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_THREADS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_SCATTER_THREADS_HPP
 // Splits work among a CPU's threads.
@@ -17177,6 +17985,99 @@ RECORDS_DETAIL_CONSTEXPR auto to_hip(Tag) {
 // Where a call of scatter.hpp runs, its options, and what it returns.
 
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_RUNTIME_RECORDS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_RUNTIME_RECORDS_HPP
+// What a GPU's `runtime` keeps between calls. runtime.hpp says what a `runtime` does.
+
+#include <memory>
+#include <mutex>
+
+
+namespace records::detail {
+
+namespace {
+/// A template on this type is private to one source file. The linker keeps one copy of any other, though it may
+/// have been built for another GPU, default stream or instruction set.
+struct this_file;
+}  // namespace
+
+struct device {
+  unsigned processors;
+  /// The most shared memory that a block can have.
+  size_t shared_bytes;
+  /// The cache in which atomics are carried out.
+  size_t cache_bytes;
+};
+
+/// Kernels raise the `word` to the `number` to report a fault. Numbers only grow, so a word needs no clearing, and
+/// can serve a new call while an older one that nobody waits for is still running.
+struct ticket {
+  bits64* word;
+  bits64 number;
+};
+
+/// A call's hold on its ticket, which the copies of its status share.
+struct receipt {
+  ticket alarm{};
+
+  virtual ~receipt() = default;
+  /// Follows the call's last command.
+  virtual const char* seal() { return nullptr; }
+  /// Reads the ticket's word once the call's stream has ended its work. Any thread may ask.
+  virtual const char* wait(bits64& value) = 0;
+};
+
+/// The locks for cells that are too wide for atomics. More than this would not stay in the cache.
+inline constexpr size_t lock_count = 1'048'576;
+
+/// The library's memory on one device. Files that were built with different flags share it, so it has no container.
+struct device_records {
+  struct ticket_word {
+    bits64* address;
+    ticket_word* next;
+  };
+
+  ::std::mutex guard;
+  ticket_word* free_words = nullptr;
+  bits64 issued = 0;
+  unsigned* locks = nullptr;
+
+  // For these, the caller holds the `guard`. `allocate(bytes, memory&)` gives zeroed memory, or an error's text.
+
+  template <class Allocate>
+  const char* issue(ticket& alarm, ticket_word*& taken, Allocate allocate) {
+    if (free_words == nullptr) {
+      constexpr size_t count = 1024;
+      void* memory = nullptr;
+      if (const char* const error = allocate(count * sizeof(bits64), memory)) return error;
+      free_words = new ticket_word[count];
+      for (size_t k = 0; k < count; ++k) {
+        free_words[k] = {static_cast<bits64*>(memory) + k, k + 1 < count ? free_words + k + 1 : nullptr};
+      }
+    }
+    taken = free_words;
+    free_words = taken->next;
+    alarm = {taken->address, ++issued};
+    return nullptr;
+  }
+
+  RECORDS_DETAIL_HOST_FN void take_back(ticket_word* word) {
+    word->next = free_words;
+    free_words = word;
+  }
+
+  template <class Allocate>
+  const char* find_locks(unsigned*& found, Allocate allocate) {
+    void* memory = locks;
+    const char* const error = locks == nullptr ? allocate(lock_count * sizeof(unsigned), memory) : nullptr;
+    if (error == nullptr) found = locks = static_cast<unsigned*>(memory);
+    return error;
+  }
+};
+
+}  // namespace records::detail
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_RUNTIME_RECORDS_HPP
+
 namespace records {
 
 /// Runs on the current GPU, in the order of a `cudaStream_t`, a `hipStream_t` or the address of a `sycl::queue`. The call does not wait.
@@ -17184,7 +18085,7 @@ struct on_gpu {
   void* stream = nullptr;
 };
 
-/// Runs on at most so many threads, or with zero on as many as the machine has. The call returns when all is done.
+/// Runs on at most so many threads, or with zero on as many as the process may use. The call returns when all is done.
 struct on_cpu {
   template <class Count = unsigned, class = detail::require_t<detail::is_integer<Count>>>
   constexpr on_cpu(Count most = 0) noexcept : threads(most > 0 ? static_cast<unsigned>(most) : 0) {}
@@ -17233,23 +18134,22 @@ namespace detail::scatter {
 class executor;
 }  // namespace detail::scatter
 
-/// How a call has gone. It owns nothing, so it may be copied or ignored.
+/// How a call has gone. It may be copied, passed to another thread, or ignored.
 class scatter_status {
  public:
   /// What is known so far. On a GPU, only `wait` can find a bad index.
-  scatter_error error() const noexcept { return error_; }
+  RECORDS_DETAIL_HOST_FN scatter_error error() const noexcept { return error_; }
 
   /// Names the cause of the `error`.
-  const char* message() const noexcept { return message_; }
+  RECORDS_DETAIL_HOST_FN const char* message() const noexcept { return message_; }
 
   /// Waits for the stream, and gives the final `error`. For a call that was captured in a graph, use it after a launch of
   /// that graph in the same stream.
-  scatter_error wait() noexcept {
-    if (wait_ != nullptr && error_ == scatter_error::none) {
+  RECORDS_DETAIL_HOST_FN scatter_error wait() noexcept {
+    if (receipt_ != nullptr && error_ == scatter_error::none) {
       detail::bits64 found = 0;
-      if (const char* const failure = wait_(stream_, word_, found)) fail(scatter_error::launch_failed, failure);
-      // A later call that shares the word may have hidden this one's number.
-      else if (found >= number_) fail_for_index();
+      if (const char* const failure = receipt_->wait(found)) fail(scatter_error::launch_failed, failure);
+      else if (found == receipt_->alarm.number) fail_for_index();
     }
     return error_;
   }
@@ -17257,20 +18157,17 @@ class scatter_status {
  private:
   friend detail::scatter::executor;
 
-  void fail(scatter_error error, const char* message) noexcept {
+  RECORDS_DETAIL_HOST_FN void fail(scatter_error error, const char* message) noexcept {
     if (error_ != scatter_error::none) return;
     error_ = error;
     message_ = message;
   }
 
-  void fail_for_index() noexcept { fail(scatter_error::bad_index, "an index is negative, or not below the size of the output"); }
+  RECORDS_DETAIL_HOST_FN void fail_for_index() noexcept { fail(scatter_error::bad_index, "an index is negative, or not below the size of the output"); }
 
   scatter_error error_ = scatter_error::none;
   const char* message_ = "no error";
-  const char* (*wait_)(void*, const detail::bits64*, detail::bits64&) = nullptr;
-  void* stream_ = nullptr;
-  const detail::bits64* word_ = nullptr;
-  detail::bits64 number_ = 1;
+  ::std::shared_ptr<detail::receipt> receipt_;
 };
 
 }  // namespace records
@@ -17297,28 +18194,14 @@ class scatter_status {
 //                                              `bytes` of `shared` memory; a device may halve `Threads` until they fit
 //     allocate(stream, bytes, kept, memory&)   memory in the stream's order, from a pool that holds on to `kept` bytes
 //     release(stream, memory)
-//     take_ticket(stream, ticket&)             a word in the GPU's memory, and a number that no call has had before
-//     wait(stream, word, value&)               reads the word once the stream has ended its work
+//     take_ticket(stream, shared_ptr<receipt>&)   a ticket whose word no other living receipt has
+//     find_locks(stream, words&)               `lock_count` locks, which all calls on that device share
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //
 // All but the last return null, or else the text of an error. The constant `compiles_at_launch` asks for short kernels.
 
 
 namespace records::detail {
-
-struct device {
-  unsigned processors;
-  /// The most shared memory that a block can have.
-  size_t shared_bytes;
-  /// The cache in which atomics are carried out.
-  size_t cache_bytes;
-};
-
-/// Kernels raise the `word` to the `number` to report a fault. So the word needs no clearing, and calls can share it.
-struct ticket {
-  bits64* word;
-  bits64 number;
-};
 
 struct no_runtime {
   static constexpr bool compiles_at_launch = false;
@@ -17335,39 +18218,310 @@ struct no_runtime {
 // Streams, launches and memory through CUDA's runtime. ../runtime.hpp says what each must do.
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(RECORDS_DETAIL_RUNTIME)
-#  define RECORDS_DETAIL_RUNTIME cuda::runtime
+#  define RECORDS_DETAIL_RUNTIME cuda::runtime<this_file>
+#  define RECORDS_DETAIL_API(name) cuda##name
 
+#  include <cuda.h>
 #  include <cuda_runtime.h>
 
-#  include <atomic>
 
-namespace records::detail::cuda {
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_STREAM_RUNTIME_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_STREAM_RUNTIME_HPP
+// The `runtime` of CUDA and of HIP, whose calls differ only by the prefix that RECORDS_DETAIL_API(name) adds.
+//
+// `Vendor` has the rest. It is a template on `this_file`, which makes this class private to the file too:
+//
+//     processors, shared_bytes, cache_bytes, has_pools   the attributes of a device that tell those
+//     is_per_thread(stream)                  whether each host thread has its own stream of that name
+//     pools_survive_reset
+//     identify(memory, id&)                  a number that no other allocation has had, or `gone`
+//     launch<Threads>(stream, blocks, bytes, body)
+
+
+#ifdef RECORDS_DETAIL_API
+
+namespace records::detail {
+
+inline constexpr bits64 gone = ~bits64{0};
+
+struct stream_records : device_records {
+  RECORDS_DETAIL_API(MemPool_t) pool = nullptr;
+  /// One of the allocations, and its identity. A reset of the device frees them all, and tells nobody.
+  void* witness = nullptr;
+  bits64 witness_id = gone;
+  unsigned resets = 0;
+};
+
+inline constexpr int most_devices = 256;
+
+/// They are never destroyed, since a status may outlive them.
+RECORDS_DETAIL_PROCESS_WIDE inline stream_records* records_of_process() {
+  static auto* const all = new stream_records[most_devices];
+  return all;
+}
+
+template <class Vendor>
+class stream_runtime {
+  using result = RECORDS_DETAIL_API(Error_t);
+  using stream_type = RECORDS_DETAIL_API(Stream_t);
+  using holding = ::std::lock_guard<::std::mutex>;
+  static constexpr result success = RECORDS_DETAIL_API(Success);
+
+ public:
+  static constexpr bool compiles_at_launch = false;
+
+  static const char* describe(void*, device& found) {
+    int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
+    result status = RECORDS_DETAIL_API(GetDevice)(&number);
+    if (status == success) status = RECORDS_DETAIL_API(DeviceGetAttribute)(&processors, Vendor::processors, number);
+    if (status == success) status = RECORDS_DETAIL_API(DeviceGetAttribute)(&shared_bytes, Vendor::shared_bytes, number);
+    if (status == success) status = RECORDS_DETAIL_API(DeviceGetAttribute)(&cache_bytes, Vendor::cache_bytes, number);
+    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
+    return text_of(status);
+  }
+
+  template <unsigned Threads, class Body>
+  static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
+    return text_of(Vendor::template launch<Threads>(as_stream(stream), blocks, bytes, body));
+  }
+
+  static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {
+    return with_records([&](stream_records& records, int number) {
+      if (!has_pools(number)) {
+        if (is_capturing(as_stream(stream))) return "this device has no memory pools, so a call in a graph needs scratch memory";
+        return text_of(RECORDS_DETAIL_API(Malloc)(&memory, bytes));
+      }
+      result status = records.pool == nullptr ? make_pool(number, kept, records.pool) : success;
+      if (status == success) status = RECORDS_DETAIL_API(MallocFromPoolAsync)(&memory, bytes, records.pool, as_stream(stream));
+      return text_of(status);
+    });
+  }
+
+  static const char* release(void* stream, void* memory) {
+    const ignoring_captures relaxed;
+    int number = 0;
+    result status = RECORDS_DETAIL_API(GetDevice)(&number);
+    if (has_pools(number)) return text_of(RECORDS_DETAIL_API(FreeAsync)(memory, as_stream(stream)));
+    if (status == success) status = RECORDS_DETAIL_API(StreamSynchronize)(as_stream(stream));
+    const result freed = RECORDS_DETAIL_API(Free)(memory);
+    return text_of(status == success ? freed : status);
+  }
+
+  static const char* take_ticket(void* stream, ::std::shared_ptr<receipt>& given) {
+    const auto made = ::std::make_shared<stream_receipt>();
+    given = made;
+    return with_records([&](stream_records& records, int number) {
+      made->stream = as_stream(stream);
+      made->number = number;
+      made->resets = records.resets;
+      return records.issue(made->alarm, made->word, zeroed_in(records));
+    });
+  }
+
+  static const char* find_locks(void*, unsigned*& words) {
+    return with_records([&](stream_records& records, int) { return records.find_locks(words, zeroed_in(records)); });
+  }
+
+ private:
+  /// By default, allocating or waiting fails while any thread captures a graph, and ruins that capture. Nothing here
+  /// depends on another thread's streams.
+  struct ignoring_captures {
+    RECORDS_DETAIL_API(StreamCaptureMode) mode = RECORDS_DETAIL_API(StreamCaptureModeRelaxed);
+
+    ignoring_captures() { static_cast<void>(RECORDS_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode)); }
+    ~ignoring_captures() { static_cast<void>(RECORDS_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode)); }
+  };
+
+  struct stream_receipt final : receipt {
+    stream_type stream = nullptr;
+    int number = 0;
+    unsigned resets = 0;
+    device_records::ticket_word* word = nullptr;
+    /// No other thread can name a per-thread stream, so it waits for this.
+    RECORDS_DETAIL_API(Event_t) end = nullptr;
+
+    ~stream_receipt() override {
+      if (word == nullptr) return;
+      stream_records& records = records_of_process()[number];
+      const holding held(records.guard);
+      if (end != nullptr && notice_reset(records) != success) return;
+      if (resets != records.resets) return;
+      if (end != nullptr) static_cast<void>(RECORDS_DETAIL_API(EventDestroy)(end));
+      records.take_back(word);
+    }
+
+    const char* seal() override {
+      if (!Vendor::is_per_thread(stream) || is_capturing(stream)) return nullptr;
+      const result status = RECORDS_DETAIL_API(EventCreateWithFlags)(&end, RECORDS_DETAIL_API(EventDisableTiming));
+      return text_of(status == success ? RECORDS_DETAIL_API(EventRecord)(end, stream) : status);
+    }
+
+    const char* wait(bits64& value) override {
+      int current = number;
+      result status = RECORDS_DETAIL_API(GetDevice)(&current);
+      if (status == success && current != number) status = RECORDS_DETAIL_API(SetDevice)(number);
+      const char* const error = status == success ? wait_on_device(value) : text_of(status);
+      if (current != number) static_cast<void>(RECORDS_DETAIL_API(SetDevice)(current));
+      return error;
+    }
+
+    const char* wait_on_device(bits64& value) const {
+      const char* const error = with_records([&](const stream_records& records, int) -> const char* {
+        return resets == records.resets ? nullptr : "the device has been reset since the call";
+      });
+      if (error != nullptr) return error;
+      const ignoring_captures relaxed;
+      constexpr auto to_host = RECORDS_DETAIL_API(MemcpyDeviceToHost);
+      result status = end != nullptr ? RECORDS_DETAIL_API(StreamWaitEvent)(stream, end, 0) : success;
+      if (status == success) status = RECORDS_DETAIL_API(MemcpyAsync)(&value, alarm.word, sizeof value, to_host, stream);
+      return text_of(status == success ? RECORDS_DETAIL_API(StreamSynchronize)(stream) : status);
+    }
+  };
+
+  static stream_type as_stream(void* stream) { return static_cast<stream_type>(stream); }
+
+  static const char* text_of(result status) {
+    if (status == success) return nullptr;
+    // The caller hears of it from us, and should not meet it again after its own next launch.
+    static_cast<void>(RECORDS_DETAIL_API(GetLastError)());
+    return RECORDS_DETAIL_API(GetErrorString)(status);
+  }
+
+  static bool is_capturing(stream_type stream) {
+    auto capture = RECORDS_DETAIL_API(StreamCaptureStatusNone);
+    static_cast<void>(RECORDS_DETAIL_API(StreamIsCapturing)(stream, &capture));
+    return capture != RECORDS_DETAIL_API(StreamCaptureStatusNone);
+  }
+
+  /// Windows' TCC driver and fractional GPUs have none.
+  static bool has_pools(int number) {
+    int supported = 0;
+    return text_of(RECORDS_DETAIL_API(DeviceGetAttribute)(&supported, Vendor::has_pools, number)) == nullptr && supported != 0;
+  }
+
+  /// Calls `use(records, number)` for the current device.
+  template <class Use>
+  static const char* with_records(Use use) {
+    int number = 0;
+    if (const char* const error = text_of(RECORDS_DETAIL_API(GetDevice)(&number))) return error;
+    if (number >= most_devices) return "only the first 256 devices can be used";
+    const ignoring_captures relaxed;
+    stream_records& records = records_of_process()[number];
+    const holding held(records.guard);
+    const char* const error = text_of(notice_reset(records));
+    return error != nullptr ? error : use(records, number);
+  }
+
+  static result notice_reset(stream_records& records) {
+    bits64 id = gone;
+    const result status = records.witness != nullptr ? Vendor::identify(records.witness, id) : success;
+    if (status != success || id == records.witness_id) return status;
+    records.witness = records.locks = nullptr;
+    records.witness_id = gone;
+    records.free_words = nullptr;
+    if (!Vendor::pools_survive_reset) records.pool = nullptr;
+    ++records.resets;
+    return success;
+  }
+
+  /// It clears the memory in a stream of its own, so that the first call does not wait for the caller's work.
+  static auto zeroed_in(stream_records& records) {
+    return [&records](size_t bytes, void*& memory) {
+      stream_type own = nullptr;
+      result status = RECORDS_DETAIL_API(StreamCreateWithFlags)(&own, RECORDS_DETAIL_API(StreamNonBlocking));
+      if (status != success) return text_of(status);
+      status = RECORDS_DETAIL_API(Malloc)(&memory, bytes);
+      if (status == success) status = RECORDS_DETAIL_API(MemsetAsync)(memory, 0, bytes, own);
+      if (status == success) status = RECORDS_DETAIL_API(StreamSynchronize)(own);
+      static_cast<void>(RECORDS_DETAIL_API(StreamDestroy)(own));
+      if (status == success && records.witness == nullptr) {
+        status = Vendor::identify(memory, records.witness_id);
+        if (status == success) records.witness = memory;
+      }
+      return text_of(status);
+    };
+  }
+
+  /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
+  static result make_pool(int number, bits64 kept, RECORDS_DETAIL_API(MemPool_t) & pool) {
+    RECORDS_DETAIL_API(MemPoolProps) properties{};
+    properties.allocType = RECORDS_DETAIL_API(MemAllocationTypePinned);
+    properties.location.type = RECORDS_DETAIL_API(MemLocationTypeDevice);
+    properties.location.id = number;
+    const result status = RECORDS_DETAIL_API(MemPoolCreate)(&pool, &properties);
+    if (status != success) return status;
+    return RECORDS_DETAIL_API(MemPoolSetAttribute)(pool, RECORDS_DETAIL_API(MemPoolAttrReleaseThreshold), &kept);
+  }
+};
 
 template <unsigned Threads, class Body>
-__global__ void __launch_bounds__(Threads) run_body(const Body body) {
+static __global__ void __launch_bounds__(Threads) run_body(const Body body) {
   extern __shared__ bits128 records_dynamic_shared[];
   body(static_cast<unsigned>(blockIdx.x), static_cast<unsigned>(gridDim.x), records_dynamic_shared);
 }
 
-inline constexpr unsigned ticket_words = 1024;
+}  // namespace records::detail
 
-// The words and their counter belong to one source file, so that no way of linking can pair them up wrongly.
-template <class>
-static __device__ bits64 ticket_board[ticket_words];
+#endif
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_STREAM_RUNTIME_HPP
 
-template <class Tag>
-static cudaError_t next_ticket(ticket& taken) {
-  static ::std::atomic<bits64> issued{0};
-  void* board = nullptr;
-  const auto status = cudaGetSymbolAddress(&board, ticket_board<Tag>);
-  const bits64 number = issued.fetch_add(1, ::std::memory_order_relaxed) + 1;
-  taken = {board == nullptr ? nullptr : static_cast<bits64*>(board) + number % ticket_words, number};
-  return status;
-}
+namespace records::detail::cuda {
 
-struct runtime {
-  static constexpr bool compiles_at_launch = false;
+template <class File>
+struct vendor {
+  static constexpr auto processors = cudaDevAttrMultiProcessorCount, shared_bytes = cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                        cache_bytes = cudaDevAttrL2CacheSize, has_pools = cudaDevAttrMemoryPoolsSupported;
+  static constexpr bool pools_survive_reset = true;
 
+  static bool is_per_thread(cudaStream_t stream) {
+#  ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    if (stream == nullptr) return true;
+#  endif
+    return stream == cudaStreamPerThread;
+  }
+
+  static cudaError_t identify(void* memory, bits64& id) {
+    static const auto ask = reinterpret_cast<decltype(&cuPointerGetAttribute)>(from_driver("cuPointerGetAttribute"));
+    if (ask == nullptr) return cudaErrorInsufficientDriver;
+    const auto is_found = [&] { return ask(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, address_value(memory)) == CUDA_SUCCESS; };
+    if (is_found()) return cudaSuccess;
+    // The thread may only lack a context, which this gives it.
+    const cudaError_t status = cudaFree(nullptr);
+    if (!is_found()) id = gone;
+    return status;
+  }
+
+  template <unsigned Threads, class Body>
+  static cudaError_t launch(cudaStream_t stream, unsigned blocks, size_t bytes, Body& body) {
+    const auto* const kernel = reinterpret_cast<const void*>(&run_body<Threads, Body>);
+    const cudaError_t status = bytes > size_t{48} * 1024 ? allow_shared(kernel) : cudaSuccess;
+    void* arguments[] = {&body};
+    return status != cudaSuccess ? status : cudaLaunchKernel(kernel, dim3(blocks), dim3(Threads), arguments, bytes, stream);
+  }
+
+ private:
+  /// This way, users need not link the driver's library.
+  static void* from_driver(const char* name) {
+    void* function = nullptr;
+#  if CUDART_VERSION >= 12050
+    static_cast<void>(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
+#  else
+    static_cast<void>(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
+#  endif
+    return function;
+  }
+
+  /// Always allows the most, since another thread may be about to launch the same kernel.
+  static cudaError_t allow_shared(const void* kernel) {
+    int number = 0, most = 0;
+    cudaError_t status = cudaGetDevice(&number);
+    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&most, shared_bytes, number);
+    return status != cudaSuccess ? status : cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
+  }
+};
+
+template <class File>
+struct runtime : stream_runtime<vendor<File>> {
   template <class Bits>
   static RECORDS_DETAIL_FN Bits read_once(const Bits* address) {
 #  ifdef __CUDA_ARCH__
@@ -17376,85 +18530,6 @@ struct runtime {
 #  else
     return detail::read(address);
 #  endif
-  }
-
-  static const char* describe(void*, device& found) {
-    int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
-    auto status = cudaGetDevice(&number);
-    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, number);
-    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, number);
-    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, number);
-    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
-    return text_of(status);
-  }
-
-  template <unsigned Threads, class Body>
-  static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
-    const auto* const kernel = reinterpret_cast<const void*>(&run_body<Threads, Body>);
-    if (const char* const error = allow_shared(kernel, bytes)) return error;
-    void* arguments[] = {&body};
-    return text_of(cudaLaunchKernel(kernel, dim3(blocks), dim3(Threads), arguments, bytes, as_stream(stream)));
-  }
-
-  static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {
-    cudaMemPool_t pool = nullptr;
-    auto status = find_pool(kept, pool);
-    if (status == cudaSuccess) status = cudaMallocFromPoolAsync(&memory, bytes, pool, as_stream(stream));
-    return text_of(status);
-  }
-
-  static const char* release(void* stream, void* memory) { return text_of(cudaFreeAsync(memory, as_stream(stream))); }
-
-  template <class Tag = void>
-  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
-
-  static const char* wait(void* stream, const bits64* word, bits64& value) {
-    const auto status = cudaMemcpyAsync(&value, word, sizeof value, cudaMemcpyDefault, as_stream(stream));
-    return text_of(status == cudaSuccess ? cudaStreamSynchronize(as_stream(stream)) : status);
-  }
-
- private:
-  static cudaStream_t as_stream(void* stream) { return static_cast<cudaStream_t>(stream); }
-
-  static const char* text_of(cudaError_t status) {
-    if (status == cudaSuccess) return nullptr;
-    // The caller hears of it from us, and should not meet it again after its own next launch.
-    static_cast<void>(cudaGetLastError());
-    return cudaGetErrorString(status);
-  }
-
-  /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
-  static cudaError_t find_pool(bits64 kept, cudaMemPool_t& pool) {
-    constexpr int most_devices = 256;
-    static ::std::atomic<cudaMemPool_t> pools[most_devices];
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    auto status = cudaGetDevice(&properties.location.id);
-    if (status != cudaSuccess) return status;
-    if (properties.location.id >= most_devices) return cudaErrorInvalidDevice;
-    auto& own = pools[properties.location.id];
-    pool = own.load();
-    if (pool != nullptr) return status;
-
-    // The first call may be one that is being captured in a graph.
-    auto mode = cudaStreamCaptureModeRelaxed;
-    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
-    cudaMemPool_t made = nullptr;
-    status = cudaMemPoolCreate(&made, &properties);
-    if (status == cudaSuccess) status = cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
-    if (status == cudaSuccess && own.compare_exchange_strong(pool, made)) pool = made;
-    else if (made != nullptr) static_cast<void>(cudaMemPoolDestroy(made));
-    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
-    return status;
-  }
-
-  /// Always allows the most, since another thread may be about to launch the same kernel.
-  static const char* allow_shared(const void* kernel, size_t bytes) {
-    if (bytes <= 48 * 1024) return nullptr;
-    device gpu{};
-    if (const char* const error = describe(nullptr, gpu)) return error;
-    return text_of(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes)));
   }
 };
 
@@ -17468,115 +18543,287 @@ struct runtime {
 
 // Under -nogpuinc, clang leaves out its wrapper, without which HIP's header does not compile.
 #if defined(__CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__) && !defined(__HIPCC_RTC__) && !defined(RECORDS_DETAIL_RUNTIME)
-#  define RECORDS_DETAIL_RUNTIME hip::runtime
+#  define RECORDS_DETAIL_RUNTIME hip::runtime<this_file>
+#  define RECORDS_DETAIL_API(name) hip##name
 
 #  include <hip/hip_runtime.h>
 
-#  include <atomic>
 
-namespace records::detail::hip {
+#ifndef RECORDS_DETAIL_HAS_DETAIL_BACKENDS_STREAM_RUNTIME_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_BACKENDS_STREAM_RUNTIME_HPP
+// The `runtime` of CUDA and of HIP, whose calls differ only by the prefix that RECORDS_DETAIL_API(name) adds.
+//
+// `Vendor` has the rest. It is a template on `this_file`, which makes this class private to the file too:
+//
+//     processors, shared_bytes, cache_bytes, has_pools   the attributes of a device that tell those
+//     is_per_thread(stream)                  whether each host thread has its own stream of that name
+//     pools_survive_reset
+//     identify(memory, id&)                  a number that no other allocation has had, or `gone`
+//     launch<Threads>(stream, blocks, bytes, body)
 
-template <unsigned Threads, class Body>
-__global__ void __launch_bounds__(Threads) run_body(const Body body) {
-  extern __shared__ bits128 records_dynamic_shared[];
-  body(static_cast<unsigned>(blockIdx.x), static_cast<unsigned>(gridDim.x), records_dynamic_shared);
+
+#ifdef RECORDS_DETAIL_API
+
+namespace records::detail {
+
+inline constexpr bits64 gone = ~bits64{0};
+
+struct stream_records : device_records {
+  RECORDS_DETAIL_API(MemPool_t) pool = nullptr;
+  /// One of the allocations, and its identity. A reset of the device frees them all, and tells nobody.
+  void* witness = nullptr;
+  bits64 witness_id = gone;
+  unsigned resets = 0;
+};
+
+inline constexpr int most_devices = 256;
+
+/// They are never destroyed, since a status may outlive them.
+RECORDS_DETAIL_PROCESS_WIDE inline stream_records* records_of_process() {
+  static auto* const all = new stream_records[most_devices];
+  return all;
 }
 
-inline constexpr unsigned ticket_words = 1024;
+template <class Vendor>
+class stream_runtime {
+  using result = RECORDS_DETAIL_API(Error_t);
+  using stream_type = RECORDS_DETAIL_API(Stream_t);
+  using holding = ::std::lock_guard<::std::mutex>;
+  static constexpr result success = RECORDS_DETAIL_API(Success);
 
-// The words and their counter belong to one source file, so that no way of linking can pair them up wrongly.
-template <class>
-static __device__ bits64 ticket_board[ticket_words];
-
-template <class Tag>
-static hipError_t next_ticket(ticket& taken) {
-  static ::std::atomic<bits64> issued{0};
-  void* board = nullptr;
-  const auto status = hipGetSymbolAddress(&board, ticket_board<Tag>);
-  const bits64 number = issued.fetch_add(1, ::std::memory_order_relaxed) + 1;
-  taken = {board == nullptr ? nullptr : static_cast<bits64*>(board) + number % ticket_words, number};
-  return status;
-}
-
-struct runtime {
+ public:
   static constexpr bool compiles_at_launch = false;
-
-  template <class Bits>
-  static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 
   static const char* describe(void*, device& found) {
     int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
-    auto status = hipGetDevice(&number);
-    if (status == hipSuccess) status = hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, number);
-    if (status == hipSuccess) status = hipDeviceGetAttribute(&shared_bytes, hipDeviceAttributeMaxSharedMemoryPerBlock, number);
-    if (status == hipSuccess) status = hipDeviceGetAttribute(&cache_bytes, hipDeviceAttributeL2CacheSize, number);
+    result status = RECORDS_DETAIL_API(GetDevice)(&number);
+    if (status == success) status = RECORDS_DETAIL_API(DeviceGetAttribute)(&processors, Vendor::processors, number);
+    if (status == success) status = RECORDS_DETAIL_API(DeviceGetAttribute)(&shared_bytes, Vendor::shared_bytes, number);
+    if (status == success) status = RECORDS_DETAIL_API(DeviceGetAttribute)(&cache_bytes, Vendor::cache_bytes, number);
     found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
     return text_of(status);
   }
 
   template <unsigned Threads, class Body>
   static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
-    const auto* const kernel = reinterpret_cast<const void*>(&run_body<Threads, Body>);
-    if (const char* const error = allow_shared(kernel, bytes)) return error;
-    void* arguments[] = {&body};
-    return text_of(hipLaunchKernel(kernel, dim3(blocks), dim3(Threads), arguments, bytes, as_stream(stream)));
+    return text_of(Vendor::template launch<Threads>(as_stream(stream), blocks, bytes, body));
   }
 
   static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {
-    hipMemPool_t pool = nullptr;
-    auto status = find_pool(kept, pool);
-    if (status == hipSuccess) status = hipMallocFromPoolAsync(&memory, bytes, pool, as_stream(stream));
-    return text_of(status);
+    return with_records([&](stream_records& records, int number) {
+      if (!has_pools(number)) {
+        if (is_capturing(as_stream(stream))) return "this device has no memory pools, so a call in a graph needs scratch memory";
+        return text_of(RECORDS_DETAIL_API(Malloc)(&memory, bytes));
+      }
+      result status = records.pool == nullptr ? make_pool(number, kept, records.pool) : success;
+      if (status == success) status = RECORDS_DETAIL_API(MallocFromPoolAsync)(&memory, bytes, records.pool, as_stream(stream));
+      return text_of(status);
+    });
   }
 
-  static const char* release(void* stream, void* memory) { return text_of(hipFreeAsync(memory, as_stream(stream))); }
+  static const char* release(void* stream, void* memory) {
+    const ignoring_captures relaxed;
+    int number = 0;
+    result status = RECORDS_DETAIL_API(GetDevice)(&number);
+    if (has_pools(number)) return text_of(RECORDS_DETAIL_API(FreeAsync)(memory, as_stream(stream)));
+    if (status == success) status = RECORDS_DETAIL_API(StreamSynchronize)(as_stream(stream));
+    const result freed = RECORDS_DETAIL_API(Free)(memory);
+    return text_of(status == success ? freed : status);
+  }
 
-  template <class Tag = void>
-  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
+  static const char* take_ticket(void* stream, ::std::shared_ptr<receipt>& given) {
+    const auto made = ::std::make_shared<stream_receipt>();
+    given = made;
+    return with_records([&](stream_records& records, int number) {
+      made->stream = as_stream(stream);
+      made->number = number;
+      made->resets = records.resets;
+      return records.issue(made->alarm, made->word, zeroed_in(records));
+    });
+  }
 
-  static const char* wait(void* stream, const bits64* word, bits64& value) {
-    const auto status = hipMemcpyAsync(&value, word, sizeof value, hipMemcpyDefault, as_stream(stream));
-    return text_of(status == hipSuccess ? hipStreamSynchronize(as_stream(stream)) : status);
+  static const char* find_locks(void*, unsigned*& words) {
+    return with_records([&](stream_records& records, int) { return records.find_locks(words, zeroed_in(records)); });
   }
 
  private:
-  static hipStream_t as_stream(void* stream) { return static_cast<hipStream_t>(stream); }
+  /// By default, allocating or waiting fails while any thread captures a graph, and ruins that capture. Nothing here
+  /// depends on another thread's streams.
+  struct ignoring_captures {
+    RECORDS_DETAIL_API(StreamCaptureMode) mode = RECORDS_DETAIL_API(StreamCaptureModeRelaxed);
 
-  static const char* text_of(hipError_t status) {
-    if (status == hipSuccess) return nullptr;
+    ignoring_captures() { static_cast<void>(RECORDS_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode)); }
+    ~ignoring_captures() { static_cast<void>(RECORDS_DETAIL_API(ThreadExchangeStreamCaptureMode)(&mode)); }
+  };
+
+  struct stream_receipt final : receipt {
+    stream_type stream = nullptr;
+    int number = 0;
+    unsigned resets = 0;
+    device_records::ticket_word* word = nullptr;
+    /// No other thread can name a per-thread stream, so it waits for this.
+    RECORDS_DETAIL_API(Event_t) end = nullptr;
+
+    ~stream_receipt() override {
+      if (word == nullptr) return;
+      stream_records& records = records_of_process()[number];
+      const holding held(records.guard);
+      if (end != nullptr && notice_reset(records) != success) return;
+      if (resets != records.resets) return;
+      if (end != nullptr) static_cast<void>(RECORDS_DETAIL_API(EventDestroy)(end));
+      records.take_back(word);
+    }
+
+    const char* seal() override {
+      if (!Vendor::is_per_thread(stream) || is_capturing(stream)) return nullptr;
+      const result status = RECORDS_DETAIL_API(EventCreateWithFlags)(&end, RECORDS_DETAIL_API(EventDisableTiming));
+      return text_of(status == success ? RECORDS_DETAIL_API(EventRecord)(end, stream) : status);
+    }
+
+    const char* wait(bits64& value) override {
+      int current = number;
+      result status = RECORDS_DETAIL_API(GetDevice)(&current);
+      if (status == success && current != number) status = RECORDS_DETAIL_API(SetDevice)(number);
+      const char* const error = status == success ? wait_on_device(value) : text_of(status);
+      if (current != number) static_cast<void>(RECORDS_DETAIL_API(SetDevice)(current));
+      return error;
+    }
+
+    const char* wait_on_device(bits64& value) const {
+      const char* const error = with_records([&](const stream_records& records, int) -> const char* {
+        return resets == records.resets ? nullptr : "the device has been reset since the call";
+      });
+      if (error != nullptr) return error;
+      const ignoring_captures relaxed;
+      constexpr auto to_host = RECORDS_DETAIL_API(MemcpyDeviceToHost);
+      result status = end != nullptr ? RECORDS_DETAIL_API(StreamWaitEvent)(stream, end, 0) : success;
+      if (status == success) status = RECORDS_DETAIL_API(MemcpyAsync)(&value, alarm.word, sizeof value, to_host, stream);
+      return text_of(status == success ? RECORDS_DETAIL_API(StreamSynchronize)(stream) : status);
+    }
+  };
+
+  static stream_type as_stream(void* stream) { return static_cast<stream_type>(stream); }
+
+  static const char* text_of(result status) {
+    if (status == success) return nullptr;
     // The caller hears of it from us, and should not meet it again after its own next launch.
-    static_cast<void>(hipGetLastError());
-    return hipGetErrorString(status);
+    static_cast<void>(RECORDS_DETAIL_API(GetLastError)());
+    return RECORDS_DETAIL_API(GetErrorString)(status);
+  }
+
+  static bool is_capturing(stream_type stream) {
+    auto capture = RECORDS_DETAIL_API(StreamCaptureStatusNone);
+    static_cast<void>(RECORDS_DETAIL_API(StreamIsCapturing)(stream, &capture));
+    return capture != RECORDS_DETAIL_API(StreamCaptureStatusNone);
+  }
+
+  /// Windows' TCC driver and fractional GPUs have none.
+  static bool has_pools(int number) {
+    int supported = 0;
+    return text_of(RECORDS_DETAIL_API(DeviceGetAttribute)(&supported, Vendor::has_pools, number)) == nullptr && supported != 0;
+  }
+
+  /// Calls `use(records, number)` for the current device.
+  template <class Use>
+  static const char* with_records(Use use) {
+    int number = 0;
+    if (const char* const error = text_of(RECORDS_DETAIL_API(GetDevice)(&number))) return error;
+    if (number >= most_devices) return "only the first 256 devices can be used";
+    const ignoring_captures relaxed;
+    stream_records& records = records_of_process()[number];
+    const holding held(records.guard);
+    const char* const error = text_of(notice_reset(records));
+    return error != nullptr ? error : use(records, number);
+  }
+
+  static result notice_reset(stream_records& records) {
+    bits64 id = gone;
+    const result status = records.witness != nullptr ? Vendor::identify(records.witness, id) : success;
+    if (status != success || id == records.witness_id) return status;
+    records.witness = records.locks = nullptr;
+    records.witness_id = gone;
+    records.free_words = nullptr;
+    if (!Vendor::pools_survive_reset) records.pool = nullptr;
+    ++records.resets;
+    return success;
+  }
+
+  /// It clears the memory in a stream of its own, so that the first call does not wait for the caller's work.
+  static auto zeroed_in(stream_records& records) {
+    return [&records](size_t bytes, void*& memory) {
+      stream_type own = nullptr;
+      result status = RECORDS_DETAIL_API(StreamCreateWithFlags)(&own, RECORDS_DETAIL_API(StreamNonBlocking));
+      if (status != success) return text_of(status);
+      status = RECORDS_DETAIL_API(Malloc)(&memory, bytes);
+      if (status == success) status = RECORDS_DETAIL_API(MemsetAsync)(memory, 0, bytes, own);
+      if (status == success) status = RECORDS_DETAIL_API(StreamSynchronize)(own);
+      static_cast<void>(RECORDS_DETAIL_API(StreamDestroy)(own));
+      if (status == success && records.witness == nullptr) {
+        status = Vendor::identify(memory, records.witness_id);
+        if (status == success) records.witness = memory;
+      }
+      return text_of(status);
+    };
   }
 
   /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
-  static hipError_t find_pool(bits64 kept, hipMemPool_t& pool) {
-    constexpr int most_devices = 256;
-    static ::std::atomic<hipMemPool_t> pools[most_devices];
-    hipMemPoolProps properties{};
-    properties.allocType = hipMemAllocationTypePinned;
-    properties.location.type = hipMemLocationTypeDevice;
-    auto status = hipGetDevice(&properties.location.id);
-    if (status != hipSuccess) return status;
-    if (properties.location.id >= most_devices) return hipErrorInvalidDevice;
-    auto& own = pools[properties.location.id];
-    pool = own.load();
-    if (pool != nullptr) return status;
+  static result make_pool(int number, bits64 kept, RECORDS_DETAIL_API(MemPool_t) & pool) {
+    RECORDS_DETAIL_API(MemPoolProps) properties{};
+    properties.allocType = RECORDS_DETAIL_API(MemAllocationTypePinned);
+    properties.location.type = RECORDS_DETAIL_API(MemLocationTypeDevice);
+    properties.location.id = number;
+    const result status = RECORDS_DETAIL_API(MemPoolCreate)(&pool, &properties);
+    if (status != success) return status;
+    return RECORDS_DETAIL_API(MemPoolSetAttribute)(pool, RECORDS_DETAIL_API(MemPoolAttrReleaseThreshold), &kept);
+  }
+};
 
-    // The first call may be one that is being captured in a graph.
-    auto mode = hipStreamCaptureModeRelaxed;
-    static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
-    hipMemPool_t made = nullptr;
-    status = hipMemPoolCreate(&made, &properties);
-    if (status == hipSuccess) status = hipMemPoolSetAttribute(made, hipMemPoolAttrReleaseThreshold, &kept);
-    if (status == hipSuccess && own.compare_exchange_strong(pool, made)) pool = made;
-    else if (made != nullptr) static_cast<void>(hipMemPoolDestroy(made));
-    static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
-    return status;
+template <unsigned Threads, class Body>
+static __global__ void __launch_bounds__(Threads) run_body(const Body body) {
+  extern __shared__ bits128 records_dynamic_shared[];
+  body(static_cast<unsigned>(blockIdx.x), static_cast<unsigned>(gridDim.x), records_dynamic_shared);
+}
+
+}  // namespace records::detail
+
+#endif
+#endif  // RECORDS_DETAIL_HAS_DETAIL_BACKENDS_STREAM_RUNTIME_HPP
+
+namespace records::detail::hip {
+
+template <class File>
+struct vendor {
+  static constexpr auto processors = hipDeviceAttributeMultiprocessorCount, shared_bytes = hipDeviceAttributeMaxSharedMemoryPerBlock,
+                        cache_bytes = hipDeviceAttributeL2CacheSize, has_pools = hipDeviceAttributeMemoryPoolsSupported;
+  static constexpr bool pools_survive_reset = false;
+
+  static bool is_per_thread(hipStream_t stream) {
+#  ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
+    if (stream == nullptr) return true;
+#  endif
+    return stream == hipStreamPerThread;
   }
 
-  /// A kernel may have all of it without asking.
-  static const char* allow_shared(const void*, size_t) { return nullptr; }
+  static hipError_t identify(void* memory, bits64& id) {
+    id = 0;  // HIP may write only the lower half.
+    const hipError_t status = hipPointerGetAttribute(&id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, memory);
+    if (status != hipErrorInvalidValue) return status;
+    id = gone;
+    static_cast<void>(hipGetLastError());
+    return hipSuccess;
+  }
+
+  template <unsigned Threads, class Body>
+  static hipError_t launch(hipStream_t stream, unsigned blocks, size_t bytes, Body& body) {
+    void* arguments[] = {&body};
+    return hipLaunchKernel(reinterpret_cast<const void*>(&run_body<Threads, Body>), dim3(blocks), dim3(Threads), arguments, bytes, stream);
+  }
+};
+
+template <class File>
+struct runtime : stream_runtime<vendor<File>> {
+  template <class Bits>
+  static RECORDS_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 };
 
 }  // namespace records::detail::hip
@@ -17588,13 +18835,15 @@ struct runtime {
 // Launches and memory through a `sycl::queue`, whose address is the stream. ../runtime.hpp says what each must do.
 
 #if defined(SYCL_LANGUAGE_VERSION) && !defined(RECORDS_DETAIL_RUNTIME)
-#  define RECORDS_DETAIL_RUNTIME sycl::runtime
+#  define RECORDS_DETAIL_RUNTIME sycl::runtime<this_file>
 
-#  include <mutex>
+#  include <algorithm>
+#  include <list>
 #  include <set>
 #  include <string>
 #  include <sycl/sycl.hpp>
 #  include <vector>
+
 
 namespace records {
 template <class Op, class T> class scatter_view;
@@ -17617,6 +18866,34 @@ struct run_body {
   }
 };
 
+struct queue_records : device_records {
+  /// Scratch memory, which may be freed once its last use has ended.
+  struct leftover {
+    void* memory;
+    ::sycl::event last_use;
+  };
+
+  ::sycl::context context;
+  ::sycl::device device;
+  ::std::vector<leftover> leftovers;
+
+  explicit queue_records(const ::sycl::queue& queue) : context(queue.get_context()), device(queue.get_device()) {}
+};
+
+struct process_records {
+  ::std::mutex guard;
+  ::std::list<queue_records> devices;
+  /// A status only points to its message.
+  ::std::set<::std::string> messages;
+};
+
+/// They are never destroyed, since SYCL's runtime may end first.
+RECORDS_DETAIL_PROCESS_WIDE inline process_records& records_of_process() {
+  static auto* const all = new process_records;
+  return *all;
+}
+
+template <class File>
 struct runtime {
   static constexpr bool compiles_at_launch = true;
 
@@ -17647,55 +18924,59 @@ struct runtime {
   }
 
   static const char* allocate(void* stream, size_t bytes, bits64, void*& memory) {
-    const char* const error = with_queue(stream, [&](::sycl::queue& queue) { memory = ::sycl::malloc_device(bytes, queue); });
-    return error == nullptr && memory == nullptr ? "the device has no memory left" : error;
+    return with_records(stream, [&](::sycl::queue& queue, queue_records&) {
+      memory = ::sycl::malloc_device(bytes, queue);
+      return memory == nullptr ? no_memory : nullptr;
+    });
   }
 
+  /// A `host_task` may not use SYCL's own objects, so a later call or a wait frees the memory.
   static const char* release(void* stream, void* memory) {
-    return with_queue(stream, [&](::sycl::queue& queue) {
-      in_order(queue, [&](::sycl::handler& commands) {
-        commands.host_task([memory, context = queue.get_context()] { ::sycl::free(memory, context); });
-      });
+    return with_records(stream, [&](::sycl::queue& queue, queue_records& records) {
+      records.leftovers.push_back({memory, queue.ext_oneapi_submit_barrier()});
+      return nullptr;
     });
   }
 
-  static const char* take_ticket(void* stream, ticket& taken) {
-    return with_queue(stream, [&](::sycl::queue& queue) {
-      const ::std::lock_guard<::std::mutex> held(kept().lock);
-      const bits64 number = ++kept().issued;
-      taken = {board_of(queue) + number % ticket_words, number};
+  static const char* take_ticket(void* stream, ::std::shared_ptr<receipt>& given) {
+    ::std::shared_ptr<queue_receipt> made;
+    const char* const error = with_records(stream, [&](::sycl::queue& queue, queue_records& records) {
+      made = ::std::make_shared<queue_receipt>(queue, records);
+      return records.issue(made->alarm, made->word, zeroed_in(records));
     });
+    given = made;
+    return error;
   }
 
-  static const char* wait(void* stream, const bits64* word, bits64& value) {
-    return with_queue(stream, [&](::sycl::queue& queue) {
-      in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(&value, word, sizeof value); });
-      queue.wait_and_throw();
-    });
+  static const char* find_locks(void* stream, unsigned*& words) {
+    return with_records(stream, [&](::sycl::queue&, queue_records& records) { return records.find_locks(words, zeroed_in(records)); });
   }
 
  private:
-  static constexpr unsigned ticket_words = 1024;
+  using holding = ::std::lock_guard<::std::mutex>;
+  static constexpr const char* no_memory = "the device has no memory left";
 
-  struct board {
-    ::sycl::context context;
-    ::sycl::device device;
-    bits64* words;
+  struct queue_receipt final : receipt {
+    ::sycl::queue queue;
+    queue_records& records;
+    device_records::ticket_word* word = nullptr;
+
+    queue_receipt(const ::sycl::queue& own, queue_records& kept) : queue(own), records(kept) {}
+
+    ~queue_receipt() override {
+      const holding held(records.guard);
+      if (word != nullptr) records.take_back(word);
+    }
+
+    const char* wait(bits64& value) override {
+      return with_queue(&queue, [&](::sycl::queue&) {
+        in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(&value, alarm.word, sizeof value); });
+        queue.wait_and_throw();
+        const holding held(records.guard);
+        free_leftovers(records);
+      });
+    }
   };
-
-  struct records {
-    ::std::mutex lock;
-    ::std::vector<board> boards;
-    bits64 issued = 0;
-    /// A status only points to its message.
-    ::std::set<::std::string> messages;
-  };
-
-  /// They are never destroyed, since SYCL's runtime may end first.
-  static records& kept() {
-    static auto* const all = new records;
-    return *all;
-  }
 
   template <class Action>
   static const char* with_queue(void* stream, Action action) {
@@ -17704,9 +18985,50 @@ struct runtime {
       action(*static_cast<::sycl::queue*>(stream));
       return nullptr;
     } catch (const ::sycl::exception& error) {
-      const ::std::lock_guard<::std::mutex> held(kept().lock);
-      return kept().messages.insert(error.what()).first->c_str();
+      const holding held(records_of_process().guard);
+      return records_of_process().messages.insert(error.what()).first->c_str();
     }
+  }
+
+  /// Calls `use(queue, records)`, which gives null or an error's text.
+  template <class Use>
+  static const char* with_records(void* stream, Use use) {
+    const char* own = nullptr;
+    const char* const thrown = with_queue(stream, [&](::sycl::queue& queue) {
+      queue_records& records = records_of(queue);
+      const holding held(records.guard);
+      free_leftovers(records);
+      own = use(queue, records);
+    });
+    return thrown != nullptr ? thrown : own;
+  }
+
+  static queue_records& records_of(const ::sycl::queue& queue) {
+    const holding held(records_of_process().guard);
+    for (queue_records& known : records_of_process().devices) {
+      if (known.context == queue.get_context() && known.device == queue.get_device()) return known;
+    }
+    return records_of_process().devices.emplace_back(queue);
+  }
+
+  static void free_leftovers(queue_records& records) {
+    const auto is_freed = [&](const queue_records::leftover& each) {
+      const auto state = each.last_use.get_info<::sycl::info::event::command_execution_status>();
+      if (state != ::sycl::info::event_command_status::complete) return false;
+      ::sycl::free(each.memory, records.context);
+      return true;
+    };
+    records.leftovers.erase(::std::remove_if(records.leftovers.begin(), records.leftovers.end(), is_freed), records.leftovers.end());
+  }
+
+  /// It clears the memory in a queue of its own, so that the first call does not wait for the caller's work.
+  static auto zeroed_in(const queue_records& records) {
+    return [&records](size_t bytes, void*& memory) -> const char* {
+      memory = ::sycl::malloc_device(bytes, records.device, records.context);
+      if (memory == nullptr) return no_memory;
+      ::sycl::queue(records.context, records.device).memset(memory, 0, bytes).wait_and_throw();
+      return nullptr;
+    };
   }
 
   /// Puts the commands after all that the queue holds, and before all that it gets later.
@@ -17722,17 +19044,6 @@ struct runtime {
     const auto name = ::sycl::get_kernel_id<Kernel>();
     const auto bundle = ::sycl::get_kernel_bundle<::sycl::bundle_state::executable>(queue.get_context(), {queue.get_device()}, {name});
     return bundle.get_kernel(name).template get_info<::sycl::info::kernel_device_specific::work_group_size>(queue.get_device());
-  }
-
-  static bits64* board_of(::sycl::queue& queue) {
-    for (const board& known : kept().boards) {
-      if (known.context == queue.get_context() && known.device == queue.get_device()) return known.words;
-    }
-    auto* const words = ::sycl::malloc_device<bits64>(ticket_words, queue);
-    if (words == nullptr) throw ::sycl::exception(::sycl::errc::memory_allocation, "the device has no memory left");
-    // A queue of its own, so that the first call does not wait for the caller's work.
-    ::sycl::queue(queue.get_context(), queue.get_device()).memset(words, 0, ticket_words * sizeof *words).wait_and_throw();
-    return kept().boards.emplace_back(board{queue.get_context(), queue.get_device(), words}).words;
   }
 };
 
@@ -17755,6 +19066,9 @@ namespace records::detail::scatter {
 
 /// The row or cell of a term that is left out.
 inline constexpr size_t nowhere = ~size_t{0};
+
+/// The policy of every update that a scatter makes.
+using with_subnormals = tag<family::policy, unsigned{mend_subnormals_bit}>;
 
 /// The width of a call without `row_width`. Other widths are a `size_t`.
 struct one_column {
@@ -17889,14 +19203,14 @@ struct terms {
   RECORDS_DETAIL_FN array<bits, Count> load(size_t first) const { return scatter::load_items<T, bits, Count, Once>(values, first); }
 
   template <class Other>
-  terms<T, Keys, Values, Width, Other> converted(Other other) const { return {keys, values, count, width, other}; }
+  RECORDS_DETAIL_HOST_FN terms<T, Keys, Values, Width, Other> converted(Other other) const { return {keys, values, count, width, other}; }
 
   template <class Other>
-  terms<T, Other, Values, Width, Convert> under(Other other) const { return {other, values, count, width, convert}; }
+  RECORDS_DETAIL_HOST_FN terms<T, Other, Values, Width, Convert> under(Other other) const { return {other, values, count, width, convert}; }
 
   /// A one for each row.
   template <class Count>
-  terms<Count, Keys, ones<Count>, one_column> counted() const { return {keys, {}, count, {}, {}}; }
+  RECORDS_DETAIL_HOST_FN terms<Count, Keys, ones<Count>, one_column> counted() const { return {keys, {}, count, {}, {}}; }
 };
 
 /// The one NaN of a reproducible result. Processors differ in the NaN that a conversion to 16 bits gives.
@@ -17907,18 +19221,13 @@ RECORDS_DETAIL_FN typename Type::bits the_nan() {
   return Type::is_encoded && is_nan(Type::decode(fullest)) ? fullest : encoded;
 }
 
-/// Adds to a counter of the library's own, whatever operations the spec has.
-template <class... Tags>
-RECORDS_DETAIL_FN unsigned count_up(unsigned* counter, unsigned by, Tags... tags) {
-  return ::records::fetch_op<op::add>(counter, by, order::relaxed, tags...);
-}
-
 }  // namespace records::detail::scatter
 #endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_TERMS_HPP
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_TUNING_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_SCATTER_TUNING_HPP
-// The constants by which `scatter_reduce` chooses its method. They were tuned on an H100, and change only its speed.
+// The constants by which `scatter_reduce` chooses its method. They were tuned on an H100, and change only its speed
+// and how its sums round.
 
 
 namespace records::detail::scatter {
@@ -17929,6 +19238,8 @@ struct tuning {
   static constexpr int batch = 4;
   /// For the simple passes around that. More blocks than can run at once even out their work.
   static constexpr unsigned small_block_threads = 256, small_blocks_per_processor = 32;
+  /// A `float` in shared memory takes the terms of at most so many rows, lest it stall. A longer input gets more blocks.
+  size_t rows_per_copy = 262'144;
   /// How many keys a block looks at before it chooses.
   static constexpr unsigned samples = 4096;
   /// Fewer terms than this go straight out, and so do fewer than the second if the cells do not fit in shared memory.
@@ -17971,12 +19282,14 @@ struct tuning {
   size_t dense_terms = 12;
   /// The scratch memory that a GPU keeps between calls.
   size_t kept_bytes = size_t{256} * 1024 * 1024;
-  /// For a struct that needs a lock. More than this would not stay in the cache.
-  static constexpr size_t most_locks = 1'048'576;
 
   /// On a CPU, a thread is started for each so many terms, and a copy of the output is made for each so many terms to a cell.
   size_t terms_per_thread = 131'072;
   size_t terms_per_copied_cell = 1;
+  /// A thread rounds a `float` cell at most so often, which keeps its error under 0.01% of its terms' magnitudes. Every cell has
+  /// a wider total if they average `terms_per_total`.
+  size_t most_roundings = 1024;
+  size_t terms_per_total = 4;
 };
 
 }  // namespace records::detail::scatter
@@ -18019,11 +19332,11 @@ class executor {
   /// Where `checked_keys` reports to.
   ticket alarm{};
 
-  void fail(scatter_error error, const char* message) { status.fail(error, message); }
+  RECORDS_DETAIL_HOST_FN void fail(scatter_error error, const char* message) { status.fail(error, message); }
 
   /// Scratch memory for the rest of the call.
   template <class T>
-  T* take(size_t count) {
+  RECORDS_DETAIL_HOST_FN T* take(size_t count) {
     const size_t start = taken_;
     const size_t room = most_bytes - taken_;
     taken_ += count < room / sizeof(T) ? (count * sizeof(T) + alignment - 1) / alignment * alignment : room;
@@ -18032,12 +19345,12 @@ class executor {
   }
 
   /// After the rehearsal, with room to align the memory.
-  size_t needed_bytes() const { return needed_ == 0 ? 0 : needed_ + alignment; }
+  RECORDS_DETAIL_HOST_FN size_t needed_bytes() const { return needed_ == 0 ? 0 : needed_ + alignment; }
 
-  bool rehearses() const { return rehearses_; }
+  RECORDS_DETAIL_HOST_FN bool rehearses() const { return rehearses_; }
 
   /// Ends the rehearsal.
-  void perform_in(void* memory) {
+  RECORDS_DETAIL_HOST_FN void perform_in(void* memory) {
     memory_ = static_cast<unsigned char*>(memory) + (0 - address_value(memory)) % alignment;
     taken_ = 0;
     rehearses_ = false;
@@ -18048,16 +19361,11 @@ class executor {
   static constexpr size_t alignment = 256;
   static constexpr size_t most_bytes = ~size_t{0} / 2 + 1;
 
-  bool works() const { return !rehearses_ && status.error() == scatter_error::none; }
-  void fail_for_index() { status.fail_for_index(); }
+  RECORDS_DETAIL_HOST_FN bool works() const { return !rehearses_ && status.error() == scatter_error::none; }
+  RECORDS_DETAIL_HOST_FN void fail_for_index() { status.fail_for_index(); }
 
-  /// Has `status.wait()` read the alarm.
-  void report_later(const char* (*wait)(void*, const bits64*, bits64&), void* stream) {
-    status.wait_ = wait;
-    status.stream_ = stream;
-    status.word_ = alarm.word;
-    status.number_ = alarm.number;
-  }
+  /// What `status.wait()` asks.
+  RECORDS_DETAIL_HOST_FN ::std::shared_ptr<receipt>& call_receipt() { return status.receipt_; }
 
   size_t taken_ = 0;
 
@@ -18067,12 +19375,12 @@ class executor {
   bool rehearses_ = true;
 };
 
-template <class Where>
+template <class Where, class File = this_file>
 struct executor_of {
   static_assert(never<Where>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
 };
 
-inline size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }
+RECORDS_DETAIL_HOST_FN size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }
 
 template <class T>
 RECORDS_DETAIL_CONSTEXPR T least(T one, T other) { return other < one ? other : one; }
@@ -18093,15 +19401,101 @@ void fill(Executor& on, T* cells, size_t count, T value) {
 }  // namespace records::detail::scatter
 #endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_EXECUTOR_HPP
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_PROCESSORS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_SCATTER_PROCESSORS_HPP
+// How many threads the process may keep busy. A job often has only a few of its machine's cores.
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <thread>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+
 namespace records::detail::scatter {
 
-inline unsigned thread_limit(on_cpu where) {
-  static const unsigned of_machine = ::std::thread::hardware_concurrency();
-  return where.threads != 0 ? where.threads : of_machine != 0 ? of_machine : 1;
+/// A limit of zero is none.
+RECORDS_DETAIL_HOST_FN unsigned tighter(unsigned limit, unsigned other) { return other != 0 && (limit == 0 || other < limit) ? other : limit; }
+
+// These are templates so that a file which does not call them gets no warning.
+
+#ifdef __linux__
+
+template <class = void>
+static ::std::string text_of_file(const ::std::string& path) {
+  char text[4096];
+  ::std::FILE* const file = ::std::fopen(path.c_str(), "re");
+  if (file == nullptr) return {};
+  const size_t length = ::std::fread(text, 1, sizeof text, file);
+  ::std::fclose(file);
+  return {text, length};
 }
 
+/// The processors that the quota of one control group pays for, rounded up. Without a quota, it is "max" or -1.
+template <class = void>
+static unsigned quota_in(const ::std::string& folder) {
+  ::std::string text = text_of_file(folder + "/cpu.max");
+  if (text.empty()) text = text_of_file(folder + "/cpu.cfs_quota_us") + text_of_file(folder + "/cpu.cfs_period_us");
+  char* rest = nullptr;
+  const long long quota = ::std::strtoll(text.c_str(), &rest, 10), period = ::std::strtoll(rest, nullptr, 10);
+  return quota > 0 && period > 0 ? static_cast<unsigned>((quota + period - 1) / period) : 0;
+}
+
+/// The least quota of the groups that `membership` lists and of their ancestors. Its lines are `number:controllers:path`.
+template <class = void>
+static unsigned quota_of(const ::std::string& membership, const ::std::string& root) {
+  unsigned limit = 0;
+  for (size_t start = 0, end; (end = membership.find('\n', start)) != ::std::string::npos; start = end + 1) {
+    const size_t first = membership.find(':', start) + 1, second = membership.find(':', first);
+    if (second >= end) break;
+    // Version 2 names no controllers. Version 1 has a folder for each list of them.
+    const ::std::string controllers = membership.substr(first, second - first);
+    if (!controllers.empty() && (',' + controllers + ',').find(",cpu,") == ::std::string::npos) continue;
+    ::std::string folder = root;
+    folder.append("/").append(controllers).append(membership, second + 1, end - second - 1);
+    for (; folder.size() >= root.size(); folder.resize(folder.rfind('/'))) limit = tighter(limit, quota_in(folder));
+  }
+  return limit;
+}
+
+template <class = void>
+static unsigned limit_of_system() {
+  static const unsigned quota = quota_of(text_of_file("/proc/self/cgroup"), "/sys/fs/cgroup");
+  cpu_set_t allowed[8];
+  const bool is_known = sched_getaffinity(0, sizeof allowed, allowed) == 0;
+  return tighter(quota, is_known ? static_cast<unsigned>(CPU_COUNT_S(sizeof allowed, allowed)) : 0);
+}
+
+#else
+
+template <class = void>
+static unsigned limit_of_system() {
+  return 0;
+}
+
+#endif
+
+template <class = void>
+static unsigned allowed_threads() {
+  static const unsigned of_machine = ::std::thread::hardware_concurrency();
+  const char* const asked = ::std::getenv("OMP_NUM_THREADS");
+  const long first_level = asked != nullptr ? ::std::strtol(asked, nullptr, 10) : 0;
+  const unsigned limit = tighter(tighter(of_machine, limit_of_system()), first_level > 0 ? static_cast<unsigned>(first_level) : 0);
+  return limit != 0 ? limit : 1;
+}
+
+}  // namespace records::detail::scatter
+#endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_PROCESSORS_HPP
+
+namespace records::detail::scatter {
+
+RECORDS_DETAIL_HOST_FN unsigned thread_limit(on_cpu where) { return where.threads != 0 ? where.threads : allowed_threads(); }
+
 /// Where part number `part` of so many even `parts` of `total` starts.
-inline size_t start_of(size_t part, size_t parts, size_t total) { return total / parts * part + least(part, total % parts); }
+RECORDS_DETAIL_HOST_FN size_t start_of(size_t part, size_t parts, size_t total) { return total / parts * part + least(part, total % parts); }
 
 /// Calls `work(part)` for each part from `first` and below `last`, each in a thread of its own. Threads start one another,
 /// which is quicker than one starting all.
@@ -18143,19 +19537,39 @@ RECORDS_DETAIL_FN void apply_privately(T* cell, Bits operand) {
   }
 }
 
+/// The bits of the same value in a wider or narrower type.
+template <class Op, class To, class From, class Bits>
+RECORDS_DETAIL_FN auto converted(Bits bits) {
+  return inner::operation<Op, To>::template converted_from<From>(bits);
+}
+
+/// Brings a total into a cell of its own type or a narrower one, and rounds once.
+template <class Op, class T, class Wide>
+RECORDS_DETAIL_FN void settle(T* cell, Wide total) {
+  using wide = inner::operation<Op, Wide>;
+  const auto operand = detail::bit_cast<typename wide::bits>(total);
+  if constexpr (is_same<T, Wide>) {
+    scatter::apply_privately<Op>(cell, operand);
+  } else {
+    const auto old = scatter::converted<Op, Wide, T>(detail::bit_cast<typename inner::operation<Op, T>::bits>(*cell));
+    auto result = detail::bit_cast<Wide>(old);
+    scatter::apply_privately<Op>(&result, operand);
+    detail::write(cell, detail::bit_cast<T>(scatter::converted<Op, T, Wide>(detail::bit_cast<typename wide::bits>(result))));
+  }
+}
+
 /// For cells of a copy, which there is none of without an identity.
 template <class Op, class T>
-void clear([[maybe_unused]] T* cells, [[maybe_unused]] size_t first, [[maybe_unused]] size_t last) {
+static void clear([[maybe_unused]] T* cells, [[maybe_unused]] size_t first, [[maybe_unused]] size_t last) {
   if constexpr (inner::operation<Op, T>::has_identity) {
     const auto identity = inner::operation<Op, T>::identity();
     for (size_t cell = first; cell < last; ++cell) RECORDS_DETAIL_MEMCPY(static_cast<void*>(cells + cell), &identity, sizeof(T));
   }
 }
 
-template <class Op, class T>
-void merge(T* out, const T* copy, size_t first, size_t last) {
-  using bits = typename inner::operation<Op, T>::bits;
-  for (size_t cell = first; cell < last; ++cell) scatter::apply_privately<Op>(out + cell, detail::bit_cast<bits>(copy[cell]));
+template <class Op, class T, class Wide>
+static void merge(T* out, const Wide* copy, size_t first, size_t last) {
+  for (size_t cell = first; cell < last; ++cell) scatter::settle<Op>(out + cell, copy[cell]);
 }
 
 }  // namespace records::detail::scatter
@@ -18163,13 +19577,135 @@ void merge(T* out, const T* copy, size_t first, size_t last) {
 
 namespace records::detail::scatter {
 
+/// Reduces the terms of one `position`, which are for a `row` of cells of type `T`, into the row at `totals`.
+template <class Op, class T, class Total, class Terms>
+RECORDS_DETAIL_HOST_FN void fold_row(Total* totals, const Terms& terms, size_t position, size_t row) {
+  const size_t columns = terms.width;
+  for (size_t column = 0; column < columns; ++column) {
+    const auto term = terms.convert(terms.template load<1, false>(position * columns + column)[0], row * columns + column);
+    scatter::apply_privately<Op>(totals + column, scatter::converted<Op, Total, T>(term));
+  }
+}
+
+template <class Op, class T>
+struct direct_sink {
+  T* cells;
+
+  template <class Terms>
+  RECORDS_DETAIL_HOST_FN void take(const Terms& terms, size_t position, size_t row) const {
+    scatter::fold_row<Op, T>(cells + row * terms.width, terms, position, row);
+  }
+
+  RECORDS_DETAIL_HOST_FN void finish() const {}
+};
+
+/// Has a total for each cell of the rows from `low` on.
+template <class Op, class T, class Wide>
+class dense_sink {
+ public:
+  RECORDS_DETAIL_HOST_FN dense_sink(T* cells, Wide* totals, size_t low, size_t high, size_t width)
+      : cells_(cells + low * width), totals_(totals), low_(low), size_((high - low) * width) {
+    scatter::clear<Op>(totals_, 0, size_);
+  }
+
+  template <class Terms>
+  RECORDS_DETAIL_HOST_FN void take(const Terms& terms, size_t position, size_t row) const {
+    scatter::fold_row<Op, T>(totals_ + (row - low_) * terms.width, terms, position, row);
+  }
+
+  RECORDS_DETAIL_HOST_FN void finish() const { scatter::merge<Op>(cells_, totals_, 0, size_); }
+
+ private:
+  T* cells_;
+  Wide* totals_;
+  size_t low_, size_;
+};
+
+/// For rows that get few terms on average. It goes in rounds: a row's first terms of a round go straight to its cells, and any others
+/// to totals in a hash table. So a cell is rounded at most twice in each round, and time and memory follow the terms.
+template <class Op, class T, class Wide>
+class sparse_sink {
+ public:
+  struct entry {
+    /// Zero while it is free.
+    size_t row_after;
+    Wide* totals;
+  };
+
+  /// For rounds of a power of two of terms.
+  static RECORDS_DETAIL_HOST_FN size_t entries_for(size_t round) { return 2 * round; }
+  static RECORDS_DETAIL_HOST_FN size_t words_for(size_t round) { return 2 * round; }
+
+  RECORDS_DETAIL_HOST_FN sparse_sink(T* cells, Wide* totals, entry* entries, bits32* words, size_t round, size_t width)
+      : cells_(cells), totals_(totals), next_(totals), entries_(entries), seen_(words), used_(words + round), round_(round), width_(width) {
+    for (size_t k = 0; k < entries_for(round); ++k) entries_[k] = {};
+    start_round();
+  }
+
+  template <class Terms>
+  RECORDS_DETAIL_HOST_FN void take(const Terms& terms, size_t position, size_t row) {
+    const bits64 hash = row * 0x9E37'79B9'7F4A'7C15U >> 24;
+    bits32& word = seen_[static_cast<size_t>(hash / 32) & (round_ - 1)];
+    const bits32 bit = 1U << hash % 32;
+    if ((word & bit) == 0) scatter::fold_row<Op, T>(cells_ + row * terms.width, terms, position, row);
+    else scatter::fold_row<Op, T>(totals_of(row, static_cast<size_t>(hash)), terms, position, row);
+    word |= bit;
+    if (--left_ == 0) finish();
+  }
+
+  RECORDS_DETAIL_HOST_FN void finish() {
+    for (size_t k = 0; k < used_count_; ++k) {
+      entry& each = entries_[used_[k]];
+      T* const row = cells_ + (each.row_after - 1) * width_;
+      for (size_t column = 0; column < width_; ++column) scatter::settle<Op>(row + column, each.totals[column]);
+      each.row_after = 0;
+    }
+    start_round();
+  }
+
+ private:
+  RECORDS_DETAIL_HOST_FN void start_round() {
+    for (size_t k = 0; k < round_; ++k) seen_[k] = 0;
+    next_ = totals_;
+    used_count_ = 0;
+    left_ = round_;
+  }
+
+  RECORDS_DETAIL_HOST_FN Wide* totals_of(size_t row, size_t slot) {
+    for (;; ++slot) {
+      slot &= entries_for(round_) - 1;
+      entry& found = entries_[slot];
+      if (found.row_after == row + 1) return found.totals;
+      if (found.row_after != 0) continue;
+      used_[used_count_++] = static_cast<bits32>(slot);
+      found = {row + 1, next_};
+      next_ += width_;
+      scatter::clear<Op>(found.totals, 0, width_);
+      return found.totals;
+    }
+  }
+
+  T* cells_;
+  Wide *totals_, *next_;
+  entry* entries_;
+  /// A bit for each hash that this round has had, and the entries that are in use.
+  bits32 *seen_, *used_;
+  size_t round_, width_, used_count_ = 0, left_ = 0;
+};
+
+}  // namespace records::detail::scatter
+#endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_SINKS_HPP
+
+namespace records::detail::scatter {
+
+template <class File>
 class cpu : public executor {
  public:
-  /// One thread may add up all the terms, and a float would stall after 2^24 of them.
+  /// What narrow floats are summed in.
   using wide_float = double;
   static constexpr bool needs_aligned_cells = false;
 
-  explicit cpu(on_cpu where) : most_threads_(thread_limit(where)) {}
+  explicit cpu(on_cpu where) : most_threads_(where.threads) {}
   cpu(const cpu&) = delete;
   cpu& operator=(const cpu&) = delete;
 
@@ -18200,7 +19736,7 @@ class cpu : public executor {
     });
   }
 
-  template <class Op, class, class T, class Terms>
+  template <class Op, class T, class Terms>
   void accumulate(T* cells, size_t rows, const Terms& terms) {
     using operation = inner::operation<Op, T>;
     const size_t threads = threads_for(terms.count * terms.width);
@@ -18213,6 +19749,7 @@ class cpu : public executor {
     const size_t parts = threads / copies, size = rows * terms.width, stride = divided_up(size, alignment) * alignment;
     const size_t taken_before = taken_;
     T* const others = take<T>(stride * (copies - 1));
+    const auto sinks = plan_sinks<Op, T>(copies * parts, divided_up(rows, parts), divided_up(terms.count, copies), parts, terms.width);
     taken_ = taken_before;
     if (!works() || terms.keys.leaves_out_all()) return;
 
@@ -18221,8 +19758,11 @@ class cpu : public executor {
       T* const own = copy == 0 ? cells : others + (copy - 1) * stride;
       if (copy != 0) scatter::clear<Op>(own, low * terms.width, high * terms.width);
       const size_t first = start_of(copy, copies, terms.count), last = start_of(copy + 1, copies, terms.count);
-      if (parts == 1) apply_all<Op>(own, terms, first, last);
-      else apply_some<Op>(own, terms, first, last, low, high);
+      sinks.with_sink(thread, own, low, high, [&](auto sink) {
+        if (parts == 1) take_all(sink, terms, first, last);
+        else take_some(sink, terms, first, last, low, high);
+        sink.finish();
+      });
     });
     const size_t mergers = threads_for(size * (copies - 1));
     scatter::in_threads(0, mergers, [&](size_t part) {
@@ -18233,31 +19773,66 @@ class cpu : public executor {
   }
 
  private:
-  size_t threads_for(size_t terms) const {
+  size_t threads_for(size_t terms) {
     const size_t worthwhile = terms / constants.terms_per_thread;
-    return worthwhile == 0 ? 1 : least(worthwhile, size_t{most_threads_});
+    if (worthwhile < 2) return 1;
+    // Asked only once, so that the work takes the scratch memory that its rehearsal did.
+    if (most_threads_ == 0) most_threads_ = allowed_threads();
+    return least(worthwhile, size_t{most_threads_});
   }
 
-  template <class Op, class T, class Terms>
-  static void apply_row(T* cells, const Terms& terms, size_t position, size_t row) {
-    const size_t columns = terms.width;
-    for (size_t column = 0; column < columns; ++column) {
-      const size_t cell = row * columns + column;
-      scatter::apply_privately<Op>(cells + cell, terms.convert(terms.template load<1, false>(position * columns + column)[0], cell));
+  /// The scratch memory of each thread's sink.
+  template <class Op, class T, class Wide = accumulator_t<Op, T, double>>
+  struct sink_plan {
+    using sparse = sparse_sink<Op, T, Wide>;
+
+    size_t width;
+    /// Both are zero for a direct sink, and `round` is for a dense one.
+    size_t totals_each = 0, round = 0;
+    Wide* totals = nullptr;
+    typename sparse::entry* entries = nullptr;
+    bits32* words = nullptr;
+
+    template <class Use>
+    void with_sink([[maybe_unused]] size_t thread, T* cells, [[maybe_unused]] size_t low, [[maybe_unused]] size_t high, Use use) const {
+      if constexpr (!is_same<Wide, T>) {
+        Wide* const own = totals + thread * totals_each;
+        if (round != 0) return use(sparse(cells, own, entries + thread * sparse::entries_for(round), words + thread * sparse::words_for(round), round, width));
+        if (totals_each != 0) return use(dense_sink<Op, T, Wide>(cells, own, low, high, width));
+      }
+      use(direct_sink<Op, T>{cells});
     }
+  };
+
+  /// Each thread has so many `rows`, and looks at `count` terms, which it shares with the other `parts`.
+  template <class Op, class T>
+  sink_plan<Op, T> plan_sinks(size_t threads, size_t rows, size_t count, size_t parts, size_t width) {
+    using plan = sink_plan<Op, T>;
+    using wide = accumulator_t<Op, T, double>;
+    plan sinks{width};
+    if (is_same<wide, T> || count <= constants.most_roundings) return sinks;
+    if (rows > count / parts / constants.terms_per_total) {
+      for (sinks.round = 256; count / sinks.round > constants.most_roundings / 2;) sinks.round *= 2;
+      rows = least(rows, sinks.round);
+      sinks.entries = take<typename plan::sparse::entry>(threads * plan::sparse::entries_for(sinks.round));
+      sinks.words = take<bits32>(threads * plan::sparse::words_for(sinks.round));
+    }
+    sinks.totals_each = divided_up(rows * width, alignment / sizeof(double)) * (alignment / sizeof(double));
+    sinks.totals = take<wide>(threads * sinks.totals_each);
+    return sinks;
   }
 
-  template <class Op, class T, class Terms>
-  static void apply_all(T* cells, const Terms terms, size_t first, size_t last) {
+  template <class Sink, class Terms>
+  static RECORDS_DETAIL_HOST_FN void take_all(Sink& sink, const Terms terms, size_t first, size_t last) {
     for (size_t position = first; position < last; ++position) {
       const size_t row = scatter::row_at(terms.keys, position);
-      if (row != nowhere) apply_row<Op>(cells, terms, position, row);
+      if (row != nowhere) sink.take(terms, position, row);
     }
   }
 
   /// Only for the rows from `low` and below `high`. It picks their terms out a few hundred at a time, without a branch that random keys would mispredict.
-  template <class Op, class T, class Terms>
-  static void apply_some(T* cells, const Terms terms, size_t start, size_t end, size_t low, size_t high) {
+  template <class Sink, class Terms>
+  static RECORDS_DETAIL_HOST_FN void take_some(Sink& sink, const Terms terms, size_t start, size_t end, size_t low, size_t high) {
     constexpr size_t chunk = 512;
     size_t positions[chunk], rows[chunk];
     for (size_t first = start; first < end; first += chunk) {
@@ -18268,7 +19843,7 @@ class cpu : public executor {
         rows[found] = row;
         found += row - low < high - low ? 1 : 0;
       }
-      for (size_t k = 0; k < found; ++k) apply_row<Op>(cells, terms, positions[k], rows[k]);
+      for (size_t k = 0; k < found; ++k) sink.take(terms, positions[k], rows[k]);
     }
   }
 
@@ -18276,14 +19851,15 @@ class cpu : public executor {
   alignas(8) bits64 saw_bad_index_ = 0;
 };
 
-template <> struct executor_of<on_cpu> : type_is<cpu> {};
+template <class File> struct executor_of<on_cpu, File> { using type = cpu<File>; };
 
 }  // namespace records::detail::scatter
 #endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_CPU_HPP
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_FUNCTIONS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_SCATTER_FUNCTIONS_HPP
-// The public functions of scatter.hpp. They need the header of their executor, cpu.hpp or gpu.hpp.
+// The public functions of scatter.hpp. They need the header of their executor, cpu.hpp or gpu.hpp. They are
+// `static`, so that each source file keeps the code that was built with its own flags.
 
 
 #ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_CALL_HPP
@@ -18364,7 +19940,7 @@ class fixed_point {
   enum : unsigned { negative_zero = 0, positive_infinity = top_exponent, negative_infinity, not_a_number };
 
   /// For so many terms, and the cell's old value.
-  explicit fixed_point(bits64 terms) : word_bits_(62 - bit_length(terms)) {}
+  RECORDS_DETAIL_HOST_FN explicit fixed_point(bits64 terms) : word_bits_(62 - bit_length(terms)) {}
 
   static RECORDS_DETAIL_FN unsigned scale_of(bits value) {
     const auto exponent = static_cast<unsigned>((value & ieee::infinity) >> ieee::fraction_bits);
@@ -18633,7 +20209,6 @@ struct reproducible_totals {
   using bits = typename type::bits;
   using real = typename type::value;
   using number = fixed_point<real>;
-  using no_policy = tag<family::policy, 0U>;
   static constexpr int length = 1, few_length = 1;
 
   static RECORDS_DETAIL_FN bits_t<sizeof(real)> decoded(bits value) { return to_bits(type::decode(value)); }
@@ -18667,9 +20242,9 @@ struct reproducible_totals {
 
   template <class Executor, class Terms>
   void gather(Executor& on, size_t rows, const Terms& terms) const {
-    on.template accumulate<op::max, no_policy>(scales, rows, terms.converted(scaling{}));
+    on.template accumulate<op::max>(scales, rows, terms.converted(scaling{}));
     for (int word = 0; word < number::words; ++word) {
-      on.template accumulate<op::add, no_policy>(sums[word], rows, terms.converted(fixing{fixed, scales, word}));
+      on.template accumulate<op::add>(sums[word], rows, terms.converted(fixing{fixed, scales, word}));
     }
   }
 
@@ -18731,6 +20306,185 @@ struct reproducible_totals {
 }  // namespace records::detail::scatter
 #endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_REPRODUCIBLE_HPP
 
+#ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_MEAN_TOTALS_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_SCATTER_MEAN_TOTALS_HPP
+// The sums of a mean, which cannot overflow where the mean itself fits. Each has the members of a recipe that `means` calls.
+
+
+namespace records::detail::scatter {
+
+/// Keys that leave out every term while a flag is clear, which saves the pass.
+template <class Keys>
+struct gated_keys : Keys {
+  /// Null for no gate.
+  const unsigned* flag;
+
+  RECORDS_DETAIL_FN bool leaves_out_all() const { return (flag != nullptr && *flag == 0) || Keys::leaves_out_all(); }
+};
+
+/// Terms so large that their sum could overflow are scaled down, and have totals of their own. Scaling the others
+/// too would lose the smallest. The pass for the large ones is made only if the first has met any.
+template <class Add, class T, class Wide>
+class float_totals {
+  using type = planned_type<Add, T>;
+  using bits = typename type::bits;
+  using real = typename type::value;
+  using ieee = format<Wide>;
+  using wide_bits = typename ieee::bits;
+  static constexpr bool can_overflow = sizeof(Wide) == sizeof(real);
+  static constexpr int passes = can_overflow ? 2 : 1;
+
+ public:
+  struct selecting {
+    /// The headroom that the count needs, as a difference of exponent fields.
+    wide_bits headroom;
+    bool takes_large;
+    unsigned* met_large;
+
+    RECORDS_DETAIL_FN wide_bits operator()(bits value, size_t = 0) const {
+      const wide_bits term = to_bits(static_cast<Wide>(type::decode(value))), exponent = term & ieee::infinity;
+      const bool is_large = can_overflow && exponent != ieee::infinity && exponent >= ieee::infinity - headroom;
+      if (is_large && !takes_large && met_large != nullptr) ::records::store(met_large, 1U, order::relaxed, scope::device);
+      if (is_large != takes_large) return ieee::sign;
+      return is_large ? term - headroom : term;
+    }
+  };
+
+  RECORDS_DETAIL_HOST_FN explicit float_totals(bits64 count)
+      : headroom_(static_cast<wide_bits>(bit_length(count) + 1) << ieee::fraction_bits) {}
+
+  template <class Executor>
+  void reserve(Executor& on, size_t rows, size_t columns) {
+    for (Wide*& totals : totals_.items) totals = on.template take<Wide>(rows * columns);
+    if constexpr (can_overflow) met_large_ = on.template take<unsigned>(1);
+  }
+
+  RECORDS_DETAIL_FN void start(size_t, size_t cell, const T*) const {
+    for (Wide* const totals : totals_.items) totals[cell] = from_bits<Wide>(ieee::sign);
+    if (can_overflow && cell == 0) *met_large_ = 0;
+  }
+
+  template <class Executor, class Terms>
+  void gather(Executor& on, size_t rows, const Terms& terms) const {
+    for (int pass = 0; pass < passes; ++pass) {
+      const gated_keys<typename Terms::keys_type> keys{terms.keys, pass == 0 ? nullptr : met_large_};
+      on.template accumulate<Add>(totals_[pass], rows, terms.under(keys).converted(selecting{headroom_, pass != 0, met_large_}));
+    }
+  }
+
+  RECORDS_DETAIL_FN bits mean(size_t cell, bits64 count) const {
+    array<Wide, passes> sums;
+    for (int pass = 0; pass < passes; ++pass) sums[pass] = totals_[pass][cell];
+    return divided(sums, count);
+  }
+
+  template <class List>
+  RECORDS_DETAIL_FN bits mean(const List& list) const {
+    array<Wide, passes> sums;
+    for (Wide& each : sums.items) each = from_bits<Wide>(ieee::sign);
+    list.each([&](array<bits, 1> value) RECORDS_DETAIL_INLINED {
+      for (int pass = 0; pass < passes; ++pass) {
+        sums[pass] = detail::sum(sums[pass], from_bits<Wide>(selecting{headroom_, pass != 0, nullptr}(value[0])));
+      }
+    });
+    return divided(sums, list.count);
+  }
+
+ private:
+  RECORDS_DETAIL_FN bits divided(array<Wide, passes> sums, bits64 count) const {
+    Wide mean = sums[0] / static_cast<Wide>(count);
+    if constexpr (can_overflow) {
+      if (to_bits(sums[1]) != ieee::sign && (to_bits(mean) & ieee::infinity) != ieee::infinity) {
+        const Wide scale = from_bits<Wide>(to_bits(Wide{1}) + headroom_);
+        mean = detail::sum(mean, detail::product(sums[1] / static_cast<Wide>(count), scale));
+        // Only rounding can have taken a mean of finite terms past the largest number.
+        if ((to_bits(mean) & ieee::infinity) == ieee::infinity) mean = from_bits<Wide>(to_bits(mean) - 1);
+      }
+    }
+    return type::encode(static_cast<real>(mean));
+  }
+
+  wide_bits headroom_;
+  array<Wide*, passes> totals_{};
+  unsigned* met_large_ = nullptr;
+};
+
+/// Each term is made non-negative, and cut into digits that are short enough for their sums to fit 63 bits. A pass adds up one digit.
+template <class Add, class T>
+class integer_totals {
+  using bits = bits_t<sizeof(T)>;
+  static constexpr int term_bits = 8 * sizeof(T), most_digits = sizeof(T) == 8 ? 3 : sizeof(T) == 4 ? 2 : 1;
+  static constexpr bits64 bias = is_signed<T> ? bits64{1} << (term_bits - 1) : 0;
+
+ public:
+  static constexpr bits64 most_terms = (bits64{1} << 41) - 1;
+
+  struct digit_of {
+    int first_bit, length;
+
+    RECORDS_DETAIL_FN bits64 operator()(bits value, size_t = 0) const {
+      return shifted(value ^ bias, -first_bit) & ((bits64{1} << length) - 1);
+    }
+  };
+
+  RECORDS_DETAIL_HOST_FN explicit integer_totals(bits64 count) : digit_bits_(63 - bit_length(count | 1)) {}
+
+  template <class Executor>
+  void reserve(Executor& on, size_t rows, size_t columns) {
+    for (int k = 0; has_digit(k); ++k) totals_[k] = on.template take<bits64>(rows * columns);
+  }
+
+  RECORDS_DETAIL_FN void start(size_t, size_t cell, const T*) const {
+    RECORDS_DETAIL_UNROLLED
+    for (int k = 0; k < most_digits; ++k) {
+      if (has_digit(k)) totals_[k][cell] = 0;
+    }
+  }
+
+  template <class Executor, class Terms>
+  void gather(Executor& on, size_t rows, const Terms& terms) const {
+    for (int k = 0; has_digit(k); ++k) on.template accumulate<Add>(totals_[k], rows, terms.converted(digit(k)));
+  }
+
+  RECORDS_DETAIL_FN bits mean(size_t cell, bits64 count) const {
+    return divided([&](int k) RECORDS_DETAIL_INLINED { return totals_[k][cell]; }, count);
+  }
+
+  template <class List>
+  RECORDS_DETAIL_FN bits mean(const List& list) const {
+    const auto total_of = [&](int k) RECORDS_DETAIL_INLINED {
+      bits64 total = 0;
+      list.each([&](array<bits, 1> value) RECORDS_DETAIL_INLINED { total += digit(k)(value[0]); });
+      return total;
+    };
+    return divided(total_of, list.count);
+  }
+
+ private:
+  RECORDS_DETAIL_FN bool has_digit(int k) const { return k < most_digits && k * digit_bits_ < term_bits; }
+  RECORDS_DETAIL_FN digit_of digit(int k) const { return {k * digit_bits_, digit_bits_}; }
+
+  /// Long division. It rounds toward zero.
+  template <class TotalOf>
+  RECORDS_DETAIL_FN bits divided(TotalOf total_of, bits64 count) const {
+    bits64 quotient = 0, rest = 0;
+    RECORDS_DETAIL_UNROLLED
+    for (int k = most_digits - 1; k >= 0; --k) {
+      if (!has_digit(k)) continue;
+      const bits64 dividend = (rest << digit_bits_) + total_of(k);
+      quotient = (quotient << digit_bits_) + dividend / count;
+      rest = dividend % count;
+    }
+    return static_cast<bits>((quotient + (quotient < bias && rest != 0 ? 1 : 0)) ^ bias);
+  }
+
+  int digit_bits_;
+  array<bits64*, most_digits> totals_{};
+};
+
+}  // namespace records::detail::scatter
+#endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_MEAN_TOTALS_HPP
+
 #ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_WIDE_TOTALS_HPP
 #define RECORDS_DETAIL_HAS_DETAIL_SCATTER_WIDE_TOTALS_HPP
 // The recipe that reduces into a wider type, so that a long sum of 16-bit floats does not stall.
@@ -18738,7 +20492,7 @@ struct reproducible_totals {
 
 namespace records::detail::scatter {
 
-template <class Op, class T, class Wide, class Rounding>
+template <class Op, class T, class Wide>
 struct wide_totals {
   using type = planned_type<Op, T>;
   using bits = typename type::bits;
@@ -18759,7 +20513,7 @@ struct wide_totals {
 
   template <class Executor, class Terms>
   void gather(Executor& on, size_t rows, const Terms& terms) const {
-    on.template accumulate<Op, Rounding>(totals, rows, terms.converted(widening{}));
+    on.template accumulate<Op>(totals, rows, terms.converted(widening{}));
   }
 
   template <int Count>
@@ -18771,7 +20525,7 @@ struct wide_totals {
   static RECORDS_DETAIL_FN void few(T* out, const List& list) {
     if (list.count == 1) {
       // One term is rounded once in any case, and an instruction need not wait for the cell.
-      const auto span = atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out, Count);
+      const auto span = atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, with_subnormals>(out, Count);
       list.each([&](array<bits, Count> values) RECORDS_DETAIL_INLINED {
         span.template store_op<Op>(0, detail::bit_cast<array<T, Count>>(values).items, Count);
       });
@@ -18784,11 +20538,6 @@ struct wide_totals {
     }
   }
 
-  RECORDS_DETAIL_FN bits mean(size_t cell, bits64 count) const { return divided(totals[cell], count); }
-
-  template <class List>
-  static RECORDS_DETAIL_FN bits mean(const List& list) { return divided(from_bits<Wide>(total_of<1>(list)[0]), list.count); }
-
  private:
   template <int Count, class List>
   static RECORDS_DETAIL_FN array<wide_bits, Count> total_of(const List& list) {
@@ -18800,11 +20549,6 @@ struct wide_totals {
       for (int k = 0; k < Count; ++k) total[k] = wide::apply(total[k], widening{}(values[k]));
     });
     return total;
-  }
-
-  /// Integers round toward zero.
-  static RECORDS_DETAIL_FN bits divided(Wide total, bits64 count) {
-    return type::encode(static_cast<typename type::value>(total / static_cast<Wide>(count)));
   }
 
   /// The result is rounded once. It is atomic, since calls in other streams may have the same output.
@@ -18841,24 +20585,9 @@ struct wide_totals {
 
 namespace records::detail::scatter {
 
-template <class Op> inline constexpr bool is_sum = is_same<Op, op::add>;
-
-/// Whether the cells are single floats, of any width.
-template <class T, class Type = type_of<T>>
-inline constexpr bool is_real = is_float<typename Type::value> && !never_rounds<Type>;
-template <class T> inline constexpr bool is_real<T, void> = false;
-
-template <class Op, class T, class Wide>
-constexpr bool widens_to() {
-  using operation = inner::operation<Op, T>;
-  if constexpr (is_real<T> && sizeof(T) < sizeof(float) && !formula<Op>::is_plain && is_supported_v<Op, Wide>) {
-    // An 8-bit float is not associative, since a subtotal might not fit it. In the wider type it does.
-    return (operation::associative || is_sum<Op>) && !operation::idempotent && inner::operation<Op, Wide>::associative &&
-           inner::operation<Op, Wide>::has_identity;
-  } else {
-    return false;
-  }
-}
+/// The executor's `wide_float`, or else `float` if the operation has only that.
+template <class Op, class T, class Executor, class Widest = accumulator_t<Op, T, typename Executor::wide_float>>
+using wide_total_t = choose_t<is_same<Widest, T>, accumulator_t<Op, T, float>, Widest>;
 
 /// Which of several NaNs wins depends on their order.
 template <class T>
@@ -18878,8 +20607,7 @@ Recipe reproducibly(Executor& on, const Terms& terms) {
   return {number(terms.count)};
 }
 
-/// `Policies` has `reproducible` and the tag `rounding`.
-template <class Op, class Policies>
+template <class Op, bool Reproducible>
 struct reducing {
   using operation = Op;
   static constexpr bool writes_without_terms = false;
@@ -18887,18 +20615,19 @@ struct reducing {
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
     using laws = inner::operation<Op, T>;
-    using wide = choose_t<widens_to<Op, T, typename Executor::wide_float>(), typename Executor::wide_float, float>;
-    constexpr bool must_not_round = Policies::reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
+    // A `float` needs no totals of the output's size: the executors keep it from stalling.
+    using wide = choose_t<is_real<T> && sizeof(T) < sizeof(float), wide_total_t<Op, T, Executor>, T>;
+    constexpr bool must_not_round = Reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
     if constexpr (must_not_round && !(is_sum<Op> && is_real<T>)) {
       static_assert(is_sum<Op>, "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
-      static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits; for a vector such as float3, pass its components with a row_width");
+      static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits, and vectors of those");
     } else if constexpr (must_not_round) {
       scatter::in_stages(on, scatter::reproducibly<reproducible_totals<T>>(on, terms), out, terms);
-    } else if constexpr (widens_to<Op, T, wide>()) {
-      scatter::in_stages(on, wide_totals<Op, T, wide, typename Policies::rounding>{}, out, terms);
+    } else if constexpr (!is_same<wide, T>) {
+      scatter::in_stages(on, wide_totals<Op, T, wide>{}, out, terms);
     } else {
-      on.template accumulate<Op, typename Policies::rounding>(out, terms.keys.size, terms);
-      if constexpr (Policies::reproducible && is_real<T>) on.each(extent<one_column>{terms.keys.size * terms.width, {}}, unifying_nans<T>{out});
+      on.template accumulate<Op>(out, terms.keys.size, terms);
+      if constexpr (Reproducible && is_real<T>) on.each(extent<one_column>{terms.keys.size * terms.width, {}}, unifying_nans<T>{out});
     }
   }
 };
@@ -18923,7 +20652,7 @@ struct means {
   template <class Executor, class Terms>
   void gather(Executor& on, size_t rows, const Terms& terms) const {
     sum.gather(on, rows, terms);
-    on.template accumulate<op::add, tag<family::policy, 0U>>(counts, rows, terms.template counted<bits64>());
+    on.template accumulate<op::add>(counts, rows, terms.template counted<bits64>());
   }
 
   template <int>
@@ -18935,7 +20664,7 @@ struct means {
   RECORDS_DETAIL_FN void few(T* out, const List& list) const { detail::write(out, detail::bit_cast<T>(sum.mean(list))); }
 };
 
-template <class Policies>
+template <bool Reproducible>
 struct averaging {
   using operation = op::add;
   static constexpr bool writes_without_terms = false;
@@ -18943,15 +20672,17 @@ struct averaging {
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
     if constexpr (!is_real<T> && !(is_integer<T> && sizeof(T) <= 8)) {
-      static_assert(never<T>, "scatter_mean takes floats and integers of at most 64 bits; for a vector, pass its components with a row_width");
-    } else if constexpr (is_real<T> && Policies::reproducible) {
+      static_assert(never<T>, "scatter_mean takes floats and integers of at most 64 bits, and vectors of floats; pass other vectors as rows");
+    } else if constexpr (is_real<T> && Reproducible) {
       using sum = reproducible_totals<T, false>;
       scatter::in_stages(on, means<T, sum>{scatter::reproducibly<sum>(on, terms)}, out, terms);
+    } else if constexpr (is_real<T>) {
+      using sum = float_totals<operation, T, choose_t<sizeof(typename type_of<T>::value) == 8, double, typename Executor::wide_float>>;
+      scatter::in_stages(on, means<T, sum>{sum(terms.count)}, out, terms);
     } else {
-      using value = typename type_of<T>::value;
-      using wide = choose_t<is_real<T>, choose_t<sizeof(value) == 8, double, typename Executor::wide_float>,
-                            choose_t<is_signed<value>, long long, bits64>>;
-      scatter::in_stages(on, means<T, wide_totals<operation, T, wide, typename Policies::rounding>>{}, out, terms);
+      using sum = integer_totals<operation, T>;
+      if (terms.count > sum::most_terms) return on.fail(scatter_error::bad_argument, "a mean of integers takes fewer than 2^41 rows");
+      scatter::in_stages(on, means<T, sum>{sum(terms.count)}, out, terms);
     }
   }
 };
@@ -18974,7 +20705,7 @@ struct finding_winners {
   }
 };
 
-template <class Op, class Policies, class Position>
+template <class Op, bool Reproducible, class Position>
 struct selecting {
   using operation = Op;
   static constexpr bool writes_without_terms = true;
@@ -18996,7 +20727,7 @@ struct selecting {
     auto* const winners = reinterpret_cast<natural*>(positions);
     scatter::fill(on, winners, cells, all_ones<natural>());
     if (terms.count == 0) return;
-    reducing<Op, Policies>{}(on, out, terms);
+    reducing<Op, Reproducible>{}(on, out, terms);
     on.each(extent<decltype(terms.width)>{terms.count, terms.width}, finding_winners<Op, T, natural, Terms>{out, winners, terms});
   }
 };
@@ -19014,34 +20745,28 @@ struct options {
                 "after the count come only row_width, scratch, scratch_query, policy::reproducible and policy::keep_subnormals");
   static_assert(given<row_width> <= 1 && given<scratch> <= 1 && given<scratch_query> <= 1, "an option was given twice");
 
-  template <class Option> void take(Option) {}
-  void take(row_width option) { width = option.cells; }
-  void take(scratch option) { memory = option; }
-  void take(scratch_query option) { query = option.bytes; }
+  template <class Option> RECORDS_DETAIL_HOST_FN void take(Option) {}
+  RECORDS_DETAIL_HOST_FN void take(row_width option) { width = option.cells; }
+  RECORDS_DETAIL_HOST_FN void take(scratch option) { memory = option; }
+  RECORDS_DETAIL_HOST_FN void take(scratch_query option) { query = option.bytes; }
 
-  explicit options(Options... all) { (take(all), ...); }
+  RECORDS_DETAIL_HOST_FN explicit options(Options... all) { (take(all), ...); }
 
   bits64 width = 1;
   scratch memory{};
   size_t* query = nullptr;
 };
 
-/// The options that choose an algorithm. Calls that differ only in the others share their kernels.
-template <bool Reproducible, bool KeepsSubnormals>
-struct policies {
-  static constexpr bool reproducible = Reproducible;
-  using rounding = tag<family::policy, KeepsSubnormals ? unsigned{keep_subnormals_bit} : 0U>;
-};
-
+/// The one option that chooses an algorithm. Calls that differ only in the others share their kernels.
 template <class... Options>
-using policies_of = policies<(is_same<Options, policy::reproducible_t> || ...), (is_same<Options, policy::keep_subnormals_t> || ...)>;
+inline constexpr bool is_reproducible = (is_same<Options, policy::reproducible_t> || ...);
 
 /// An array's name and a pointer to the same items give the same kernels.
 template <class Source> struct read_only : type_is<Source> {};
 template <class Item> struct read_only<Item*> : type_is<const Item*> {};
 
 template <class Source>
-bool is_null([[maybe_unused]] const Source& source) {
+static bool is_null([[maybe_unused]] const Source& source) {
   if constexpr (is_pointer<Source>) return source == nullptr;
   else return false;
 }
@@ -19074,7 +20799,6 @@ template <class Executor, class Algorithm, class T, class Size, class Index, cla
 scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index index, Values values, Count count, Options... given) {
   using Op = typename Algorithm::operation;
   using laws = inner::operation<Op, T>;
-  using type = typename laws::type;
   static_assert(!is_const<T>, "the output cannot be const");
   static_assert(is_integer<Size> && is_integer<Count> && sizeof(Size) <= 8 && sizeof(Count) <= 8, "the size and the count must be integers");
   static_assert((laws::associative || laws::is_encoded) && laws::commutative, "a scatter needs an operation that is associative and commutative");
@@ -19082,9 +20806,7 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
   static_assert(::std::is_trivially_destructible_v<Index> && ::std::is_trivially_destructible_v<Values>,
                 "the index and the values are pointers, or views with an operator[]; for a container, pass its data()");
 
-  // A sum goes a component at a time, which needs no wide atomics and lets each be widened or scaled.
-  constexpr bool in_parts = is_sum<Op> && type::lanes > 1;
-  constexpr size_t parts = in_parts ? size_t{type::lanes} : 1;
+  constexpr size_t parts = parts_of<Op, T>::count;
   using asked_type = options<Options...>;
   const asked_type asked(given...);
 
@@ -19117,9 +20839,8 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
     scatter::rehearse_and_perform(on, algorithm, cells, all, asked);
   };
   const size_t width = static_cast<size_t>(asked.width) * parts;
-  if constexpr (in_parts) {
-    using element = typename type::element;
-    using part = choose_t<element::is_encoded, raw<element>, typename element::value>;
+  if constexpr (parts > 1) {
+    using part = typename parts_of<Op, T>::part;
     auto* const cells = static_cast<part*>(static_cast<void*>(out));
     if constexpr (is_same<source, const T*>) perform(cells, static_cast<const part*>(static_cast<const void*>(values)), width);
     else perform(cells, components<T, part, source>{values}, width);
@@ -19136,34 +20857,33 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
 
 namespace records {
 
-/// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`. 16-bit floats are accumulated in a
-/// wider type.
+/// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`.
 template <class Op, class Where, class T, class Size, class Index, class Values, class Count, class... Options>
-scatter_status scatter_reduce(Where where, T* out, Size size, Index index, Values values, Count count,
-                              Options... options) {
+static scatter_status scatter_reduce(Where where, T* out, Size size, Index index, Values values, Count count,
+                                     Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  const detail::scatter::reducing<Op, detail::scatter::policies_of<Options...>> algorithm{};
+  const detail::scatter::reducing<Op, detail::scatter::is_reproducible<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, out, size, index, values, count, options...);
 }
 
 /// Adds to each `counts[k]` the number of indices that are `k`.
 template <class Where, class T, class Size, class Index, class Count, class... Options>
-scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
-                             Options... options) {
+static scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
+                                    Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  static_assert(detail::inner::operation<op::add, T>::type::lanes == 1, "a count is a single number");
+  static_assert(detail::parts_of<op::add, T>::count == 1, "a count is a single number");
   static_assert(!(detail::is_same<Options, row_width> || ...), "scatter_count has one count for each row, and takes no row_width");
-  const detail::scatter::reducing<op::add, detail::scatter::policies_of<Options...>> algorithm{};
+  const detail::scatter::reducing<op::add, detail::scatter::is_reproducible<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, counts, size, index, detail::scatter::ones<T>{}, count, options...);
 }
 
 /// Replaces each `out[k]` with the mean of the values whose index is `k`. A row that has none is left as it
 /// is.
 template <class Where, class T, class Size, class Index, class Values, class Count, class... Options>
-scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values values, Count count,
-                            Options... options) {
+static scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values values, Count count,
+                                   Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  const detail::scatter::averaging<detail::scatter::policies_of<Options...>> algorithm{};
+  const detail::scatter::averaging<detail::scatter::is_reproducible<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, out, size, index, values, count, options...);
 }
 
@@ -19171,10 +20891,10 @@ scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values 
 /// `positions` has the shape of `out`. Each cell gets the first `i` whose value is that of `out` afterwards,
 /// or -1 if there is none.
 template <class Op, class Where, class T, class Position, class Size, class Index, class Values, class Count, class... Options>
-scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, Index index, Values values, Count count,
-                           Options... options) {
+static scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, Index index, Values values, Count count,
+                                  Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  const detail::scatter::selecting<Op, detail::scatter::policies_of<Options...>, Position> algorithm{positions};
+  const detail::scatter::selecting<Op, detail::scatter::is_reproducible<Options...>, Position> algorithm{positions};
   return detail::scatter::run(executor, algorithm, out, size, index, values, count, options...);
 }
 
@@ -19211,7 +20931,7 @@ scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, 
 namespace records::detail::scatter {
 
 struct hot_keys {
-  static constexpr unsigned slot_count = 128, none = ~0U;
+  static constexpr unsigned slot_count = 128, none = ~0U, fewest_copies = 8;
 
   unsigned keys[slot_count];
 
@@ -19219,12 +20939,12 @@ struct hot_keys {
 };
 
 /// It lies at the start of a block's shared memory. The sample fills in the keys, and without `Used` that is all there is.
-template <class Op, class T, class Rounding, bool Used>
+template <class Op, class T, bool Used>
 struct alignas(16) hot_cells : hot_keys {
   using operation = inner::operation<Op, T>;
   using bits = typename operation::bits;
   static constexpr bool is_used = true;
-  static constexpr unsigned copies = sizeof(bits) <= 4 ? 16 : 8;
+  static constexpr unsigned copies = sizeof(bits) <= 4 ? 2 * fewest_copies : fewest_copies;
 
   bits values[slot_count * copies];
 
@@ -19237,7 +20957,7 @@ struct alignas(16) hot_cells : hot_keys {
   RECORDS_DETAIL_FN bool absorb(size_t cell, bits value) {
     const unsigned slot = slot_of(static_cast<unsigned>(cell));
     if (keys[slot] != cell || cell == none) return false;
-    detail_combiner::fold_into<Op, T, Rounding>(values + slot * copies + launch::thread() % copies, value, false);
+    detail_combiner::fold_into<Op, T, with_subnormals>(values + slot * copies + launch::thread() % copies, value, false);
     return true;
   }
 
@@ -19249,8 +20969,8 @@ struct alignas(16) hot_cells : hot_keys {
   }
 };
 
-template <class Op, class T, class Rounding>
-struct alignas(16) hot_cells<Op, T, Rounding, false> : hot_keys {
+template <class Op, class T>
+struct alignas(16) hot_cells<Op, T, false> : hot_keys {
   static constexpr bool is_used = false;
 
   RECORDS_DETAIL_FN void clear() {}
@@ -19442,7 +21162,7 @@ struct cell_facts {
   size_t bytes;
   /// Of `hot_cells`.
   size_t reserved_bytes;
-  bool can_tabulate, is_idempotent;
+  bool can_tabulate, is_idempotent, can_stall;
 };
 
 struct kernel_plan {
@@ -19458,7 +21178,7 @@ struct kernel_plan {
   /// Zero unless slices may pay.
   size_t slice_rows = 0;
 
-  kernel_plan(const tuning& table, const device& gpu, cell_facts cell, size_t rows, size_t count, size_t row_pieces)
+  RECORDS_DETAIL_HOST_FN kernel_plan(const tuning& table, const device& gpu, cell_facts cell, size_t rows, size_t count, size_t row_pieces)
       : constants(table), pieces_in_row(row_pieces), pieces(count * row_pieces), cells(rows * row_pieces) {
     share_out(tuning::batch, gpu);
     const size_t room = (gpu.shared_bytes - cell.reserved_bytes) / 16 * 16;
@@ -19478,6 +21198,9 @@ struct kernel_plan {
       table_bytes = slot_count * slot_bytes;
       if (row_pieces < constants.wide_row) plan_slices(gpu, cells * cell.bytes, rows);
     }
+    // Without a table, hot cells have the fewest copies.
+    const size_t sharing = copies != 0 ? copies : hot_keys::fewest_copies;
+    if (cell.can_stall) share_among(blocks * divided_up(count / blocks / sharing + 1, constants.rows_per_copy));
   }
 
   /// `is_native` says whether shared memory has an instruction, which sorts out collisions faster than lanes could.
@@ -19512,13 +21235,17 @@ struct kernel_plan {
   }
 
  private:
-  void share_out(size_t least_per_thread, const device& gpu) {
+  RECORDS_DETAIL_HOST_FN void share_out(size_t least_per_thread, const device& gpu) {
+    share_among(least(divided_up(pieces, tuning::block_threads * least_per_thread), size_t{gpu.processors}));
+  }
+
+  RECORDS_DETAIL_HOST_FN void share_among(size_t block_count) {
     constexpr size_t whole_warps = 256;
-    blocks = static_cast<unsigned>(least(divided_up(pieces, tuning::block_threads * least_per_thread), size_t{gpu.processors}));
+    blocks = static_cast<unsigned>(block_count);
     pieces_per_block = divided_up(divided_up(pieces, blocks), whole_warps) * whole_warps;
   }
 
-  void plan_slices(const device& gpu, size_t bytes, size_t rows) {
+  RECORDS_DETAIL_HOST_FN void plan_slices(const device& gpu, size_t bytes, size_t rows) {
     const size_t slice_bytes = gpu.cache_bytes / 100 * constants.slice_percent;
     const size_t slices = slice_bytes == 0 ? 0 : divided_up(bytes, slice_bytes);
     const bool is_reused = pieces / constants.terms_per_sector >= bytes / constants.sector_bytes;
@@ -19757,29 +21484,29 @@ template <class Op, class T>
 inline constexpr bool takes_quads = sizeof(T) == 4 && has_formula<Op, typename vector_type<type_of<T>, 4>::type>() &&
                                     !inner::operation<Op, T>::idempotent && !runtime::compiles_at_launch;
 
-/// Its cells are `Length` values of type `T`. `Rounding` is a policy tag.
-template <class Op, class T, int Length, class Rounding, class Terms>
+/// Its cells are `Length` values of type `T`.
+template <class Op, class T, int Length, class Terms>
 struct reducing_kernel {
   using operation = inner::operation<Op, T>;
   using bits = typename operation::bits;
   using share = portion<Terms, bits, Length>;
   using operands = typename share::operands;
-  using combiner = block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, Rounding>;
+  using combiner = block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, with_subnormals>;
   static constexpr bool can_tabulate = Length == 1 && operation::has_identity && operation::associative && !operation::is_guarded;
   using output = typename detail_combiner::output_of<T, operation::needs_lock>::type;
-  using hot_type = hot_cells<Op, T, Rounding, can_tabulate && !Terms::in_rows && sizeof(bits) <= 8>;
+  using hot_type = hot_cells<Op, T, can_tabulate && !Terms::in_rows && sizeof(bits) <= 8>;
 
   template <class Scope, class Space>
-  static constexpr bool is_native_in = is_native_v<Op, T, target::current, Scope, Space, form::store_t, Rounding>;
+  static constexpr bool is_native_in = is_native_v<Op, T, target::current, Scope, Space, form::store_t, with_subnormals>;
 
   Terms terms;
   output out;
   kernel_plan plan;
 
-  reducing_kernel(const Terms& given, output cells, size_t rows, const tuning& constants, const device& gpu)
+  RECORDS_DETAIL_HOST_FN reducing_kernel(const Terms& given, output cells, size_t rows, const tuning& constants, const device& gpu)
       : terms(given), out(cells), plan(constants, gpu, facts(), rows, given.count, given.width / Length) {}
 
-  size_t shared_bytes() const {
+  RECORDS_DETAIL_HOST_FN size_t shared_bytes() const {
     if (plan.table_bytes == 0) return 0;
     const bool is_sampled = !plan.needs_no_sample(facts(), false);
     return sizeof(hot_type) + (is_sampled && plan.table_bytes < sizeof(sample) ? sizeof(sample) : plan.table_bytes);
@@ -19808,7 +21535,7 @@ struct reducing_kernel {
   }
 
  private:
-  static RECORDS_DETAIL_FN cell_facts facts() { return {sizeof(typename operation::slot) * Length, sizeof(hot_type), can_tabulate, operation::idempotent}; }
+  static RECORDS_DETAIL_FN cell_facts facts() { return {sizeof(typename operation::slot) * Length, sizeof(hot_type), can_tabulate, operation::idempotent, stalls_before<Op, T, double>}; }
 
   struct work {
     share all;
@@ -19840,7 +21567,7 @@ struct reducing_kernel {
     const unsigned copy = launch::thread() & (plan.copies - 1);
     mine.template each<false>([&](size_t cell, operands value) RECORDS_DETAIL_INLINED {
       bits* const entry = table + (static_cast<unsigned>(cell) * plan.copies + copy);
-      detail_combiner::fold_into<Op, T, Rounding>(entry, value[0], plan.cells >= detail_combiner::many_keys);
+      detail_combiner::fold_into<Op, T, with_subnormals>(entry, value[0], plan.cells >= detail_combiner::many_keys);
     });
     launch::sync_block();
     if (plan.copies == 1) drain_cells(table, block);
@@ -19859,7 +21586,7 @@ struct reducing_kernel {
         if (first + length <= size) {
           const auto values = detail::read(reinterpret_cast<const bits128*>(table + first));
           const auto parts = detail::bit_cast<array<bits, int{length}>>(values);
-          // Even the identity would flush a subnormal that no term goes to.
+          // A cell that no term goes to is not touched.
           const bits none = operation::identity();
           if (parts[0] != none && parts[1] != none && parts[2] != none && parts[3] != none) {
             write_out(first, detail::bit_cast<array<T, int{length}>>(values));
@@ -19885,12 +21612,12 @@ struct reducing_kernel {
 
   template <int Count>
   RECORDS_DETAIL_FN void write_out(size_t first, const array<T, Count>& values) const {
-    if constexpr (Count == 1) ::records::store_op<Op>(out + first, values[0], order::relaxed, scope::device, space::global, Rounding{});
-    else atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out + first, Count).template store_op<Op>(0, values.items, Count);
+    if constexpr (Count == 1) ::records::store_op<Op>(out + first, values[0], order::relaxed, scope::device, space::global, with_subnormals{});
+    else atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, with_subnormals>(out + first, Count).template store_op<Op>(0, values.items, Count);
   }
 
   RECORDS_DETAIL_FN void pass_on(size_t cell, bits total) const {
-    if (total != operation::identity()) ::records::reduce_op<Op>(out + cell, detail::bit_cast<T>(total), space::global, Rounding{});
+    if (total != operation::identity()) ::records::reduce_op<Op>(out + cell, detail::bit_cast<T>(total), space::global, with_subnormals{});
   }
 
   RECORDS_DETAIL_FN void combine(const work& mine) const {
@@ -19916,7 +21643,7 @@ struct reducing_kernel {
         out.template reduce<Op, scope::device_t>(cell, given[0]);
       } else {
         RECORDS_DETAIL_UNROLLED
-        for (int k = 0; k < Length; ++k) ::records::reduce_op<Op>(out + cell * Length + k, given[k], space::global, Rounding{});
+        for (int k = 0; k < Length; ++k) ::records::reduce_op<Op>(out + cell * Length + k, given[k], space::global, with_subnormals{});
       }
     };
     if constexpr (!Terms::in_rows) {
@@ -19981,11 +21708,13 @@ class gpu : public executor {
 
   void begin() {
     check(Runtime::describe(stream_, device_));
-    if (works()) check(Runtime::take_ticket(stream_, alarm));
-    report_later(&Runtime::wait, stream_);
+    if (works()) check(Runtime::take_ticket(stream_, call_receipt()));
+    if (works()) alarm = call_receipt()->alarm;
   }
 
-  void end() {}
+  void end() {
+    if (works()) check(call_receipt()->seal());
+  }
 
   /// Calls `function(row, column)` for each of them, in any order.
   template <class Width, class Function>
@@ -19998,31 +21727,27 @@ class gpu : public executor {
   }
 
   /// Reduces the terms into `rows` rows of cells.
-  template <class Op, class Rounding, class T, class Terms>
+  template <class Op, class T, class Terms>
   void accumulate(T* cells, size_t rows, const Terms& terms) {
-    const auto out = output_for<Op>(cells, rows * terms.width);
     if (!works()) return;
+    unsigned* locks = nullptr;
+    if constexpr (inner::operation<Op, T>::needs_lock) {
+      if (const char* const error = Runtime::find_locks(stream_, locks)) return fail(scatter_error::no_memory, error);
+    }
+    const auto out = output_for<Op>(cells, locks);
     constexpr bool has_quads = Terms::in_rows && takes_quads<Op, T> && Widths != widths::others;
     if constexpr (has_quads) {
-      if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Rounding, Terms>(terms, out, rows, constants, device_));
+      if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Terms>(terms, out, rows, constants, device_));
     }
     if constexpr (has_quads && Widths == widths::quads) fail(scatter_error::bad_argument, "the row_width is no multiple of four");
-    else launch(reducing_kernel<Op, T, 1, Rounding, Terms>(terms, out, rows, constants, device_));
+    else launch(reducing_kernel<Op, T, 1, Terms>(terms, out, rows, constants, device_));
   }
 
  private:
-  /// Cells that are too wide for any target's atomics get a lock table in the scratch memory.
   template <class Op, class T>
-  auto output_for(T* cells, [[maybe_unused]] size_t count) {
-    if constexpr (inner::operation<Op, T>::needs_lock) {
-      // Each object's lock is chosen by its address, so a few more than there are cells keep them apart.
-      const size_t size = least(4 * least(count, tuning::most_locks) + 1, tuning::most_locks);
-      unsigned* const words = take<unsigned>(size);
-      scatter::fill(*this, words, size, 0U);
-      return detail_combiner::locked_cells<T>(cells, lock_table_ref(words, size));
-    } else {
-      return cells;
-    }
+  static auto output_for(T* cells, [[maybe_unused]] unsigned* locks) {
+    if constexpr (inner::operation<Op, T>::needs_lock) return detail_combiner::locked_cells<T>(cells, lock_table_ref(locks, lock_count));
+    else return cells;
   }
 
   template <class Kernel>
@@ -20038,8 +21763,8 @@ class gpu : public executor {
   device device_{};
 };
 
-template <> struct executor_of<on_gpu> : type_is<gpu<runtime>> {};
-template <widths Widths> struct executor_of<on_gpu_for<Widths>> : type_is<gpu<runtime, Widths>> {};
+template <class File> struct executor_of<on_gpu, File> { using type = gpu<runtime>; };
+template <widths Widths, class File> struct executor_of<on_gpu_for<Widths>, File> { using type = gpu<runtime, Widths>; };
 
 }  // namespace records::detail::scatter
 #endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_GPU_HPP
@@ -20048,95 +21773,139 @@ template <widths Widths> struct executor_of<on_gpu_for<Widths>> : type_is<gpu<ru
 #define RECORDS_DETAIL_HAS_DETAIL_SCATTER_VIEW_HPP
 // `scatter_view`, for a user's own parallel loop: private copies on a CPU, and `reduce_op` on a GPU.
 
+
+#ifndef RECORDS_DETAIL_HAS_DETAIL_SCATTER_PRIVATE_COPIES_HPP
+#define RECORDS_DETAIL_HAS_DETAIL_SCATTER_PRIVATE_COPIES_HPP
+// The copies of one output that a `scatter_view` keeps on a CPU. A thread finds its own by its identity, so any way of
+// making threads will do.
+//
+// The functions are `static`, so that each source file keeps the code that was built with its own flags.
+
 #include <memory>
 #include <new>
 
 
-namespace records {
-namespace detail::scatter {
+namespace records::detail::scatter {
 
-/// The copies of one output. A thread finds its own by its identity, so any way of making threads will do.
-template <class Op, class T>
-class private_copies {
+/// Room for so many `threads`. Each clears its own copy when it first asks, which puts that in memory that is near it.
+template <class Total>
+struct copy_block {
   static constexpr size_t line = 128;
 
   struct freeing {
-    void operator()(T* cells) const { ::operator delete(cells, ::std::align_val_t{line}); }
+    RECORDS_DETAIL_HOST_FN void operator()(Total* memory) const { ::operator delete(memory, ::std::align_val_t{line}); }
   };
 
- public:
-  /// It touches none of the cells. Each thread clears its own, which puts them in memory that is near it.
-  private_copies(size_t threads, size_t size)
-      : threads_(threads), size_(size), stride_(divided_up(size, line) * line), owners_(new size_t[threads]{}) {
-    const size_t bytes = size <= ~size_t{0} / 4 / sizeof(T) / threads ? threads * stride_ * sizeof(T) : ~size_t{0} / 2;
-    cells_.reset(static_cast<T*>(::operator new(bytes, ::std::align_val_t{line})));
-  }
-
-  ~private_copies() { delete more_; }
-
-  size_t threads() const { return threads_; }
-
-  void retain() { count_up(&views_, 1); }
-
-  void release() {
-    const auto one_fewer = [](unsigned views) { return views - 1; };
-    if (::records::fetch_update(&views_, one_fewer, order::acq_rel) == 1) delete this;
-  }
-
-  T* own() {
-    static thread_local char marker;
-    const size_t self = address_value(&marker);
-    auto k = static_cast<size_t>((bits64{self} * 0x9E37'79B9'7F4A'7C15U >> 32) * threads_ >> 32);
-    for (size_t tried = 0; tried < threads_; ++tried, k = k + 1 < threads_ ? k + 1 : 0) {
-      size_t owner = ::records::load(&owners_[k], order::relaxed);
-      if (owner == self) return copy(k);
-      if (owner == 0 && ::records::compare_exchange_strong(&owners_[k], owner, self, order::relaxed)) {
-        scatter::clear<Op>(copy(k), 0, size_);
-        return copy(k);
-      }
-    }
-    return more().own();
-  }
-
-  /// Brings one part of each copy into `out`.
-  void merge(T* out, size_t part, size_t parts) {
-    // Short enough for this much of the output to stay in the nearest cache.
-    constexpr size_t stretch = 1024;
-    for (size_t first = start_of(part, parts, size_), end = start_of(part + 1, parts, size_); first < end; first += stretch) {
-      const size_t last = least(first + stretch, end);
-      for (size_t k = 0; k < threads_; ++k) {
-        if (owners_[k] != 0) scatter::merge<Op>(out, copy(k), first, last);
-      }
-    }
-    // The last part to end sets the copies free, for whichever threads the next loop has.
-    const auto one_more = [parts](size_t ended) { return (ended + 1) % parts; };
-    if (::records::fetch_update(&ended_parts_, one_more, order::acq_rel) + 1 == parts) {
-      for (size_t k = 0; k < threads_; ++k) owners_[k] = 0;
-    }
-    if (more_ != nullptr) more_->merge(out, part, parts);
-  }
-
- private:
-  T* copy(size_t k) const { return cells_.get() + k * stride_; }
-
-  /// For more threads than were announced.
-  private_copies& more() {
-    private_copies* next = ::records::load(&more_, order::acquire);
-    if (next != nullptr) return *next;
-    auto made = ::std::make_unique<private_copies>(threads_, size_);
-    return ::records::compare_exchange_strong(&more_, next, made.get(), order::acq_rel) ? *made.release() : *next;
-  }
-
-  size_t threads_, size_, stride_;
+  size_t stride;
   /// Zero for a copy that is not in use.
-  ::std::unique_ptr<size_t[]> owners_;
-  ::std::unique_ptr<T, freeing> cells_;
-  private_copies* more_ = nullptr;
-  unsigned views_ = 1;
-  size_t ended_parts_ = 0;
+  ::std::unique_ptr<size_t[]> owners;
+  ::std::unique_ptr<Total, freeing> cells;
+  /// For more threads than were announced.
+  copy_block* more = nullptr;
+
+  RECORDS_DETAIL_HOST_FN copy_block(size_t threads, size_t size) : stride(divided_up(size, line) * line), owners(new size_t[threads]{}) {
+    const size_t bytes = size <= ~size_t{0} / 4 / sizeof(Total) / threads ? threads * stride * sizeof(Total) : ~size_t{0} / 2;
+    cells.reset(static_cast<Total*>(::operator new(bytes, ::std::align_val_t{line})));
+  }
 };
 
-}  // namespace detail::scatter
+template <class T, class Total>
+struct private_copies {
+  T* out;
+  size_t size, threads;
+  copy_block<Total> first;
+  unsigned views = 1;
+  size_t ended_parts = 0;
+};
+
+/// Tells the calling thread from all others that are alive, and is the same in every source file.
+RECORDS_DETAIL_PROCESS_WIDE inline size_t thread_identity() {
+  static thread_local char marker;
+  return reinterpret_cast<size_t>(&marker);
+}
+
+template <class Op, class T, class Total>
+static Total* own_copy(private_copies<T, Total>& all) {
+  const size_t self = thread_identity();
+  for (copy_block<Total>* block = &all.first;;) {
+    auto k = static_cast<size_t>((bits64{self} * 0x9E37'79B9'7F4A'7C15U >> 32) * all.threads >> 32);
+    for (size_t tried = 0; tried < all.threads; ++tried, k = k + 1 < all.threads ? k + 1 : 0) {
+      Total* const copy = block->cells.get() + k * block->stride;
+      size_t owner = ::records::load(&block->owners[k], order::relaxed);
+      if (owner == self) return copy;
+      if (owner == 0 && ::records::compare_exchange_strong(&block->owners[k], owner, self, order::relaxed)) {
+        scatter::clear<Op>(copy, 0, all.size);
+        return copy;
+      }
+    }
+    copy_block<Total>* next = ::records::load(&block->more, order::acquire);
+    if (next == nullptr) {
+      ::std::unique_ptr<copy_block<Total>> made(new copy_block<Total>(all.threads, all.size));
+      if (::records::compare_exchange_strong(&block->more, next, made.get(), order::acq_rel)) next = made.release();
+    }
+    block = next;
+  }
+}
+
+/// Calls `visit(copy, owner)` for each copy that is in use.
+template <class T, class Total, class Visit>
+static void for_each_copy(private_copies<T, Total>& all, Visit visit) {
+  for (copy_block<Total>* block = &all.first; block != nullptr; block = block->more) {
+    for (size_t k = 0; k < all.threads; ++k) {
+      if (block->owners[k] != 0) visit(block->cells.get() + k * block->stride, block->owners[k]);
+    }
+  }
+}
+
+/// Brings one part of each copy into the output.
+template <class Op, class T, class Total>
+static void flush_part(private_copies<T, Total>& all, size_t part, size_t parts) {
+  // Short enough for this much of the output to stay in the nearest cache.
+  constexpr size_t stretch = 1024;
+  for (size_t first = start_of(part, parts, all.size), end = start_of(part + 1, parts, all.size); first < end; first += stretch) {
+    const size_t last = least(first + stretch, end);
+    // The copies meet in the first of them, so that a narrower cell is rounded once.
+    Total* totals = nullptr;
+    scatter::for_each_copy(all, [&](Total* copy, size_t) {
+      if (totals == nullptr) totals = copy;
+      else scatter::merge<Op>(totals, copy, first, last);
+    });
+    if (totals == nullptr) break;
+    scatter::merge<Op>(all.out, totals, first, last);
+  }
+  // The last part to end sets the copies free, for whichever threads the next loop has.
+  const auto one_more = [parts](size_t ended) { return (ended + 1) % parts; };
+  if (::records::fetch_update(&all.ended_parts, one_more, order::acq_rel) + 1 == parts) {
+    scatter::for_each_copy(all, [](Total*, size_t& owner) { owner = 0; });
+  }
+}
+
+/// All the parts, in threads of its own.
+template <class Op, class T, class Total>
+static void flush_all(private_copies<T, Total>& all) {
+  size_t used = 0;
+  scatter::for_each_copy(all, [&](Total*, size_t) { ++used; });
+  const size_t worthwhile = all.size * used / tuning{}.terms_per_thread, parts = worthwhile == 0 ? 1 : least(worthwhile, all.threads);
+  scatter::in_threads(0, parts, [&](size_t part) { scatter::flush_part<Op>(all, part, parts); });
+}
+
+/// The last view to go flushes what is left, and frees the copies.
+template <class Op, class T, class Total>
+static void leave(private_copies<T, Total>* all) {
+  const auto one_fewer = [](unsigned views) { return views - 1; };
+  if (::records::fetch_update(&all->views, one_fewer, order::acq_rel) != 1) return;
+  scatter::flush_all<Op>(*all);
+  while (copy_block<Total>* const block = all->first.more) {
+    all->first.more = block->more;
+    delete block;
+  }
+  delete all;
+}
+
+}  // namespace records::detail::scatter
+#endif  // RECORDS_DETAIL_HAS_DETAIL_SCATTER_PRIVATE_COPIES_HPP
+
+namespace records {
 
 /// Lets a parallel loop of your own reduce into `out[key]`, with one source for CPUs and GPUs.
 ///
@@ -20149,11 +21918,17 @@ class private_copies {
 template <class Op, class T>
 class scatter_view {
   using operation = detail::inner::operation<Op, T>;
-  using copies = detail::scatter::private_copies<Op, T>;
+  /// A CPU's copies hold `double`s in place of narrower floats, so that long sums do not stall.
+  using split = detail::parts_of<Op, T>;
+  static constexpr bool widens = detail::stalls_before<Op, T, double>;
+  using element = detail::choose_t<widens, typename split::part, T>;
+  static constexpr int elements = widens ? split::count : 1;
+  using total = detail::accumulator_t<Op, element, double>;
+  using copies = detail::scatter::private_copies<element, total>;
   static_assert((operation::associative || operation::is_encoded) && operation::commutative,
                 "a scatter needs an operation that is associative and commutative");
   static_assert(!operation::takes_offsets, "a scatter cannot add offsets to pointers");
-  static constexpr bool can_copy = operation::associative && operation::has_identity;
+  static constexpr bool can_copy = widens || (operation::associative && operation::has_identity);
 
  public:
   using size_type = detail::size_t;
@@ -20164,10 +21939,15 @@ class scatter_view {
     /// Reduces `value` into `out[key]`.
     RECORDS_DETAIL_FN void update(size_type key, T value) const {
 #ifdef RECORDS_DETAIL_HOST
-      if constexpr (can_copy) detail::scatter::apply_privately<Op>(cells_ + key, detail::bit_cast<typename operation::bits>(value));
-      else ::records::reduce_op<Op>(cells_ + key, value);
+      if constexpr (can_copy) {
+        const auto given = detail::bit_cast<detail::array<typename detail::inner::operation<Op, element>::bits, elements>>(value);
+        total* const first = static_cast<total*>(cells_) + key * elements;
+        for (int k = 0; k < elements; ++k) detail::scatter::apply_privately<Op>(first + k, detail::scatter::converted<Op, total, element>(given[k]));
+      } else {
+        ::records::reduce_op<Op>(static_cast<T*>(cells_) + key, value);
+      }
 #else
-      ::records::reduce_op<Op>(cells_ + key, value);
+      ::records::reduce_op<Op>(static_cast<T*>(cells_) + key, value);
 #endif
     }
 
@@ -20177,48 +21957,56 @@ class scatter_view {
 #ifdef RECORDS_DETAIL_HOST
       for (size_type k = 0; k < Count; ++k) update(first + k, values[k]);
 #else
-      ::records::reduce_row<Op>(cells_ + first, values);
+      ::records::reduce_row<Op>(static_cast<T*>(cells_) + first, values);
 #endif
     }
 
    private:
     friend scatter_view;
 
-    RECORDS_DETAIL_FN explicit accessor(T* cells) : cells_(cells) {}
+    RECORDS_DETAIL_FN explicit accessor(void* cells) : cells_(cells) {}
 
-    T* cells_;
+    /// The output, or else a copy of it.
+    void* cells_;
   };
 
   /// Allocates a copy for each of `where.threads`, or throws `std::bad_alloc`. Further threads allocate their own.
-  scatter_view([[maybe_unused]] on_cpu where, T* out, size_type size) : out_(out), size_(size) {
-    if constexpr (can_copy) copies_ = new copies(detail::scatter::thread_limit(where), size);
+  RECORDS_DETAIL_HOST_FN scatter_view([[maybe_unused]] on_cpu where, T* out, [[maybe_unused]] size_type size) : out_(out) {
+    if constexpr (can_copy) {
+      const size_type threads = detail::scatter::thread_limit(where);
+      const size_type cells = size <= ~size_type{0} / elements ? size * elements : ~size_type{0};
+      copies_ = new copies{static_cast<element*>(static_cast<void*>(out)), cells, threads, {threads, cells}};
+    }
   }
 
   /// For kernels alone.
-  scatter_view(on_gpu, T* out, size_type size) : out_(out), size_(size) {}
+  template <bool Stalls = detail::stalls_before<Op, T, float>>
+  RECORDS_DETAIL_HOST_FN scatter_view(on_gpu, T* out, size_type) : out_(out) {
+    static_assert(!Stalls, "on a GPU a view updates the cells themselves, and 8- and 16-bit floats would stop growing: "
+                           "give it float cells, or use scatter_reduce or block_combiner");
+  }
 
-  RECORDS_DETAIL_FN scatter_view(const scatter_view& other) : out_(other.out_), size_(other.size_), copies_(other.copies_) {
+  RECORDS_DETAIL_FN scatter_view(const scatter_view& other) : out_(other.out_), copies_(other.copies_) {
 #ifdef RECORDS_DETAIL_HOST
     if constexpr (can_copy) {
-      if (copies_ != nullptr) copies_->retain();
+      if (copies_ != nullptr) detail::count_up(&copies_->views, 1);
     }
 #endif
   }
 
-  scatter_view& operator=(scatter_view other) {
+  RECORDS_DETAIL_HOST_FN scatter_view& operator=(scatter_view other) {
     copies* const before = copies_;
     out_ = other.out_;
-    size_ = other.size_;
     copies_ = other.copies_;
     other.copies_ = before;
     return *this;
   }
 
-  /// The last view to go frees the copies, with whatever was not flushed.
+  /// The last view to go brings any updates that were not flushed into `out`.
   RECORDS_DETAIL_FN ~scatter_view() {
 #ifdef RECORDS_DETAIL_HOST
     if constexpr (can_copy) {
-      if (copies_ != nullptr) copies_->release();
+      if (copies_ != nullptr) detail::scatter::leave<Op>(copies_);
     }
 #endif
   }
@@ -20229,7 +22017,7 @@ class scatter_view {
     if constexpr (can_copy) {
       // A test in each update would cost a CPU's loop a quarter of its speed, so a view that is `on_gpu` cannot serve here.
       if (copies_ == nullptr) detail::backend::trap();
-      return accessor(copies_->own());
+      return accessor(detail::scatter::own_copy<Op>(*copies_));
     } else {
       return accessor(out_);
     }
@@ -20239,25 +22027,21 @@ class scatter_view {
   }
 
   /// Brings every update into `out`, in threads of its own. All updates must happen before it. For a GPU it does nothing.
-  void flush() const {
+  RECORDS_DETAIL_HOST_FN void flush() const {
     if constexpr (can_copy) {
-      if (copies_ == nullptr) return;
-      const size_type worthwhile = size_ * copies_->threads() / detail::scatter::tuning{}.terms_per_thread;
-      const size_type parts = worthwhile == 0 ? 1 : detail::scatter::least(worthwhile, copies_->threads());
-      detail::scatter::in_threads(0, parts, [&](size_type part) { flush(part, parts); });
+      if (copies_ != nullptr) detail::scatter::flush_all<Op>(*copies_);
     }
   }
 
   /// The same in your own threads: after a barrier, each calls it with its own `part` below `parts`.
-  void flush([[maybe_unused]] size_type part, [[maybe_unused]] size_type parts) const {
+  RECORDS_DETAIL_HOST_FN void flush([[maybe_unused]] size_type part, [[maybe_unused]] size_type parts) const {
     if constexpr (can_copy) {
-      if (copies_ != nullptr) copies_->merge(out_, part, parts);
+      if (copies_ != nullptr) detail::scatter::flush_part<Op>(*copies_, part, parts);
     }
   }
 
  private:
   T* out_;
-  size_type size_;
   copies* copies_ = nullptr;
 };
 

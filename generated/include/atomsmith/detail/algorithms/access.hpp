@@ -85,12 +85,13 @@ ATOMSMITH_DETAIL_FN bool swap_masked(Bits* cell, Bits& expected, Bits desired, B
   const word compared = part.put(word{}, mask);
   const auto wanted = static_cast<word>(part.put(word{}, expected) & compared);
   word seen = load_bits<Backend, typename on_word::template step<memory_order::relaxed>>(part.word(cell));
+  bool swapped;
   do {
     seen = static_cast<word>((seen & ~compared) | wanted);
-    if (swap_word<Backend, on_word>(part.word(cell), seen, part.put(seen, desired))) return true;
-  } while ((seen & compared) == wanted);
-  expected = part.get(seen);
-  return false;
+    swapped = swap_word<Backend, on_word>(part.word(cell), seen, part.put(seen, desired));
+  } while (!swapped && (seen & compared) == wanted);
+  if (!swapped) expected = part.get(seen);
+  return Backend::after_loop(swapped);
 }
 
 }  // namespace atomsmith::detail

@@ -30,6 +30,17 @@ struct guarded {
       filled = 1;
     });
   }
+
+  /// Empties it, and gives what it held. Others may fold meanwhile.
+  ATOMSMITH_DETAIL_FN guarded take_out() {
+    guarded taken{};
+    lock_word<backend, thread_scope_block>::run(&lock, [&]() ATOMSMITH_DETAIL_INLINED {
+      taken.total = total;
+      taken.filled = filled;
+      filled = 0;
+    });
+    return taken;
+  }
 };
 
 }  // namespace atomsmith::detail

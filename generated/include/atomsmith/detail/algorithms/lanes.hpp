@@ -14,6 +14,14 @@ namespace atomsmith::detail {
 
 template <class Backend> inline constexpr bool has_lanes = !is_same<typename Backend::lanes, void>;
 
+template <class Backend> inline constexpr bool runs_in_lockstep = has_lanes<Backend> && !Backend::lanes_are_independent;
+
+/// Equal for lanes that mean the same object. On the stack, each has its own at the same address.
+template <class Backend>
+ATOMSMITH_DETAIL_FN bits64 object_key(const void* object) {
+  return Backend::is_private(object) ? bits64(Backend::lanes::self()) : address_value(Backend::opaque(object));
+}
+
 /// The mask of all lanes. Pass it on as a constant where that is known to be the case: on NVIDIA GPUs a
 /// collective with a run-time mask first checks for divergence, which costs more than the collective.
 template <class Lanes>

@@ -33,10 +33,8 @@ ATOMSMITH_DETAIL_FN void once_taken([[maybe_unused]] const void* wanted, Take ta
       // until the lanes that wait for it have finished. It names only the lanes that are here already.
       lanes::sync(lanes::active());
       if (ours) return;
-      // Equal addresses on the stack are different objects.
-      if (first) {
-        peers.form(Backend::lasting(left), Backend::is_private(wanted) ? bits64(lanes::self()) : address_value(Backend::opaque(wanted)));
-      }
+      if (first) peers.form(Backend::lasting(left), object_key<Backend>(wanted));
+      Backend::give_way();
       if (left == waiting) pace.sleep(pace.next());
       waiting = Backend::lasting(left);
     }
@@ -72,7 +70,11 @@ struct lock_word {
     }
   }
 
-  static ATOMSMITH_DETAIL_FN void leave(bits32* word, bits32 left) { place{word}.template store<leaving>(left); }
+  /// A lane that locks again at once would otherwise never let its warp's other lanes see the lock free.
+  static ATOMSMITH_DETAIL_FN void leave(bits32* word, bits32 left) {
+    place{word}.template store<leaving>(left);
+    Backend::give_way();
+  }
 
   /// Unlocks also if the critical section throws. `was` is what this thread last got from `grab`.
   struct leave_on_exit {
@@ -160,6 +162,7 @@ struct lock_claim {
       for (bool done = false; !done;) {
         done = take();
         if (done) use({});
+        else Backend::give_way();
         Backend::lanes::sync(Backend::lanes::active());  // As in `once_taken`.
       }
     } else {

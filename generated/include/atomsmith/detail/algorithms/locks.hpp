@@ -109,7 +109,7 @@ struct locked_place {
       if (swapped) assign(desired);
       else old.copy_to(detail::address_of(expected));
     });
-    return swapped;
+    return Backend::after_loop(swapped);
   }
 
   /// The function runs outside the lock, so it may use any atomic object, whichever lock that has.
@@ -130,7 +130,7 @@ struct locked_place {
       stored = old.matches(object);
       if (stored) desired.copy_to(object);
     };
-    while (!stored) {
+    while (!Backend::after_loop(stored)) {
       detail::once_taken<Backend>(object, begin, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
         peers.take_turns(apply, [&](int lane) ATOMSMITH_DETAIL_INLINED { desired.copy_from_lane(peers, lane); });
         if (peers.leads()) claim.end(store);

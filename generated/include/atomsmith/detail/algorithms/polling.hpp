@@ -31,6 +31,7 @@ struct time_limit {
     const auto count = static_cast<double>(detail::bit_cast<typename Duration::rep>(duration));
     const double limit = count * (1e9 * static_cast<double>(Period::num) / static_cast<double>(Period::den));
     if (limit > 0) nanoseconds = limit < 1e19 ? static_cast<unsigned long long>(limit) : ~0ULL;
+    if (limit < 1e19 && static_cast<double>(nanoseconds) < limit) ++nanoseconds;
   }
 };
 
@@ -53,6 +54,12 @@ struct patience {
     limit = option.nanoseconds;
   }
 };
+
+ATOMSMITH_DETAIL_FN patience within(time_limit limit) {
+  patience asked;
+  asked.take(limit);
+  return asked;
+}
 
 template <class Backend> inline constexpr bool can_park = !is_same<typename Backend::parking, void>;
 
@@ -85,21 +92,22 @@ struct bed {
 };
 
 /// An atomic object has no room for a bed, so the objects of a process share a few, and their words count notifications.
+struct alignas(64) bed_words {
+  bits32 notifications, sleepers;
+};
+
+/// NVRTC refuses a static member, and OpenMP leaves one off its devices. Files for all targets share this function.
+template <class = void>
+ATOMSMITH_DETAIL_PROCESS_WIDE ATOMSMITH_HOST_DEVICE bed_words* beds_of_process() {
+  static bed_words beds[64];
+  return beds;
+}
+
 template <class Backend>
 struct shared_beds {
-  struct alignas(64) words {
-    bits32 notifications, sleepers;
-  };
-
-  /// NVRTC refuses a static member, and OpenMP leaves one off its devices. Files for all targets share this function.
-  static ATOMSMITH_HOST_DEVICE words* all() {
-    static words beds[64];
-    return beds;
-  }
-
   static ATOMSMITH_DETAIL_FN bed<Backend> of([[maybe_unused]] const volatile void* object) {
     if constexpr (can_park<Backend>) {
-      words& one = all()[(address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 58];
+      bed_words& one = beds_of_process<require_t<can_park<Backend>>>()[(address_value(object) * 0x9E37'79B9'7F4A'7C15ULL) >> 58];
       return {&one.notifications, &one.sleepers, false};
     } else {
       return {};
@@ -172,7 +180,9 @@ ATOMSMITH_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
   pacing<Backend, What> pace;
   sleeper<Backend, Bed> self{place};
   const bits64 start = asked.limited ? time_by<Backend>(pace) : 0;
-  for (bits64 doubling = 32; !pace.timed(passes);) {
+  bool passed;
+  for (bits64 doubling = 32; !(passed = pace.timed(passes));) {
+    Backend::give_way();
     bits64 sleep = pace.next(self.longest);
     if (!asked.paced && asked.chosen.spins > 0) {
       --asked.chosen.spins;
@@ -183,12 +193,12 @@ ATOMSMITH_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
     }
     if (asked.limited) {
       const bits64 spent = time_by<Backend>(pace) - start;
-      if (spent >= asked.limit) return false;
+      if (spent >= asked.limit) break;
       if (sleep > asked.limit - spent) sleep = asked.limit - spent;
     }
     self.sleep(pace, static_cast<bits32>(sleep));
   }
-  return true;
+  return Backend::after_loop(passed);
 }
 
 }  // namespace detail

@@ -9,7 +9,9 @@
 // short sleep.
 #pragma once
 
+#include "deadline.hpp"
 #include "lock_word.hpp"
+#include "lockstep.hpp"
 #include "polling.hpp"
 
 namespace atomsmith::detail {
@@ -39,6 +41,29 @@ struct state_word : bed<Backend, Word, WatchedShift> {
   ATOMSMITH_DETAIL_FN bool await(patience asked, Test passes) const {
     return detail::poll<Backend, What>(asked, bed<Backend, Word, WatchedShift>(*this), passes);
   }
+
+  /// The same until a `deadline`. Each look also reads its clock, which may run at any pace or be set.
+  template <awaited What, class TimePoint, class Test>
+  ATOMSMITH_DETAIL_FN bool await(until<TimePoint> deadline, Test passes) const {
+    bool passed = false, expired = false;
+    while (!passed && !expired) {
+      await<What>(within(time_limit(deadline.left())), [&]() ATOMSMITH_DETAIL_INLINED {
+        expired = deadline.left() == 0;
+        passed = passes();
+        return passed || expired;
+      });
+    }
+    return Backend::after_loop(passed);
+  }
+
+  /// Gives the outcome of a look back to a caller who may be polling.
+  static ATOMSMITH_DETAIL_FN bool after_look(bool passed) {
+    if (!passed) Backend::give_way();
+    return passed;
+  }
+
+  /// No thread of a GPU parks, which leaves it the count of those who do.
+  ATOMSMITH_DETAIL_FN spin_watch<Backend, Scope> watch() const { return {this->sleepers}; }
 };
 
 template <class Backend, thread_scope Scope>
@@ -47,11 +72,19 @@ struct mutex_state : state_word<Backend, Scope, bits32> {
 
   ATOMSMITH_DETAIL_FN bool try_take() const { return lock::grab(this->word) != lock_held; }
 
-  ATOMSMITH_DETAIL_FN bool take(patience asked = {}) const {
+  ATOMSMITH_DETAIL_FN bool take(patience asked) const {
     return this->template await<awaited::lock>(asked, [this]() ATOMSMITH_DETAIL_INLINED { return try_take(); });
   }
 
+  ATOMSMITH_DETAIL_FN bool try_once() const { return this->after_look(this->watch().after_attempt(try_take())); }
+
+  ATOMSMITH_DETAIL_FN void take() const {
+    if constexpr (runs_in_lockstep<Backend>) detail::lock_in_lockstep<Backend>(*this);
+    else take({});
+  }
+
   ATOMSMITH_DETAIL_FN void leave() const {
+    this->watch().before_unlock();
     const bool occupied = this->is_occupied();
     lock::leave(this->word, 0);
     if (occupied) this->wake(1);
@@ -102,14 +135,28 @@ struct semaphore_state : state_word<Backend, Scope, Word> {
     }
   }
 
-  ATOMSMITH_DETAIL_FN bool take(patience asked = {}) const {
+  template <class Patience>
+  ATOMSMITH_DETAIL_FN bool take(Patience asked) const {
     return this->template await<awaited::lock>(asked, [this]() ATOMSMITH_DETAIL_INLINED { return try_take(); });
   }
 
+  ATOMSMITH_DETAIL_FN bool try_once() const {
+    return this->after_look(Binary ? this->watch().after_attempt(try_take()) : try_take());
+  }
+
+  ATOMSMITH_DETAIL_FN void take() const {
+    // Two lanes that want one binary semaphore use it as a lock. Other semaphores may have a slow supplier.
+    constexpr bits64 too_long = Binary ? 50'000 : 10'000'000'000;
+    if constexpr (runs_in_lockstep<Backend>) detail::acquire_in_lockstep<Backend>(*this, within(time_limit(too_long)));
+    else take(patience{});
+  }
+
   ATOMSMITH_DETAIL_FN void give(Word count) const {
+    if constexpr (Binary) this->watch().before_unlock();
     const bool occupied = this->is_occupied();
     this->template add<memory_order::release, form_id::store>(count);
     if (occupied) this->wake(count == 1 ? 1 : this->everyone);
+    Backend::give_way();  // As a mutex does.
   }
 };
 
@@ -127,8 +174,10 @@ struct latch_state : state_word<Backend, Scope, bits32> {
 
   ATOMSMITH_DETAIL_FN bool is_open() const { return this->template load<memory_order::acquire>() == 0; }
 
+  ATOMSMITH_DETAIL_FN bool try_once() const { return this->after_look(is_open()); }
+
   ATOMSMITH_DETAIL_FN void wait() const {
-    this->template await<awaited::value>({}, [this]() ATOMSMITH_DETAIL_INLINED { return is_open(); });
+    this->template await<awaited::value>(patience{}, [this]() ATOMSMITH_DETAIL_INLINED { return is_open(); });
   }
 };
 
@@ -163,11 +212,12 @@ struct barrier_state : state_word<Backend, Scope, bits64, 32> {
       if (this->is_occupied()) this->wake();
     }
     // In lockstep, the last lane must have started the next phase before the others wait for it.
-    if constexpr (has_lanes<Backend> && !Backend::lanes_are_independent) Backend::lanes::sync(Backend::lanes::active());
+    if constexpr (runs_in_lockstep<Backend>) Backend::lanes::sync(Backend::lanes::active());
     return is_last ? ended : old / phase;
   }
 
-  ATOMSMITH_DETAIL_FN bool wait(bits64 token, patience asked = {}) const {
+  template <class Patience = patience>
+  ATOMSMITH_DETAIL_FN bool wait(bits64 token, Patience asked = {}) const {
     return token == ended || this->template await<awaited::value>(asked, [&]() ATOMSMITH_DETAIL_INLINED {
       return this->template load<memory_order::acquire>() / phase != token;
     });

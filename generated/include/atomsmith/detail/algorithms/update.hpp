@@ -6,6 +6,7 @@
 #pragma once
 
 #include "rewrites.hpp"
+#include "subnormals.hpp"
 
 namespace atomsmith::detail {
 
@@ -21,6 +22,9 @@ ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
   if constexpr (Call::space == space_id::generic && !one_way) {
     if (Backend::is_shared(cell)) return follow_route<Backend, Op, Type, in_shared<Call>>(cell, operand);
     return follow_route<Backend, Op, Type, outside_shared<Call>>(cell, operand);
+  } else if constexpr (must_mend_subnormals<target, Op, Type, Call>()) {
+    detail::add_mending_subnormals<Backend, Op, Type, Call>(cell, operand);
+    return {};
   } else if constexpr (way.by == method::instruction) {
     // The compiler's loops do not combine lanes. Ours does, for operands that could not be folded earlier.
     if constexpr (way.kind == lowering::cas_loop && Call::contended && has_lanes<Backend>) {

@@ -2,7 +2,7 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Applies a row of operands from each lane. Lanes whose rows start at one cell fold them first.
+// Applies a row of operands from each lane. Lanes that have the same row fold them first.
 #pragma once
 
 #include "fold_rows.hpp"
@@ -12,6 +12,7 @@ namespace atomsmith::detail {
 /// `Cells` says where a lane's row goes:
 ///
 ///     first()                        the address of its first cell
+///     key()                          equal in two lanes only if all their cells are, or are on their stacks
 ///     apply(k, operand)              updates cell `k`, for a run-time `k`
 ///     apply_all(operands)            updates every cell
 ///     known_when_idle                whether those can be trusted in a lane that has no operands
@@ -46,7 +47,7 @@ class row_update {
     bool can_share = false, in_global = false;
     if (valid || Cells::known_when_idle) {
       const void* const first = cells.first();
-      key = address_value(Backend::opaque(first));
+      key = cells.key();
       can_share = !is_on_stack(first);
       in_global = Backend::is_global(first);
     }

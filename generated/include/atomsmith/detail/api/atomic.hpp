@@ -12,8 +12,8 @@ namespace atomsmith {
 
 /// An atomic object, as `std::atomic`. `Defaults` are as for `atomic_ref`.
 ///
-/// `atomic<T>{}` holds `T()`. Where that is all zero bits, the default constructor is trivial, so that the object can be
-/// `__shared__`.
+/// It starts as `T()`. Below device scope, and where that is all zero bits, the default constructor is trivial instead, so that the
+/// object can be `__shared__`. Then write `{}`, or store to it first.
 template <class T, thread_scope Scope = thread_scope_system, class... Defaults>
 class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, detail::defaults_t<Scope, Defaults...>> {
   static_assert(detail::is_same<T, detail::plain_t<T>>, "write `const atomic<T>`, not `atomic<const T>`");
@@ -50,7 +50,7 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
 
   ATOMSMITH_DETAIL_FN constexpr auto place() const volatile { return const_cast<atomic*>(this)->storage_.place(); }
 
-  detail::storage<T> storage_;
+  detail::storage<T, detail::descends(thread_scope_device, Scope) ? detail::full_start_of<T>() : detail::start_of<T>()> storage_;
 };
 
 /// Room for an `atomic_flag` or an `atomic` that is never constructed, so that it can be `__shared__` whatever the

@@ -90,6 +90,8 @@ enum class start {
   initialised,
   /// Nothing, although `T` has no trivial constructor. The value is kept as bytes for that.
   as_bytes,
+  /// The same, but it clears the bytes.
+  as_zeros,
 };
 
 template <class T>
@@ -100,6 +102,16 @@ ATOMSMITH_DETAIL_CONSTEXPR start start_of() {
   else if constexpr (__is_trivially_constructible(T)) return start::as_member;
   else if constexpr (!starts_constant<T>) return ATOMSMITH_DETAIL_FORGETS_ZEROS ? start::cleared_first : start::as_member;
   else return starts_as_zeros<T> ? start::as_bytes : start::initialised;
+}
+
+/// The same for an object that cannot be `__shared__`, and so always holds `T()`.
+template <class T>
+ATOMSMITH_DETAIL_CONSTEXPR start full_start_of() {
+  constexpr start least = start_of<T>();
+  if constexpr (least == start::as_bytes) return start::as_zeros;
+  // A constructor that `T` provides is all that `T()` runs. CUDA allows an empty one in a `__device__` object.
+  else if constexpr (least == start::as_member) return __is_trivially_constructible(T) || __is_aggregate(T) ? start::initialised : least;
+  else return least;
 }
 
 /// As a constant, `T()` serves device code even if the constructor is for the host alone.
@@ -118,7 +130,7 @@ ATOMSMITH_DETAIL_CONSTEXPR T first_value() {
 
 struct in_place {};
 
-template <class T, start = start_of<T>()>
+template <class T, start>
 struct holder {
   T value;
 
@@ -163,6 +175,7 @@ struct holder<T, start::as_bytes> {
   alignas(T) bytes_of<T> value;
 
   holder() = default;
+  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(in_place) : value{} {}
   ATOMSMITH_DETAIL_BYTEWISE ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : value(copy_of(initial)) {}
 
   /// A constant, unless `T` has pointers.
@@ -181,14 +194,20 @@ struct holder<T, start::as_bytes> {
   }
 };
 
+template <class T>
+struct holder<T, start::as_zeros> : holder<T, start::as_bytes> {
+  ATOMSMITH_DETAIL_CONSTEXPR holder() noexcept : holder<T, start::as_bytes>(in_place{}) {}
+  ATOMSMITH_DETAIL_CONSTEXPR explicit holder(const T& initial) : holder<T, start::as_bytes>(initial) {}
+};
+
 /// Up to 16 bytes, the object is widened and aligned to a cell. It is `mutable` where a load may be a write, which
 /// read-only memory would not survive. Elsewhere it is not, since a constant expression could then not read it.
-template <class T, bool Locked = (sizeof(T) > 16), bool LoadMayWrite = (sizeof(T) > 8)>
+template <class T, start Start, bool Locked = (sizeof(T) > 16), bool LoadMayWrite = (sizeof(T) > 8)>
 struct storage;
 
-template <class T>
-struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, false> {
-  holder<T> held;
+template <class T, start Start>
+struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, Start, false, false> {
+  holder<T, Start> held;
 
   storage() = default;
   ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
@@ -196,9 +215,9 @@ struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, false> {
   ATOMSMITH_DETAIL_FN constexpr auto place() { return held.fill(direct_place<T, sizeof(bits_t<sizeof(T)>)>{}); }
 };
 
-template <class T>
-struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, true> {
-  mutable holder<T> held;
+template <class T, start Start>
+struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, Start, false, true> {
+  mutable holder<T, Start> held;
 
   storage() = default;
   ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial) {}
@@ -207,13 +226,13 @@ struct alignas(sizeof(bits_t<sizeof(T)>)) storage<T, false, true> {
 };
 
 /// It starts as zero if the value starts as anything, so that the whole is a constant.
-template <class T, start = start_of<T>()> struct lock_of { bits32 word; };
-template <class T> struct lock_of<T, start::initialised> { bits32 word = 0; };
+template <bool IsCleared> struct lock_of { bits32 word; };
+template <> struct lock_of<true> { bits32 word = 0; };
 
-template <class T>
-struct storage<T, true, true> {
-  mutable holder<T> held;
-  mutable lock_of<T> lock;
+template <class T, start Start>
+struct storage<T, Start, true, true> {
+  mutable holder<T, Start> held;
+  mutable lock_of<Start == start::initialised || Start == start::as_zeros> lock;
 
   storage() = default;
   ATOMSMITH_DETAIL_CONSTEXPR explicit storage(const T& initial) : held(initial), lock{} {}

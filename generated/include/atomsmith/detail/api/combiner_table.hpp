@@ -32,6 +32,7 @@ class table_memory {
 
   ATOMSMITH_DETAIL_FN explicit table_memory(storage& memory) : memory_(memory) {}
 
+  ATOMSMITH_DETAIL_FN unsigned* any_word() const { return owner(0); }
   static ATOMSMITH_DETAIL_FN unsigned capacity() { return Slots; }
   static ATOMSMITH_DETAIL_FN size_t page_of(size_t key) { return key / Slots; }
   ATOMSMITH_DETAIL_FN Bits* value(unsigned slot, unsigned column) const { return &memory_.values[column * Slots + slot]; }
@@ -72,6 +73,8 @@ class table_memory<Bits, Width, dynamic_slots> {
     slots_ = fitting < 4 ? 0 : 1U << slot_bits_;
   }
 
+  /// It needs a capacity.
+  ATOMSMITH_DETAIL_FN unsigned* any_word() const { return static_cast<unsigned*>(static_cast<void*>(values_)); }
   ATOMSMITH_DETAIL_FN unsigned capacity() const { return slots_; }
   ATOMSMITH_DETAIL_FN size_t page_of(size_t key) const { return key >> slot_bits_; }
   ATOMSMITH_DETAIL_FN Bits* value(unsigned slot, unsigned column) const { return values_ + (column * slots_ + slot); }
@@ -83,6 +86,24 @@ class table_memory<Bits, Width, dynamic_slots> {
   Bits* values_;
   unsigned slots_;
   unsigned slot_bits_ = 0;
+};
+
+/// The memory for a table. A thread that is alone takes its own, since a framework for CPUs may have given the same
+/// memory to several, with no barrier that the library could use.
+template <class Item, bool IsOwn = detail::backend::threads_are_alone>
+struct table_home {
+  Item* items;
+
+  ATOMSMITH_DETAIL_FN table_home(void* given, size_t) : items(static_cast<Item*>(given)) {}
+};
+
+template <class Item>
+struct table_home<Item, true> {
+  Item* items;
+
+  ATOMSMITH_DETAIL_FN table_home(void*, size_t count) : items(new Item[count]) {}
+  table_home(const table_home&) = delete;
+  ATOMSMITH_DETAIL_FN ~table_home() { delete[] items; }
 };
 
 /// With this many keys in a table, warps seldom meet in a cell.
@@ -112,6 +133,24 @@ ATOMSMITH_DETAIL_FN void fold_into(Bits* cell, Bits value, [[maybe_unused]] bool
   } else {
     ::atomsmith::store_op<Op>(reinterpret_cast<T*>(cell), detail::inner::bit_cast<T>(value), order::relaxed, scope::block, space::shared, Rounding{});
   }
+}
+
+/// Puts `blank` into a cell that other threads may be folding into, and gives what it held.
+template <class Bits>
+ATOMSMITH_DETAIL_FN Bits take_out(Bits* cell, const Bits& blank) {
+  // What is wider than the target's atomics is updated a field at a time, and so may be taken in pieces.
+  constexpr size_t widest = detail::is_available<detail::backend, detail::bits128> ? 16 : 8;
+  using piece = detail::bits_t<(alignof(Bits) < widest ? alignof(Bits) : widest)>;
+  auto pieces = detail::bit_cast<detail::array<piece, sizeof(Bits) / sizeof(piece)>>(blank);
+  auto* next = static_cast<piece*>(static_cast<void*>(cell));
+  ATOMSMITH_DETAIL_UNROLLED
+  for (piece& each : pieces.items) each = ::atomsmith::exchange(next++, each, order::relaxed, scope::block, space::shared);
+  return detail::bit_cast<Bits>(pieces);
+}
+
+template <class Bits>
+ATOMSMITH_DETAIL_FN detail::guarded<Bits> take_out(detail::guarded<Bits>* cell, const detail::guarded<Bits>&) {
+  return cell->take_out();
 }
 
 enum class lookup { absent, claimed, present };

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "../algorithms/guarded.hpp"
-#include "../plan/conversions.hpp"
 #include "../plan/lowering_of.hpp"
-#include "actions.hpp"
+#include "accumulators.hpp"
+#include "roll_call.hpp"
 
 namespace atomsmith::detail::inner {
 
@@ -37,6 +37,7 @@ class operation {
   static constexpr bool associative = laws::template associative<type::id>;
   static constexpr bool commutative = laws::template commutative<type::id>;
   static constexpr bool idempotent = laws::template idempotent<type::id>;
+  static constexpr bool is_sum = detail::is_sum<Op>;
   static constexpr bool has_identity = laws::template has_identity<type::id>;
   /// Whether `T` is stored as another type. It then lacks `associative` if folded operands might not fit it.
   static constexpr bool is_encoded = type::is_encoded;
@@ -82,7 +83,7 @@ class relaxed_tags {
   using space = tag<family::space, asked::space>;
   using policies = tag<family::policy, asked::policies>;
   /// Those policies that change a result, for the updates to a table of the class's own.
-  using rounding = tag<family::policy, asked::policies & keep_subnormals_bit>;
+  using rounding = tag<family::policy, asked::policies & (keep_subnormals_bit | mend_subnormals_bit)>;
   /// Lets an idempotent `store_op` skip a write that would change nothing, without combining lanes.
   using read_first = tag<family::policy, read_first_bit>;
 };
@@ -94,6 +95,14 @@ struct warp : reconvergence<Backend> {
 
   /// A cheap guess at whether `fold` would pay; see `key_sample`.
   static ATOMSMITH_DETAIL_FN key_sample<Lanes> sample(bits64 offset) { return {Lanes::active(), offset}; }
+
+  /// The lanes that are here, which then see each other's earlier accesses.
+  static ATOMSMITH_DETAIL_FN crew gather() {
+    const auto here = Lanes::active();
+    Lanes::sync(here);
+    const auto below = (typename Lanes::mask{1} << Lanes::self()) - 1;
+    return {static_cast<unsigned>(Lanes::count(here & below)), static_cast<unsigned>(Lanes::count(here))};
+  }
 
   /// Folds the rows of lanes that have the same `key` and the same aligned `object` in shared memory. One of them
   /// gets the totals in its `values`, and the answer true. `in_runs` is what the `sample` said.
@@ -135,6 +144,7 @@ struct warp<Backend, void> : reconvergence<Backend> {
   };
 
   static ATOMSMITH_DETAIL_FN lone_key sample(bits64) { return {}; }
+  static ATOMSMITH_DETAIL_FN crew gather() { return {0, 1}; }
 
   template <class Op, class T, class Row>
   static ATOMSMITH_DETAIL_FN bool fold(bits64, const void*, bool, Row&) { return true; }

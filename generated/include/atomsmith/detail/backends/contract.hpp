@@ -39,8 +39,22 @@ struct optional_parts {
   /// A class with sleeps that another thread can end, as in host/parking.hpp. With `void`, waiters only poll.
   using parking = void;
 
+  /// Whether each thread counts as a block of its own. A framework may still give several the same "shared" memory.
+  static constexpr bool threads_are_alone = false;
+
   /// Whether a lane makes progress while another lane of its warp waits for it.
   static constexpr bool lanes_are_independent = false;
+
+  /// Where lanes are independent, lets the others of this warp run. A lane calls it when it has looked in vain or has unlocked.
+  static ATOMSMITH_DETAIL_FN void give_way() {}
+  /// Where lanes run in lockstep, whether it has `warp_number()`, which tells a warp from the others of its launch.
+  static constexpr bool numbers_warps = false;
+
+  /// Shows why a `trap` follows, where that costs other kernels nothing.
+  static ATOMSMITH_DETAIL_FN void report(const char*) {}
+
+  /// The same flag, for one that a loop has computed and that may end a loop around it.
+  static ATOMSMITH_DETAIL_FN bool after_loop(bool flag) { return flag; }
 
   /// Whether an instruction must be told its address's space to be fast. A call then tests a generic address,
   /// and a `leaf` gets `global`, `shared`, or `cluster` for any address that is not private.
@@ -49,6 +63,9 @@ struct optional_parts {
   static ATOMSMITH_DETAIL_FN bool knows_space(const void*) { return true; }
   /// Whether a read whose scope leaves out the writer still gets a value that was written.
   static constexpr bool tolerates_narrow_reads = false;
+
+  /// Whether an instruction that the spec says `flushes_subnormals` always does, to the cell's old value too.
+  static constexpr bool always_flushes = false;
 
   /// Whether a volatile access is as fast as any other. `atomic<T>` then makes no difference between them.
   static constexpr bool volatile_is_free = false;
@@ -129,6 +146,7 @@ struct launch_contract {
   static_assert(is_same<decltype(Launch::blocks()), size_t>);
   // A barrier for the block's threads and their accesses.
   static_assert(is_same<decltype(Launch::sync_block()), void>);
+  // It may also have `sync_block_and_count()`, a barrier that gives the number of threads that have not returned.
 };
 
 /// A back end that lacks a member fails to compile on the line that describes it.

@@ -16,6 +16,12 @@ struct builtin_bit_counts {
   static ATOMSMITH_DETAIL_FN int count(bits64 lanes) { return __builtin_popcountll(lanes); }
 };
 
+/// Which warp of its launch this one is.
+template <class Launch>
+ATOMSMITH_DETAIL_FN size_t warp_in_grid() {
+  return Launch::block() * ((Launch::threads() + Launch::lanes() - 1) / Launch::lanes()) + Launch::thread() / Launch::lanes();
+}
+
 /// The lanes whose key equals this lane's, found one distinct key at a time.
 template <class Lanes, class Mask>
 ATOMSMITH_DETAIL_FN Mask match_by_ballot(Mask active, bits64 key) {

@@ -12,30 +12,16 @@
 //                                              `bytes` of `shared` memory; a device may halve `Threads` until they fit
 //     allocate(stream, bytes, kept, memory&)   memory in the stream's order, from a pool that holds on to `kept` bytes
 //     release(stream, memory)
-//     take_ticket(stream, ticket&)             a word in the GPU's memory, and a number that no call has had before
-//     wait(stream, word, value&)               reads the word once the stream has ended its work
+//     take_ticket(stream, shared_ptr<receipt>&)   a ticket whose word no other living receipt has
+//     find_locks(stream, words&)               `lock_count` locks, which all calls on that device share
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //
 // All but the last return null, or else the text of an error. The constant `compiles_at_launch` asks for short kernels.
 #pragma once
 
-#include "../base/bits.hpp"
+#include "runtime_records.hpp"
 
 namespace atomsmith::detail {
-
-struct device {
-  unsigned processors;
-  /// The most shared memory that a block can have.
-  size_t shared_bytes;
-  /// The cache in which atomics are carried out.
-  size_t cache_bytes;
-};
-
-/// Kernels raise the `word` to the `number` to report a fault. So the word needs no clearing, and calls can share it.
-struct ticket {
-  bits64* word;
-  bits64 number;
-};
 
 struct no_runtime {
   static constexpr bool compiles_at_launch = false;

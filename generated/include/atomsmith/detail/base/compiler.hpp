@@ -53,6 +53,13 @@
 #  define ATOMSMITH_DETAIL_CONSTEXPR ATOMSMITH_HOST_DEVICE constexpr
 #endif
 
+// The same for a short function of the host alone.
+#ifdef __OPTIMIZE__
+#  define ATOMSMITH_DETAIL_HOST_FN ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_FORCE_INLINE
+#else
+#  define ATOMSMITH_DETAIL_HOST_FN ATOMSMITH_DETAIL_PER_TARGET inline
+#endif
+
 // For a function that copies an object as bytes, to each of which nvcc -G gives a register. No kernel's own limit is below
 // this one. Users' code must not be inlined there, since some instructions need more.
 #if defined(__CUDACC_DEBUG__) && defined(__CUDA_ARCH__) && defined(__local_maxnreg__)
@@ -75,6 +82,13 @@
 #  define ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP ATOMSMITH_DETAIL_OUT_OF_LINE
 #else
 #  define ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP ATOMSMITH_DETAIL_FN
+#endif
+
+// For a function whose static variable all the shared libraries of a process must share, whatever they hide by default.
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#  define ATOMSMITH_DETAIL_PROCESS_WIDE __attribute__((visibility("default")))
+#else
+#  define ATOMSMITH_DETAIL_PROCESS_WIDE
 #endif
 
 // clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
@@ -155,7 +169,7 @@ extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 159 "atomsmith/detail/base/compiler.hpp"
+#line 173 "atomsmith/detail/base/compiler.hpp"
 }  // namespace atomsmith::detail
 #else
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX()

@@ -8,28 +8,14 @@
 #include <type_traits>
 
 #include "reproducible.hpp"
+#include "mean_totals.hpp"
 #include "wide_totals.hpp"
 
 namespace atomsmith::detail::scatter {
 
-template <class Op> inline constexpr bool is_sum = is_same<Op, op::add>;
-
-/// Whether the cells are single floats, of any width.
-template <class T, class Type = type_of<T>>
-inline constexpr bool is_real = is_float<typename Type::value> && !never_rounds<Type>;
-template <class T> inline constexpr bool is_real<T, void> = false;
-
-template <class Op, class T, class Wide>
-constexpr bool widens_to() {
-  using operation = inner::operation<Op, T>;
-  if constexpr (is_real<T> && sizeof(T) < sizeof(float) && !formula<Op>::is_plain && is_supported_v<Op, Wide>) {
-    // An 8-bit float is not associative, since a subtotal might not fit it. In the wider type it does.
-    return (operation::associative || is_sum<Op>) && !operation::idempotent && inner::operation<Op, Wide>::associative &&
-           inner::operation<Op, Wide>::has_identity;
-  } else {
-    return false;
-  }
-}
+/// The executor's `wide_float`, or else `float` if the operation has only that.
+template <class Op, class T, class Executor, class Widest = accumulator_t<Op, T, typename Executor::wide_float>>
+using wide_total_t = choose_t<is_same<Widest, T>, accumulator_t<Op, T, float>, Widest>;
 
 /// Which of several NaNs wins depends on their order.
 template <class T>
@@ -49,8 +35,7 @@ Recipe reproducibly(Executor& on, const Terms& terms) {
   return {number(terms.count)};
 }
 
-/// `Policies` has `reproducible` and the tag `rounding`.
-template <class Op, class Policies>
+template <class Op, bool Reproducible>
 struct reducing {
   using operation = Op;
   static constexpr bool writes_without_terms = false;
@@ -58,18 +43,19 @@ struct reducing {
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
     using laws = inner::operation<Op, T>;
-    using wide = choose_t<widens_to<Op, T, typename Executor::wide_float>(), typename Executor::wide_float, float>;
-    constexpr bool must_not_round = Policies::reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
+    // A `float` needs no totals of the output's size: the executors keep it from stalling.
+    using wide = choose_t<is_real<T> && sizeof(T) < sizeof(float), wide_total_t<Op, T, Executor>, T>;
+    constexpr bool must_not_round = Reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
     if constexpr (must_not_round && !(is_sum<Op> && is_real<T>)) {
       static_assert(is_sum<Op>, "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
-      static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits; for a vector such as float3, pass its components with a row_width");
+      static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits, and vectors of those");
     } else if constexpr (must_not_round) {
       scatter::in_stages(on, scatter::reproducibly<reproducible_totals<T>>(on, terms), out, terms);
-    } else if constexpr (widens_to<Op, T, wide>()) {
-      scatter::in_stages(on, wide_totals<Op, T, wide, typename Policies::rounding>{}, out, terms);
+    } else if constexpr (!is_same<wide, T>) {
+      scatter::in_stages(on, wide_totals<Op, T, wide>{}, out, terms);
     } else {
-      on.template accumulate<Op, typename Policies::rounding>(out, terms.keys.size, terms);
-      if constexpr (Policies::reproducible && is_real<T>) on.each(extent<one_column>{terms.keys.size * terms.width, {}}, unifying_nans<T>{out});
+      on.template accumulate<Op>(out, terms.keys.size, terms);
+      if constexpr (Reproducible && is_real<T>) on.each(extent<one_column>{terms.keys.size * terms.width, {}}, unifying_nans<T>{out});
     }
   }
 };
@@ -94,7 +80,7 @@ struct means {
   template <class Executor, class Terms>
   void gather(Executor& on, size_t rows, const Terms& terms) const {
     sum.gather(on, rows, terms);
-    on.template accumulate<op::add, tag<family::policy, 0U>>(counts, rows, terms.template counted<bits64>());
+    on.template accumulate<op::add>(counts, rows, terms.template counted<bits64>());
   }
 
   template <int>
@@ -106,7 +92,7 @@ struct means {
   ATOMSMITH_DETAIL_FN void few(T* out, const List& list) const { detail::write(out, detail::bit_cast<T>(sum.mean(list))); }
 };
 
-template <class Policies>
+template <bool Reproducible>
 struct averaging {
   using operation = op::add;
   static constexpr bool writes_without_terms = false;
@@ -114,15 +100,17 @@ struct averaging {
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
     if constexpr (!is_real<T> && !(is_integer<T> && sizeof(T) <= 8)) {
-      static_assert(never<T>, "scatter_mean takes floats and integers of at most 64 bits; for a vector, pass its components with a row_width");
-    } else if constexpr (is_real<T> && Policies::reproducible) {
+      static_assert(never<T>, "scatter_mean takes floats and integers of at most 64 bits, and vectors of floats; pass other vectors as rows");
+    } else if constexpr (is_real<T> && Reproducible) {
       using sum = reproducible_totals<T, false>;
       scatter::in_stages(on, means<T, sum>{scatter::reproducibly<sum>(on, terms)}, out, terms);
+    } else if constexpr (is_real<T>) {
+      using sum = float_totals<operation, T, choose_t<sizeof(typename type_of<T>::value) == 8, double, typename Executor::wide_float>>;
+      scatter::in_stages(on, means<T, sum>{sum(terms.count)}, out, terms);
     } else {
-      using value = typename type_of<T>::value;
-      using wide = choose_t<is_real<T>, choose_t<sizeof(value) == 8, double, typename Executor::wide_float>,
-                            choose_t<is_signed<value>, long long, bits64>>;
-      scatter::in_stages(on, means<T, wide_totals<operation, T, wide, typename Policies::rounding>>{}, out, terms);
+      using sum = integer_totals<operation, T>;
+      if (terms.count > sum::most_terms) return on.fail(scatter_error::bad_argument, "a mean of integers takes fewer than 2^41 rows");
+      scatter::in_stages(on, means<T, sum>{sum(terms.count)}, out, terms);
     }
   }
 };
@@ -145,7 +133,7 @@ struct finding_winners {
   }
 };
 
-template <class Op, class Policies, class Position>
+template <class Op, bool Reproducible, class Position>
 struct selecting {
   using operation = Op;
   static constexpr bool writes_without_terms = true;
@@ -167,7 +155,7 @@ struct selecting {
     auto* const winners = reinterpret_cast<natural*>(positions);
     scatter::fill(on, winners, cells, all_ones<natural>());
     if (terms.count == 0) return;
-    reducing<Op, Policies>{}(on, out, terms);
+    reducing<Op, Reproducible>{}(on, out, terms);
     on.each(extent<decltype(terms.width)>{terms.count, terms.width}, finding_winners<Op, T, natural, Terms>{out, winners, terms});
   }
 };

@@ -17,34 +17,28 @@ struct options {
                 "after the count come only row_width, scratch, scratch_query, policy::reproducible and policy::keep_subnormals");
   static_assert(given<row_width> <= 1 && given<scratch> <= 1 && given<scratch_query> <= 1, "an option was given twice");
 
-  template <class Option> void take(Option) {}
-  void take(row_width option) { width = option.cells; }
-  void take(scratch option) { memory = option; }
-  void take(scratch_query option) { query = option.bytes; }
+  template <class Option> ATOMSMITH_DETAIL_HOST_FN void take(Option) {}
+  ATOMSMITH_DETAIL_HOST_FN void take(row_width option) { width = option.cells; }
+  ATOMSMITH_DETAIL_HOST_FN void take(scratch option) { memory = option; }
+  ATOMSMITH_DETAIL_HOST_FN void take(scratch_query option) { query = option.bytes; }
 
-  explicit options(Options... all) { (take(all), ...); }
+  ATOMSMITH_DETAIL_HOST_FN explicit options(Options... all) { (take(all), ...); }
 
   bits64 width = 1;
   scratch memory{};
   size_t* query = nullptr;
 };
 
-/// The options that choose an algorithm. Calls that differ only in the others share their kernels.
-template <bool Reproducible, bool KeepsSubnormals>
-struct policies {
-  static constexpr bool reproducible = Reproducible;
-  using rounding = tag<family::policy, KeepsSubnormals ? unsigned{keep_subnormals_bit} : 0U>;
-};
-
+/// The one option that chooses an algorithm. Calls that differ only in the others share their kernels.
 template <class... Options>
-using policies_of = policies<(is_same<Options, policy::reproducible_t> || ...), (is_same<Options, policy::keep_subnormals_t> || ...)>;
+inline constexpr bool is_reproducible = (is_same<Options, policy::reproducible_t> || ...);
 
 /// An array's name and a pointer to the same items give the same kernels.
 template <class Source> struct read_only : type_is<Source> {};
 template <class Item> struct read_only<Item*> : type_is<const Item*> {};
 
 template <class Source>
-bool is_null([[maybe_unused]] const Source& source) {
+static bool is_null([[maybe_unused]] const Source& source) {
   if constexpr (is_pointer<Source>) return source == nullptr;
   else return false;
 }
@@ -77,7 +71,6 @@ template <class Executor, class Algorithm, class T, class Size, class Index, cla
 scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index index, Values values, Count count, Options... given) {
   using Op = typename Algorithm::operation;
   using laws = inner::operation<Op, T>;
-  using type = typename laws::type;
   static_assert(!is_const<T>, "the output cannot be const");
   static_assert(is_integer<Size> && is_integer<Count> && sizeof(Size) <= 8 && sizeof(Count) <= 8, "the size and the count must be integers");
   static_assert((laws::associative || laws::is_encoded) && laws::commutative, "a scatter needs an operation that is associative and commutative");
@@ -85,9 +78,7 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
   static_assert(::std::is_trivially_destructible_v<Index> && ::std::is_trivially_destructible_v<Values>,
                 "the index and the values are pointers, or views with an operator[]; for a container, pass its data()");
 
-  // A sum goes a component at a time, which needs no wide atomics and lets each be widened or scaled.
-  constexpr bool in_parts = is_sum<Op> && type::lanes > 1;
-  constexpr size_t parts = in_parts ? size_t{type::lanes} : 1;
+  constexpr size_t parts = parts_of<Op, T>::count;
   using asked_type = options<Options...>;
   const asked_type asked(given...);
 
@@ -120,9 +111,8 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, Index i
     scatter::rehearse_and_perform(on, algorithm, cells, all, asked);
   };
   const size_t width = static_cast<size_t>(asked.width) * parts;
-  if constexpr (in_parts) {
-    using element = typename type::element;
-    using part = choose_t<element::is_encoded, raw<element>, typename element::value>;
+  if constexpr (parts > 1) {
+    using part = typename parts_of<Op, T>::part;
     auto* const cells = static_cast<part*>(static_cast<void*>(out));
     if constexpr (is_same<source, const T*>) perform(cells, static_cast<const part*>(static_cast<const void*>(values)), width);
     else perform(cells, components<T, part, source>{values}, width);

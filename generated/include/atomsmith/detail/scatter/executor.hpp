@@ -50,11 +50,11 @@ class executor {
   /// Where `checked_keys` reports to.
   ticket alarm{};
 
-  void fail(scatter_error error, const char* message) { status.fail(error, message); }
+  ATOMSMITH_DETAIL_HOST_FN void fail(scatter_error error, const char* message) { status.fail(error, message); }
 
   /// Scratch memory for the rest of the call.
   template <class T>
-  T* take(size_t count) {
+  ATOMSMITH_DETAIL_HOST_FN T* take(size_t count) {
     const size_t start = taken_;
     const size_t room = most_bytes - taken_;
     taken_ += count < room / sizeof(T) ? (count * sizeof(T) + alignment - 1) / alignment * alignment : room;
@@ -63,12 +63,12 @@ class executor {
   }
 
   /// After the rehearsal, with room to align the memory.
-  size_t needed_bytes() const { return needed_ == 0 ? 0 : needed_ + alignment; }
+  ATOMSMITH_DETAIL_HOST_FN size_t needed_bytes() const { return needed_ == 0 ? 0 : needed_ + alignment; }
 
-  bool rehearses() const { return rehearses_; }
+  ATOMSMITH_DETAIL_HOST_FN bool rehearses() const { return rehearses_; }
 
   /// Ends the rehearsal.
-  void perform_in(void* memory) {
+  ATOMSMITH_DETAIL_HOST_FN void perform_in(void* memory) {
     memory_ = static_cast<unsigned char*>(memory) + (0 - address_value(memory)) % alignment;
     taken_ = 0;
     rehearses_ = false;
@@ -79,16 +79,11 @@ class executor {
   static constexpr size_t alignment = 256;
   static constexpr size_t most_bytes = ~size_t{0} / 2 + 1;
 
-  bool works() const { return !rehearses_ && status.error() == scatter_error::none; }
-  void fail_for_index() { status.fail_for_index(); }
+  ATOMSMITH_DETAIL_HOST_FN bool works() const { return !rehearses_ && status.error() == scatter_error::none; }
+  ATOMSMITH_DETAIL_HOST_FN void fail_for_index() { status.fail_for_index(); }
 
-  /// Has `status.wait()` read the alarm.
-  void report_later(const char* (*wait)(void*, const bits64*, bits64&), void* stream) {
-    status.wait_ = wait;
-    status.stream_ = stream;
-    status.word_ = alarm.word;
-    status.number_ = alarm.number;
-  }
+  /// What `status.wait()` asks.
+  ATOMSMITH_DETAIL_HOST_FN ::std::shared_ptr<receipt>& call_receipt() { return status.receipt_; }
 
   size_t taken_ = 0;
 
@@ -98,12 +93,12 @@ class executor {
   bool rehearses_ = true;
 };
 
-template <class Where>
+template <class Where, class File = this_file>
 struct executor_of {
   static_assert(never<Where>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
 };
 
-inline size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }
+ATOMSMITH_DETAIL_HOST_FN size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }
 
 template <class T>
 ATOMSMITH_DETAIL_CONSTEXPR T least(T one, T other) { return other < one ? other : one; }

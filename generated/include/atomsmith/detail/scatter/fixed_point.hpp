@@ -62,7 +62,7 @@ class fixed_point {
   enum : unsigned { negative_zero = 0, positive_infinity = top_exponent, negative_infinity, not_a_number };
 
   /// For so many terms, and the cell's old value.
-  explicit fixed_point(bits64 terms) : word_bits_(62 - bit_length(terms)) {}
+  ATOMSMITH_DETAIL_HOST_FN explicit fixed_point(bits64 terms) : word_bits_(62 - bit_length(terms)) {}
 
   static ATOMSMITH_DETAIL_FN unsigned scale_of(bits value) {
     const auto exponent = static_cast<unsigned>((value & ieee::infinity) >> ieee::fraction_bits);

@@ -2,41 +2,41 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The public functions of scatter.hpp. They need the header of their executor, cpu.hpp or gpu.hpp.
+// The public functions of scatter.hpp. They need the header of their executor, cpu.hpp or gpu.hpp. They are
+// `static`, so that each source file keeps the code that was built with its own flags.
 #pragma once
 
 #include "call.hpp"
 
 namespace atomsmith {
 
-/// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`. 16-bit floats are accumulated in a
-/// wider type.
+/// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`.
 template <class Op, class Where, class T, class Size, class Index, class Values, class Count, class... Options>
-scatter_status scatter_reduce(Where where, T* out, Size size, Index index, Values values, Count count,
-                              Options... options) {
+static scatter_status scatter_reduce(Where where, T* out, Size size, Index index, Values values, Count count,
+                                     Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  const detail::scatter::reducing<Op, detail::scatter::policies_of<Options...>> algorithm{};
+  const detail::scatter::reducing<Op, detail::scatter::is_reproducible<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, out, size, index, values, count, options...);
 }
 
 /// Adds to each `counts[k]` the number of indices that are `k`.
 template <class Where, class T, class Size, class Index, class Count, class... Options>
-scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
-                             Options... options) {
+static scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
+                                    Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  static_assert(detail::inner::operation<op::add, T>::type::lanes == 1, "a count is a single number");
+  static_assert(detail::parts_of<op::add, T>::count == 1, "a count is a single number");
   static_assert(!(detail::is_same<Options, row_width> || ...), "scatter_count has one count for each row, and takes no row_width");
-  const detail::scatter::reducing<op::add, detail::scatter::policies_of<Options...>> algorithm{};
+  const detail::scatter::reducing<op::add, detail::scatter::is_reproducible<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, counts, size, index, detail::scatter::ones<T>{}, count, options...);
 }
 
 /// Replaces each `out[k]` with the mean of the values whose index is `k`. A row that has none is left as it
 /// is.
 template <class Where, class T, class Size, class Index, class Values, class Count, class... Options>
-scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values values, Count count,
-                            Options... options) {
+static scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values values, Count count,
+                                   Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  const detail::scatter::averaging<detail::scatter::policies_of<Options...>> algorithm{};
+  const detail::scatter::averaging<detail::scatter::is_reproducible<Options...>> algorithm{};
   return detail::scatter::run(executor, algorithm, out, size, index, values, count, options...);
 }
 
@@ -44,10 +44,10 @@ scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values 
 /// `positions` has the shape of `out`. Each cell gets the first `i` whose value is that of `out` afterwards,
 /// or -1 if there is none.
 template <class Op, class Where, class T, class Position, class Size, class Index, class Values, class Count, class... Options>
-scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, Index index, Values values, Count count,
-                           Options... options) {
+static scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, Index index, Values values, Count count,
+                                  Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
-  const detail::scatter::selecting<Op, detail::scatter::policies_of<Options...>, Position> algorithm{positions};
+  const detail::scatter::selecting<Op, detail::scatter::is_reproducible<Options...>, Position> algorithm{positions};
   return detail::scatter::run(executor, algorithm, out, size, index, values, count, options...);
 }
 

@@ -51,11 +51,13 @@ class gpu : public executor {
 
   void begin() {
     check(Runtime::describe(stream_, device_));
-    if (works()) check(Runtime::take_ticket(stream_, alarm));
-    report_later(&Runtime::wait, stream_);
+    if (works()) check(Runtime::take_ticket(stream_, call_receipt()));
+    if (works()) alarm = call_receipt()->alarm;
   }
 
-  void end() {}
+  void end() {
+    if (works()) check(call_receipt()->seal());
+  }
 
   /// Calls `function(row, column)` for each of them, in any order.
   template <class Width, class Function>
@@ -68,31 +70,27 @@ class gpu : public executor {
   }
 
   /// Reduces the terms into `rows` rows of cells.
-  template <class Op, class Rounding, class T, class Terms>
+  template <class Op, class T, class Terms>
   void accumulate(T* cells, size_t rows, const Terms& terms) {
-    const auto out = output_for<Op>(cells, rows * terms.width);
     if (!works()) return;
+    unsigned* locks = nullptr;
+    if constexpr (inner::operation<Op, T>::needs_lock) {
+      if (const char* const error = Runtime::find_locks(stream_, locks)) return fail(scatter_error::no_memory, error);
+    }
+    const auto out = output_for<Op>(cells, locks);
     constexpr bool has_quads = Terms::in_rows && takes_quads<Op, T> && Widths != widths::others;
     if constexpr (has_quads) {
-      if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Rounding, Terms>(terms, out, rows, constants, device_));
+      if (terms.width % 4 == 0) return launch(reducing_kernel<Op, T, 4, Terms>(terms, out, rows, constants, device_));
     }
     if constexpr (has_quads && Widths == widths::quads) fail(scatter_error::bad_argument, "the row_width is no multiple of four");
-    else launch(reducing_kernel<Op, T, 1, Rounding, Terms>(terms, out, rows, constants, device_));
+    else launch(reducing_kernel<Op, T, 1, Terms>(terms, out, rows, constants, device_));
   }
 
  private:
-  /// Cells that are too wide for any target's atomics get a lock table in the scratch memory.
   template <class Op, class T>
-  auto output_for(T* cells, [[maybe_unused]] size_t count) {
-    if constexpr (inner::operation<Op, T>::needs_lock) {
-      // Each object's lock is chosen by its address, so a few more than there are cells keep them apart.
-      const size_t size = least(4 * least(count, tuning::most_locks) + 1, tuning::most_locks);
-      unsigned* const words = take<unsigned>(size);
-      scatter::fill(*this, words, size, 0U);
-      return detail_combiner::locked_cells<T>(cells, lock_table_ref(words, size));
-    } else {
-      return cells;
-    }
+  static auto output_for(T* cells, [[maybe_unused]] unsigned* locks) {
+    if constexpr (inner::operation<Op, T>::needs_lock) return detail_combiner::locked_cells<T>(cells, lock_table_ref(locks, lock_count));
+    else return cells;
   }
 
   template <class Kernel>
@@ -108,7 +106,7 @@ class gpu : public executor {
   device device_{};
 };
 
-template <> struct executor_of<on_gpu> : type_is<gpu<runtime>> {};
-template <widths Widths> struct executor_of<on_gpu_for<Widths>> : type_is<gpu<runtime, Widths>> {};
+template <class File> struct executor_of<on_gpu, File> { using type = gpu<runtime>; };
+template <widths Widths, class File> struct executor_of<on_gpu_for<Widths>, File> { using type = gpu<runtime, Widths>; };
 
 }  // namespace atomsmith::detail::scatter

@@ -12,7 +12,7 @@
 namespace atomsmith::detail::scatter {
 
 struct hot_keys {
-  static constexpr unsigned slot_count = 128, none = ~0U;
+  static constexpr unsigned slot_count = 128, none = ~0U, fewest_copies = 8;
 
   unsigned keys[slot_count];
 
@@ -20,12 +20,12 @@ struct hot_keys {
 };
 
 /// It lies at the start of a block's shared memory. The sample fills in the keys, and without `Used` that is all there is.
-template <class Op, class T, class Rounding, bool Used>
+template <class Op, class T, bool Used>
 struct alignas(16) hot_cells : hot_keys {
   using operation = inner::operation<Op, T>;
   using bits = typename operation::bits;
   static constexpr bool is_used = true;
-  static constexpr unsigned copies = sizeof(bits) <= 4 ? 16 : 8;
+  static constexpr unsigned copies = sizeof(bits) <= 4 ? 2 * fewest_copies : fewest_copies;
 
   bits values[slot_count * copies];
 
@@ -38,7 +38,7 @@ struct alignas(16) hot_cells : hot_keys {
   ATOMSMITH_DETAIL_FN bool absorb(size_t cell, bits value) {
     const unsigned slot = slot_of(static_cast<unsigned>(cell));
     if (keys[slot] != cell || cell == none) return false;
-    detail_combiner::fold_into<Op, T, Rounding>(values + slot * copies + launch::thread() % copies, value, false);
+    detail_combiner::fold_into<Op, T, with_subnormals>(values + slot * copies + launch::thread() % copies, value, false);
     return true;
   }
 
@@ -50,8 +50,8 @@ struct alignas(16) hot_cells : hot_keys {
   }
 };
 
-template <class Op, class T, class Rounding>
-struct alignas(16) hot_cells<Op, T, Rounding, false> : hot_keys {
+template <class Op, class T>
+struct alignas(16) hot_cells<Op, T, false> : hot_keys {
   static constexpr bool is_used = false;
 
   ATOMSMITH_DETAIL_FN void clear() {}

@@ -16,29 +16,29 @@ template <class Op, class T>
 inline constexpr bool takes_quads = sizeof(T) == 4 && has_formula<Op, typename vector_type<type_of<T>, 4>::type>() &&
                                     !inner::operation<Op, T>::idempotent && !runtime::compiles_at_launch;
 
-/// Its cells are `Length` values of type `T`. `Rounding` is a policy tag.
-template <class Op, class T, int Length, class Rounding, class Terms>
+/// Its cells are `Length` values of type `T`.
+template <class Op, class T, int Length, class Terms>
 struct reducing_kernel {
   using operation = inner::operation<Op, T>;
   using bits = typename operation::bits;
   using share = portion<Terms, bits, Length>;
   using operands = typename share::operands;
-  using combiner = block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, Rounding>;
+  using combiner = block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, with_subnormals>;
   static constexpr bool can_tabulate = Length == 1 && operation::has_identity && operation::associative && !operation::is_guarded;
   using output = typename detail_combiner::output_of<T, operation::needs_lock>::type;
-  using hot_type = hot_cells<Op, T, Rounding, can_tabulate && !Terms::in_rows && sizeof(bits) <= 8>;
+  using hot_type = hot_cells<Op, T, can_tabulate && !Terms::in_rows && sizeof(bits) <= 8>;
 
   template <class Scope, class Space>
-  static constexpr bool is_native_in = is_native_v<Op, T, target::current, Scope, Space, form::store_t, Rounding>;
+  static constexpr bool is_native_in = is_native_v<Op, T, target::current, Scope, Space, form::store_t, with_subnormals>;
 
   Terms terms;
   output out;
   kernel_plan plan;
 
-  reducing_kernel(const Terms& given, output cells, size_t rows, const tuning& constants, const device& gpu)
+  ATOMSMITH_DETAIL_HOST_FN reducing_kernel(const Terms& given, output cells, size_t rows, const tuning& constants, const device& gpu)
       : terms(given), out(cells), plan(constants, gpu, facts(), rows, given.count, given.width / Length) {}
 
-  size_t shared_bytes() const {
+  ATOMSMITH_DETAIL_HOST_FN size_t shared_bytes() const {
     if (plan.table_bytes == 0) return 0;
     const bool is_sampled = !plan.needs_no_sample(facts(), false);
     return sizeof(hot_type) + (is_sampled && plan.table_bytes < sizeof(sample) ? sizeof(sample) : plan.table_bytes);
@@ -67,7 +67,7 @@ struct reducing_kernel {
   }
 
  private:
-  static ATOMSMITH_DETAIL_FN cell_facts facts() { return {sizeof(typename operation::slot) * Length, sizeof(hot_type), can_tabulate, operation::idempotent}; }
+  static ATOMSMITH_DETAIL_FN cell_facts facts() { return {sizeof(typename operation::slot) * Length, sizeof(hot_type), can_tabulate, operation::idempotent, stalls_before<Op, T, double>}; }
 
   struct work {
     share all;
@@ -99,7 +99,7 @@ struct reducing_kernel {
     const unsigned copy = launch::thread() & (plan.copies - 1);
     mine.template each<false>([&](size_t cell, operands value) ATOMSMITH_DETAIL_INLINED {
       bits* const entry = table + (static_cast<unsigned>(cell) * plan.copies + copy);
-      detail_combiner::fold_into<Op, T, Rounding>(entry, value[0], plan.cells >= detail_combiner::many_keys);
+      detail_combiner::fold_into<Op, T, with_subnormals>(entry, value[0], plan.cells >= detail_combiner::many_keys);
     });
     launch::sync_block();
     if (plan.copies == 1) drain_cells(table, block);
@@ -118,7 +118,7 @@ struct reducing_kernel {
         if (first + length <= size) {
           const auto values = detail::read(reinterpret_cast<const bits128*>(table + first));
           const auto parts = detail::bit_cast<array<bits, int{length}>>(values);
-          // Even the identity would flush a subnormal that no term goes to.
+          // A cell that no term goes to is not touched.
           const bits none = operation::identity();
           if (parts[0] != none && parts[1] != none && parts[2] != none && parts[3] != none) {
             write_out(first, detail::bit_cast<array<T, int{length}>>(values));
@@ -144,12 +144,12 @@ struct reducing_kernel {
 
   template <int Count>
   ATOMSMITH_DETAIL_FN void write_out(size_t first, const array<T, Count>& values) const {
-    if constexpr (Count == 1) ::atomsmith::store_op<Op>(out + first, values[0], order::relaxed, scope::device, space::global, Rounding{});
-    else atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out + first, Count).template store_op<Op>(0, values.items, Count);
+    if constexpr (Count == 1) ::atomsmith::store_op<Op>(out + first, values[0], order::relaxed, scope::device, space::global, with_subnormals{});
+    else atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, with_subnormals>(out + first, Count).template store_op<Op>(0, values.items, Count);
   }
 
   ATOMSMITH_DETAIL_FN void pass_on(size_t cell, bits total) const {
-    if (total != operation::identity()) ::atomsmith::reduce_op<Op>(out + cell, detail::bit_cast<T>(total), space::global, Rounding{});
+    if (total != operation::identity()) ::atomsmith::reduce_op<Op>(out + cell, detail::bit_cast<T>(total), space::global, with_subnormals{});
   }
 
   ATOMSMITH_DETAIL_FN void combine(const work& mine) const {
@@ -175,7 +175,7 @@ struct reducing_kernel {
         out.template reduce<Op, scope::device_t>(cell, given[0]);
       } else {
         ATOMSMITH_DETAIL_UNROLLED
-        for (int k = 0; k < Length; ++k) ::atomsmith::reduce_op<Op>(out + cell * Length + k, given[k], space::global, Rounding{});
+        for (int k = 0; k < Length; ++k) ::atomsmith::reduce_op<Op>(out + cell * Length + k, given[k], space::global, with_subnormals{});
       }
     };
     if constexpr (!Terms::in_rows) {

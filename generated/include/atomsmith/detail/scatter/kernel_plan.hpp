@@ -36,7 +36,7 @@ struct cell_facts {
   size_t bytes;
   /// Of `hot_cells`.
   size_t reserved_bytes;
-  bool can_tabulate, is_idempotent;
+  bool can_tabulate, is_idempotent, can_stall;
 };
 
 struct kernel_plan {
@@ -52,7 +52,7 @@ struct kernel_plan {
   /// Zero unless slices may pay.
   size_t slice_rows = 0;
 
-  kernel_plan(const tuning& table, const device& gpu, cell_facts cell, size_t rows, size_t count, size_t row_pieces)
+  ATOMSMITH_DETAIL_HOST_FN kernel_plan(const tuning& table, const device& gpu, cell_facts cell, size_t rows, size_t count, size_t row_pieces)
       : constants(table), pieces_in_row(row_pieces), pieces(count * row_pieces), cells(rows * row_pieces) {
     share_out(tuning::batch, gpu);
     const size_t room = (gpu.shared_bytes - cell.reserved_bytes) / 16 * 16;
@@ -72,6 +72,9 @@ struct kernel_plan {
       table_bytes = slot_count * slot_bytes;
       if (row_pieces < constants.wide_row) plan_slices(gpu, cells * cell.bytes, rows);
     }
+    // Without a table, hot cells have the fewest copies.
+    const size_t sharing = copies != 0 ? copies : hot_keys::fewest_copies;
+    if (cell.can_stall) share_among(blocks * divided_up(count / blocks / sharing + 1, constants.rows_per_copy));
   }
 
   /// `is_native` says whether shared memory has an instruction, which sorts out collisions faster than lanes could.
@@ -106,13 +109,17 @@ struct kernel_plan {
   }
 
  private:
-  void share_out(size_t least_per_thread, const device& gpu) {
+  ATOMSMITH_DETAIL_HOST_FN void share_out(size_t least_per_thread, const device& gpu) {
+    share_among(least(divided_up(pieces, tuning::block_threads * least_per_thread), size_t{gpu.processors}));
+  }
+
+  ATOMSMITH_DETAIL_HOST_FN void share_among(size_t block_count) {
     constexpr size_t whole_warps = 256;
-    blocks = static_cast<unsigned>(least(divided_up(pieces, tuning::block_threads * least_per_thread), size_t{gpu.processors}));
+    blocks = static_cast<unsigned>(block_count);
     pieces_per_block = divided_up(divided_up(pieces, blocks), whole_warps) * whole_warps;
   }
 
-  void plan_slices(const device& gpu, size_t bytes, size_t rows) {
+  ATOMSMITH_DETAIL_HOST_FN void plan_slices(const device& gpu, size_t bytes, size_t rows) {
     const size_t slice_bytes = gpu.cache_bytes / 100 * constants.slice_percent;
     const size_t slices = slice_bytes == 0 ? 0 : divided_up(bytes, slice_bytes);
     const bool is_reused = pieces / constants.terms_per_sector >= bytes / constants.sector_bytes;

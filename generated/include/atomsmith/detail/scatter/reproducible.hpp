@@ -18,7 +18,6 @@ struct reproducible_totals {
   using bits = typename type::bits;
   using real = typename type::value;
   using number = fixed_point<real>;
-  using no_policy = tag<family::policy, 0U>;
   static constexpr int length = 1, few_length = 1;
 
   static ATOMSMITH_DETAIL_FN bits_t<sizeof(real)> decoded(bits value) { return to_bits(type::decode(value)); }
@@ -52,9 +51,9 @@ struct reproducible_totals {
 
   template <class Executor, class Terms>
   void gather(Executor& on, size_t rows, const Terms& terms) const {
-    on.template accumulate<op::max, no_policy>(scales, rows, terms.converted(scaling{}));
+    on.template accumulate<op::max>(scales, rows, terms.converted(scaling{}));
     for (int word = 0; word < number::words; ++word) {
-      on.template accumulate<op::add, no_policy>(sums[word], rows, terms.converted(fixing{fixed, scales, word}));
+      on.template accumulate<op::add>(sums[word], rows, terms.converted(fixing{fixed, scales, word}));
     }
   }
 

@@ -5,7 +5,7 @@
 // Where a call of scatter.hpp runs, its options, and what it returns.
 #pragma once
 
-#include "../base/bits.hpp"
+#include "../backends/runtime_records.hpp"
 
 namespace atomsmith {
 
@@ -14,7 +14,7 @@ struct on_gpu {
   void* stream = nullptr;
 };
 
-/// Runs on at most so many threads, or with zero on as many as the machine has. The call returns when all is done.
+/// Runs on at most so many threads, or with zero on as many as the process may use. The call returns when all is done.
 struct on_cpu {
   template <class Count = unsigned, class = detail::require_t<detail::is_integer<Count>>>
   constexpr on_cpu(Count most = 0) noexcept : threads(most > 0 ? static_cast<unsigned>(most) : 0) {}
@@ -63,23 +63,22 @@ namespace detail::scatter {
 class executor;
 }  // namespace detail::scatter
 
-/// How a call has gone. It owns nothing, so it may be copied or ignored.
+/// How a call has gone. It may be copied, passed to another thread, or ignored.
 class scatter_status {
  public:
   /// What is known so far. On a GPU, only `wait` can find a bad index.
-  scatter_error error() const noexcept { return error_; }
+  ATOMSMITH_DETAIL_HOST_FN scatter_error error() const noexcept { return error_; }
 
   /// Names the cause of the `error`.
-  const char* message() const noexcept { return message_; }
+  ATOMSMITH_DETAIL_HOST_FN const char* message() const noexcept { return message_; }
 
   /// Waits for the stream, and gives the final `error`. For a call that was captured in a graph, use it after a launch of
   /// that graph in the same stream.
-  scatter_error wait() noexcept {
-    if (wait_ != nullptr && error_ == scatter_error::none) {
+  ATOMSMITH_DETAIL_HOST_FN scatter_error wait() noexcept {
+    if (receipt_ != nullptr && error_ == scatter_error::none) {
       detail::bits64 found = 0;
-      if (const char* const failure = wait_(stream_, word_, found)) fail(scatter_error::launch_failed, failure);
-      // A later call that shares the word may have hidden this one's number.
-      else if (found >= number_) fail_for_index();
+      if (const char* const failure = receipt_->wait(found)) fail(scatter_error::launch_failed, failure);
+      else if (found == receipt_->alarm.number) fail_for_index();
     }
     return error_;
   }
@@ -87,20 +86,17 @@ class scatter_status {
  private:
   friend detail::scatter::executor;
 
-  void fail(scatter_error error, const char* message) noexcept {
+  ATOMSMITH_DETAIL_HOST_FN void fail(scatter_error error, const char* message) noexcept {
     if (error_ != scatter_error::none) return;
     error_ = error;
     message_ = message;
   }
 
-  void fail_for_index() noexcept { fail(scatter_error::bad_index, "an index is negative, or not below the size of the output"); }
+  ATOMSMITH_DETAIL_HOST_FN void fail_for_index() noexcept { fail(scatter_error::bad_index, "an index is negative, or not below the size of the output"); }
 
   scatter_error error_ = scatter_error::none;
   const char* message_ = "no error";
-  const char* (*wait_)(void*, const detail::bits64*, detail::bits64&) = nullptr;
-  void* stream_ = nullptr;
-  const detail::bits64* word_ = nullptr;
-  detail::bits64 number_ = 1;
+  ::std::shared_ptr<detail::receipt> receipt_;
 };
 
 }  // namespace atomsmith

@@ -18,6 +18,9 @@ namespace atomsmith::detail::scatter {
 /// The row or cell of a term that is left out.
 inline constexpr size_t nowhere = ~size_t{0};
 
+/// The policy of every update that a scatter makes.
+using with_subnormals = tag<family::policy, unsigned{mend_subnormals_bit}>;
+
 /// The width of a call without `row_width`. Other widths are a `size_t`.
 struct one_column {
   ATOMSMITH_DETAIL_CONSTEXPR operator size_t() const { return 1; }
@@ -151,14 +154,14 @@ struct terms {
   ATOMSMITH_DETAIL_FN array<bits, Count> load(size_t first) const { return scatter::load_items<T, bits, Count, Once>(values, first); }
 
   template <class Other>
-  terms<T, Keys, Values, Width, Other> converted(Other other) const { return {keys, values, count, width, other}; }
+  ATOMSMITH_DETAIL_HOST_FN terms<T, Keys, Values, Width, Other> converted(Other other) const { return {keys, values, count, width, other}; }
 
   template <class Other>
-  terms<T, Other, Values, Width, Convert> under(Other other) const { return {other, values, count, width, convert}; }
+  ATOMSMITH_DETAIL_HOST_FN terms<T, Other, Values, Width, Convert> under(Other other) const { return {other, values, count, width, convert}; }
 
   /// A one for each row.
   template <class Count>
-  terms<Count, Keys, ones<Count>, one_column> counted() const { return {keys, {}, count, {}, {}}; }
+  ATOMSMITH_DETAIL_HOST_FN terms<Count, Keys, ones<Count>, one_column> counted() const { return {keys, {}, count, {}, {}}; }
 };
 
 /// The one NaN of a reproducible result. Processors differ in the NaN that a conversion to 16 bits gives.
@@ -167,12 +170,6 @@ ATOMSMITH_DETAIL_FN typename Type::bits the_nan() {
   const auto encoded = Type::encode(not_a_number<typename Type::value>());
   constexpr auto fullest = static_cast<typename Type::bits>(all_ones<typename Type::bits>() >> 1);
   return Type::is_encoded && is_nan(Type::decode(fullest)) ? fullest : encoded;
-}
-
-/// Adds to a counter of the library's own, whatever operations the spec has.
-template <class... Tags>
-ATOMSMITH_DETAIL_FN unsigned count_up(unsigned* counter, unsigned by, Tags... tags) {
-  return ::atomsmith::fetch_op<op::add>(counter, by, order::relaxed, tags...);
 }
 
 }  // namespace atomsmith::detail::scatter

@@ -9,16 +9,14 @@
 #include <thread>
 
 #include "executor.hpp"
+#include "processors.hpp"
 
 namespace atomsmith::detail::scatter {
 
-inline unsigned thread_limit(on_cpu where) {
-  static const unsigned of_machine = ::std::thread::hardware_concurrency();
-  return where.threads != 0 ? where.threads : of_machine != 0 ? of_machine : 1;
-}
+ATOMSMITH_DETAIL_HOST_FN unsigned thread_limit(on_cpu where) { return where.threads != 0 ? where.threads : allowed_threads(); }
 
 /// Where part number `part` of so many even `parts` of `total` starts.
-inline size_t start_of(size_t part, size_t parts, size_t total) { return total / parts * part + least(part, total % parts); }
+ATOMSMITH_DETAIL_HOST_FN size_t start_of(size_t part, size_t parts, size_t total) { return total / parts * part + least(part, total % parts); }
 
 /// Calls `work(part)` for each part from `first` and below `last`, each in a thread of its own. Threads start one another,
 /// which is quicker than one starting all.
@@ -60,19 +58,39 @@ ATOMSMITH_DETAIL_FN void apply_privately(T* cell, Bits operand) {
   }
 }
 
+/// The bits of the same value in a wider or narrower type.
+template <class Op, class To, class From, class Bits>
+ATOMSMITH_DETAIL_FN auto converted(Bits bits) {
+  return inner::operation<Op, To>::template converted_from<From>(bits);
+}
+
+/// Brings a total into a cell of its own type or a narrower one, and rounds once.
+template <class Op, class T, class Wide>
+ATOMSMITH_DETAIL_FN void settle(T* cell, Wide total) {
+  using wide = inner::operation<Op, Wide>;
+  const auto operand = detail::bit_cast<typename wide::bits>(total);
+  if constexpr (is_same<T, Wide>) {
+    scatter::apply_privately<Op>(cell, operand);
+  } else {
+    const auto old = scatter::converted<Op, Wide, T>(detail::bit_cast<typename inner::operation<Op, T>::bits>(*cell));
+    auto result = detail::bit_cast<Wide>(old);
+    scatter::apply_privately<Op>(&result, operand);
+    detail::write(cell, detail::bit_cast<T>(scatter::converted<Op, T, Wide>(detail::bit_cast<typename wide::bits>(result))));
+  }
+}
+
 /// For cells of a copy, which there is none of without an identity.
 template <class Op, class T>
-void clear([[maybe_unused]] T* cells, [[maybe_unused]] size_t first, [[maybe_unused]] size_t last) {
+static void clear([[maybe_unused]] T* cells, [[maybe_unused]] size_t first, [[maybe_unused]] size_t last) {
   if constexpr (inner::operation<Op, T>::has_identity) {
     const auto identity = inner::operation<Op, T>::identity();
     for (size_t cell = first; cell < last; ++cell) ATOMSMITH_DETAIL_MEMCPY(static_cast<void*>(cells + cell), &identity, sizeof(T));
   }
 }
 
-template <class Op, class T>
-void merge(T* out, const T* copy, size_t first, size_t last) {
-  using bits = typename inner::operation<Op, T>::bits;
-  for (size_t cell = first; cell < last; ++cell) scatter::apply_privately<Op>(out + cell, detail::bit_cast<bits>(copy[cell]));
+template <class Op, class T, class Wide>
+static void merge(T* out, const Wide* copy, size_t first, size_t last) {
+  for (size_t cell = first; cell < last; ++cell) scatter::settle<Op>(out + cell, copy[cell]);
 }
 
 }  // namespace atomsmith::detail::scatter

@@ -2,7 +2,8 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// The constants by which `scatter_reduce` chooses its method. They were tuned on an H100, and change only its speed.
+// The constants by which `scatter_reduce` chooses its method. They were tuned on an H100, and change only its speed
+// and how its sums round.
 #pragma once
 
 #include "../base/meta.hpp"
@@ -15,6 +16,8 @@ struct tuning {
   static constexpr int batch = 4;
   /// For the simple passes around that. More blocks than can run at once even out their work.
   static constexpr unsigned small_block_threads = 256, small_blocks_per_processor = 32;
+  /// A `float` in shared memory takes the terms of at most so many rows, lest it stall. A longer input gets more blocks.
+  size_t rows_per_copy = 262'144;
   /// How many keys a block looks at before it chooses.
   static constexpr unsigned samples = 4096;
   /// Fewer terms than this go straight out, and so do fewer than the second if the cells do not fit in shared memory.
@@ -57,12 +60,14 @@ struct tuning {
   size_t dense_terms = 12;
   /// The scratch memory that a GPU keeps between calls.
   size_t kept_bytes = size_t{256} * 1024 * 1024;
-  /// For a struct that needs a lock. More than this would not stay in the cache.
-  static constexpr size_t most_locks = 1'048'576;
 
   /// On a CPU, a thread is started for each so many terms, and a copy of the output is made for each so many terms to a cell.
   size_t terms_per_thread = 131'072;
   size_t terms_per_copied_cell = 1;
+  /// A thread rounds a `float` cell at most so often, which keeps its error under 0.01% of its terms' magnitudes. Every cell has
+  /// a wider total if they average `terms_per_total`.
+  size_t most_roundings = 1024;
+  size_t terms_per_total = 4;
 };
 
 }  // namespace atomsmith::detail::scatter

@@ -5,97 +5,10 @@
 // `scatter_view`, for a user's own parallel loop: private copies on a CPU, and `reduce_op` on a GPU.
 #pragma once
 
-#include <memory>
-#include <new>
-
 #include "../../row.hpp"
-#include "threads.hpp"
+#include "private_copies.hpp"
 
 namespace atomsmith {
-namespace detail::scatter {
-
-/// The copies of one output. A thread finds its own by its identity, so any way of making threads will do.
-template <class Op, class T>
-class private_copies {
-  static constexpr size_t line = 128;
-
-  struct freeing {
-    void operator()(T* cells) const { ::operator delete(cells, ::std::align_val_t{line}); }
-  };
-
- public:
-  /// It touches none of the cells. Each thread clears its own, which puts them in memory that is near it.
-  private_copies(size_t threads, size_t size)
-      : threads_(threads), size_(size), stride_(divided_up(size, line) * line), owners_(new size_t[threads]{}) {
-    const size_t bytes = size <= ~size_t{0} / 4 / sizeof(T) / threads ? threads * stride_ * sizeof(T) : ~size_t{0} / 2;
-    cells_.reset(static_cast<T*>(::operator new(bytes, ::std::align_val_t{line})));
-  }
-
-  ~private_copies() { delete more_; }
-
-  size_t threads() const { return threads_; }
-
-  void retain() { count_up(&views_, 1); }
-
-  void release() {
-    const auto one_fewer = [](unsigned views) { return views - 1; };
-    if (::atomsmith::fetch_update(&views_, one_fewer, order::acq_rel) == 1) delete this;
-  }
-
-  T* own() {
-    static thread_local char marker;
-    const size_t self = address_value(&marker);
-    auto k = static_cast<size_t>((bits64{self} * 0x9E37'79B9'7F4A'7C15U >> 32) * threads_ >> 32);
-    for (size_t tried = 0; tried < threads_; ++tried, k = k + 1 < threads_ ? k + 1 : 0) {
-      size_t owner = ::atomsmith::load(&owners_[k], order::relaxed);
-      if (owner == self) return copy(k);
-      if (owner == 0 && ::atomsmith::compare_exchange_strong(&owners_[k], owner, self, order::relaxed)) {
-        scatter::clear<Op>(copy(k), 0, size_);
-        return copy(k);
-      }
-    }
-    return more().own();
-  }
-
-  /// Brings one part of each copy into `out`.
-  void merge(T* out, size_t part, size_t parts) {
-    // Short enough for this much of the output to stay in the nearest cache.
-    constexpr size_t stretch = 1024;
-    for (size_t first = start_of(part, parts, size_), end = start_of(part + 1, parts, size_); first < end; first += stretch) {
-      const size_t last = least(first + stretch, end);
-      for (size_t k = 0; k < threads_; ++k) {
-        if (owners_[k] != 0) scatter::merge<Op>(out, copy(k), first, last);
-      }
-    }
-    // The last part to end sets the copies free, for whichever threads the next loop has.
-    const auto one_more = [parts](size_t ended) { return (ended + 1) % parts; };
-    if (::atomsmith::fetch_update(&ended_parts_, one_more, order::acq_rel) + 1 == parts) {
-      for (size_t k = 0; k < threads_; ++k) owners_[k] = 0;
-    }
-    if (more_ != nullptr) more_->merge(out, part, parts);
-  }
-
- private:
-  T* copy(size_t k) const { return cells_.get() + k * stride_; }
-
-  /// For more threads than were announced.
-  private_copies& more() {
-    private_copies* next = ::atomsmith::load(&more_, order::acquire);
-    if (next != nullptr) return *next;
-    auto made = ::std::make_unique<private_copies>(threads_, size_);
-    return ::atomsmith::compare_exchange_strong(&more_, next, made.get(), order::acq_rel) ? *made.release() : *next;
-  }
-
-  size_t threads_, size_, stride_;
-  /// Zero for a copy that is not in use.
-  ::std::unique_ptr<size_t[]> owners_;
-  ::std::unique_ptr<T, freeing> cells_;
-  private_copies* more_ = nullptr;
-  unsigned views_ = 1;
-  size_t ended_parts_ = 0;
-};
-
-}  // namespace detail::scatter
 
 /// Lets a parallel loop of your own reduce into `out[key]`, with one source for CPUs and GPUs.
 ///
@@ -108,11 +21,17 @@ class private_copies {
 template <class Op, class T>
 class scatter_view {
   using operation = detail::inner::operation<Op, T>;
-  using copies = detail::scatter::private_copies<Op, T>;
+  /// A CPU's copies hold `double`s in place of narrower floats, so that long sums do not stall.
+  using split = detail::parts_of<Op, T>;
+  static constexpr bool widens = detail::stalls_before<Op, T, double>;
+  using element = detail::choose_t<widens, typename split::part, T>;
+  static constexpr int elements = widens ? split::count : 1;
+  using total = detail::accumulator_t<Op, element, double>;
+  using copies = detail::scatter::private_copies<element, total>;
   static_assert((operation::associative || operation::is_encoded) && operation::commutative,
                 "a scatter needs an operation that is associative and commutative");
   static_assert(!operation::takes_offsets, "a scatter cannot add offsets to pointers");
-  static constexpr bool can_copy = operation::associative && operation::has_identity;
+  static constexpr bool can_copy = widens || (operation::associative && operation::has_identity);
 
  public:
   using size_type = detail::size_t;
@@ -123,10 +42,15 @@ class scatter_view {
     /// Reduces `value` into `out[key]`.
     ATOMSMITH_DETAIL_FN void update(size_type key, T value) const {
 #ifdef ATOMSMITH_DETAIL_HOST
-      if constexpr (can_copy) detail::scatter::apply_privately<Op>(cells_ + key, detail::bit_cast<typename operation::bits>(value));
-      else ::atomsmith::reduce_op<Op>(cells_ + key, value);
+      if constexpr (can_copy) {
+        const auto given = detail::bit_cast<detail::array<typename detail::inner::operation<Op, element>::bits, elements>>(value);
+        total* const first = static_cast<total*>(cells_) + key * elements;
+        for (int k = 0; k < elements; ++k) detail::scatter::apply_privately<Op>(first + k, detail::scatter::converted<Op, total, element>(given[k]));
+      } else {
+        ::atomsmith::reduce_op<Op>(static_cast<T*>(cells_) + key, value);
+      }
 #else
-      ::atomsmith::reduce_op<Op>(cells_ + key, value);
+      ::atomsmith::reduce_op<Op>(static_cast<T*>(cells_) + key, value);
 #endif
     }
 
@@ -136,48 +60,56 @@ class scatter_view {
 #ifdef ATOMSMITH_DETAIL_HOST
       for (size_type k = 0; k < Count; ++k) update(first + k, values[k]);
 #else
-      ::atomsmith::reduce_row<Op>(cells_ + first, values);
+      ::atomsmith::reduce_row<Op>(static_cast<T*>(cells_) + first, values);
 #endif
     }
 
    private:
     friend scatter_view;
 
-    ATOMSMITH_DETAIL_FN explicit accessor(T* cells) : cells_(cells) {}
+    ATOMSMITH_DETAIL_FN explicit accessor(void* cells) : cells_(cells) {}
 
-    T* cells_;
+    /// The output, or else a copy of it.
+    void* cells_;
   };
 
   /// Allocates a copy for each of `where.threads`, or throws `std::bad_alloc`. Further threads allocate their own.
-  scatter_view([[maybe_unused]] on_cpu where, T* out, size_type size) : out_(out), size_(size) {
-    if constexpr (can_copy) copies_ = new copies(detail::scatter::thread_limit(where), size);
+  ATOMSMITH_DETAIL_HOST_FN scatter_view([[maybe_unused]] on_cpu where, T* out, [[maybe_unused]] size_type size) : out_(out) {
+    if constexpr (can_copy) {
+      const size_type threads = detail::scatter::thread_limit(where);
+      const size_type cells = size <= ~size_type{0} / elements ? size * elements : ~size_type{0};
+      copies_ = new copies{static_cast<element*>(static_cast<void*>(out)), cells, threads, {threads, cells}};
+    }
   }
 
   /// For kernels alone.
-  scatter_view(on_gpu, T* out, size_type size) : out_(out), size_(size) {}
+  template <bool Stalls = detail::stalls_before<Op, T, float>>
+  ATOMSMITH_DETAIL_HOST_FN scatter_view(on_gpu, T* out, size_type) : out_(out) {
+    static_assert(!Stalls, "on a GPU a view updates the cells themselves, and 8- and 16-bit floats would stop growing: "
+                           "give it float cells, or use scatter_reduce or block_combiner");
+  }
 
-  ATOMSMITH_DETAIL_FN scatter_view(const scatter_view& other) : out_(other.out_), size_(other.size_), copies_(other.copies_) {
+  ATOMSMITH_DETAIL_FN scatter_view(const scatter_view& other) : out_(other.out_), copies_(other.copies_) {
 #ifdef ATOMSMITH_DETAIL_HOST
     if constexpr (can_copy) {
-      if (copies_ != nullptr) copies_->retain();
+      if (copies_ != nullptr) detail::count_up(&copies_->views, 1);
     }
 #endif
   }
 
-  scatter_view& operator=(scatter_view other) {
+  ATOMSMITH_DETAIL_HOST_FN scatter_view& operator=(scatter_view other) {
     copies* const before = copies_;
     out_ = other.out_;
-    size_ = other.size_;
     copies_ = other.copies_;
     other.copies_ = before;
     return *this;
   }
 
-  /// The last view to go frees the copies, with whatever was not flushed.
+  /// The last view to go brings any updates that were not flushed into `out`.
   ATOMSMITH_DETAIL_FN ~scatter_view() {
 #ifdef ATOMSMITH_DETAIL_HOST
     if constexpr (can_copy) {
-      if (copies_ != nullptr) copies_->release();
+      if (copies_ != nullptr) detail::scatter::leave<Op>(copies_);
     }
 #endif
   }
@@ -188,7 +120,7 @@ class scatter_view {
     if constexpr (can_copy) {
       // A test in each update would cost a CPU's loop a quarter of its speed, so a view that is `on_gpu` cannot serve here.
       if (copies_ == nullptr) detail::backend::trap();
-      return accessor(copies_->own());
+      return accessor(detail::scatter::own_copy<Op>(*copies_));
     } else {
       return accessor(out_);
     }
@@ -198,25 +130,21 @@ class scatter_view {
   }
 
   /// Brings every update into `out`, in threads of its own. All updates must happen before it. For a GPU it does nothing.
-  void flush() const {
+  ATOMSMITH_DETAIL_HOST_FN void flush() const {
     if constexpr (can_copy) {
-      if (copies_ == nullptr) return;
-      const size_type worthwhile = size_ * copies_->threads() / detail::scatter::tuning{}.terms_per_thread;
-      const size_type parts = worthwhile == 0 ? 1 : detail::scatter::least(worthwhile, copies_->threads());
-      detail::scatter::in_threads(0, parts, [&](size_type part) { flush(part, parts); });
+      if (copies_ != nullptr) detail::scatter::flush_all<Op>(*copies_);
     }
   }
 
   /// The same in your own threads: after a barrier, each calls it with its own `part` below `parts`.
-  void flush([[maybe_unused]] size_type part, [[maybe_unused]] size_type parts) const {
+  ATOMSMITH_DETAIL_HOST_FN void flush([[maybe_unused]] size_type part, [[maybe_unused]] size_type parts) const {
     if constexpr (can_copy) {
-      if (copies_ != nullptr) copies_->merge(out_, part, parts);
+      if (copies_ != nullptr) detail::scatter::flush_part<Op>(*copies_, part, parts);
     }
   }
 
  private:
   T* out_;
-  size_type size_;
   copies* copies_ = nullptr;
 };
 

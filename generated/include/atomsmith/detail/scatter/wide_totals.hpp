@@ -10,7 +10,7 @@
 
 namespace atomsmith::detail::scatter {
 
-template <class Op, class T, class Wide, class Rounding>
+template <class Op, class T, class Wide>
 struct wide_totals {
   using type = planned_type<Op, T>;
   using bits = typename type::bits;
@@ -31,7 +31,7 @@ struct wide_totals {
 
   template <class Executor, class Terms>
   void gather(Executor& on, size_t rows, const Terms& terms) const {
-    on.template accumulate<Op, Rounding>(totals, rows, terms.converted(widening{}));
+    on.template accumulate<Op>(totals, rows, terms.converted(widening{}));
   }
 
   template <int Count>
@@ -43,7 +43,7 @@ struct wide_totals {
   static ATOMSMITH_DETAIL_FN void few(T* out, const List& list) {
     if (list.count == 1) {
       // One term is rounded once in any case, and an instruction need not wait for the cell.
-      const auto span = atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, Rounding>(out, Count);
+      const auto span = atomic_span<T, thread_scope_device, order::relaxed_t, space::global_t, with_subnormals>(out, Count);
       list.each([&](array<bits, Count> values) ATOMSMITH_DETAIL_INLINED {
         span.template store_op<Op>(0, detail::bit_cast<array<T, Count>>(values).items, Count);
       });
@@ -56,11 +56,6 @@ struct wide_totals {
     }
   }
 
-  ATOMSMITH_DETAIL_FN bits mean(size_t cell, bits64 count) const { return divided(totals[cell], count); }
-
-  template <class List>
-  static ATOMSMITH_DETAIL_FN bits mean(const List& list) { return divided(from_bits<Wide>(total_of<1>(list)[0]), list.count); }
-
  private:
   template <int Count, class List>
   static ATOMSMITH_DETAIL_FN array<wide_bits, Count> total_of(const List& list) {
@@ -72,11 +67,6 @@ struct wide_totals {
       for (int k = 0; k < Count; ++k) total[k] = wide::apply(total[k], widening{}(values[k]));
     });
     return total;
-  }
-
-  /// Integers round toward zero.
-  static ATOMSMITH_DETAIL_FN bits divided(Wide total, bits64 count) {
-    return type::encode(static_cast<typename type::value>(total / static_cast<Wide>(count)));
   }
 
   /// The result is rounded once. It is atomic, since calls in other streams may have the same output.

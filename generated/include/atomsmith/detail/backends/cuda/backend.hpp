@@ -8,9 +8,9 @@
 #include "../contract.hpp"
 #include "addresses.hpp"
 #include "arithmetic.hpp"
+#include "errata.hpp"
 #include "host_functions.hpp"
 #include "instructions.hpp"
-#include "lanes.hpp"
 #include "launch.hpp"
 
 namespace atomsmith::detail::cuda {
@@ -19,7 +19,7 @@ ATOMSMITH_DETAIL_ERROR(atomsmith_error_16_byte_atomics_need_sm_90_and_CUDA_12_4_
 
 struct backend : address_tests {
   using arithmetic = cuda::arithmetic;
-  using lanes = warp;
+  using lanes = errata::checked_warp;
   using launch = cuda::launch;
 
   struct clock {
@@ -35,16 +35,13 @@ struct backend : address_tests {
   static constexpr bool sorts_addresses = true;
   // The axioms of the PTX memory model hold for races between accesses of one size.
   static constexpr bool tolerates_narrow_reads = true;
+  static constexpr bool always_flushes = true;
   static constexpr bool counts_cycles = true;
   static constexpr unsigned longest_sleep = 16'000;
 
   template <int Index> using leaf = cuda::leaf<static_cast<instruction>(Index)>;
 
-  /// ptxas takes a mask from `activemask` to be the same in all lanes that run together, and checks one lane's copy
-  /// before a collective. But wherever lanes branch apart, others from another call or round can join them. Some then
-  /// pass the collective without their peers, which lose operands or hang. A mask that seems to depend on the lane is
-  /// checked in full.
-  static ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+  static ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return errata::lasting(mask); }
 
   /// nvcc turns a run of selections into a branch, and copies the shuffles between them into both of its arms.
   static ATOMSMITH_DETAIL_FN bits32 select(bits32 condition, bits32 one, bits32 other) {
@@ -68,6 +65,8 @@ struct backend : address_tests {
   static ATOMSMITH_DETAIL_FN void sleep(unsigned nanoseconds) {
     asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
   }
+  /// ptxas leaves its own yield out of some loops that poll. A lane that sleeps always lets the others run.
+  static ATOMSMITH_DETAIL_FN void give_way() { asm volatile("nanosleep.u32 0;" : : : "memory"); }
   static ATOMSMITH_DETAIL_FN bits32 cycles() {
     bits32 now;
     asm volatile("mov.u32 %0, %%clock;" : "=r"(now));

@@ -6,6 +6,7 @@
 // under "Parallel Synchronization and Communication Instructions".
 #pragma once
 
+#include "errata.hpp"
 #include "ptx.hpp"
 
 namespace atomsmith::detail::cuda {
@@ -99,6 +100,7 @@ struct leaf_store_8 {
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
         : : "l"(at), "h"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_8> : leaf_store_8 {};
@@ -113,6 +115,7 @@ struct leaf_store_16 {
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
         : : "l"(at), "h"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_16> : leaf_store_16 {};
@@ -127,6 +130,7 @@ struct leaf_store_32 {
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
         : : "l"(at), "r"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_32> : leaf_store_32 {};
@@ -141,6 +145,7 @@ struct leaf_store_64 {
     const auto value = bit_cast<registers>(operand);
     ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
         : : "l"(at), "l"(value.items[0]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_64> : leaf_store_64 {};
@@ -157,6 +162,7 @@ struct leaf_store_128 {
         "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
         ".b128 [%0], value; }"
         : : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
+    errata::end_store();
   }
 };
 template <> struct leaf<instruction::store_128> : leaf_store_128 {};
@@ -781,12 +787,20 @@ struct leaf_add_f32x2 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::add_f32x2> : leaf_add_f32x2 {};
@@ -796,12 +810,20 @@ struct leaf_add_f32x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::add_f32x4> : leaf_add_f32x4 {};
@@ -811,12 +833,20 @@ struct leaf_add_f16x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f16x2 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f16x2 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::add_f16x4> : leaf_add_f16x4 {};
@@ -826,12 +856,22 @@ struct leaf_add_f16x8 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".add.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::add_f16x8> : leaf_add_f16x8 {};
@@ -841,12 +881,20 @@ struct leaf_add_bf16x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.bf16x2 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.bf16x2 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::add_bf16x4> : leaf_add_bf16x4 {};
@@ -856,12 +904,22 @@ struct leaf_add_bf16x8 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".add.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::add_bf16x8> : leaf_add_bf16x8 {};
@@ -894,12 +952,20 @@ struct leaf_min_f16x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16x2 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16x2 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::min_f16x4> : leaf_min_f16x4 {};
@@ -909,12 +975,22 @@ struct leaf_min_f16x8 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".min.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::min_f16x8> : leaf_min_f16x8 {};
@@ -947,12 +1023,20 @@ struct leaf_min_bf16x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16x2 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16x2 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::min_bf16x4> : leaf_min_bf16x4 {};
@@ -962,12 +1046,22 @@ struct leaf_min_bf16x8 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".min.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::min_bf16x8> : leaf_min_bf16x8 {};
@@ -1000,12 +1094,20 @@ struct leaf_max_f16x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16x2 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16x2 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::max_f16x4> : leaf_max_f16x4 {};
@@ -1015,12 +1117,22 @@ struct leaf_max_f16x8 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".max.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::max_f16x8> : leaf_max_f16x8 {};
@@ -1053,12 +1165,20 @@ struct leaf_max_bf16x4 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16x2 [%0], {%1, %2};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16x2 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
   }
 };
 template <> struct leaf<instruction::max_bf16x4> : leaf_max_bf16x4 {};
@@ -1068,12 +1188,22 @@ struct leaf_max_bf16x8 {
 
   template <class Call, class>
   static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
     const size_t at = Q::before(cell);
     const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-        : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    return {};
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".max.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
   }
 };
 template <> struct leaf<instruction::max_bf16x8> : leaf_max_bf16x8 {};

@@ -24,6 +24,7 @@ struct launch {
   }
   static ATOMSMITH_DETAIL_FN size_t blocks() { return size_t{gridDim.x} * gridDim.y * gridDim.z; }
   static ATOMSMITH_DETAIL_FN void sync_block() { __syncthreads(); }
+  static ATOMSMITH_DETAIL_FN unsigned sync_block_and_count() { return static_cast<unsigned>(__syncthreads_count(1)); }
 };
 #endif
 

@@ -6,39 +6,71 @@
 #pragma once
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(ATOMSMITH_DETAIL_RUNTIME)
-#  define ATOMSMITH_DETAIL_RUNTIME cuda::runtime
+#  define ATOMSMITH_DETAIL_RUNTIME cuda::runtime<this_file>
+#  define ATOMSMITH_DETAIL_API(name) cuda##name
 
+#  include <cuda.h>
 #  include <cuda_runtime.h>
 
-#  include <atomic>
+#  include "../stream_runtime.hpp"
 
 namespace atomsmith::detail::cuda {
 
-template <unsigned Threads, class Body>
-__global__ void __launch_bounds__(Threads) run_body(const Body body) {
-  extern __shared__ bits128 atomsmith_dynamic_shared[];
-  body(static_cast<unsigned>(blockIdx.x), static_cast<unsigned>(gridDim.x), atomsmith_dynamic_shared);
-}
+template <class File>
+struct vendor {
+  static constexpr auto processors = cudaDevAttrMultiProcessorCount, shared_bytes = cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                        cache_bytes = cudaDevAttrL2CacheSize, has_pools = cudaDevAttrMemoryPoolsSupported;
+  static constexpr bool pools_survive_reset = true;
 
-inline constexpr unsigned ticket_words = 1024;
+  static bool is_per_thread(cudaStream_t stream) {
+#  ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    if (stream == nullptr) return true;
+#  endif
+    return stream == cudaStreamPerThread;
+  }
 
-// The words and their counter belong to one source file, so that no way of linking can pair them up wrongly.
-template <class>
-static __device__ bits64 ticket_board[ticket_words];
+  static cudaError_t identify(void* memory, bits64& id) {
+    static const auto ask = reinterpret_cast<decltype(&cuPointerGetAttribute)>(from_driver("cuPointerGetAttribute"));
+    if (ask == nullptr) return cudaErrorInsufficientDriver;
+    const auto is_found = [&] { return ask(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, address_value(memory)) == CUDA_SUCCESS; };
+    if (is_found()) return cudaSuccess;
+    // The thread may only lack a context, which this gives it.
+    const cudaError_t status = cudaFree(nullptr);
+    if (!is_found()) id = gone;
+    return status;
+  }
 
-template <class Tag>
-static cudaError_t next_ticket(ticket& taken) {
-  static ::std::atomic<bits64> issued{0};
-  void* board = nullptr;
-  const auto status = cudaGetSymbolAddress(&board, ticket_board<Tag>);
-  const bits64 number = issued.fetch_add(1, ::std::memory_order_relaxed) + 1;
-  taken = {board == nullptr ? nullptr : static_cast<bits64*>(board) + number % ticket_words, number};
-  return status;
-}
+  template <unsigned Threads, class Body>
+  static cudaError_t launch(cudaStream_t stream, unsigned blocks, size_t bytes, Body& body) {
+    const auto* const kernel = reinterpret_cast<const void*>(&run_body<Threads, Body>);
+    const cudaError_t status = bytes > size_t{48} * 1024 ? allow_shared(kernel) : cudaSuccess;
+    void* arguments[] = {&body};
+    return status != cudaSuccess ? status : cudaLaunchKernel(kernel, dim3(blocks), dim3(Threads), arguments, bytes, stream);
+  }
 
-struct runtime {
-  static constexpr bool compiles_at_launch = false;
+ private:
+  /// This way, users need not link the driver's library.
+  static void* from_driver(const char* name) {
+    void* function = nullptr;
+#  if CUDART_VERSION >= 12050
+    static_cast<void>(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
+#  else
+    static_cast<void>(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
+#  endif
+    return function;
+  }
 
+  /// Always allows the most, since another thread may be about to launch the same kernel.
+  static cudaError_t allow_shared(const void* kernel) {
+    int number = 0, most = 0;
+    cudaError_t status = cudaGetDevice(&number);
+    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&most, shared_bytes, number);
+    return status != cudaSuccess ? status : cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
+  }
+};
+
+template <class File>
+struct runtime : stream_runtime<vendor<File>> {
   template <class Bits>
   static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) {
 #  ifdef __CUDA_ARCH__
@@ -47,85 +79,6 @@ struct runtime {
 #  else
     return detail::read(address);
 #  endif
-  }
-
-  static const char* describe(void*, device& found) {
-    int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
-    auto status = cudaGetDevice(&number);
-    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, number);
-    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, number);
-    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, number);
-    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
-    return text_of(status);
-  }
-
-  template <unsigned Threads, class Body>
-  static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
-    const auto* const kernel = reinterpret_cast<const void*>(&run_body<Threads, Body>);
-    if (const char* const error = allow_shared(kernel, bytes)) return error;
-    void* arguments[] = {&body};
-    return text_of(cudaLaunchKernel(kernel, dim3(blocks), dim3(Threads), arguments, bytes, as_stream(stream)));
-  }
-
-  static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {
-    cudaMemPool_t pool = nullptr;
-    auto status = find_pool(kept, pool);
-    if (status == cudaSuccess) status = cudaMallocFromPoolAsync(&memory, bytes, pool, as_stream(stream));
-    return text_of(status);
-  }
-
-  static const char* release(void* stream, void* memory) { return text_of(cudaFreeAsync(memory, as_stream(stream))); }
-
-  template <class Tag = void>
-  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
-
-  static const char* wait(void* stream, const bits64* word, bits64& value) {
-    const auto status = cudaMemcpyAsync(&value, word, sizeof value, cudaMemcpyDefault, as_stream(stream));
-    return text_of(status == cudaSuccess ? cudaStreamSynchronize(as_stream(stream)) : status);
-  }
-
- private:
-  static cudaStream_t as_stream(void* stream) { return static_cast<cudaStream_t>(stream); }
-
-  static const char* text_of(cudaError_t status) {
-    if (status == cudaSuccess) return nullptr;
-    // The caller hears of it from us, and should not meet it again after its own next launch.
-    static_cast<void>(cudaGetLastError());
-    return cudaGetErrorString(status);
-  }
-
-  /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
-  static cudaError_t find_pool(bits64 kept, cudaMemPool_t& pool) {
-    constexpr int most_devices = 256;
-    static ::std::atomic<cudaMemPool_t> pools[most_devices];
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    auto status = cudaGetDevice(&properties.location.id);
-    if (status != cudaSuccess) return status;
-    if (properties.location.id >= most_devices) return cudaErrorInvalidDevice;
-    auto& own = pools[properties.location.id];
-    pool = own.load();
-    if (pool != nullptr) return status;
-
-    // The first call may be one that is being captured in a graph.
-    auto mode = cudaStreamCaptureModeRelaxed;
-    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
-    cudaMemPool_t made = nullptr;
-    status = cudaMemPoolCreate(&made, &properties);
-    if (status == cudaSuccess) status = cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
-    if (status == cudaSuccess && own.compare_exchange_strong(pool, made)) pool = made;
-    else if (made != nullptr) static_cast<void>(cudaMemPoolDestroy(made));
-    static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode));
-    return status;
-  }
-
-  /// Always allows the most, since another thread may be about to launch the same kernel.
-  static const char* allow_shared(const void* kernel, size_t bytes) {
-    if (bytes <= 48 * 1024) return nullptr;
-    device gpu{};
-    if (const char* const error = describe(nullptr, gpu)) return error;
-    return text_of(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes)));
   }
 };
 

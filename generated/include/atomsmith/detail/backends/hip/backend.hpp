@@ -28,6 +28,11 @@ struct backend : optional_parts {
   static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(flat(address)); }
   static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return !is_shared(address) && !is_private(address); }
 
+  static constexpr bool numbers_warps = true;
+  static ATOMSMITH_DETAIL_FN size_t warp_number() { return warp_in_grid<hip::launch>(); }
+
+  static ATOMSMITH_DETAIL_FN bool after_loop(bool flag) { return errata::after_loop(flag); }
+
   template <int Index> using leaf = hip::leaf<static_cast<instruction>(Index)>;
 
   template <memory_order Order, thread_scope Scope>

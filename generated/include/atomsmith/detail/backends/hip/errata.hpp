@@ -69,6 +69,18 @@ ATOMSMITH_DETAIL_FN Bits* unmerged(Bits* cell) {
   return static_cast<Bits*>(static_cast<void*>(reinterpret_cast<bits8*>(cell) + zero));
 }
 
+/// clang 19 updates a loop's mask of finished lanes where their flag is computed, even if that is in an inner loop
+/// (LLVM pull request 118081). A lane that left the inner loop early then takes another turn of the outer one.
+ATOMSMITH_DETAIL_FN bool after_loop(bool flag) {
+#if defined(__AMDGPU__) && __clang_major__ < 20
+  bits32 word = flag ? 1 : 0;
+  __asm__ volatile("" : "+v"(word));
+  return word != 0;
+#else
+  return flag;
+#endif
+}
+
 /// With `-mwavefrontsize64` on gfx10 and gfx11, `ds_bpermute` stays within each half of the wavefront (LLVM's
 /// `supportsWaveWideBPermute`). A shuffle then fetches from the other half lane by lane.
 #if defined(__GFX8__) || defined(__GFX9__) || defined(__GFX12__)

@@ -7,115 +7,48 @@
 
 // Under -nogpuinc, clang leaves out its wrapper, without which HIP's header does not compile.
 #if defined(__CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__) && !defined(__HIPCC_RTC__) && !defined(ATOMSMITH_DETAIL_RUNTIME)
-#  define ATOMSMITH_DETAIL_RUNTIME hip::runtime
+#  define ATOMSMITH_DETAIL_RUNTIME hip::runtime<this_file>
+#  define ATOMSMITH_DETAIL_API(name) hip##name
 
 #  include <hip/hip_runtime.h>
 
-#  include <atomic>
+#  include "../stream_runtime.hpp"
 
 namespace atomsmith::detail::hip {
 
-template <unsigned Threads, class Body>
-__global__ void __launch_bounds__(Threads) run_body(const Body body) {
-  extern __shared__ bits128 atomsmith_dynamic_shared[];
-  body(static_cast<unsigned>(blockIdx.x), static_cast<unsigned>(gridDim.x), atomsmith_dynamic_shared);
-}
+template <class File>
+struct vendor {
+  static constexpr auto processors = hipDeviceAttributeMultiprocessorCount, shared_bytes = hipDeviceAttributeMaxSharedMemoryPerBlock,
+                        cache_bytes = hipDeviceAttributeL2CacheSize, has_pools = hipDeviceAttributeMemoryPoolsSupported;
+  static constexpr bool pools_survive_reset = false;
 
-inline constexpr unsigned ticket_words = 1024;
+  static bool is_per_thread(hipStream_t stream) {
+#  ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
+    if (stream == nullptr) return true;
+#  endif
+    return stream == hipStreamPerThread;
+  }
 
-// The words and their counter belong to one source file, so that no way of linking can pair them up wrongly.
-template <class>
-static __device__ bits64 ticket_board[ticket_words];
-
-template <class Tag>
-static hipError_t next_ticket(ticket& taken) {
-  static ::std::atomic<bits64> issued{0};
-  void* board = nullptr;
-  const auto status = hipGetSymbolAddress(&board, ticket_board<Tag>);
-  const bits64 number = issued.fetch_add(1, ::std::memory_order_relaxed) + 1;
-  taken = {board == nullptr ? nullptr : static_cast<bits64*>(board) + number % ticket_words, number};
-  return status;
-}
-
-struct runtime {
-  static constexpr bool compiles_at_launch = false;
-
-  template <class Bits>
-  static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
-
-  static const char* describe(void*, device& found) {
-    int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
-    auto status = hipGetDevice(&number);
-    if (status == hipSuccess) status = hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, number);
-    if (status == hipSuccess) status = hipDeviceGetAttribute(&shared_bytes, hipDeviceAttributeMaxSharedMemoryPerBlock, number);
-    if (status == hipSuccess) status = hipDeviceGetAttribute(&cache_bytes, hipDeviceAttributeL2CacheSize, number);
-    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
-    return text_of(status);
+  static hipError_t identify(void* memory, bits64& id) {
+    id = 0;  // HIP may write only the lower half.
+    const hipError_t status = hipPointerGetAttribute(&id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, memory);
+    if (status != hipErrorInvalidValue) return status;
+    id = gone;
+    static_cast<void>(hipGetLastError());
+    return hipSuccess;
   }
 
   template <unsigned Threads, class Body>
-  static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
-    const auto* const kernel = reinterpret_cast<const void*>(&run_body<Threads, Body>);
-    if (const char* const error = allow_shared(kernel, bytes)) return error;
+  static hipError_t launch(hipStream_t stream, unsigned blocks, size_t bytes, Body& body) {
     void* arguments[] = {&body};
-    return text_of(hipLaunchKernel(kernel, dim3(blocks), dim3(Threads), arguments, bytes, as_stream(stream)));
+    return hipLaunchKernel(reinterpret_cast<const void*>(&run_body<Threads, Body>), dim3(blocks), dim3(Threads), arguments, bytes, stream);
   }
+};
 
-  static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {
-    hipMemPool_t pool = nullptr;
-    auto status = find_pool(kept, pool);
-    if (status == hipSuccess) status = hipMallocFromPoolAsync(&memory, bytes, pool, as_stream(stream));
-    return text_of(status);
-  }
-
-  static const char* release(void* stream, void* memory) { return text_of(hipFreeAsync(memory, as_stream(stream))); }
-
-  template <class Tag = void>
-  static const char* take_ticket(void*, ticket& taken) { return text_of(next_ticket<Tag>(taken)); }
-
-  static const char* wait(void* stream, const bits64* word, bits64& value) {
-    const auto status = hipMemcpyAsync(&value, word, sizeof value, hipMemcpyDefault, as_stream(stream));
-    return text_of(status == hipSuccess ? hipStreamSynchronize(as_stream(stream)) : status);
-  }
-
- private:
-  static hipStream_t as_stream(void* stream) { return static_cast<hipStream_t>(stream); }
-
-  static const char* text_of(hipError_t status) {
-    if (status == hipSuccess) return nullptr;
-    // The caller hears of it from us, and should not meet it again after its own next launch.
-    static_cast<void>(hipGetLastError());
-    return hipGetErrorString(status);
-  }
-
-  /// The default pool returns its memory at every synchronisation, and mapping it again takes longer than most calls.
-  static hipError_t find_pool(bits64 kept, hipMemPool_t& pool) {
-    constexpr int most_devices = 256;
-    static ::std::atomic<hipMemPool_t> pools[most_devices];
-    hipMemPoolProps properties{};
-    properties.allocType = hipMemAllocationTypePinned;
-    properties.location.type = hipMemLocationTypeDevice;
-    auto status = hipGetDevice(&properties.location.id);
-    if (status != hipSuccess) return status;
-    if (properties.location.id >= most_devices) return hipErrorInvalidDevice;
-    auto& own = pools[properties.location.id];
-    pool = own.load();
-    if (pool != nullptr) return status;
-
-    // The first call may be one that is being captured in a graph.
-    auto mode = hipStreamCaptureModeRelaxed;
-    static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
-    hipMemPool_t made = nullptr;
-    status = hipMemPoolCreate(&made, &properties);
-    if (status == hipSuccess) status = hipMemPoolSetAttribute(made, hipMemPoolAttrReleaseThreshold, &kept);
-    if (status == hipSuccess && own.compare_exchange_strong(pool, made)) pool = made;
-    else if (made != nullptr) static_cast<void>(hipMemPoolDestroy(made));
-    static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode));
-    return status;
-  }
-
-  /// A kernel may have all of it without asking.
-  static const char* allow_shared(const void*, size_t) { return nullptr; }
+template <class File>
+struct runtime : stream_runtime<vendor<File>> {
+  template <class Bits>
+  static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
 };
 
 }  // namespace atomsmith::detail::hip

@@ -41,6 +41,7 @@ struct backend : optional_parts {
     }
   };
 
+  static constexpr bool threads_are_alone = true;
   static constexpr bool volatile_is_free = true;
   static constexpr unsigned longest_sleep = 500'000;
 

@@ -55,6 +55,9 @@ struct backend : optional_parts {
     return hidden;
   }
 
+  static constexpr bool numbers_warps = true;
+  static ATOMSMITH_DETAIL_FN size_t warp_number() { return warp_in_grid<sycl::launch>(); }
+
   template <int Index> using leaf = sycl::leaf<static_cast<instruction>(Index)>;
 
   template <memory_order Order, thread_scope Scope>
@@ -72,10 +75,9 @@ struct backend : optional_parts {
     kept = chain;
   }
 
+  static ATOMSMITH_DETAIL_FN void report(const char* rule) { __assert_fail(rule, __FILE__, __LINE__, "atomsmith"); }
   /// DPC++ drops `__builtin_trap`.
-  static ATOMSMITH_DETAIL_FN void trap() {
-    __assert_fail("an atomic object is aligned, and has a lock if it needs one", __FILE__, __LINE__, "atomsmith");
-  }
+  static ATOMSMITH_DETAIL_FN void trap() { report("an atomic object is aligned, and has a lock if it needs one"); }
 
   // These are templates so that they are emitted only where they are called.
   template <class = void>

@@ -6,13 +6,16 @@
 #pragma once
 
 #if defined(SYCL_LANGUAGE_VERSION) && !defined(ATOMSMITH_DETAIL_RUNTIME)
-#  define ATOMSMITH_DETAIL_RUNTIME sycl::runtime
+#  define ATOMSMITH_DETAIL_RUNTIME sycl::runtime<this_file>
 
-#  include <mutex>
+#  include <algorithm>
+#  include <list>
 #  include <set>
 #  include <string>
 #  include <sycl/sycl.hpp>
 #  include <vector>
+
+#  include "../runtime_records.hpp"
 
 namespace atomsmith {
 template <class Op, class T> class scatter_view;
@@ -35,6 +38,34 @@ struct run_body {
   }
 };
 
+struct queue_records : device_records {
+  /// Scratch memory, which may be freed once its last use has ended.
+  struct leftover {
+    void* memory;
+    ::sycl::event last_use;
+  };
+
+  ::sycl::context context;
+  ::sycl::device device;
+  ::std::vector<leftover> leftovers;
+
+  explicit queue_records(const ::sycl::queue& queue) : context(queue.get_context()), device(queue.get_device()) {}
+};
+
+struct process_records {
+  ::std::mutex guard;
+  ::std::list<queue_records> devices;
+  /// A status only points to its message.
+  ::std::set<::std::string> messages;
+};
+
+/// They are never destroyed, since SYCL's runtime may end first.
+ATOMSMITH_DETAIL_PROCESS_WIDE inline process_records& records_of_process() {
+  static auto* const all = new process_records;
+  return *all;
+}
+
+template <class File>
 struct runtime {
   static constexpr bool compiles_at_launch = true;
 
@@ -65,55 +96,59 @@ struct runtime {
   }
 
   static const char* allocate(void* stream, size_t bytes, bits64, void*& memory) {
-    const char* const error = with_queue(stream, [&](::sycl::queue& queue) { memory = ::sycl::malloc_device(bytes, queue); });
-    return error == nullptr && memory == nullptr ? "the device has no memory left" : error;
+    return with_records(stream, [&](::sycl::queue& queue, queue_records&) {
+      memory = ::sycl::malloc_device(bytes, queue);
+      return memory == nullptr ? no_memory : nullptr;
+    });
   }
 
+  /// A `host_task` may not use SYCL's own objects, so a later call or a wait frees the memory.
   static const char* release(void* stream, void* memory) {
-    return with_queue(stream, [&](::sycl::queue& queue) {
-      in_order(queue, [&](::sycl::handler& commands) {
-        commands.host_task([memory, context = queue.get_context()] { ::sycl::free(memory, context); });
-      });
+    return with_records(stream, [&](::sycl::queue& queue, queue_records& records) {
+      records.leftovers.push_back({memory, queue.ext_oneapi_submit_barrier()});
+      return nullptr;
     });
   }
 
-  static const char* take_ticket(void* stream, ticket& taken) {
-    return with_queue(stream, [&](::sycl::queue& queue) {
-      const ::std::lock_guard<::std::mutex> held(kept().lock);
-      const bits64 number = ++kept().issued;
-      taken = {board_of(queue) + number % ticket_words, number};
+  static const char* take_ticket(void* stream, ::std::shared_ptr<receipt>& given) {
+    ::std::shared_ptr<queue_receipt> made;
+    const char* const error = with_records(stream, [&](::sycl::queue& queue, queue_records& records) {
+      made = ::std::make_shared<queue_receipt>(queue, records);
+      return records.issue(made->alarm, made->word, zeroed_in(records));
     });
+    given = made;
+    return error;
   }
 
-  static const char* wait(void* stream, const bits64* word, bits64& value) {
-    return with_queue(stream, [&](::sycl::queue& queue) {
-      in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(&value, word, sizeof value); });
-      queue.wait_and_throw();
-    });
+  static const char* find_locks(void* stream, unsigned*& words) {
+    return with_records(stream, [&](::sycl::queue&, queue_records& records) { return records.find_locks(words, zeroed_in(records)); });
   }
 
  private:
-  static constexpr unsigned ticket_words = 1024;
+  using holding = ::std::lock_guard<::std::mutex>;
+  static constexpr const char* no_memory = "the device has no memory left";
 
-  struct board {
-    ::sycl::context context;
-    ::sycl::device device;
-    bits64* words;
+  struct queue_receipt final : receipt {
+    ::sycl::queue queue;
+    queue_records& records;
+    device_records::ticket_word* word = nullptr;
+
+    queue_receipt(const ::sycl::queue& own, queue_records& kept) : queue(own), records(kept) {}
+
+    ~queue_receipt() override {
+      const holding held(records.guard);
+      if (word != nullptr) records.take_back(word);
+    }
+
+    const char* wait(bits64& value) override {
+      return with_queue(&queue, [&](::sycl::queue&) {
+        in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(&value, alarm.word, sizeof value); });
+        queue.wait_and_throw();
+        const holding held(records.guard);
+        free_leftovers(records);
+      });
+    }
   };
-
-  struct records {
-    ::std::mutex lock;
-    ::std::vector<board> boards;
-    bits64 issued = 0;
-    /// A status only points to its message.
-    ::std::set<::std::string> messages;
-  };
-
-  /// They are never destroyed, since SYCL's runtime may end first.
-  static records& kept() {
-    static auto* const all = new records;
-    return *all;
-  }
 
   template <class Action>
   static const char* with_queue(void* stream, Action action) {
@@ -122,9 +157,50 @@ struct runtime {
       action(*static_cast<::sycl::queue*>(stream));
       return nullptr;
     } catch (const ::sycl::exception& error) {
-      const ::std::lock_guard<::std::mutex> held(kept().lock);
-      return kept().messages.insert(error.what()).first->c_str();
+      const holding held(records_of_process().guard);
+      return records_of_process().messages.insert(error.what()).first->c_str();
     }
+  }
+
+  /// Calls `use(queue, records)`, which gives null or an error's text.
+  template <class Use>
+  static const char* with_records(void* stream, Use use) {
+    const char* own = nullptr;
+    const char* const thrown = with_queue(stream, [&](::sycl::queue& queue) {
+      queue_records& records = records_of(queue);
+      const holding held(records.guard);
+      free_leftovers(records);
+      own = use(queue, records);
+    });
+    return thrown != nullptr ? thrown : own;
+  }
+
+  static queue_records& records_of(const ::sycl::queue& queue) {
+    const holding held(records_of_process().guard);
+    for (queue_records& known : records_of_process().devices) {
+      if (known.context == queue.get_context() && known.device == queue.get_device()) return known;
+    }
+    return records_of_process().devices.emplace_back(queue);
+  }
+
+  static void free_leftovers(queue_records& records) {
+    const auto is_freed = [&](const queue_records::leftover& each) {
+      const auto state = each.last_use.get_info<::sycl::info::event::command_execution_status>();
+      if (state != ::sycl::info::event_command_status::complete) return false;
+      ::sycl::free(each.memory, records.context);
+      return true;
+    };
+    records.leftovers.erase(::std::remove_if(records.leftovers.begin(), records.leftovers.end(), is_freed), records.leftovers.end());
+  }
+
+  /// It clears the memory in a queue of its own, so that the first call does not wait for the caller's work.
+  static auto zeroed_in(const queue_records& records) {
+    return [&records](size_t bytes, void*& memory) -> const char* {
+      memory = ::sycl::malloc_device(bytes, records.device, records.context);
+      if (memory == nullptr) return no_memory;
+      ::sycl::queue(records.context, records.device).memset(memory, 0, bytes).wait_and_throw();
+      return nullptr;
+    };
   }
 
   /// Puts the commands after all that the queue holds, and before all that it gets later.
@@ -140,17 +216,6 @@ struct runtime {
     const auto name = ::sycl::get_kernel_id<Kernel>();
     const auto bundle = ::sycl::get_kernel_bundle<::sycl::bundle_state::executable>(queue.get_context(), {queue.get_device()}, {name});
     return bundle.get_kernel(name).template get_info<::sycl::info::kernel_device_specific::work_group_size>(queue.get_device());
-  }
-
-  static bits64* board_of(::sycl::queue& queue) {
-    for (const board& known : kept().boards) {
-      if (known.context == queue.get_context() && known.device == queue.get_device()) return known.words;
-    }
-    auto* const words = ::sycl::malloc_device<bits64>(ticket_words, queue);
-    if (words == nullptr) throw ::sycl::exception(::sycl::errc::memory_allocation, "the device has no memory left");
-    // A queue of its own, so that the first call does not wait for the caller's work.
-    ::sycl::queue(queue.get_context(), queue.get_device()).memset(words, 0, ticket_words * sizeof *words).wait_and_throw();
-    return kept().boards.emplace_back(board{queue.get_context(), queue.get_device(), words}).words;
   }
 };
 
