@@ -4,6 +4,18 @@ from .toolchains import INCLUDE, attempt
 
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wundef", "-Werror"]
 
+# The device pass is the one that differs from the host compilers'.
+CHEAPEST = {
+    "gcc": ["-fsyntax-only"],
+    "clang": ["-fsyntax-only"],
+    "nvcc": ["-ptx"],
+    "hip": ["-fsyntax-only", "--cuda-device-only"],
+}
+
+
+def on_gpu(front_end):
+    return front_end in ("nvcc", "hip")
+
 
 def command(front_end):
     """The program and its arguments, up to the standard."""

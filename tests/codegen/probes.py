@@ -7,6 +7,8 @@ from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
 from atomsmith.resources import BUNDLED_SPEC
 
+from .source_files import included
+
 SPEC = load_spec(BUNDLED_SPEC)
 PLAN = Plan(SPEC)
 
@@ -96,31 +98,9 @@ class Probe:
         return f"PROBE {result} {self.name}({cell}* p, {operand} v, {cell} expected) {{ {earlier}{body} }}"
 
 
-PRELUDE = """\
-#include <atomsmith/atomic.hpp>
-namespace as = atomsmith;
-
-#if defined(__CUDACC__) || defined(__HIP__)
-#  define DEVICE __attribute__((device))
-#  define PROBE extern "C" __attribute__((device, used))
-#  define KERNEL extern "C" __attribute__((global)) void
-#else
-#  define DEVICE
-#  define PROBE extern "C"
-#endif
-#ifdef __clang__
-#  pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
-#endif
-
-// On AMD a release may be nothing but a wait, which is left out unless there is a write to wait for.
-// No atomic there is as wide as this one, so the two cannot be confused.
-DEVICE inline __attribute__((always_inline)) void earlier_write() {
-#ifdef __AMDGPU__
-  using wide = int __attribute__((ext_vector_type(4)));
-  *(__attribute__((address_space(1))) wide*)4096 = 0;
-#endif
-}
-""" + "".join(f"using {name}_cell = {cpp_type(name)};\n" for name in SPEC.types)
+# OffloadBuild marks for the device what follows the last include in angle brackets.
+PRELUDE = "#include <atomsmith/atomic.hpp>\n" + included("probe.hpp")
+PRELUDE += "".join(f"using {name}_cell = {cpp_type(name)};\n" for name in SPEC.types)
 
 # Turns the attribute off, so that an unavailable cell shows as a call and does not end the whole batch.
 KEEP_GOING = "#define error(text) cold\n"

@@ -5,20 +5,13 @@ import re
 
 import pytest
 
-from .front_ends import assert_builds
+from .front_ends import CHEAPEST, assert_builds
 from .selection import FULL
+from .source_files import included
 from .toolchains import INCLUDE, cuda_home, run
 
 HEADERS = sorted(path.name for path in (INCLUDE / "atomsmith").glob("*.hpp"))
 EVERYTHING = "".join(f"#include <atomsmith/{name}>\n" for name in HEADERS)
-
-# The device pass is the one that differs from the host compilers'.
-CHEAPEST = {
-    "gcc": ["-fsyntax-only"],
-    "clang": ["-fsyntax-only"],
-    "nvcc": ["-ptx"],
-    "hip": ["-fsyntax-only", "--cuda-device-only"],
-}
 
 
 def standards_for(header, front_end):
@@ -37,33 +30,6 @@ def test_a_header_compiles_alone(header, front_end, tmp_path, count):
         count("headers compiled alone", 1)
 
 
-USER = """
-namespace as = atomsmith;
-struct large { long words[4]; };
-
-ATOMSMITH_HOST_DEVICE long NAME(int* cell, float* values) {
-  as::fetch_add(cell, 1);
-  as::store_max(values, 2.0f, as::order::relaxed, as::scope::device);
-  as::atomic<large> object{};
-  object.store({{0, 0, 0, 5}});
-  as::exact_sum<float> sum{};
-  sum.add(1.0f);
-  const auto& tag = as::order::acquire;
-  return as::load(cell, tag) + object.load().words[3] + static_cast<long>(sum.value());
-}
-#ifdef __CUDACC__
-__global__ void NAME_kernel(int* cell, float* values) { NAME(cell, values); }
-#endif
-"""
-MAIN = """
-int main() {
-  int cell = 0;
-  float value = 0;
-  return first(&cell, &value) == 7 && second(&cell, &value) == 8 && value == 2 ? 0 : 1;
-}
-"""
-
-
 @pytest.mark.parametrize(
     ("front_end", "linker", "flags"),
     [("gcc", "g++", []), ("clang", "clang++-22", []), ("nvcc", "nvcc", ["-rdc=true"])],
@@ -72,9 +38,8 @@ def test_two_files_link_with_no_library(front_end, linker, flags, tmp_path):
     """Nothing is inlined on the host at -O0, so whatever lacks `inline` is defined twice."""
     # <cuda/atomic> alone would take nvcc longer than all the rest.
     headers = re.sub(r".*interop.*\n", "", EVERYTHING) if front_end == "nvcc" and not FULL else EVERYTHING
-    declaration = "ATOMSMITH_HOST_DEVICE long first(int*, float*);\n"
-    assert_builds(front_end, tmp_path, headers + USER.replace("NAME", "first"), *flags, stem="first")
-    second = headers + declaration + USER.replace("NAME", "second") + MAIN
+    assert_builds(front_end, tmp_path, headers + included("headers/first.cpp"), *flags, stem="first")
+    second = headers + included("headers/second.cpp")
     assert_builds(front_end, tmp_path, second, *flags, standard="c++20", stem="second")
     architecture = ["-arch=sm_90", f"-L{cuda_home() / 'lib'}"] if front_end == "nvcc" else []
     run(linker, *architecture, tmp_path / "first.o", tmp_path / "second.o", "-o", tmp_path / "program")
@@ -83,7 +48,7 @@ def test_two_files_link_with_no_library(front_end, linker, flags, tmp_path):
 
 @pytest.mark.parametrize("standard", ["c++17", "c++20"])
 def test_all_headers_compile_beside_hips_own(standard, tmp_path):
-    source = "#include <hip/hip_runtime.h>\n" + EVERYTHING + USER
+    source = "#include <hip/hip_runtime.h>\n" + EVERYTHING + included("headers/user.hpp")
     assert_builds("hip", tmp_path, source, "-fsyntax-only", standard=standard)
 
 
@@ -146,27 +111,14 @@ def test_every_macro_has_the_prefix(compiler_pass):
     assert names and [name for name in names if not name.startswith("ATOMSMITH_")] == []
 
 
-def test_clang_21_does_not_crash_at_random():
-    """Some nested alias templates crash it in about one run of forty, by where its tables lie in memory."""
-    source = "#include <atomsmith/span.hpp>\n"
-    for _ in range(400 if FULL else 100):
-        run("clang++-21", *PASSES["hip"], "-std=c++17", f"-I{INCLUDE}", "-fsyntax-only", "-", stdin=source)
-
-
 def test_hip_on_nvidias_platform_takes_the_cuda_back_end(tmp_path):
     """There hipcc runs nvcc with these macros, and HIP's headers add `__HIP_DEVICE_COMPILE__`."""
-    source = """
-        #include <hip/hip_common.h>
-        #if defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
-        #error "the test's premise no longer holds"
-        #endif
-        #include <atomsmith/half.hpp>
-        #include <atomsmith/index.hpp>
-        namespace as = atomsmith;
-        __global__ void kernel(__half2* p, __half2 v) {
-          p += as::index_in(as::origin::grid, as::unit::threads);
-          as::store_add(p, v, as::order::release, as::scope::cluster);
-        }
-    """
-    assert_builds("nvcc", tmp_path, source, "-ptx", "-D__HIP_PLATFORM_NVIDIA__", "-D__HIP_PLATFORM_NVCC__")
+    assert_builds(
+        "nvcc",
+        tmp_path,
+        included("headers/hip_on_nvidia.cu"),
+        "-ptx",
+        "-D__HIP_PLATFORM_NVIDIA__",
+        "-D__HIP_PLATFORM_NVCC__",
+    )
     assert "red.release.cluster.global.add.noftz.f16x2" in (tmp_path / "source.o").read_text()

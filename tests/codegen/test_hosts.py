@@ -8,7 +8,7 @@ import pytest
 from .front_ends import STRICT
 from .listing import Syntax, functions
 from .probes import KEEP_GOING, PRELUDE, Probe, translation_unit
-from .test_sync import HEAD, NOTIFIED
+from .source_files import included
 from .toolchains import FULL, INCLUDE, WITHOUT_LIBC, attempt, find, run
 
 
@@ -83,33 +83,9 @@ def test_only_a_locked_call_needs_a_library_and_no_native_one_loops(host):
         assert lowering != "native" or not function.looping, f"{probe.name}\n{function}"
 
 
-SIZES = """
-template <int Bytes> struct alignas(Bytes) cell { char bytes[Bytes]; };
-template <int Bytes>
-constexpr bool tells_the_truth =
-    as::atomic<cell<Bytes>>::is_always_lock_free == (Bytes <= WIDEST) &&
-    as::atomic_ref<cell<Bytes>>::is_always_lock_free == (Bytes <= WIDEST && Bytes <= 8) &&
-    as::atomic_ref<cell<Bytes>>::required_alignment == Bytes;
-static_assert(tells_the_truth<1> && tells_the_truth<2> && tells_the_truth<4> && tells_the_truth<8>);
-static_assert(tells_the_truth<16> && alignof(as::atomic<long long>) == 8);
-
-long long object;
-static_assert(as::atomic_ref<long long>(object).is_lock_free() == (WIDEST >= 8));
-#if ATOMSMITH_ATOMIC_LLONG_LOCK_FREE != 1 + (WIDEST >= 8)
-#error the macro for long long is wrong
-#elif ATOMSMITH_ATOMIC_INT_LOCK_FREE != 1 + (WIDEST >= 4)
-#error the macro for int is wrong
-#endif
-
-static_assert(as::lowering_v<as::op::add, int*, as::target::current> ==
-              as::lowering_v<as::op::add, decltype(sizeof 0), as::target::current>);
-int* advance(as::atomic<int*>& pointer) { return ++pointer; }
-"""
-
-
 @on_each_host
 def test_the_constants_are_true(host):
-    host.assembly(f"{NO_INT128}{KEEP_GOING}{PRELUDE}#define WIDEST {host.lock_free_bytes}\n{SIZES}")
+    host.assembly(NO_INT128 + KEEP_GOING + PRELUDE + included("hosts/sizes.cpp", WIDEST=host.lock_free_bytes))
 
 
 # Each with the program that runs its output.
@@ -141,37 +117,12 @@ def status_of(command, text, folder):
 
 @pytest.mark.parametrize("command", RUNNERS)
 def test_a_notification_ends_a_sleep(command, tmp_path):
-    assert status_of(command, HEAD + NOTIFIED, tmp_path) == 0
-
-
-# The result takes the operand's place, which leads GCC 12 to give both one register.
-IN_PLACE = """
-#include <atomsmith/atomic.hpp>
-#define IN_PLACE(call) \\
-  __attribute__((noipa)) void call(unsigned long* cell, unsigned long* values, int count) { \\
-    for (int i = 0; i < count; ++i) { \\
-      unsigned long value = values[i]; \\
-      if (value > 1000) value = atomsmith::call(cell, value, atomsmith::order::relaxed); \\
-      values[i] = value; \\
-    } \\
-  }
-IN_PLACE(fetch_add) IN_PLACE(fetch_and) IN_PLACE(fetch_or) IN_PLACE(fetch_xor) IN_PLACE(exchange)
-
-bool leaves(unsigned long wanted, void (*call)(unsigned long*, unsigned long*, int)) {
-  unsigned long cell = 3, value = 2001;
-  call(&cell, &value, 1);
-  return cell == wanted && value == 3;
-}
-int main() {
-  return !(leaves(2004, fetch_add) && leaves(1, fetch_and) && leaves(2003, fetch_or) &&
-           leaves(2002, fetch_xor) && leaves(2001, exchange));
-}
-"""
+    assert status_of(command, included("sync/notified.cpp"), tmp_path) == 0
 
 
 @pytest.mark.parametrize("command", [*MAIN_HOSTS, *RUNNERS])
 def test_a_result_may_replace_its_operand(command, tmp_path):
-    assert status_of(command, IN_PLACE, tmp_path) == 0
+    assert status_of(command, included("hosts/in_place.cpp"), tmp_path) == 0
 
 
 @pytest.mark.parametrize("macro", ["ATOMSMITH_HAVE_AARCH64_LSE2", "HAVE_AARCH64_LSE2"])

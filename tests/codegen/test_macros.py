@@ -3,6 +3,7 @@
 import pytest
 
 from .front_ends import assert_builds
+from .source_files import included
 from .toolchains import INCLUDE, run
 
 NAMES = ["HOST_DEVICE", "FORCE_INLINE", "FORCE_INLINE_GPU", "NO_INLINE", "NO_INLINE_GPU", "RESTRICT"]
@@ -66,14 +67,12 @@ def test_a_definition_that_comes_first_wins():
     )
 
 
-USES = """
-ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE int first(int* ATOMSMITH_RESTRICT p) { return *p; }
-ATOMSMITH_HOST_DEVICE ATOMSMITH_NO_INLINE_GPU int second(int* p) { return p[ATOMSMITH_STRIDED(2, 3)]; }
-ATOMSMITH_HOST_DEVICE ATOMSMITH_FORCE_INLINE int third(int* p) { return first(p) + second(p); }
-"""
-
-
 @pytest.mark.parametrize("runtime_first", [False, True])
 def test_the_order_of_includes_does_not_matter(runtime_first, tmp_path):
     includes = ["#include <atomsmith/macros.hpp>\n", "#include <hip/hip_runtime.h>\n"]
-    assert_builds("hip", tmp_path, "".join(sorted(includes, reverse=runtime_first)) + USES, "-fsyntax-only")
+    assert_builds(
+        "hip",
+        tmp_path,
+        "".join(sorted(includes, reverse=runtime_first)) + included("macros/uses.hip"),
+        "-fsyntax-only",
+    )

@@ -6,22 +6,10 @@ import pytest
 
 from .front_ends import assert_builds, build
 from .selection import FULL
+from .source_files import included
 from .toolchains import INCLUDE, attempt
 
-HEAD = """\
-#include <atomsmith/atomic.hpp>
-namespace as = atomsmith;
-using namespace as::order;
-struct copied { copied(const copied&); int value; };
-struct odd { char bytes[12]; };
-struct bit_fields { unsigned char low : 3; int whole; };
-union overlaid { float number; char letter; };
-struct vector { float x, y, z; };
-struct particle { float x, y, z, mass; };
-struct number { using value_type = float; float re, im; float real() const; float imag() const; };
-struct pair { int first, second; };
-template <class T> ATOMSMITH_HOST_DEVICE T* some();
-"""
+HEAD = included("misuse/types.hpp")
 
 CONST = "a const object can be loaded and waited on, but not modified"
 NO_SUCH_OPERATION = "this operation does not exist for this type"
@@ -215,11 +203,6 @@ def test_the_frame_of_the_misuses_compiles(front_end, tmp_path):
     assert_builds(front_end, tmp_path, program("atomic", "as::fetch_add(p, v, relaxed);"), *MODES[front_end])
 
 
-KERNEL = """\
-#include <atomsmith/atomic.hpp>
-namespace as = atomsmith;
-__attribute__((global)) void kernel(__int128* wide, int* word, as::lock_table<>* table) {{ {} }}
-"""
 NEEDS_SM_90 = "16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table"
 
 
@@ -255,7 +238,11 @@ def compile_for(compiler, architecture, folder, text):
     ],
 )
 def test_an_unavailable_cell_is_one_clear_error(compiler, architecture, statement, words, tmp_path, count):
-    found = set(errors(compile_for(compiler, architecture, tmp_path, KERNEL.format(statement))))
+    found = set(
+        errors(
+            compile_for(compiler, architecture, tmp_path, included("misuse/kernel.cu", STATEMENT=statement))
+        )
+    )
     assert len(found) == 1 and words in found.pop(), found
     count("misuses refused with their message", 1)
 
@@ -269,7 +256,9 @@ WITH_TABLE = "as::atomic_ref<__int128>(*wide, *table).fetch_add(1);"
     [("nvcc-12", "sm_60", "*word = 1;"), ("nvcc", "sm_80", WITH_TABLE), ("clang++-22", "gfx942", WITH_TABLE)],
 )
 def test_what_a_gpu_lacks_does_not_stop_the_host_or_the_include(compiler, architecture, statement, tmp_path):
-    done = compile_for(compiler, architecture, tmp_path, KERNEL.format(statement) + HOST_ONLY)
+    done = compile_for(
+        compiler, architecture, tmp_path, included("misuse/kernel.cu", STATEMENT=statement) + HOST_ONLY
+    )
     assert (done.returncode, done.stderr[:3000]) == (0, "")
 
 

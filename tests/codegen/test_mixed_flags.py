@@ -6,23 +6,10 @@ from pathlib import Path
 import pytest
 
 from .front_ends import assert_builds
+from .source_files import included
 from .toolchains import INCLUDE, run
 
-CALLS = """
-#include <atomsmith/atomic.hpp>
-struct alignas(16) pair { long first, second; };
-struct wide { long words[3]; };
-ENTRY void NAME(pair* p, atomsmith::atomic<wide>* w, float* f) {
-  atomsmith::store(p, atomsmith::atomic_ref<pair>(*p).load());
-  w->exchange(w->load());
-  atomsmith::fetch_max(f, atomsmith::fetch_mul(f, 2, atomsmith::memory_order_relaxed));
-}
-"""
-
-READS_A_CONSTANT = """
-static const pair constant{1, 2};
-int main() { return atomsmith::load(&constant).second != 2; }
-"""
+CALLS = included("mixed_flags/calls.hpp")
 
 
 @pytest.mark.parametrize(("front_end", "linker"), [("gcc", "g++"), ("clang", "clang++-22")])
@@ -31,7 +18,15 @@ def test_a_load_of_a_constant_does_not_become_another_files_write(front_end, lin
         pytest.skip("this processor has no AVX")
     head = ("-O0", "-DENTRY=")
     assert_builds(front_end, tmp_path, CALLS, *head, "-DNAME=plain", "-march=x86-64", stem="plain")
-    assert_builds(front_end, tmp_path, CALLS + READS_A_CONSTANT, *head, "-DNAME=fast", "-mavx", stem="fast")
+    assert_builds(
+        front_end,
+        tmp_path,
+        included("mixed_flags/reads_a_constant.cpp"),
+        *head,
+        "-DNAME=fast",
+        "-mavx",
+        stem="fast",
+    )
     run(linker, tmp_path / "plain.o", tmp_path / "fast.o", "-o", tmp_path / "program")
     run("timeout", 10, tmp_path / "program")
 

@@ -9,15 +9,12 @@ import pytest
 from atomsmith.resources import INCLUDE
 
 from .front_ends import STRICT
+from .source_files import included
 from .toolchains import attempt, cuda_home, in_toolchains, missing, run
 
 CLANG = "clang++-19"
 COMMON = ["-std=c++17", f"-I{INCLUDE}", "-fopenmp"]
 GPUS = ["sm_90", "gfx942"]
-PRELUDE = """
-#include <atomsmith/atomic.hpp>
-namespace as = atomsmith;
-"""
 
 
 def runtime():
@@ -45,74 +42,20 @@ def link(folder, device, texts, *flags):
 
 
 def in_region(construct, body):
-    return f"""{PRELUDE}
-        void work(int* cells, float* sums, int count) {{
-        #pragma omp {construct} is_device_ptr(cells, sums)
-          {body}
-        }}
-        int main() {{}}
-    """
-
-
-EVERY_WAY_IN = """
-#include <omp.h>
-#include <atomsmith/exact_sum.hpp>
-#include <atomsmith/span.hpp>
-
-#pragma omp begin declare target
-void marked(int* cells, as::exact_sum<double>* sum);
-#pragma omp end declare target
-
-template <class... Options>
-void forwarded(int* cell, const Options&... options) { as::store_add(cell, 1, options...); }
-void unmarked(int* cell) { forwarded(cell, as::order::relaxed, as::scope::device, as::policy::contended); }
-
-int main() {
-  int cells[4] = {}, on_host = 1;
-  as::exact_sum<double> sum{};
-#pragma omp target teams distribute parallel for map(cells, sum, on_host)
-  for (int i = 0; i < 1000; ++i) {
-    as::store(&on_host, omp_is_initial_device(), as::order::relaxed);
-    as::fetch_max(cells, i, as::memory_order_relaxed, as::scope::device);
-    unmarked(cells + 1);
-    marked(cells + 2, &sum);
-  }
-  int of_team = 0;
-#pragma omp target teams num_teams(1) map(of_team)
-  {
-    int shared = 0;
-#pragma omp parallel for
-    for (int i = 0; i < 100; ++i) {
-      int own = 1;
-      as::fetch_add(&shared, as::add_fetch(&own, 1), as::scope::block);
-    }
-    of_team = as::add_fetch(&shared, 1);
-  }
-  return on_host || of_team != 201 || cells[0] != 999 || cells[1] != 1000 || cells[2] != 2000 ||
-         cells[3] != 3000 || sum.value() != 500;
-}
-"""
-MARKED = """
-#pragma omp begin declare target
-#include <atomsmith/span.hpp>
-#pragma omp end declare target
-#include <atomsmith/exact_sum.hpp>
-
-#pragma omp begin declare target
-void marked(int* cells, as::exact_sum<double>* sum) {
-  as::atomic_ref<int>(cells[0]).fetch_add(2, as::memory_order_relaxed);
-  as::atomic_span<int>(cells, 2)[1] += 3;
-  sum->add(0.5, as::scope::device);
-}
-#pragma omp end declare target
-"""
+    return included("openmp/region.cpp", CONSTRUCT=construct, BODY=body)
 
 
 # An explicit -O0 crashes clang 19's link for AMD, whatever the program.
 @pytest.mark.parametrize("level", [[], ["-O2"], ["-O2", "-foffload-lto"]], ids=["plain", "O2", "lto"])
 @pytest.mark.parametrize("device", ["x86_64", *GPUS])
 def test_regions_and_the_functions_that_they_call(device, level, tmp_path):
-    done = link(tmp_path, device, [PRELUDE + EVERY_WAY_IN, PRELUDE + MARKED], *level, *STRICT)
+    done = link(
+        tmp_path,
+        device,
+        [included("openmp/every_way_in.cpp"), included("openmp/marked.cpp")],
+        *level,
+        *STRICT,
+    )
     assert done.returncode == 0, done.stderr
     if device == "x86_64":
         offloaded = os.environ | {"OMP_TARGET_OFFLOAD": "mandatory"}
@@ -133,7 +76,7 @@ def test_regions_and_the_functions_that_they_call(device, level, tmp_path):
     ids=["index", "block_combiner"],
 )
 def test_what_needs_a_launch_is_a_build_error(device, header, use, tmp_path):
-    done = link(tmp_path, device, [f"#include <atomsmith/{header}>" + in_region("target", use)], "-O2")
+    done = link(tmp_path, device, [f"#include <atomsmith/{header}>\n" + in_region("target", use)], "-O2")
     assert done.returncode != 0
     assert "this_back_end_has_no_launch" in done.stderr
 
@@ -143,7 +86,7 @@ def test_a_call_outside_parallel_stays_with_one_thread(device, tmp_path):
     """In SPMD mode every lane would run the call, and all their operands would be combined."""
 
     def becomes_spmd(statement):
-        body = f"{{ {statement}\n#pragma omp parallel\n sums[0] = 1;\n}}"
+        body = f'{{ {statement} _Pragma("omp parallel") sums[0] = 1; }}'
         done = link(tmp_path, device, [in_region("target teams", body)], "-O2", "-Rpass=openmp-opt")
         assert done.returncode == 0, done.stderr
         return "to SPMD-mode" in done.stderr
@@ -163,13 +106,13 @@ def test_calls_take_nothing_from_the_heap(tmp_path):
         return "Could not move globalized variable" in done.stderr or "data globalization" in done.stderr
 
     assert allocates("[](int kept) { void take(int*); take(&kept); }(i);")
-    calls = """
-        as::store_add(cells, i, as::policy::contended);
-        as::fetch_mul(sums, sums[i]);
-        int expected = as::load(cells + 1);
-        as::compare_exchange_strong(cells + 2, expected, i);
-    """
-    assert not allocates(calls)
+    calls = [
+        "as::store_add(cells, i, as::policy::contended);",
+        "as::fetch_mul(sums, sums[i]);",
+        "int expected = as::load(cells + 1);",
+        "as::compare_exchange_strong(cells + 2, expected, i);",
+    ]
+    assert not allocates(" ".join(calls))
 
 
 @pytest.mark.parametrize(("language", "device"), [("cuda", "sm_90"), ("hip", "gfx942")])

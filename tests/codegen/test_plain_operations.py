@@ -2,38 +2,8 @@
 
 import pytest
 
-from .front_ends import assert_builds, build
-from .test_headers import CHEAPEST
-
-PRELUDE = """
-#include <atomsmith/block_combiner.hpp>
-#include <atomsmith/row.hpp>
-namespace as = atomsmith;
-struct wide { double parts[3]; };
-struct first {
-  static constexpr bool associative = true, commutative = true;
-  template <class T> ATOMSMITH_HOST_DEVICE T operator()(T old, T) const { return old; }
-};
-"""
-
-EVERY_LEVEL = """
-ENTRY void reduce(short* cells, wide* states, as::lock_table<>* locks) {
-  const short values[] = {1, 2};
-  as::reduce_op<first>(cells, 1);
-  as::reduce_row<first>(cells, values);
-  using combiner = as::block_combiner<first, wide, 64>;
-  SHARED combiner::storage table;
-  combiner totals(table, {states, *locks});
-  totals.update(1, states[0]);
-  totals.flush();
-}
-"""
-
-FAULTY = """
-struct stateful : first { int count; };
-struct data_identity : first { static constexpr int identity = 0; };
-struct lawless { int operator()(int old, int) const { return old; } };
-"""
+from .front_ends import CHEAPEST, assert_builds, build, on_gpu
+from .source_files import included
 
 MISUSES = {
     "as::fetch_op<int>(cell, 1);": "or a function object that takes (old, operand)",
@@ -47,29 +17,21 @@ MISUSES = {
     "as::block_combiner<lawless, int>::storage table;": "an operation that is associative and commutative",
 }
 
-ON_HOST = """
-#include <atomsmith/atomic.hpp>
-struct op {
-  OPERATOR int operator()(int old, int operand) const { return old + operand; }
-  static IDENTITY int identity() { return 0; }
-};
-CALLER void add(int* cell) { atomsmith::reduce_op<op>(cell, 1); }
-"""
-
 
 @pytest.mark.parametrize("front_end", CHEAPEST)
 def test_every_level_builds_without_a_warning(front_end, tmp_path):
-    on_gpu = front_end in ("nvcc", "hip")
     macros = ["-DENTRY=__attribute__((global))", "-DSHARED=__attribute__((shared))"]
-    flags = macros if on_gpu else ["-DENTRY=", "-DSHARED="]
-    assert_builds(front_end, tmp_path, PRELUDE + EVERY_LEVEL, *flags, *CHEAPEST[front_end])
+    flags = macros if on_gpu(front_end) else ["-DENTRY=", "-DSHARED="]
+    assert_builds(
+        front_end, tmp_path, included("plain_operations/every_level.cpp"), *flags, *CHEAPEST[front_end]
+    )
 
 
 def test_each_misuse_is_named(tmp_path):
-    functions = FAULTY + "".join(
+    functions = included("plain_operations/faulty.hpp") + "".join(
         f"void f{n}(int* cell, wide* state) {{ {body} }}\n" for n, body in enumerate(MISUSES)
     )
-    said = build("gcc", tmp_path, PRELUDE + functions, "-fsyntax-only", "-w").stderr
+    said = build("gcc", tmp_path, functions, "-fsyntax-only", "-w").stderr
     assert [message for message in MISUSES.values() if message not in said] == []
 
 
@@ -84,7 +46,12 @@ def test_each_misuse_is_named(tmp_path):
 )
 def test_nvcc_refuses_a_host_function_only_in_device_code(tmp_path, operator, identity, caller, builds):
     done = build(
-        "nvcc", tmp_path, ON_HOST, f"-DOPERATOR={operator}", f"-DIDENTITY={identity}", f"-DCALLER={caller}"
+        "nvcc",
+        tmp_path,
+        included("plain_operations/on_host.cu"),
+        f"-DOPERATOR={operator}",
+        f"-DIDENTITY={identity}",
+        f"-DCALLER={caller}",
     )
     assert (done.returncode == 0) == builds, done.stderr
     assert builds or "was_given_a_host_function_in_device_code" in done.stderr

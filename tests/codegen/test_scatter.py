@@ -5,27 +5,14 @@ import re
 import pytest
 
 from .front_ends import assert_builds, build
+from .source_files import included
 
-HEAD = """\
-#include <atomsmith/scatter.hpp>
-namespace as = atomsmith;
-template <class T> T* some();
-struct on_host { int operator[](size_t i) const { return int(i); } };
-struct number { int n; operator int() const { return n; } };
-struct numbers {
-  using iterator_category = void;
-  using difference_type = long;
-  using value_type = int;
-  number operator[](long) const;
-};
-struct owning { ~owning(); float operator[](size_t) const; };
-"""
 HOST_FUNCTION = "needs_a_host_function_to_read_or_convert_its_index_or_values"
 PLAIN = "as::scatter_reduce<as::op::add>(as::on_gpu{}, some<float>(), 9, some<int>(), some<float>(), 9);"
 
 
 def program(statement):
-    return HEAD + f"void use() {{ {statement} }}\n"
+    return included("scatter/arguments.hpp") + f"void use() {{ {statement} }}\n"
 
 
 @pytest.mark.parametrize("flags", [["-G"], ["-rdc=true", "-arch=sm_75"]], ids=["debug", "relocatable"])

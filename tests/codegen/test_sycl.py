@@ -8,9 +8,9 @@ from pathlib import Path
 from atomsmith.resources import INCLUDE
 
 from .probes import PRELUDE, SPEC, Probe
+from .source_files import SOURCES, included
 from .toolchains import attempt, find, run
 
-PROGRAMS = Path(__file__).with_name("sycl")
 COMMON = ["-fsycl", "-std=c++17", "-O2", f"-I{INCLUDE}"]
 TO_SPIRV = ["-fsycl-device-only", "-fsycl-device-obj=spirv"]
 TOOLKIT = SPEC.backends["sycl"].toolkit
@@ -25,7 +25,7 @@ def build(source, folder):
 
 
 def test_a_device_runs_what_it_can_and_names_what_it_lacks(tmp_path):
-    program = build(PROGRAMS / "users_program.cpp", tmp_path)
+    program = build(SOURCES / "sycl/users_program.cpp", tmp_path)
     for case, hidden, said in [
         ("idioms", "cl_khr_int64 cl_khr_fp64", "right"),
         ("wide", "", "right"),
@@ -37,13 +37,7 @@ def test_a_device_runs_what_it_can_and_names_what_it_lacks(tmp_path):
 
 
 def test_a_cell_of_16_bytes_is_a_build_error(tmp_path):
-    source = tmp_path / "wide.cpp"
-    source.write_text("""
-        #include <atomsmith/atomic.hpp>
-        #include <sycl/sycl.hpp>
-        using cell = atomsmith::value_index<double, long long>;
-        void use(sycl::queue& queue, cell* p) { queue.single_task([=] { atomsmith::exchange(p, p[1]); }); }
-    """)
+    source = SOURCES / "sycl/wide.cpp"
     done = attempt("icpx", *COMMON, "-fsycl-device-only", source, "-o", os.devnull)
     assert "SYCL_has_no_16_byte_atomics_so_give_atomic_ref_a_lock_table" in done.stderr
 
@@ -132,23 +126,16 @@ def test_each_row_is_what_the_plan_says_on_an_intel_gpu(tmp_path, count):
 
 
 def test_the_plain_call_finds_its_memory_on_an_intel_gpu(tmp_path):
-    launch = """
-        void launch_{0}(sycl::handler& commands, {1}* cells) {{
-          const sycl::local_accessor<{1}> near(64, commands);
-          const sycl::nd_range<1> range(64, 64);
-          commands.parallel_for<struct kernel_probe_{0}>(range, [=](sycl::nd_item<1> item) {{
-            const auto i = item.get_local_id(0);
-            {1} own = cells[i];
-            cells[i + 64] = atomsmith::fetch_add({2}, 3, atomsmith::order::relaxed) + own;
-          }});
-        }}"""
     cases = {
         "far": ("int", "cells + i", {"iadd.ugm"}),
         "near": ("int", "&near[i]", {"iadd.slm"}),
         "own": ("int", "&own", set()),
         "either": ("long", "own ? cells + i : &near[i]", {"iadd.ugm", "icas.slm"}),
     }
-    found = listings("".join(launch.format(name, *case[:2]) for name, case in cases.items()), tmp_path)
+    kernels = "".join(
+        f"PLAIN_CALL({name}, {cell}, {address})\n" for name, (cell, address, _) in cases.items()
+    )
+    found = listings(included("sycl/plain_call.hpp") + kernels, tmp_path)
     for name, (_, _, expected) in cases.items():
         assert set(re.findall(r"lsc_atomic_(\S+)", found[f"probe_{name}"])) == expected, name
 

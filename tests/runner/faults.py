@@ -60,7 +60,7 @@ X86 = Assembly("test_instructions[x86_64_avx-gxx", "_(store|compare_exchange)_u1
 ARM = Assembly("test_instructions[aarch64_lse-gxx", "_max_u32_")
 RISCV = Assembly("test_instructions[riscv64-gxx", "_compare_exchange_u32_")
 MASKS = Assembly("check_every_lanes_mask")
-SPELLED_OUT = Assembly("test_pitfalls and (gfx90a-22 or sass or nvcc)")
+SPELLED_OUT = Assembly("(spelled_out or byte_by_byte) and (gfx90a-22 or sass or nvcc)")
 
 FAULTS = [
     Fault("signed for unsigned in PTX", CUDA_TABLE, "ptx: min.u32", "ptx: min.s32", PTX),

@@ -1,19 +1,15 @@
-"""`reduce_row` builds for each operation and type, in each of its ways."""
+"""row.hpp builds for each operation and type, and a whole warp folds its rows at the least cost."""
 
 import pytest
 
 from .front_ends import assert_builds
+from .isa import sass
+from .listing import functions
 from .probes import PRELUDE, SPEC
 from .selection import FULL
+from .source_files import included
+from .toolchains import assemble, cuda, disassemble
 
-CALLS = """
-#include <atomsmith/row.hpp>
-template <class Op, class T>
-ATOMSMITH_HOST_DEVICE void both(T* cells, const T (&values)[6], bool valid) {
-  as::reduce_row<Op>(cells, values, as::only_if(valid));
-  as::reduce_row<Op>([=](int k) { return cells + 2 * k; }, values);
-}
-"""
 # Templates are checked without making code, which would take minutes.
 MODES = {
     "gcc": ["-fsyntax-only", "-Wno-pedantic"],
@@ -36,5 +32,14 @@ def test_each_operation_and_type_makes_a_row(front_end, tmp_path, count):
         f"({type_}_cell*, const {type_}_cell (&)[6], bool);\n"
         for tag, type_ in chosen
     )
-    assert_builds(front_end, tmp_path, PRELUDE + CALLS + uses, *MODES[front_end])
+    assert_builds(front_end, tmp_path, PRELUDE + included("row/calls.hpp") + uses, *MODES[front_end])
     count("rows compiled", len(chosen))
+
+
+@pytest.mark.parametrize("cells", ["first", "[=](int k) { return first + 99 * k; }"])
+def test_a_whole_warp_folds_its_rows_with_no_check_for_divergence(cells, tmp_path):
+    target = cuda("sm_90")
+    listing = target.assembly(tmp_path, included("row/whole_warp.cu", CELLS=cells))
+    kernel = functions(disassemble(assemble(target, listing)), sass.SYNTAX)["rows"]
+    assert kernel.find(r"SHFL\.BFLY") and not kernel.find(r"^BRA\.DIV|STL|LDL"), str(kernel)
+    assert bool(kernel.find(r"REDG?\.E\.ADD\.F32x4")) == (cells == "first"), str(kernel)

@@ -1,0 +1,27 @@
+"""An `atomic` is initialised at compile time, and in all its members."""
+
+import pytest
+
+from .front_ends import CHEAPEST, assert_builds, on_gpu
+from .source_files import included
+from .toolchains import run
+
+
+@pytest.mark.parametrize("front_end", ["gcc", "clang"])
+def test_braces_clear_what_a_constructor_leaves(front_end, tmp_path):
+    assert_builds(front_end, tmp_path, included("initialisation/leaves_members.cpp"), "-O2")
+    run("g++", tmp_path / "source.o", "-o", tmp_path / "program")
+    run(tmp_path / "program")
+
+
+@pytest.mark.parametrize("front_end", CHEAPEST)
+def test_an_atomic_is_initialised_at_compile_time(front_end, tmp_path):
+    constant = "-DCONSTANT=__attribute__((device))" if on_gpu(front_end) else "-DCONSTANT=constinit"
+    assert_builds(
+        front_end,
+        tmp_path,
+        included("initialisation/constants.cpp"),
+        constant,
+        *CHEAPEST[front_end],
+        standard="c++20",
+    )
