@@ -1,0 +1,1 @@
+"""./compare-code: `sources` says what to compile, `compiling` does it, and `functions` compares."""
