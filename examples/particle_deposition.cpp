@@ -44,10 +44,10 @@ EXAMPLE_KERNEL void deposit(const particle* particles, std::size_t count, fixed_
     const particle p = particles[i];
     float charges[4];
     for (unsigned corner = 0; corner < 4; ++corner) charges[corner] = share_of(p, corner).charge;
-    // The first corner decides the other three, so the four are one row.
+    // The first corner decides the other three, so it is the row's key.
     const auto cell = [=](int corner) { return share_of(p, static_cast<unsigned>(corner)).cell; };
-    as::reduce_row<as::op::add>([=](int corner) { return fixed + cell(corner); }, charges);
-    as::reduce_row<as::op::add>([=](int corner) { return plain + cell(corner); }, charges);
+    as::reduce_row<as::op::add>([=](int corner) { return fixed + cell(corner); }, charges, as::key(cell(0)));
+    as::reduce_row<as::op::add>([=](int corner) { return plain + cell(corner); }, charges, as::key(cell(0)));
   }
 }
 

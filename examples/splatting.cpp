@@ -71,7 +71,7 @@ EXAMPLE_KERNEL void backward(scene in, float* by_colour, float* by_shape) {
       const bool covered = gradients_at(pixel, in.gaussians[g], values);
       const auto cell = [=](int k) { return k < 3 ? by_colour + (3 * g) + k : by_shape + (3 * g) + (k - 3); };
       // With `if (covered)`, the other lanes could not help with the folding.
-      as::reduce_row<as::op::add>(cell, values, as::only_if(covered));
+      as::reduce_row<as::op::add>(cell, values, as::key(g), as::only_if(covered));
     }
   }
 }

@@ -9,11 +9,14 @@ foreach name : [
   'classes',
   'combiner_tables',
   'drifting_lanes',
+  'early_returns',
   'exact_sum',
   'fixed_sum',
   'foreign_types',
   'intrinsics',
+  'lane_progress',
   'litmus',
+  'long_sums',
   'pitfalls',
   'plain_operations',
   'pointers',
@@ -21,6 +24,7 @@ foreach name : [
   'reduce',
   'row',
   'scatter',
+  'scatter_extremes',
   'scatter_sums',
   'scatter_types',
   'small_vectors',
@@ -154,7 +158,7 @@ subdir('cross')
 
 if 'cuda' in toolchains
   cuda = {'backend': 'cuda', 'toolchain': toolchains['cuda']}
-  for_debugging = few + {'scenarios': few['scenarios'] + ['block_shapes', 'pointers', 'reduce', 'scatter']}
+  for_debugging = few + {'scenarios': few['scenarios'] + ['block_shapes', 'early_returns', 'lane_progress', 'pointers', 'reduce', 'scatter']}
   known += {
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {

@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(block_threads) with_rows(const double* columns
 #pragma unroll
   for (int k = 0; k < shares; ++k) values[k] = stencil.share(k);
   Cell* const first = out + stencil.first;
-  as::reduce_row<as::op::add>([=](int k) { return first + Stencil::step_to(k); }, values);
+  as::reduce_row<as::op::add>([=](int k) { return first + Stencil::step_to(k); }, values, as::key(first));
 }
 
 __global__ void __launch_bounds__(block_threads) with_atomic_adds(const double* columns, double* out) {

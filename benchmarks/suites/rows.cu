@@ -56,7 +56,7 @@ __global__ void as_row(T* out, unsigned rows, const unsigned* keys) {
   if constexpr (layout == Layout::adjacent)
     as::reduce_row<Op>(out + key * Count, values);
   else
-    as::reduce_row<Op>([=](int k) { return cell<layout, Count>(out, rows, key, k); }, values);
+    as::reduce_row<Op>([=](int k) { return cell<layout, Count>(out, rows, key, k); }, values, as::key(key));
 }
 
 template <class Op, class T, int Count, Layout layout>

@@ -134,13 +134,13 @@ __global__ void __launch_bounds__(tile_pixels) backward(Scene scene, Cell* out) 
 
 struct RowsThroughFunction {
   __device__ static void add(float* out, int g, const Gradients& values, bool) {
-    as::reduce_row<as::op::add>([=](int k) { return out + FourArrays::index(g, k); }, values);
+    as::reduce_row<as::op::add>([=](int k) { return out + FourArrays::index(g, k); }, values, as::key(g));
   }
 };
 
 struct RowsThroughFunctionIfValid {
   __device__ static void add(float* out, int g, const Gradients& values, bool valid) {
-    as::reduce_row<as::op::add>([=](int k) { return out + FourArrays::index(g, k); }, values,
+    as::reduce_row<as::op::add>([=](int k) { return out + FourArrays::index(g, k); }, values, as::key(g),
                                 as::only_if(valid));
   }
 };

@@ -23,12 +23,19 @@ class Function:
     labels: dict[str, int] = field(default_factory=dict)
     looping: set[int] = field(default_factory=set)
     """The positions of the instructions that can run more than once."""
+    edges: list[list[int]] = field(default_factory=list)
+    """For each position, those that can come next."""
 
     def find(self, pattern):
         return [text for text in self.instructions if re.search(pattern, text)]
 
     def repeats(self, pattern):
         return any(re.search(pattern, self.instructions[position]) for position in self.looping)
+
+    def looping_without(self, pattern):
+        """The instructions that can run again with none that matches in between."""
+        edges = [[] if re.search(pattern, text) else ahead for text, ahead in zip(self.instructions, self.edges, strict=True)]
+        return [self.instructions[each] for each in sorted(self.looping) if each in _reach(edges, edges[each])]
 
     def __str__(self):
         return "\n".join(
@@ -48,7 +55,7 @@ def _reach(edges, starts):
 
 def _mark_loops(function, syntax):
     """A backward jump need not be a loop, since compilers move unlikely blocks to the end."""
-    edges = []
+    edges = function.edges
     for position, text in enumerate(function.instructions):
         targets = [] if re.match(syntax.no_fall_through, text) else [position + 1]
         if (jump := re.search(syntax.branch, text)) and jump[1] in function.labels:

@@ -1,8 +1,9 @@
-"""Builds and runs small programs on the host."""
+"""Builds and runs small programs."""
 
 from pathlib import Path
 
 from .front_ends import STRICT
+from .source_files import SOURCES
 from .toolchains import INCLUDE, attempt, run
 
 SECONDS = 60
@@ -24,5 +25,19 @@ def assert_runs(compiler, folder, text, *flags):
     source, program = folder / "program.cpp", folder / "program"
     source.write_text(text)
     run(compiler, "-std=c++17", f"-I{INCLUDE}", *STRICT, *flags, source, "-o", program)
-    done = attempt("timeout", SECONDS, program)
+    assert_succeeds(program)
+
+
+def cuda_program(folder, parts, *link_flags):
+    """Links files of `sources`, each given with flags of its own. They are for this machine's GPU by default."""
+    objects = [folder / f"part{number}.o" for number in range(len(parts))]
+    for (name, *flags), output in zip(parts, objects, strict=True):
+        native = [] if any(flag.startswith(("-arch", "-gencode")) for flag in flags) else ["-arch=native"]
+        run("nvcc", "-std=c++17", f"-I{INCLUDE}", *native, *flags, "-c", SOURCES / name, "-o", output)
+    run("nvcc", "-arch=native", *objects, *link_flags, "-o", folder / "program")
+    return folder / "program"
+
+
+def assert_succeeds(program, *arguments):
+    done = attempt("timeout", SECONDS, program, *arguments)
     assert done.returncode == 0, f"status {done.returncode}\n{done.stdout}{done.stderr[:4000]}"

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from .isa import amdgpu
-from .listing import functions
+from .listing import Syntax, functions
 from .programs import SIMULATED_WARP, assert_runs
 from .source_files import functions_in, included
-from .toolchains import hip
+from .toolchains import attempt, hip
 
 # The cell's type, the call, and the instruction that it must stay.
 KNOWN_OPERANDS = [
@@ -144,3 +144,33 @@ def test_each_family_gets_its_shuffle_and_its_clock(processor, lanes, by_halves,
 
 def test_a_pause_is_right_across_the_wrap_of_a_short_clock(tmp_path):
     assert_runs("clang++-22", tmp_path, included("amd_errata/short_clock.cpp"), "-D__GFX11__")
+
+
+LLVM_IR = Syntax(
+    start=r"define .*@(\w+)\(",
+    end=r"}",
+    comment=r";.*",
+    branch=r"jump %(\S+)",
+    no_fall_through=r"jump |ret |unreachable",
+)
+
+
+def with_one_target_a_jump(module):
+    """The listing's parser follows one target of each instruction."""
+    module = re.sub(r"br i1 .*?, label (\S+), label ([^\s,]+).*", r"maybe jump \1\n  jump \2", module)
+    return re.sub(r"br label ([^\s,]+).*", r"jump \1", module)
+
+
+@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
+def test_no_loop_notes_its_finished_lanes_in_an_inner_loop(target, tmp_path):
+    build, source = hip(target, "clang++-19"), tmp_path / "loops.hip"
+    source.write_text(included("amd_errata/nested_loops.hip"))
+    printing = ("-O3", "-mllvm", "-print-after=si-annotate-control-flow")
+    done = attempt(build.compiler, *build.arguments(source, tmp_path / "loops.s"), *printing)
+    found = functions(with_one_target_a_jump(done.stderr), LLVM_IR)
+    for name in functions_in("amd_errata/nested_loops.hip"):
+        notes = found[name].find(r"= call \S+ @llvm\.amdgcn\.if\.break")
+        assert notes, name
+        for note in notes:
+            its_loop = rf"@llvm\.amdgcn\.loop\S*\(i\d+ {re.escape(note.split()[0])}\)"
+            assert note not in found[name].looping_without(its_loop), f"{name}: {note}"

@@ -3,6 +3,7 @@
 import pytest
 
 from .front_ends import CHEAPEST, assert_builds, on_gpu
+from .programs import assert_runs
 from .source_files import included
 from .toolchains import run
 
@@ -25,3 +26,8 @@ def test_an_atomic_is_initialised_at_compile_time(front_end, tmp_path):
         *CHEAPEST[front_end],
         standard="c++20",
     )
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
+def test_an_atomic_with_no_initialiser_holds_its_types_first_value(compiler, tmp_path):
+    assert_runs(compiler, tmp_path, included("initialisation/no_braces.cpp"), "-O2")

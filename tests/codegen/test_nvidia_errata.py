@@ -7,7 +7,7 @@ import pytest
 from .isa import sass
 from .listing import functions
 from .source_files import functions_in, included
-from .toolchains import cuda, disassemble, run
+from .toolchains import assemble, cuda, disassemble, run, whole_program
 
 
 def test_older_ptx_has_the_workarounds_of_newer_gpus(tmp_path):
@@ -30,3 +30,29 @@ def test_a_loop_that_ptxas_writes_keeps_its_order(compiled, function):
         re.search(r"MEMBAR|CAST|CCTL", text)[0] for text in listing.find(r"MEMBAR.*GPU|ATOMS\.CAST|CCTL")
     ]
     assert steps == ["MEMBAR", "CAST", "CCTL"], str(listing)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [*map(whole_program, ("sm_90", "sm_100", "sm_120")), whole_program("sm_90", "nvcc-12")],
+    ids=lambda build: build.name,
+)
+def test_a_lane_unlocks_before_it_waits_for_its_warp(build, tmp_path):
+    cubin = build.assembly(tmp_path, included("nvidia_errata/unlocking.cu")).with_suffix(".cubin")
+    run(build.cuda_tool("ptxas"), f"-arch={build.target}", cubin.with_suffix(".ptx"), "-o", cubin)
+    found = functions(disassemble(cubin), sass.SYNTAX)
+    for name in functions_in("nvidia_errata/unlocking.cu"):
+        steps = found[name].find(r"STG\S*STRONG|STS|REDG|WARPSYNC\.ALL")
+        assert ["WARPSYNC" in step for step in steps] == [False, True], f"{name}\n{found[name]}"
+
+
+@pytest.mark.parametrize("build", [cuda("sm_90")], ids=lambda build: build.name)
+def test_every_turn_of_a_polling_loop_lets_other_lanes_run(build, tmp_path):
+    listing = build.assembly(tmp_path, included("nvidia_errata/polling.cu"))
+    found = functions(disassemble(assemble(build, listing)), sass.SYNTAX)
+    for name in functions_in("nvidia_errata/polling.cu"):
+        # ptxas's own YIELD does not count, since it comes and goes with the code around the loop.
+        steps = " ".join(found[name].find(r"(LD|ATOM)\S*STRONG|NANOSLEEP|GLOBALTIMER"))
+        after_a_look = re.findall(r"STRONG(?:(?!STRONG).)*?(NANOSLEEP \S+|GLOBALTIMER)", steps)
+        assert found[name].repeats("NANOSLEEP RZ"), f"{name}\n{found[name]}"
+        assert set(after_a_look) == {"NANOSLEEP RZ"}, f"{name}\n{found[name]}"

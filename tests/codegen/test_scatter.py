@@ -5,6 +5,7 @@ import re
 import pytest
 
 from .front_ends import assert_builds, build
+from .programs import assert_runs
 from .source_files import included
 
 HOST_FUNCTION = "needs_a_host_function_to_read_or_convert_its_index_or_values"
@@ -69,3 +70,26 @@ def test_the_misuses_name_their_causes(tmp_path, count):
     assert [message for message in misuses.values() if message not in refused.stderr] == []
     assert_builds("gcc", tmp_path, program(call()), "-fsyntax-only")
     count("misuses refused with their message", len(misuses))
+
+
+def test_the_default_number_of_threads_is_what_the_process_may_use(tmp_path):
+    groups = {
+        "cpu.max": "max 100000",
+        "job/cpu.max": "250000 100000",
+        "job/step/cpu.max": "800000 100000",
+        "cpu,cpuacct/cpu.cfs_quota_us": "-1",
+        "cpu,cpuacct/cpu.cfs_period_us": "100000",
+        "cpu,cpuacct/box/cpu.cfs_quota_us": "100000",
+        "cpu,cpuacct/box/cpu.cfs_period_us": "50000",
+    }
+    for name, text in groups.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert_runs("g++", tmp_path, included("scatter/thread_count.cpp", GROUPS=f'"{tmp_path}"'), "-O1", "-pthread")
+
+
+def test_a_view_that_would_stall_on_a_gpu_is_refused(tmp_path):
+    view = "as::scatter_view<as::op::add, _Float16> view(as::WHERE{}, nullptr, 0);"
+    assert_builds("gcc", tmp_path, program(view.replace("WHERE", "on_cpu")), "-fsyntax-only", "-Wno-pedantic")
+    refused = build("gcc", tmp_path, program(view.replace("WHERE", "on_gpu")), "-fsyntax-only", "-Wno-pedantic")
+    assert "would stop growing" in refused.stderr

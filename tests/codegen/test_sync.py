@@ -45,3 +45,8 @@ def test_on_amd_a_section_stays_inside_the_loop_that_locks(compiler, tmp_path):
     assert found["by_run"].repeats("store_short") and found["by_run"].repeats("store_dword ")
     assert found["by_atomic"].repeats("store_dword ")
     assert found["by_lock"].find("store_short") and not found["by_lock"].repeats("store_short")
+
+
+def test_deadlines_of_any_clock_and_range(tmp_path):
+    checking = ("-fsanitize=undefined", "-fno-sanitize-recover=all")
+    assert_runs("g++", tmp_path, included("sync/deadlines.cpp"), "-O1", "-pthread", *checking)

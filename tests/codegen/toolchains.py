@@ -107,6 +107,11 @@ def cuda(target, compiler="nvcc"):
     return Build(target, compiler, flags, "ptx")
 
 
+def whole_program(target, compiler="nvcc"):
+    """The default kind of build, in which a function is kept only if it is `used`."""
+    return Build(target, compiler, (f"-arch={target}", "-ptx"), "ptx")
+
+
 def clang_cuda(target, compiler="clang++-22"):
     flags = ("-x", "cuda", "--cuda-device-only", "-S", "-O2", f"--offload-arch={target}")
     return Build(target, compiler, (*flags, "-Wno-unknown-cuda-version"), "ptx", thorough=False)

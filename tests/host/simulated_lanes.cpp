@@ -16,6 +16,7 @@ struct Backend : detail::host::backend {
   using target = as::target::gfx90a;
   using lanes = Lanes;
   using parking = void;
+  using clock = void;
 
   static constexpr bool counts_cycles = true;
   /// Advances quickly, so that retry loops also take their pauses.
@@ -24,6 +25,10 @@ struct Backend : detail::host::backend {
     return now += 100;
   }
   static void sleep(unsigned /*nanoseconds*/) { warp().yield(); }
+  static void report(const char* rule) { warp().stop(rule); }
+
+  static constexpr bool numbers_warps = true;
+  static std::size_t warp_number() { return 7; }
 
   template <int Index>
   struct leaf {
@@ -187,10 +192,10 @@ void in_lockstep(Code code) {
 /// Four mutexes, each with a count that a lane is slow to update.
 template <class On = Backend>
 struct Mutexes {
-  detail::bits32 words[4] = {};
+  detail::bits32 words[4] = {}, notes[4] = {};
   unsigned counts[4] = {};
 
-  auto at(int index) { return detail::mutex_state<On, as::thread_scope_device>{{{words + index, nullptr}}}; }
+  auto at(int index) { return detail::mutex_state<On, as::thread_scope_device>{{{words + index, notes + index}}}; }
 
   void count(int index) {
     const unsigned old = counts[index];
@@ -208,9 +213,9 @@ struct Mutexes {
 };
 
 /// The fault of eight lanes that are expected to hang.
-std::string fault_of_few(const std::function<void(int)>& body) {
+std::string fault_of_few(const std::function<void(int)>& body, unsigned most_turns = 50'000) {
   SimulatedWarp few(64, false, 0);
-  few.most_turns = 50'000;
+  few.most_turns = most_turns;
   return few.run(0xFF, body);
 }
 
@@ -252,12 +257,62 @@ void the_controls_of_lockstep_fail() {
 
   Mutexes<> mutexes;
   const auto lock_and_unlock = [&](int) {
-    in_lockstep([&] { mutexes.at(0).take(); });
+    in_lockstep([&] { mutexes.at(0).take({}); });
     mutexes.at(0).leave();
   };
-  check(!fault_of_few(lock_and_unlock).empty(), "lock() hangs");
+  check(!fault_of_few(lock_and_unlock).empty(), "lanes that each poll for the lock hang");
   check(fault_of_few([&](int) { mutexes.count(1); }).empty() && mutexes.counts[1] < 8,
         "no lock loses updates");
+}
+
+template <bool Binary>
+std::string fault_of_acquiring(unsigned units) {
+  detail::bits32 note = 0;
+  const detail::semaphore_state<Backend, as::thread_scope_device, unsigned, Binary> semaphore{{{&units, &note}}};
+  return fault_of_few([&](int) { semaphore.take(), semaphore.give(1); }, 5'000'000);
+}
+
+void a_deadlock_in_lockstep_traps() {
+  const auto expect_trap = [](const std::string& fault, const char* what) {
+    check(fault.find("use mutex.run") != std::string::npos, what + (": " + fault));
+  };
+  Mutexes<> locked, tried, tried_once;
+  expect_trap(fault_of_few([&](int lane) { locked.at(lane / 2).take(); }), "lock");
+  const auto keep_trying = [&](int) {
+    in_lockstep([&] {
+      while (!tried.at(0).try_once()) {
+      }
+    });
+  };
+  expect_trap(fault_of_few(keep_trying, 5'000'000), "a loop around try_lock");
+  expect_trap(fault_of_acquiring<true>(1), "acquire");
+  check(fault_of_acquiring<false>(8).empty(), "a unit for each lane is no deadlock");
+
+  // More failures than the watch allows in one hold, but each hold ends.
+  const auto try_or_go_on = [&](int) {
+    for (int turn = 0; turn < 5000; ++turn) {
+      bool won = false;
+      in_lockstep([&] { won = tried_once.at(0).try_once(); });
+      in_lockstep([&] { won ? tried_once.at(0).leave() : void(); });
+    }
+  };
+  check(fault_of_few(try_or_go_on, 5'000'000).empty(), "try_lock with no loop around it");
+}
+
+/// Each half of the lanes stands for a warp, and they want four mutexes in opposite orders.
+void warps_lock_in_opposite_orders() {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    Mutexes<> mutexes;
+    const auto add_to = [&](int index) {
+      in_lockstep([&] { mutexes.at(index).take(); });
+      in_lockstep([&] { mutexes.count(index), mutexes.at(index).leave(); });
+    };
+    SimulatedWarp both(64, false, seed);
+    both.most_turns = 200'000;
+    both.other_warp = 0x0F;
+    const std::string fault = both.run(0xFF, [&](int lane) { add_to(lane < 4 ? lane : 7 - lane); });
+    check(fault.empty() && mutexes.total() == 8, "seed " + std::to_string(seed) + ": " + fault);
+  }
 }
 
 // Warps split at random here, and teams for different mutexes go their own ways.
@@ -350,6 +405,8 @@ const Scenario scenarios[] = {
     {"simulated lanes share locks", locks},
     {"mutex.run nests among simulated lanes in lockstep", mutexes_in_lockstep},
     {"control: other ways to lock fail in lockstep", the_controls_of_lockstep_fail},
+    {"a deadlock among simulated lanes in lockstep traps", a_deadlock_in_lockstep_traps},
+    {"simulated warps lock the same mutexes in opposite orders", warps_lock_in_opposite_orders},
     {"mutex.run nests among independent simulated lanes", mutexes_among_independent_lanes},
     {"a barrier among simulated lanes", barriers_in_lockstep<false, as::thread_scope_block>},
     {"a barrier's completion among simulated lanes", barriers_in_lockstep<true, as::thread_scope_device>},

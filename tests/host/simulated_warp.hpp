@@ -27,6 +27,8 @@ class SimulatedWarp {
   unsigned updates = 0;
   /// After so many switches between lanes, they count as hung.
   unsigned most_turns = 5'000'000;
+  /// These lanes never converge with the rest.
+  Mask other_warp = 0;
 
   /// Runs `body(lane)` in the lanes of `launched`. Gives the first rule of collectives that was broken.
   std::string run(Mask launched, std::function<void(int)> body) {
@@ -36,7 +38,9 @@ class SimulatedWarp {
     for (unsigned turn = 0; fault_.empty(); ++turn) {
       if (turn == most_turns) return "the lanes never finished";
       Mask ready = waiting(Wait::none);
-      if (ready == 0) ready = converge();
+      for (const Mask part : {other_warp, ~other_warp}) {
+        if ((ready & part) == 0) ready |= converge(part);
+      }
       if (ready == 0) return lane_count(waiting(Wait::ended)) == width() ? "" : "the lanes deadlocked";
       self_ = pick(ready);
       swapcontext(&scheduler_, &lanes_[self_].context);
@@ -48,6 +52,12 @@ class SimulatedWarp {
   int self() const { return self_; }
 
   void yield() { swapcontext(&lanes_[self_].context, &scheduler_); }
+
+  /// Ends the run of all lanes.
+  void stop(const char* cause) {
+    fault_ = cause;
+    yield();
+  }
 
   /// The lanes that are at the same place in the code.
   Mask active(const void* place) {
@@ -129,9 +139,9 @@ class SimulatedWarp {
     }
   }
 
-  /// Once no lane can run, releases each group of lanes that asked who is active at one place.
-  Mask converge() {
-    const Mask asking = waiting(Wait::convergence);
+  /// Once no lane of a `part` can run, releases each group of its lanes that asked who is active at one place.
+  Mask converge(Mask part) {
+    const Mask asking = waiting(Wait::convergence) & part;
     for (Mask left = asking; left != 0;) {
       const int leader = pick(left);
       const Mask allowed = splits_ && random_.below(3) == 0 ? left & random_.next() : left;

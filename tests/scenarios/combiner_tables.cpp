@@ -14,9 +14,8 @@ using BfloatPair = as::detail::raw<as::detail::types::bf16x2>;
 using FloatPair = as::detail::raw<as::detail::types::f32x2>;
 
 // Programs may depend on these.
-static_assert(sizeof(as::block_combiner<as::op::add, float>) == (sizeof(void*) == 8 ? 40 : 24));
-static_assert(sizeof(as::block_combiner<as::op::add, double>) ==
-              (sizeof(void*) == 8 ? 40 : 24 + alignof(double)));
+static_assert(sizeof(as::block_combiner<as::op::add, float>) == sizeof(as::block_combiner<as::op::add, double>));
+static_assert(sizeof(as::block_combiner<as::op::add, double>) == (sizeof(void*) == 8 ? 56 : 32 + alignof(double)));
 static_assert(sizeof(as::block_combiner<as::op::add, float>::storage) == std::size_t(2048) * 8);
 static_assert(sizeof(as::block_combiner<as::op::add, std::uint8_t, 1>::storage) == 8);
 static_assert(as::block_combiner<as::op::add, float[3], as::dynamic_slots>::bytes_for(101) == 1216);
@@ -136,12 +135,12 @@ void rows_of_arg_minima() {
 }
 
 /// Adds 1,024 times to each of three keys in turn. In bfloat16 alone, a sum of ones stalls at 256.
-template <class T, class Wide>
+template <class T, class... Options>
 void check_wider_sums(T term, T total) {
   for (const std::size_t bound : {std::size_t(3), ~std::size_t(0)}) {
     const Buffer<T> cells(3);
     launch({1, 1}, cells.data(), bound, term, [] SUITE_DEVICE(Thread, T* out, std::size_t size, T value) {
-      using Combiner = as::block_combiner<as::op::add, T, 16, as::scope::device_t, as::accumulate_in<Wide>>;
+      using Combiner = as::block_combiner<as::op::add, T, 16, as::scope::device_t, Options...>;
       SUITE_SHARED(table, typename Combiner::storage);
       Combiner combiner(table, out, size);
       for (unsigned i = 0; i < 3 * 1024; ++i) combiner.update(i % 3, value);
@@ -152,10 +151,14 @@ void check_wider_sums(T term, T total) {
 }
 
 void wider_sums() {
-  check_wider_sums<Bfloat, float>({0x3F80}, {0x4480});
-  check_wider_sums<BfloatPair, FloatPair>({0xC0003F80}, {0xC5004480});
+  check_wider_sums<Bfloat>({0x3F80}, {0x4480});
+  check_wider_sums<Bfloat, as::accumulate_in<float>>({0x3F80}, {0x4480});
+  check_wider_sums<BfloatPair>({0xC0003F80}, {0xC5004480});
+  check_wider_sums<BfloatPair, as::accumulate_in<FloatPair>>({0xC0003F80}, {0xC5004480});
+  // In e4m3, 1,024 eighths make 128.
+  check_wider_sums<as::detail::raw<as::detail::types::f8_e4m3>>({0x20}, {0x70});
   // A float sum of these would round at each step.
-  check_wider_sums<float, double>(0.1f, 0.1f * 1024);
+  check_wider_sums<float, as::accumulate_in<double>>(0.1f, 0.1f * 1024);
 }
 
 // What has gone to `out` before the flush shows which updates took a slot.

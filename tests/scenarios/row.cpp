@@ -62,11 +62,13 @@ T draw(Random& random) {
   }
 }
 
-/// A row's cells are side by side, or each in a plane of its own.
-enum class Layout { adjacent, planes };
+/// A row's cells are side by side, or each in a plane of its own. In a `fan` all rows have the same first
+/// cell, as triangles around a vertex do, and the call gets no key.
+enum class Layout { adjacent, planes, fan };
 
 template <Layout layout, int Count>
 SUITE_HOST_DEVICE unsigned index_of(unsigned key, int k) {
+  if (layout == Layout::fan && k == 0) return 0;
   // One spare cell after each row gives rows every alignment, and shows a stray update.
   return layout == Layout::adjacent ? key * (Count + 1) + unsigned(k) : unsigned(k) * rows + key;
 }
@@ -82,7 +84,11 @@ SUITE_DEVICE void reduce(Thread self, T* cells, Lane lane, const T* all_values, 
       if (lane.part != Part::gives) self.check(false);
       return cells + index_of<layout, Count>(lane.key, k);
     };
-    as::reduce_row<Op>(cell, values, options...);
+    if constexpr (layout == Layout::planes) {
+      as::reduce_row<Op>(cell, values, as::key(lane.key), options...);
+    } else {
+      as::reduce_row<Op>(cell, values, options...);
+    }
   }
 }
 
@@ -181,7 +187,7 @@ void on_the_stack() {
     unsigned own[3] = {1, 2, 3};
     const unsigned values[] = {self.id, 1, 2};
     as::reduce_row<as::op::add>(own, values);
-    as::reduce_row<as::op::add>([&](int k) { return own + 2 - k; }, values, as::only_if(self.id % 2 == 0));
+    as::reduce_row<as::op::add>([&](int k) { return own + 2 - k; }, values, as::key(0), as::only_if(self.id % 2 == 0));
     const unsigned again = 1 - self.id % 2;
     self.expect(own[0], 1 + self.id + 2 * again);
     self.expect(own[2], 5 + self.id * again);
@@ -203,6 +209,8 @@ using as::op::add;
 const Scenario scenarios[] = {
     {"rows of 9 floats", with_only_if<add, float, 9>},
     {"rows of 9 floats that lie apart", with_only_if<add, float, 9, Layout::planes>},
+    {"rows that share only their first cell", with_only_if<add, float, 3, Layout::fan>},
+    {"rows that share only their first cell, under a branch", diverged<as::op::max, int, 4, Layout::fan>},
     {"rows of 4 floats under a branch", diverged<add, float, 4>},
     {"rows of 24 doubles that lie apart", with_only_if<add, double, 24, Layout::planes>},
     {"rows of 35 ints", with_only_if<add, int, 35>},

@@ -12533,8 +12533,8 @@ RECORDS_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
   pacing<Backend, What> pace;
   sleeper<Backend, Bed> self{place};
   const bits64 start = asked.limited ? time_by<Backend>(pace) : 0;
-  bool passed;
-  for (bits64 doubling = 32; !(passed = pace.timed(passes));) {
+  bool in_time = true;
+  for (bits64 doubling = 32; !pace.timed(passes);) {
     Backend::give_way();
     bits64 sleep = pace.next(self.longest);
     if (!asked.paced && asked.chosen.spins > 0) {
@@ -12546,12 +12546,13 @@ RECORDS_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
     }
     if (asked.limited) {
       const bits64 spent = time_by<Backend>(pace) - start;
-      if (spent >= asked.limit) break;
+      in_time = spent < asked.limit;
+      if (!in_time) break;
       if (sleep > asked.limit - spent) sleep = asked.limit - spent;
     }
     self.sleep(pace, static_cast<bits32>(sleep));
   }
-  return Backend::after_loop(passed);
+  return Backend::after_loop(in_time);
 }
 
 }  // namespace detail
@@ -18137,6 +18138,12 @@ class executor;
 /// How a call has gone. It may be copied, passed to another thread, or ignored.
 class scatter_status {
  public:
+  // These are spelled out for the sake of their attributes.
+  RECORDS_DETAIL_HOST_FN scatter_status() = default;
+  RECORDS_DETAIL_HOST_FN scatter_status(const scatter_status&) = default;
+  RECORDS_DETAIL_HOST_FN scatter_status& operator=(const scatter_status&) = default;
+  RECORDS_DETAIL_HOST_FN ~scatter_status() = default;
+
   /// What is known so far. On a GPU, only `wait` can find a bad index.
   RECORDS_DETAIL_HOST_FN scatter_error error() const noexcept { return error_; }
 
@@ -19331,6 +19338,9 @@ class executor {
   scatter_status status;
   /// Where `checked_keys` reports to.
   ticket alarm{};
+
+  RECORDS_DETAIL_HOST_FN executor() = default;
+  RECORDS_DETAIL_HOST_FN ~executor() = default;
 
   RECORDS_DETAIL_HOST_FN void fail(scatter_error error, const char* message) { status.fail(error, message); }
 

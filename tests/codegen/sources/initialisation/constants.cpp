@@ -11,3 +11,6 @@ CONSTANT as::atomic<narrow> first{narrow{1, 2}};
 CONSTANT as::atomic<wide> second{wide{{1, 2, 3}}};
 CONSTANT as::atomic<as::value_index<float, int>> third{{3e38f, 0}};
 CONSTANT as::lock_table<> fourth{};
+CONSTANT as::atomic<int> fifth;
+CONSTANT as::atomic<narrow> sixth;
+CONSTANT as::atomic<wide, as::thread_scope_device> seventh;

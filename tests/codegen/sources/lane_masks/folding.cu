@@ -3,6 +3,7 @@
 
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/row.hpp>
+#include <atomsmith/sync.hpp>
 
 using f16_cell = as::detail::raw<as::detail::types::f16>;
 
@@ -15,3 +16,6 @@ PROBE void branching_loop(f16_cell* p, f16_cell* v) { as::reduce_max(p, *v); }
 PROBE void branching_rewrite(double* p, double v) { as::reduce_max(p, v); }
 PROBE void row(float* p, const float (&v)[7]) { as::reduce_row<as::op::add>(p, v); }
 PROBE void combined(peaks& combiner, unsigned key, double v) { combiner.update(key, v); }
+PROBE void under_a_mutex(as::mutex<>* mutex, int* count) {
+  mutex->run([=] { ++*count; });
+}

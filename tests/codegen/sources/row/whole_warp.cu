@@ -9,5 +9,5 @@
 
 KERNEL rows(float* out, const int* keys, const float (*values)[9]) {
   float* const first = out + keys[threadIdx.x];
-  as::reduce_row<as::op::add>(CELLS, values[threadIdx.x], as::only_if(keys[threadIdx.x] > 0));
+  as::reduce_row<as::op::add>(CELLS, values[threadIdx.x], as::key(first), as::only_if(keys[threadIdx.x] > 0));
 }

@@ -180,8 +180,8 @@ ATOMSMITH_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
   pacing<Backend, What> pace;
   sleeper<Backend, Bed> self{place};
   const bits64 start = asked.limited ? time_by<Backend>(pace) : 0;
-  bool passed;
-  for (bits64 doubling = 32; !(passed = pace.timed(passes));) {
+  bool in_time = true;
+  for (bits64 doubling = 32; !pace.timed(passes);) {
     Backend::give_way();
     bits64 sleep = pace.next(self.longest);
     if (!asked.paced && asked.chosen.spins > 0) {
@@ -193,12 +193,13 @@ ATOMSMITH_DETAIL_FN bool poll(patience asked, Bed place, Test passes) {
     }
     if (asked.limited) {
       const bits64 spent = time_by<Backend>(pace) - start;
-      if (spent >= asked.limit) break;
+      in_time = spent < asked.limit;
+      if (!in_time) break;
       if (sleep > asked.limit - spent) sleep = asked.limit - spent;
     }
     self.sleep(pace, static_cast<bits32>(sleep));
   }
-  return Backend::after_loop(passed);
+  return Backend::after_loop(in_time);
 }
 
 }  // namespace detail

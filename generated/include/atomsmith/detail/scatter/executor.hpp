@@ -50,6 +50,9 @@ class executor {
   /// Where `checked_keys` reports to.
   ticket alarm{};
 
+  ATOMSMITH_DETAIL_HOST_FN executor() = default;
+  ATOMSMITH_DETAIL_HOST_FN ~executor() = default;
+
   ATOMSMITH_DETAIL_HOST_FN void fail(scatter_error error, const char* message) { status.fail(error, message); }
 
   /// Scratch memory for the rest of the call.

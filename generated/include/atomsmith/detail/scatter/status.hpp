@@ -66,6 +66,12 @@ class executor;
 /// How a call has gone. It may be copied, passed to another thread, or ignored.
 class scatter_status {
  public:
+  // These are spelled out for the sake of their attributes.
+  ATOMSMITH_DETAIL_HOST_FN scatter_status() = default;
+  ATOMSMITH_DETAIL_HOST_FN scatter_status(const scatter_status&) = default;
+  ATOMSMITH_DETAIL_HOST_FN scatter_status& operator=(const scatter_status&) = default;
+  ATOMSMITH_DETAIL_HOST_FN ~scatter_status() = default;
+
   /// What is known so far. On a GPU, only `wait` can find a bad index.
   ATOMSMITH_DETAIL_HOST_FN scatter_error error() const noexcept { return error_; }
 

@@ -1,0 +1,100 @@
+// Scatters of the largest and the smallest numbers: means whose sums overflow, and sums of subnormals.
+#include <cmath>
+#include <limits>
+
+#include "scatter_cases.hpp"
+
+namespace suite {
+namespace {
+
+template <class T>
+struct Mean {
+  std::vector<T> terms;
+  T wanted;
+};
+
+/// Wide rows with few terms take another way than single values, so each case has both.
+template <class T>
+void check_means(const std::vector<Mean<T>>& means) {
+  for (const size_t width : {1, 8}) {
+    std::vector<int> keys;
+    std::vector<T> values, wanted(100 * means.size() * width);
+    for (size_t row = 0; row < means.size(); ++row) {
+      keys.insert(keys.end(), means[row].terms.size(), int(row));
+      for (const T term : means[row].terms) values.insert(values.end(), width, term);
+      std::fill_n(&wanted[row * width], width, means[row].wanted);
+    }
+    const Buffer<int> index(keys);
+    const Buffer<T> input(values);
+    everywhere([&](auto where, const std::string& place) {
+      const Buffer<T> out(wanted.size());
+      expect_status(as::scatter_mean(where, out.data(), wanted.size() / width, index.data(), input.data(), keys.size(), as::row_width{width}));
+      expect_all(out.read(), wanted, place);
+    });
+  }
+}
+
+void averages_large_integers() {
+  using Limits = std::numeric_limits<long long>;
+  constexpr long long most = Limits::max(), least = Limits::min(), new_year = 1'767'225'600'000'000'000;
+  check_means<long long>({{std::vector<long long>(6, new_year), new_year},
+                          {std::vector<long long>(300, most), most},
+                          {std::vector<long long>(300, least), least},
+                          {{most, most - 1}, most - 1},
+                          {{least, least + 1}, least + 1},
+                          {{most, least}, 0},
+                          {{most, most, least, least, -7}, -1},
+                          {{-3, -4}, -3}});
+  check_means<unsigned long long>({{{~0ULL, ~0ULL, ~0ULL - 3}, ~0ULL - 1}, {std::vector<unsigned long long>(99, ~0ULL), ~0ULL}});
+}
+
+template <class T>
+void averages_large_floats() {
+  using Limits = std::numeric_limits<T>;
+  const T most = Limits::max(), top = std::ldexp(T(1), Limits::max_exponent - 1), tiny = Limits::denorm_min();
+  const T infinite = Limits::infinity();
+  check_means<T>({{{most, most}, most},
+                  {std::vector<T>(300, -top), -top},
+                  {{top, top, top, -top}, top / 2},
+                  {{top, top, top / 2, top / 2}, top / 4 * 3},
+                  {{-most, -most, infinite}, infinite},
+                  {{2 * tiny, 4 * tiny}, 3 * tiny}});
+}
+
+/// Multiples of the smallest float add up exactly. Half of the terms are zeros, and adding one of those can flush a cell too.
+template <bool InRows>
+void sums_subnormals() {
+  const auto make = [](Random& random) { return from_bits<float>(random.below(2) * (1 + random.below(3))); };
+  const std::vector<Workload> single = {{Keys::uniform, 1000, 100},     {Keys::uniform, 7, many()},      {Keys::uniform, 3001, many()},
+                                        {Keys::skewed, 200'003, many()}, {Keys::sorted, many() / 3, many()}};
+  const std::vector<Workload> rows = {{Keys::uniform, 50, 20'000, 20}, {Keys::uniform, 20'000, 20'000, 32}, {Keys::runs, 5000, 30'000, 3}};
+  for (const Workload& work : InRows ? rows : single) {
+    const std::vector<int> keys = work.keys<int>();
+    const std::vector<float> values = drawn<float>(work.count * work.width, make), initial = drawn<float>(work.size * work.width, make);
+    std::vector<float> wanted = initial;
+    serially(keys, work.width, [&](size_t cell, size_t term) { wanted[cell] = from_bits<float>(bits_of(wanted[cell]) + bits_of(values[term])); });
+    const Buffer<int> index(keys);
+    const Buffer<float> input(values);
+    everywhere([&](auto where, const std::string& place) {
+      const Buffer<float> out(initial);
+      const auto call = [&](auto... options) {
+        return as::scatter_reduce<as::op::add>(where, out.data(), work.size, index.data(), input.data(), work.count, options...);
+      };
+      if constexpr (InRows) expect_status(call(as::row_width{work.width}));
+      else expect_status(call());
+      expect_all(out.read(), wanted, place + work.name());
+    });
+  }
+}
+
+const Scenario scenarios[] = {
+    {"scatter_mean of integers whose sum overflows", averages_large_integers},
+    {"scatter_mean of floats whose sum overflows", averages_large_floats<float>},
+    {"scatter_mean of doubles whose sum overflows", averages_large_floats<double>},
+    {"scatter_reduce counts subnormal terms", sums_subnormals<false>},
+    {"scatter_reduce counts subnormal terms in rows", sums_subnormals<true>},
+};
+const Scenarios registered("scatter_extremes", scenarios);
+
+}  // namespace
+}  // namespace suite
