@@ -19,10 +19,10 @@ from pathlib import Path
 from driver import describe_machine
 from report import table
 
-from atomsmith.loader.document import MAX_BYTES, MAX_VALUES
-from atomsmith.loader.files import read_chain
-from atomsmith.loader.tree import Problems
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec.document import MAX_BYTES, MAX_VALUES
+from atomsmith.spec.files import read_chain
+from atomsmith.spec.tree import Problems
 
 HEAD = "version: 1\nextends: default\n"
 ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))

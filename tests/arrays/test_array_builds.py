@@ -41,7 +41,7 @@ operations:
 
 @pytest.fixture
 def spec(tmp_path):
-    pytest.importorskip("atomsmith.loader")
+    pytest.importorskip("atomsmith.spec")
     folder = tmp_path / ODD_NAME
     folder.mkdir()
     (folder / "my.hpp").write_text("#pragma once\nnamespace my { struct cents { int count; }; }\n")
@@ -137,11 +137,11 @@ def test_an_installed_wheel(tmp_path):
 
 
 def test_the_generator_imports_nothing_for_arrays(tmp_path):
-    pytest.importorskip("atomsmith.loader")
+    pytest.importorskip("atomsmith.spec")
     script = f"""
 import sys
 from atomsmith.cli import main
 main(["generate", "-o", {str(tmp_path)!r}], standalone_mode=False)
-print(sys.modules.keys() & {{"atomsmith.arrays", "atomsmith.render", "cupy", "ninja", "numpy", "torch"}})
+print(sys.modules.keys() & {{"atomsmith.arrays", "atomsmith.emit.render", "cupy", "ninja", "numpy", "torch"}})
 """
-    assert output_of(start(script)).endswith("{'atomsmith.render'}")
+    assert output_of(start(script)).endswith("{'atomsmith.emit.render'}")

@@ -7,10 +7,10 @@ what its order and scope require, comes from the modules of `isa`.
 import re
 from dataclasses import dataclass, field, replace
 
-from atomsmith.conditions import Request
-from atomsmith.explain import explain_cell
 from atomsmith.model import Instruction
-from atomsmith.question import Question
+from atomsmith.plan.conditions import Request
+from atomsmith.plan.explain import explain_cell
+from atomsmith.plan.question import Question
 
 from .probes import PLAN, SPEC
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from atomsmith.conditions import Request
-from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
+from atomsmith.plan.conditions import Request
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import load_spec
 
 from .source_files import included
 

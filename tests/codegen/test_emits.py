@@ -2,8 +2,8 @@
 
 import pytest
 
-from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
+from atomsmith.spec import load_spec
 
 from .expectation import missing_names
 from .isa import ptx, x86

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from atomsmith.question import target_named
+from atomsmith.plan.question import target_named
 from atomsmith.resources import INCLUDE
 
 from .isa import amdgpu

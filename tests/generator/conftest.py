@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, settings
 
 from atomsmith.cli import main
 from atomsmith.errors import InputError
-from atomsmith.loader import load_spec
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import load_spec
 
 # Seeded, so that a failure repeats, and with no deadline, so that a busy machine does not cause one.
 settings.register_profile(

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from atomsmith import get_include
-from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
+from atomsmith.spec import load_spec
 
 EXAMPLE = Path(__file__).parents[2] / "examples/extending/new_backend"
 FIRST_RELEASE = Path(__file__).parent / "fixtures/first_release.yaml"

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from atomsmith.conditions import Request
-from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
+from atomsmith.plan.conditions import Request
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import load_spec
 
 FIRST_RELEASE = Path(__file__).parent / "fixtures/first_release.yaml"
 LOOPS_WITH_20 = """

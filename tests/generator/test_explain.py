@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atomsmith.conditions import Request
-from atomsmith.explain import describe, explain_cell
-from atomsmith.matrix import grids
 from atomsmith.plan import FASTEST_FIRST, Plan
-from atomsmith.question import Question
+from atomsmith.plan.conditions import Request
+from atomsmith.plan.explain import describe, explain_cell
+from atomsmith.plan.matrix import grids
+from atomsmith.plan.question import Question
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from atomsmith.kit import kit_files
+from atomsmith.emit.kit import kit_files
 from atomsmith.resources import BUNDLED_SPEC, KIT
 
 CHECKOUT = KIT.parents[1]

@@ -3,7 +3,7 @@
 import runpy
 from pathlib import Path
 
-from atomsmith.loader import document, files, load_spec, tree
+from atomsmith.spec import document, files, load_spec, tree
 
 
 def test_size(problems):

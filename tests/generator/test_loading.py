@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from atomsmith.loader import load_spec, load_with_files
 from atomsmith.model import Spelling, Where
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import load_spec, load_with_files
 
 UNSIGNED = ["u8", "u16", "u32", "u64", "u128"]
 FIXED_POINT = "types: {q: {cpp: my::q, include: q.hpp, stored_as: i32, operations: [add, min]}}\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from atomsmith.loader import load_spec
+from atomsmith.spec import load_spec
 
 FORMULAS = """
     operations:

@@ -2,10 +2,10 @@
 
 import pytest
 
-from atomsmith.conditions import Request
-from atomsmith.loader import load_spec
-from atomsmith.loader.fixed import MAX_ENTRIES
 from atomsmith.plan import Plan
+from atomsmith.plan.conditions import Request
+from atomsmith.spec import load_spec
+from atomsmith.spec.fixed import MAX_ENTRIES
 
 WIDE = {"f16x4", "f16x8", "bf16x4", "bf16x8"}
 SMALL = {"f8_e4m3", "f8_e5m2", "f8_e4m3fnuz", "f8_e5m2fnuz"}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from atomsmith.cpp_names import KEYWORDS
-from atomsmith.loader.types import GROUPS
 from atomsmith.resources import INCLUDE, TEMPLATES
+from atomsmith.spec.cpp_names import KEYWORDS
+from atomsmith.spec.types import GROUPS
 
 STRICT = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-I.", "-Igenerated/include"]
 MACROS = {"linux", "unix", "errno", "assert", "defined", "stdin", "stdout", "stderr"}

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atomsmith.errors import InputError
-from atomsmith.loader import load_spec
-from atomsmith.loader.files import read_chain
-from atomsmith.loader.tree import Problems
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import load_spec
+from atomsmith.spec.files import read_chain
+from atomsmith.spec.tree import Problems
 
 BUNDLED = read_chain(BUNDLED_SPEC, Problems())[0].plain()
 SAMPLE = """\

@@ -7,8 +7,8 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
-from atomsmith.loader import load_spec
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import load_spec
 
 BLOCK = """\
 version: 1

@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from atomsmith.json_schema import schema_text
+from atomsmith.spec.json_schema import schema_text
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads(schema_text())

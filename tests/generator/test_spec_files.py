@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from atomsmith.loader import document, files, load_spec
 from atomsmith.resources import BUNDLED_SPEC
+from atomsmith.spec import document, files, load_spec
 
 FIRST_RELEASE = Path(__file__).parent / "fixtures/first_release.yaml"
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from atomsmith.conditions import Request
-from atomsmith.loader import load_spec
 from atomsmith.plan import Plan
+from atomsmith.plan.conditions import Request
+from atomsmith.spec import load_spec
 
 EXAMPLE = Path(__file__).parents[2] / "examples/extending/structs"
 GROUP = "types: {group: {kind: struct, cpp: Group, fields: {sum: f64, n: u8, low: 'i16[3]'}}}\n"

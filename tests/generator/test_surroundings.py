@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from atomsmith import template_files
 from atomsmith.resources import TEMPLATES
+from atomsmith.spec import template_files
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/extending/new_backend"

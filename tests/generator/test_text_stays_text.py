@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from atomsmith import markdown
-from atomsmith.loader import load_spec
-from atomsmith.render import render
+from atomsmith.emit import markdown
+from atomsmith.emit.render import render
+from atomsmith.spec import load_spec
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 STRING = re.compile(r'"(\\.|[^"\\])*"')

@@ -59,9 +59,9 @@ def _bundled() -> Headers:
 @functools.cache
 def _generated(path: str, _version: tuple[int, ...]) -> Headers:
     # The generator takes half a second to start, which the bundled spec is spared.
-    from atomsmith import output
-    from atomsmith.loader import load_spec
-    from atomsmith.render import render
+    from atomsmith.emit import output
+    from atomsmith.emit.render import render
+    from atomsmith.spec import load_spec
 
     try:
         files = render(load_spec(Path(path)))
