@@ -66,14 +66,12 @@ def tenfold_spec() -> str:
     return json.dumps(spec, indent=0).replace("NaN,", '".nan",').replace("NaN\n", '".nan"\n')
 
 
-def run_once(spec: Path, expected_status: int, expected_words: str, cached: bool) -> Cost:
+def run_once(spec: Path, expected_status: int, expected_words: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        # The compiled templates are kept in the temporary folder.
-        variables = os.environ | {"TMPDIR": str(spec.parent) if cached else folder}
         command = [sys.executable, "-m", "atomsmith", "generate", str(spec), "-o", folder]
         start = time.perf_counter()
         with subprocess.Popen(
-            command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         ) as process:
             assert process.stdout is not None
             said = process.stdout.read()
@@ -85,11 +83,11 @@ def run_once(spec: Path, expected_status: int, expected_words: str, cached: bool
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
 
 
-def measure(text: str, runs: int, expected_status: int, expected_words: str, cached: bool = True) -> Cost:
+def measure(text: str, runs: int, expected_status: int, expected_words: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         spec = Path(folder, "spec.yaml")
         spec.write_text(text, encoding="utf-8")
-        costs = [run_once(spec, expected_status, expected_words, cached) for _ in range(runs + 1)][1:]
+        costs = [run_once(spec, expected_status, expected_words) for _ in range(runs + 1)][1:]
     return Cost(
         statistics.median(cost.seconds for cost in costs),
         statistics.median(cost.cpu_seconds for cost in costs),
@@ -105,11 +103,9 @@ def main() -> int:
     options = parser.parse_args()
 
     bundled = measure(BUNDLED_SPEC.read_text(encoding="utf-8"), options.runs, 0, "written")
-    first = measure(BUNDLED_SPEC.read_text(encoding="utf-8"), options.runs, 0, "written", cached=False)
     tenfold = measure(tenfold_spec(), options.runs, 0, "written")
     rows = [
         ("bundled spec", bundled, "under 1 s", bundled.seconds < 1),
-        ("bundled spec, first run on a machine", first, "under 1 s", first.seconds < 1),
         (
             "ten times the operations",
             tenfold,

@@ -1,10 +1,9 @@
-"""What lies around the generator does not stop it: stray files, a damaged cache, a narrow encoding."""
+"""What lies around the generator does not stop it: stray files, or a narrow encoding."""
 
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -36,25 +35,6 @@ def test_stray_files_among_the_templates_are_ignored(atomsmith, tmp_path, monkey
             (folder / name).write_bytes(b"\x00\x01Bud1\xff{%")
         (folder / ".#half.hpp.j2").symlink_to("user@host.1234")
     assert atomsmith(*command, "--check").exit_code == 0
-
-
-DAMAGE = [
-    lambda data: b"",
-    lambda data: data[:20],
-    lambda data: data[:-9],
-    lambda data: data[:-200] + bytes(200),
-    lambda data: data.replace(b"#pragma once", b"#pragma nope"),
-]
-
-
-def test_a_damaged_cache_is_a_miss(atomsmith, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    atomsmith("generate")
-    cached = sorted(tmp_path.glob("_jinja2-cache-*/*.cache"))
-    assert len(cached) > len(DAMAGE)
-    for index, path in enumerate(cached):
-        path.write_bytes(DAMAGE[index % len(DAMAGE)](path.read_bytes()))
-    assert atomsmith("generate", "--check").exit_code == 0
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import ninja
+from filelock import FileLock
 
-from atomsmith.folder_lock import locked
 from atomsmith.resources import VERSION
 
 _LIBRARY = "kernel.so"
@@ -48,7 +48,7 @@ def load(name: str, source: str, includes: Sequence[Path], compute_capability: s
     search_path = os.pathsep.join(filter(None, [*map(str, includes), os.environ.get("CPATH")]))
     folder = cache_entry(name, source, rules, search_path)
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder):
+    with FileLock(folder / "lock"):
         _write_if_changed(folder / "kernel.cpp", source)
         _write_if_changed(folder / "build.ninja", rules)
         done = subprocess.run(

@@ -1,12 +1,9 @@
 """Prints every template, giving the output files in memory."""
 
 import traceback
-from contextlib import suppress
-from hashlib import sha256
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import jinja2
-from jinja2.bccache import Bucket
 
 from atomsmith.emit import cpp_ladders, cpp_text, markdown
 from atomsmith.emit.cpp_tables import Tables
@@ -14,7 +11,6 @@ from atomsmith.emit.doc_tables import DocTables
 from atomsmith.errors import InputError
 from atomsmith.model import Spec
 from atomsmith.plan import Plan
-from atomsmith.resources import VERSION
 from atomsmith.spec.recipes import recipe_of
 from atomsmith.spec.template_files import BACKENDS, templates_of
 
@@ -48,24 +44,6 @@ class _Loader(jinja2.BaseLoader):
         return self.text(template), str(self.paths[template]), None
 
 
-class _Cache(jinja2.FileSystemBytecodeCache):
-    """Each file starts with a digest of the rest, so a damaged or half-written one is only a miss."""
-
-    def _path(self, bucket: Bucket) -> Path:
-        return Path(self.directory, self.pattern % bucket.key)
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            digest, _, code = self._path(bucket).read_bytes().partition(b"\n")
-            if digest == sha256(code).hexdigest().encode():
-                bucket.bytecode_from_string(code)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        code = bucket.bytecode_to_string()
-        with suppress(OSError), self._path(bucket).open("wb") as stream:
-            stream.write(sha256(code).hexdigest().encode() + b"\n" + code)
-
-
 def _environment(spec: Spec, loader: _Loader) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=loader,
@@ -76,9 +54,6 @@ def _environment(spec: Spec, loader: _Loader) -> jinja2.Environment:
         auto_reload=False,
         optimized=False,  # Each template runs once, so folding its constants costs more than it saves.
     )
-    # Compiling the templates is a third of a run. Jinja refuses a cache folder that is not the user's own.
-    with suppress(RuntimeError):
-        environment.bytecode_cache = _Cache(pattern=f"atomsmith-{VERSION}-%s.cache")
     environment.filters.update(
         markdown.FILTERS,
         identifier=cpp_text.identifier,
