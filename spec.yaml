@@ -2,7 +2,7 @@
 #
 # What atomsmith generates. docs/spec-reference.md explains each key. The instructions of each back end, and
 # the tables that few need to change, are in the files under `include`, at the end.
-version: 1
+version: 2
 namespace: atomsmith
 
 operations:
@@ -183,7 +183,6 @@ operations:
     algebra: [associative, commutative]
     identity: -infinity<T>()
     tolerance: {f32: 4e-7, f64: 8e-16, bf16: 2e-2, floating: 2e-3}
-    optional: true
     examples:
       - {type: f64, old: -1000, operand: -1000, new: -999.3068528194401}
       - {type: f32, old: -.inf, operand: -.inf, new: -.inf}
@@ -282,7 +281,6 @@ types:
     largest: 448
     known_as: [__nv_fp8_e4m3, __hip_fp8_e4m3, c10::Float8_e4m3fn]
     packed_in: [__nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __hip_fp8x2_e4m3, __hip_fp8x4_e4m3]
-    optional: true
   f8_e5m2:
     doc: The upper byte of a half.
     stored_as: u8
@@ -292,7 +290,6 @@ types:
     largest: 57344
     known_as: [__nv_fp8_e5m2, __hip_fp8_e5m2, c10::Float8_e5m2]
     packed_in: [__nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __hip_fp8x2_e5m2, __hip_fp8x4_e5m2]
-    optional: true
   f8_e4m3fnuz:
     doc: AMD's 8 bits with 3 of fraction, and no infinity or -0.
     stored_as: u8
@@ -302,7 +299,6 @@ types:
     largest: 240
     known_as: [__hip_fp8_e4m3_fnuz, c10::Float8_e4m3fnuz]
     packed_in: [__hip_fp8x2_e4m3_fnuz, __hip_fp8x4_e4m3_fnuz]
-    optional: true
   f8_e5m2fnuz:
     doc: AMD's 8 bits with 2 of fraction, and no infinity or -0.
     stored_as: u8
@@ -312,7 +308,6 @@ types:
     largest: 57344
     known_as: [__hip_fp8_e5m2_fnuz, c10::Float8_e5m2fnuz]
     packed_in: [__hip_fp8x2_e5m2_fnuz, __hip_fp8x4_e5m2_fnuz]
-    optional: true
 
   f16x2:
     kind: vector
@@ -332,10 +327,10 @@ types:
       - {name: __nv_bfloat162, vendor: cuda, include: cuda_bf16.h}
       - {name: __hip_bfloat162, vendor: hip, include: hip/hip_bf16.h}
   # What `atomic_span` and rows hand to sm_90's widest instructions. No vendor has a C++ type for them.
-  f16x4: {kind: vector, element: f16, lanes: 4, optional: true}
-  f16x8: {kind: vector, element: f16, lanes: 8, optional: true}
-  bf16x4: {kind: vector, element: bf16, lanes: 4, optional: true}
-  bf16x8: {kind: vector, element: bf16, lanes: 8, optional: true}
+  f16x4: {kind: vector, element: f16, lanes: 4}
+  f16x8: {kind: vector, element: f16, lanes: 8}
+  bf16x4: {kind: vector, element: bf16, lanes: 4}
+  bf16x8: {kind: vector, element: bf16, lanes: 8}
   f32x2: {doc: "`float2`, which is also `cuFloatComplex`.", kind: vector, element: f32, lanes: 2}
   f32x4: {doc: "`float4`.", kind: vector, element: f32, lanes: 4}
   f64x2: {doc: "`double2`, which is also `cuDoubleComplex`.", kind: vector, element: f64, lanes: 2}

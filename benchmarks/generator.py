@@ -24,7 +24,7 @@ from atomsmith.spec.document import MAX_BYTES, MAX_VALUES
 from atomsmith.spec.files import read_chain
 from atomsmith.spec.tree import Problems
 
-HEAD = "version: 1\nextends: default\n"
+HEAD = "version: 2\nextends: default\n"
 ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 PAST_A_LIMIT = {
     "size": "#" * 4 * MAX_BYTES,
@@ -46,7 +46,7 @@ class Cost:
 def tenfold_spec() -> str:
     """The bundled spec with nine more copies of each operation, and of their instructions and rewrites."""
     whole = read_chain(BUNDLED_SPEC, Problems())[0].plain()
-    spec = {"version": 1} | json.loads(json.dumps(whole))
+    spec = {"version": 2} | json.loads(json.dumps(whole))
     operations, rewrites = dict(spec["operations"]), dict(spec["rewrites"])
     own_tables = [each["instructions"] for each in spec["backends"].values() if "instructions" in each]
     tables = [(each, dict(each)) for each in own_tables]

@@ -2,7 +2,7 @@
 #
 # index.hpp. Formulas see this `thread` among its block's `threads`, this `block` among the grid's
 # `blocks`, the `lanes` of a full warp, and the `warps` of a block.
-version: 1
+version: 2
 
 units:
   threads: {doc: Counts threads.}

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../spec.schema.json
 #
 # interop.hpp. A scope that a library lacks maps to the next wider one.
-version: 1
+version: 2
 
 interop:
   std:

@@ -2,7 +2,7 @@
 #
 # macros.hpp. A macro takes the first spelling whose compiler matches. Conditions use only what the
 # compiler itself predefines, so the order of includes cannot matter.
-version: 1
+version: 2
 
 compilers:
   nvcc_device: (defined(__NVCC__) || defined(__CUDACC_RTC__)) && defined(__CUDA_ARCH__)

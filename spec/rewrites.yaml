@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../spec.schema.json
 #
 # Ways to reach an instruction that the operation does not have itself.
-version: 1
+version: 2
 
 rewrites:
   add_negated:

@@ -1,3 +1,3 @@
-version: 1
+version: 2
 extends: modular.yaml
 namespace: mylib

@@ -1,7 +1,7 @@
 """The loaded spec: frozen, with every group, default and `extends` already resolved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -29,6 +29,16 @@ class Source:
     key: str
     """The dotted path, such as `operations.add.result.integer`."""
     bundled: bool
+    """It stands in the bundled spec, or in a copy that has left it as it is."""
+
+
+@dataclass(frozen=True)
+class Helper:
+    """A name of the library's that an expression uses."""
+
+    name: str
+    use: Literal["call", "call_with_type", "name"]
+    """As in `sum(a, b)`, `lowest<T>()` and `width<T>`."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,10 @@ class Code:
 
     text: str
     source: Source
+    helpers: tuple[Helper, ...] = ()
+    """All that it sees of the library, unless it `is_internal`."""
+    is_internal: bool = False
+    """It is written against the generated code, and sees every name in `detail`."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,8 @@ class Spelling:
     include: str | None = None
     vendor: str | None = None
     when: str | None = None
+    code: Code | None = field(default=None, compare=False)
+    """The name as an expression, if a name in `detail` could hide a part of it."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +126,10 @@ class Type:
     def is_one_cell(self) -> bool:
         """Only a struct can have a size for which no target has atomics."""
         return self.bits in WIDTHS
+
+    @property
+    def is_bool(self) -> bool:
+        return any(spelling.name == "bool" for spelling in self.spellings)
 
 
 @dataclass(frozen=True)
@@ -158,6 +178,8 @@ class Operation:
     doc: str
     tag: str
     """Its name in `op::`."""
+    reduce_name: str | None
+    """The name of its fastest form. Without one, `reduce_op` is the way to that."""
     rules: Mapping[str, Rule]
     """By type name, in the order of `Spec.types`. The operation exists for these types alone."""
     operator: str | None
@@ -330,11 +352,14 @@ class Spec:
     interop: Mapping[str, Interop]
     compilers: Mapping[str, str]
     macros: Mapping[str, Macro]
+    further_helpers: str = ""
+    """C++ that declares those helpers of its expressions that `vocabulary.hpp` lacks."""
+
+    def scalar_of(self, name: str) -> Type:
+        """A vector's element, or any other type itself."""
+        type_ = self.types[name]
+        return self.types[type_.element] if type_.kind == "vector" and type_.element else type_
 
     @property
     def structs(self) -> list[Type]:
         return [type_ for type_ in self.types.values() if type_.kind == "struct"]
-
-    def has_reduce_name(self, operation: str) -> bool:
-        """An operation `reduce_a` keeps the name `reduce_a_fetch` from an operation `a_fetch`."""
-        return not any(f"{other}_fetch" == f"reduce_{operation}" for other in self.operations)

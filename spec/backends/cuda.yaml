@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../spec.schema.json
 #
 # Goes with templates/backends/cuda. docs/spec-reference.md explains each key under "Back ends".
-version: 1
+version: 2
 
 backends:
   cuda:
@@ -111,27 +111,25 @@ backends:
         types: [f16x4]
         ptx: add.noftz.v2.f16x2
         where: &halves [{since: sm_90, toolkit_from: 12010, spaces: [global], forms: [store]}]
-        optional: true
       # In shared memory eight halves are a loop on the whole, which takes the `cas.b128` of CUDA 12.4.
       add_f16x8:
         operation: add
         types: [f16x8]
         ptx: add.noftz.v4.f16x2
         where: &eight [{since: sm_90, toolkit_from: 12040, spaces: [global], forms: [store]}]
-        optional: true
-      add_bf16x4: {operation: add, types: [bf16x4], ptx: add.noftz.v2.bf16x2, where: *halves, optional: true}
-      add_bf16x8: {operation: add, types: [bf16x8], ptx: add.noftz.v4.bf16x2, where: *eight, optional: true}
+      add_bf16x4: {operation: add, types: [bf16x4], ptx: add.noftz.v2.bf16x2, where: *halves}
+      add_bf16x8: {operation: add, types: [bf16x8], ptx: add.noftz.v4.bf16x2, where: *eight}
       # The PTX ISA does not spell out how these treat NaN and zeros. tests/scenarios/span.cpp holds them to
       # the formulas, apart from a NaN's payload, for every value against zeros, subnormals, infinities and NaNs.
-      min_f16x2: {operation: min, types: [f16x2], ptx: min.noftz.v2.f16, where: *halves, optional: true}
-      min_f16x4: {operation: min, types: [f16x4], ptx: min.noftz.v2.f16x2, where: *halves, optional: true}
-      min_f16x8: {operation: min, types: [f16x8], ptx: min.noftz.v4.f16x2, where: *eight, optional: true}
-      min_bf16x2: {operation: min, types: [bf16x2], ptx: min.noftz.v2.bf16, where: *halves, optional: true}
-      min_bf16x4: {operation: min, types: [bf16x4], ptx: min.noftz.v2.bf16x2, where: *halves, optional: true}
-      min_bf16x8: {operation: min, types: [bf16x8], ptx: min.noftz.v4.bf16x2, where: *eight, optional: true}
-      max_f16x2: {operation: max, types: [f16x2], ptx: max.noftz.v2.f16, where: *halves, optional: true}
-      max_f16x4: {operation: max, types: [f16x4], ptx: max.noftz.v2.f16x2, where: *halves, optional: true}
-      max_f16x8: {operation: max, types: [f16x8], ptx: max.noftz.v4.f16x2, where: *eight, optional: true}
-      max_bf16x2: {operation: max, types: [bf16x2], ptx: max.noftz.v2.bf16, where: *halves, optional: true}
-      max_bf16x4: {operation: max, types: [bf16x4], ptx: max.noftz.v2.bf16x2, where: *halves, optional: true}
-      max_bf16x8: {operation: max, types: [bf16x8], ptx: max.noftz.v4.bf16x2, where: *eight, optional: true}
+      min_f16x2: {operation: min, types: [f16x2], ptx: min.noftz.v2.f16, where: *halves}
+      min_f16x4: {operation: min, types: [f16x4], ptx: min.noftz.v2.f16x2, where: *halves}
+      min_f16x8: {operation: min, types: [f16x8], ptx: min.noftz.v4.f16x2, where: *eight}
+      min_bf16x2: {operation: min, types: [bf16x2], ptx: min.noftz.v2.bf16, where: *halves}
+      min_bf16x4: {operation: min, types: [bf16x4], ptx: min.noftz.v2.bf16x2, where: *halves}
+      min_bf16x8: {operation: min, types: [bf16x8], ptx: min.noftz.v4.bf16x2, where: *eight}
+      max_f16x2: {operation: max, types: [f16x2], ptx: max.noftz.v2.f16, where: *halves}
+      max_f16x4: {operation: max, types: [f16x4], ptx: max.noftz.v2.f16x2, where: *halves}
+      max_f16x8: {operation: max, types: [f16x8], ptx: max.noftz.v4.f16x2, where: *eight}
+      max_bf16x2: {operation: max, types: [bf16x2], ptx: max.noftz.v2.bf16, where: *halves}
+      max_bf16x4: {operation: max, types: [bf16x4], ptx: max.noftz.v2.bf16x2, where: *halves}
+      max_bf16x8: {operation: max, types: [bf16x8], ptx: max.noftz.v4.bf16x2, where: *eight}

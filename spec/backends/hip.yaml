@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../spec.schema.json
 #
 # Goes with templates/backends/hip. docs/spec-reference.md explains each key under "Back ends".
-version: 1
+version: 2
 
 backends:
   hip:
@@ -135,28 +135,24 @@ backends:
         where: &selects_numbers
           - {since: gfx1201, spaces: [global], widest_scope: device, toolkit_from: 20}
           - {since: gfx1201, spaces: [device_memory], toolkit_from: 21}
-        optional: true
       max_f32:
         operation: max
         types: [f32]
         code: &float_max __scoped_atomic_fetch_max(address, operand, order, scope)
         emits: max_num_f32
         where: *selects_numbers
-        optional: true
       fminimum_num_f32:
         operation: fminimum_num
         types: [f32]
         code: *float_min
         emits: min_num_f32
         where: *selects_numbers
-        optional: true
       fmaximum_num_f32:
         operation: fmaximum_num
         types: [f32]
         code: *float_max
         emits: max_num_f32
         where: *selects_numbers
-        optional: true
 
       # On fine-grained memory, the float instructions of gfx908, gfx90a and gfx11 silently do nothing.
       add_f32:

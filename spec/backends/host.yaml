@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../spec.schema.json
 #
 # Goes with templates/backends/host. docs/spec-reference.md explains each key under "Back ends".
-version: 1
+version: 2
 
 backends:
   host:
@@ -39,9 +39,7 @@ backends:
       aarch64_lse: {doc: Armv8.1., when: defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS), follows: aarch64}
       aarch64_lse2:
         doc: Armv8.4, which no predefined macro announces. Define `ATOMSMITH_HAVE_AARCH64_LSE2` to select it.
-        when: >-
-          defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) &&
-          (defined(ATOMSMITH_HAVE_AARCH64_LSE2) || defined(HAVE_AARCH64_LSE2))
+        when: defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && defined(ATOMSMITH_HAVE_AARCH64_LSE2)
         follows: aarch64_lse
       ppc64le:
         doc: Little-endian POWER8 and later.
@@ -118,55 +116,46 @@ backends:
 
       # On a 32-bit CPU, an 8-byte cell fares otherwise than the narrow ones.
       narrow_load:
-        optional: true
         operation: load
         types: &narrow [u8, u16, u32]
         code: __atomic_load_n(address, order)
         where: &narrow_move [{since: gnu32}, {since: gnu_locked, locked: true}]
       narrow_store:
-        optional: true
         operation: store
         types: *narrow
         code: __atomic_store_n(address, operand, order)
         where: *narrow_move
       narrow_exchange:
-        optional: true
         operation: exchange
         types: *narrow
         code: __atomic_exchange_n(address, operand, order)
         where: &narrow_update [{since: i686}, {since: gnu32, loop: true}, {since: gnu_locked, locked: true}]
       narrow_compare_exchange:
-        optional: true
         operation: compare_exchange
         types: *narrow
         code: __atomic_compare_exchange_n(address, &expected, operand, false, order, failure)
         where: *narrow_update
       narrow_add:
-        optional: true
         operation: add
         types: &narrow_integers [i8, u8, i16, u16, i32, u32]
         code: __atomic_fetch_add(address, operand, order)
         where: *narrow_update
       narrow_and:
-        optional: true
         operation: and
         types: *narrow_integers
         code: __atomic_fetch_and(address, operand, order)
         where: &narrow_bitwise [{since: i686, forms: [store]}, {since: gnu32, loop: true}]
       narrow_or:
-        optional: true
         operation: or
         types: *narrow_integers
         code: __atomic_fetch_or(address, operand, order)
         where: *narrow_bitwise
       narrow_xor:
-        optional: true
         operation: xor
         types: *narrow_integers
         code: __atomic_fetch_xor(address, operand, order)
         where: *narrow_bitwise
       double_word_load:
-        optional: true
         operation: load
         types: [u64]
         code: __atomic_load_n(address, order)
@@ -175,13 +164,11 @@ backends:
           - {since: gnu32_cas64, loop: true}
           - {since: [gnu_locked, riscv32], locked: true}
       double_word_store:
-        optional: true
         operation: store
         types: [u64]
         code: __atomic_store_n(address, operand, order)
         where: *double_word
       double_word_compare_exchange:
-        optional: true
         operation: compare_exchange
         types: [u64]
         code: __atomic_compare_exchange_n(address, &expected, operand, false, order, failure)
@@ -189,25 +176,23 @@ backends:
 
       # RISC-V updates only whole words. For a narrower cell, the library updates the word around it.
       riscv_load:
-        <<: &riscv32 {optional: true, where: [{since: riscv32}]}
+        <<: &riscv32 {where: [{since: riscv32}]}
         operation: load
         types: *narrow
         code: load_fenced<Call::order>(address)
       riscv_load_d:
-        <<: &riscv64 {optional: true, where: [{since: riscv64}]}
+        <<: &riscv64 {where: [{since: riscv64}]}
         operation: load
         types: [u64]
         code: load_fenced<Call::order>(address)
       riscv_store: {<<: *riscv32, operation: store, types: *narrow, code: "store_fenced<Call::order>(address, operand)"}
       riscv_store_d: {<<: *riscv64, operation: store, types: [u64], code: "store_fenced<Call::order>(address, operand)"}
       lr_sc_w:
-        optional: true
         operation: compare_exchange
         types: [u32]
         code: compare_exchange_reserved<Call::order>(address, expected, operand)
         where: [{since: riscv32, loop: true}]
       lr_sc_d:
-        optional: true
         operation: compare_exchange
         types: [u64]
         code: compare_exchange_reserved<Call::order>(address, expected, operand)

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../spec.schema.json
 #
 # Goes with templates/backends/openmp. docs/spec-reference.md explains each key under "Back ends".
-version: 1
+version: 2
 
 backends:
   openmp:

@@ -21,7 +21,7 @@ X86_BUILDS = [
 ARM_BUILDS = [
     "-O0 -march=armv8-a",
     "-O2 -march=armv8-a -fPIC",
-    "-O0 -march=armv8.4-a -DHAVE_AARCH64_LSE2",
+    "-O0 -march=armv8.4-a -DATOMSMITH_HAVE_AARCH64_LSE2",
     "-O2 -march=armv8.1-a -fsanitize=undefined -fsanitize-undefined-trap-on-error",
 ]
 

@@ -125,11 +125,11 @@ def test_a_result_may_replace_its_operand(command, tmp_path):
     assert status_of(command, included("hosts/in_place.cpp"), tmp_path) == 0
 
 
-@pytest.mark.parametrize("macro", ["ATOMSMITH_HAVE_AARCH64_LSE2", "HAVE_AARCH64_LSE2"])
+@pytest.mark.parametrize("macro", ["ATOMSMITH_HAVE_AARCH64_LSE2"])
 @pytest.mark.parametrize(
     ("compiler", "target"), [("aarch64-linux-gnu-g++ -march=armv8.4-a", "aarch64_lse2"), ("g++", "x86_64")]
 )
-def test_either_name_selects_lse2_and_only_on_aarch64(macro, compiler, target):
+def test_the_macro_selects_lse2_and_only_on_aarch64(macro, compiler, target):
     text = "#include <atomsmith/detail/base/pass.hpp>\nselected ATOMSMITH_DETAIL_TARGET\n"
     output = run(*compiler.split(), "-E", f"-I{INCLUDE}", f"-D{macro}", "-x", "c++", "-", stdin=text)
     assert re.search(r"^selected (\w+)", output, re.MULTILINE)[1] == target

@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -29,13 +30,19 @@ def bundled():
 def write_spec(tmp_path):
     """Saves a spec that extends the bundled one. The body starts on line 3."""
 
-    def write(body, name="my.yaml", extends="default"):
+    def write(body, name="my.yaml", extends="default", version=2):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"version: 1\nextends: {extends}\n{dedent(body).lstrip()}", encoding="utf-8")
+        path.write_text(f"version: {version}\nextends: {extends}\n{dedent(body).lstrip()}", encoding="utf-8")
         return path
 
     return write
+
+
+@pytest.fixture
+def copy_cpp(tmp_path):
+    """Copies a file of cpp/ into the test's folder, under the name by which the test or its spec knows it."""
+    return lambda name, copy: shutil.copy(Path(__file__).parent / "cpp" / name, tmp_path / copy)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 # The bundled spec has no struct, so the scenario `structs` and the benchmark `group_by` use this one. ./regenerate
 # writes its header to generated/with_structs, since neither may need Python to build.
-version: 1
+version: 2
 extends: default
 namespace: records
 keep:

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 extends: default
 namespace: counters
 keep: {operations: [sub], types: [i32], backends: [cuda, host]}

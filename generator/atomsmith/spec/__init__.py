@@ -1,13 +1,15 @@
-"""Turns a spec file into a `model.Spec`, or raises `InputError` with every mistake that it can find.
+"""The first stage: turns a spec file into a `model.Spec`, or raises `InputError` with its mistakes.
 
 document   YAML text to a tree with positions, within the limits
 files      the files of a spec, each with what it includes
-extends    those merged into one tree, in which `optional` entries give way
+extends    those merged into one tree
 shape      the tree against `schema`
 types, operations, rewrites, backends, tables    each section into the model
 structs    their layouts, and the operations that go by field
 fixed, names    what the templates rely on
 keep       the trimmed spec
+expressions    which of the library's names each piece of C++ sees
+migration  all that a file of version 1 needs
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,11 +19,13 @@ from atomsmith import model
 from atomsmith.resources import BUNDLED_SPEC
 from atomsmith.spec import schema, tables
 from atomsmith.spec.backends import check_vendors, refuse_without_folder, resolve_backend
+from atomsmith.spec.expressions import bind_names
 from atomsmith.spec.extends import merge_chain, take_from_bundled
 from atomsmith.spec.files import read_chain
 from atomsmith.spec.fixed import Fixed, check_counts
 from atomsmith.spec.keep import apply_keep
-from atomsmith.spec.names import check_names
+from atomsmith.spec.migration import Migration
+from atomsmith.spec.names import check_names, check_reduce_names
 from atomsmith.spec.operations import OperationTable
 from atomsmith.spec.rewrites import resolve_rewrites
 from atomsmith.spec.shape import check_shape
@@ -39,19 +43,25 @@ def load_with_files(path: Path, templates: Iterable[Path] = ()) -> tuple[model.S
     folders = backend_folders(templates)
     problems = Problems()
     chain = read_chain(path, problems)
-    tree = merge_chain(chain, problems)
     bundled = chain[-1]
-    if bundled.location.file.path != BUNDLED_SPEC:
+    extends_bundled = bundled.location.file.path == BUNDLED_SPEC
+    if not extends_bundled:
         (bundled,) = read_chain(BUNDLED_SPEC, problems, layer=-len(chain))
+    migration = Migration(chain, problems)
+    tree = merge_chain(migration.upgrade_files(), problems)
+    if not extends_bundled:
         take_from_bundled(tree, bundled, problems)
     root = Place(tree, problems, tree.location)
     fixed = Fixed(bundled)
-    check_counts(root)
+    check_counts(root, migration.uncounted)
     fixed.refuse_additions(root)
     refuse_without_folder(root, folders)
     document = check_shape(root)
     fixed.check(document, root)
-    spec = _resolve(document, folders, root)
+    spec = _resolve(migration.upgrade_document(document, root), folders, root)
+    problems.raise_if_any()
+    spec = migration.upgrade_spec(bind_names(spec, bundled))
+    check_reduce_names(spec, root / "operations")
     problems.raise_if_any()
     return spec, list(dict.fromkeys(problems.files))
 

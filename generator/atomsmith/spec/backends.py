@@ -52,10 +52,7 @@ def resolve_backend(
     dialect = dialect_in(folder)
     _check_parts(entry, folder, at)
     rows = Rows(name, dialect, document, types, operations)
-    places = {row: at / "instructions" / row for row in entry.instructions}
-    instructions = {
-        row: rows.instruction(row, place) for row, place in places.items() if not rows.gives_way(row, place)
-    }
+    instructions = {row: rows.instruction(row, at / "instructions" / row) for row in entry.instructions}
     backend = Backend(
         name=name,
         doc=entry.doc,

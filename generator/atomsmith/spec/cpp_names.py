@@ -1,15 +1,15 @@
 """Finds the names in a spec's C++, and says which of them can mean something of the library's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 
-def _names(text: str) -> frozenset[str]:
+def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-KEYWORDS = _names(
+KEYWORDS = names(
     """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
     class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue
     contract_assert decltype default delete do double dynamic_cast else enum explicit export extern false
@@ -18,18 +18,6 @@ KEYWORDS = _names(
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid
     typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq"""
 )
-
-# The helpers that a spec's C++ may name. Those that the reference leaves out were within reach of the first
-# release's formulas, so they stay. The functions are in detail/plan/vocabulary.hpp, and the rest in `detail`.
-FUNCTIONS = _names(
-    """is_nan below sum product log_sum_exp to_bits sort_key opaque shift_rounding
-    half_to_float float_to_half bfloat_to_float float_to_bfloat"""
-)
-FUNCTION_TEMPLATES = FUNCTIONS | _names("lowest highest infinity not_a_number from_bits bit_cast all_ones")
-TEMPLATES = _names(
-    "width wrapping_t format complex array bits_t is_signed is_float is_integer is_same choose_t plain_t"
-)
-TYPES = _names("bits8 bits16 bits32 bits64 bits128 int128 uint128 size_t ptrdiff_t")
 
 PUBLIC = re.compile(
     r"detail|op|order|scope|space|policy|form|target|origin|unit|concepts|interop|lowering|on_failure(_t)?"
@@ -53,6 +41,17 @@ class Use(NamedTuple):
     def is_free(self) -> bool:
         """Whether the compiler looks for it in the scopes around the expression."""
         return self.before not in ("::", ".", "->")
+
+
+def qualified(text: str, chosen: Iterable[Use]) -> str:
+    """With `::` before each of these uses."""
+    for start in sorted((use.start for use in chosen), reverse=True):
+        text = f"{text[:start]}::{text[start:]}"
+    return text
+
+
+def free_uses(text: str) -> list[Use]:
+    return [use for use in uses(text) if use.is_free]
 
 
 def uses(text: str) -> Iterator[Use]:

@@ -1,6 +1,5 @@
 """Merges a spec and those that it extends into one tree."""
 
-from atomsmith.spec.optional import drop_displaced_operations, is_redefined
 from atomsmith.spec.tree import Node, Problems
 
 OTHERWISE = "otherwise"
@@ -17,7 +16,6 @@ def merge_chain(chain: list[Node], problems: Problems) -> Node:
     """Mappings merge key by key, at every depth. A list or a scalar replaces the one that it meets."""
     merged = Node({}, chain[0].location)
     for root in reversed(chain):
-        drop_displaced_operations(merged, root)
         merged = _merge(merged, sections_of(root), (), problems)
     return merged
 
@@ -72,9 +70,6 @@ def _merge(old: Node, new: Node, path: tuple[str, ...], problems: Problems) -> N
     entries, keys = dict(old.entries), dict(old.keys)
     for key, node in new.value.items():
         before = entries.get(key)
-        if before is not None and is_redefined(before, node, path):
-            del entries[key]
-            before = None
         after = node if before is None else _merge(before, node, (*path, key), problems)
         if (kind := _fixed_part_of((*path, key))) and after is not before:
             problems.add(

@@ -11,7 +11,7 @@ from atomsmith.spec.extends import sections_of
 from atomsmith.spec.scalars import parse_integer
 from atomsmith.spec.tree import Location, Node, Problems, SpecFile
 
-SPEC_VERSION = 1
+SPEC_VERSION = 2
 MAX_FILES = 16
 MAX_INCLUDES = 64
 BUNDLED_FILES = {BUNDLED_SPEC, *BUNDLED_SPEC.with_suffix("").rglob("*.yaml")}
@@ -64,7 +64,7 @@ class _Reader:
         if original in BUNDLED_FILES and text.replace("\r\n", "\n") == original.read_text(encoding="utf-8"):
             file = SpecFile(file.path, bundled_name, file.layer, bundled=True)
         root = self._parser.parse(text, file)
-        _check_version(root, self._problems)
+        file.version = _version_of(root, self._problems)
         return root
 
     def with_includes(self, root: Node) -> Node:
@@ -135,14 +135,16 @@ class _Reader:
         return text
 
 
-def _check_version(root: Node, problems: Problems) -> None:
+def _version_of(root: Node, problems: Problems) -> int:
     if not isinstance(root.value, dict):
         found = "is empty" if root.value is None else "is not a mapping"
-        problems.stop(root.location, f"the spec {found}; start it with `version: 1` and `extends: default`")
+        problems.stop(
+            root.location, f"the spec {found}; start it with `version: {SPEC_VERSION}` and `extends: default`"
+        )
     version = root.entries.get("version")
     if version is None:
         problems.add(root.location, f"missing key `version`; add `version: {SPEC_VERSION}`")
-        return
+        return SPEC_VERSION
     try:
         number = parse_integer(version.value)
     except ValueError:
@@ -150,8 +152,9 @@ def _check_version(root: Node, problems: Problems) -> None:
     if number > SPEC_VERSION:
         problems.stop(
             version.location,
-            f"version {number} is newer than atomsmith {VERSION}, which reads version {SPEC_VERSION}; "
+            f"version {number} is newer than atomsmith {VERSION}, which reads up to version {SPEC_VERSION}; "
             "upgrade atomsmith",
         )
     if number < 1:
-        problems.add(version.location, f"`version` must be {SPEC_VERSION}")
+        problems.add(version.location, f"`version` must be {SPEC_VERSION}, or 1 for an older spec")
+    return number

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from atomsmith.errors import listing, unknown
 from atomsmith.model import WIDTHS
 from atomsmith.spec import schema
-from atomsmith.spec.optional import is_optional
 from atomsmith.spec.tree import Node, Place
 from atomsmith.spec.types import BUILT_IN
 
@@ -19,16 +18,13 @@ MAX_TARGETS = 61
 """For one back end. The preprocessor holds a target's forebears as the bits of one integer."""
 
 
-def check_counts(root: Place) -> None:
+def check_counts(root: Place, exempt: Collection[tuple[str, ...]]) -> None:
+    """`exempt` holds the paths of entries that do not count."""
     limits = [(root / section, section, limit) for section, limit in MAX_ENTRIES.items()]
     backends = root / "backends"
     limits += [(backends / name / "targets", "targets", MAX_TARGETS) for name in backends.node.entries]
     for at, what, limit in limits:
-        counted = [
-            at.node.keys[name]
-            for name, entry in at.node.entries.items()
-            if not (entry.location.file.bundled and is_optional(entry))
-        ]
+        counted = [at.node.keys[name] for name in at.node.entries if (*at.path, name) not in exempt]
         if at.path[-1:] == (what,) and len(counted) > limit:
             root.problems.stop(counted[limit], f"over the limit of {limit} {what}")
 

@@ -12,7 +12,7 @@ from atomsmith.spec.operations import OperationTable
 from atomsmith.spec.tree import Place
 from atomsmith.spec.types import TypeTable
 
-_COMMON_KEYS = ("operation", "types", "where", "optional")
+_COMMON_KEYS = ("operation", "types", "where")
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,6 @@ class Rows:
     document: schema.Document
     types: TypeTable
     operations: OperationTable
-
-    def gives_way(self, name: str, at: Place) -> bool:
-        """Whether a later spec has replaced the type or formula of an optional row, or dropped its cell."""
-        entry = self.document.backends[self.backend].instructions[name]
-        operation = self.operations.operations.get(entry.operation)
-        listed = at / "types"
-        if not entry.optional or listed.layer == 0 or operation is None:
-            return False
-        return any(
-            each not in operation.rules
-            or (self.types.at / each).layer > listed.layer
-            or self.operations.has_newer_formula(operation.name, each, at)
-            for each in entry.types
-            if each in self.types.entries
-        )
 
     def instruction(self, name: str, at: Place) -> Instruction:
         entry = self.document.backends[self.backend].instructions[name]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from atomsmith.model import SUFFIXED_KEYWORDS
+from atomsmith.model import SUFFIXED_KEYWORDS, Spec
 from atomsmith.spec import schema
 from atomsmith.spec.cpp_names import KEYWORDS
 from atomsmith.spec.scalars import parse_name
@@ -80,6 +80,13 @@ def check_names(document: schema.Document, root: Place) -> None:
     ]
     for place in sorted(places, key=lambda place: place.layer):
         targets.claim([place.path[-1]], place)
+
+
+def check_reduce_names(spec: Spec, at: Place) -> None:
+    """The operations `reduce_a` and `a_fetch` would both give `reduce_a_fetch`."""
+    functions = _Scope()
+    for name, operation in spec.operations.items():
+        functions.claim(filter(None, [f"{name}_fetch", operation.reduce_name]), at / name)
 
 
 def _check_operations(document: schema.Document, root: Place) -> None:

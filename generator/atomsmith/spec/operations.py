@@ -21,7 +21,7 @@ def _is_narrowed(entry: schema.Operation, at: Place, inherited: Place) -> bool:
 
 
 def _borrow(operation: str, rule: Rule, type_: Type) -> Rule:
-    if operation not in _CLOSED_ON_BOOL and any(spelling.name == "bool" for spelling in type_.spellings):
+    if operation not in _CLOSED_ON_BOOL and type_.is_bool:
         # The byte's instructions could store what is no `bool`, so only the formula carries over.
         return Rule(rule.result, rule.algebra & {"commutative"}, identity=None)
     return dataclasses.replace(rule, borrowed=True)
@@ -99,6 +99,7 @@ class OperationTable:
             name=name,
             doc=entry.doc or (f"Applies the formula of `{name}`." if entry.result else "Reduces each field."),
             tag=entry.tag or name,
+            reduce_name=f"reduce_{name}",
             rules=self._rules(name, entry, at),
             operator=entry.operator,
             intrinsic=entry.intrinsic,
@@ -116,7 +117,8 @@ class OperationTable:
         table = self._types
         keys = [key for key in entry.result if key in table.selectors]
         named = {key for key in keys if key not in GROUPS}
-        selected = table.members(keys if entry.types is None else entry.types, at / "types")
+        selected = set(table.members(keys if entry.types is None else entry.types, at / "types"))
+        selected -= set((at / "without").each_known("type", entry.without, table.types))
         named.update(entry.types or ())
 
         rules: dict[str, Rule] = {}
@@ -147,26 +149,9 @@ class OperationTable:
                 if rule := self._own_rule(name, type_name, entry, at):
                     rules[type_name] = rule
 
-        for type_name in [each for each in rules if each not in named]:
-            if self._is_left_behind(name, type_name, rules):
-                del rules[type_name]
         if self._is_spelt_right(entry):
             self._check_every_formula_counts(name, entry, rules, at)
         return rules
-
-    def _is_left_behind(self, name: str, type_name: str, rules: Mapping[str, Rule]) -> bool:
-        """Whether a later spec changed the formula of a vector that this optional one would stand in for."""
-        table = self._types
-        is_vector = table.types[type_name].kind == "vector"
-        return (
-            is_vector
-            and table.entries[type_name].optional
-            and any(
-                table.types[other].element == table.types[type_name].element
-                and self.formulas[name, other].layer > self.formulas[name, type_name].layer
-                for other in rules
-            )
-        )
 
     def _check_every_formula_counts(
         self, name: str, entry: schema.Operation, rules: Mapping[str, Rule], at: Place

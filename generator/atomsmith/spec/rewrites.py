@@ -84,10 +84,7 @@ def _resolve(
     for type_name in list(covered):
         changed = [op for op in (*operations, *known) if table.has_newer_formula(op, type_name, at)]
         lacks_operand = entry.operand and types.key_for(type_name, entry.operand) is None
-        lacks_step = any(type_name not in table.operations[op].rules for op in known)
-        if types.entries[type_name].optional and type_name not in entry.types and (changed or lacks_step):
-            covered.remove(type_name)
-        elif (changed or lacks_operand) and (types.at / type_name).layer > (at / "types").layer:
+        if (changed or lacks_operand) and (types.at / type_name).layer > (at / "types").layer:
             covered.remove(type_name)  # A group brought in a later type that the rewrite was not meant for.
         elif changed:
             table.report_newer_formula(changed[0], type_name, at)

@@ -27,10 +27,13 @@ def parse_text(value: object) -> str:
         raise ValueError(f"expected one value but found {found}; if it is meant as text, put it in quotes")
     text = " ".join(value.split())
     if not text.isprintable():
-        # JSON writes a character beyond 16 bits as two escapes.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         for c in text:
-            if unicodedata.category(c) in ("Cc", "Cs") or unicodedata.bidirectional(c) in _DIRECTION_CONTROLS:
+            if unicodedata.category(c) == "Cs":
+                raise ValueError(
+                    f"U+{ord(c):04X} is half of a surrogate pair; write the character itself, "
+                    "or its code as `\\U` and eight digits"
+                )
+            if unicodedata.category(c) == "Cc" or unicodedata.bidirectional(c) in _DIRECTION_CONTROLS:
                 raise ValueError(f"the control character U+{ord(c):04X} is not allowed")
     return text
 

@@ -92,7 +92,6 @@ class Type(Documented):
     packed_in: f.OneOrMore[f.ClassName] = _key(
         "Classes, by name, that hold several of it and nothing else.", []
     )
-    optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 
 
 class Primitive(Documented):
@@ -114,6 +113,7 @@ class Operation(Documented):
     """A read-modify-write operation, for `fetch_NAME`, `NAME_fetch`, `store_NAME` and `reduce_NAME`."""
 
     types: f.Names | None = _key("The types and groups that it exists for.", None)
+    without: f.Names = _key("The types that its groups leave out.", [])
     result: f.ByType[f.Expression] = _key("The new value, as C++ in `old`, `operand`, `T` and `U`.", {})
     by_field: dict[str, dict[str, f.Text]] = _key("By struct, the operation for each of its fields.", {})
     algebra: f.ByType[f.OneOrMore[f.Law]] = _key("The laws that let updates be combined.", {})
@@ -125,7 +125,6 @@ class Operation(Documented):
     operator: f.Operator | None = _key("The compound assignment that performs it.", None)
     intrinsic: f.Name | None = _key("Its name in `intrinsics.hpp`.", None)
     offsets_pointers: f.Flag = _key("On a pointer, the operand counts elements.", False)
-    optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 
     @model_validator(mode="after")
     def _check_meaning(self) -> "Operation":
@@ -186,7 +185,6 @@ class Instruction(Entry):
     operand_type: f.Expression | None = _key("The C++ type that `code` takes, if not the cell's own.", None)
     emits: f.Mnemonic | None = _key("A part of the machine instruction's name, like `add_f32`.", None)
     fenced: f.Flag = _key("`code` is relaxed, so fences around it supply the order.", False)
-    optional: f.Flag = _key("It gives way to what a spec that extends this one defines.", False)
 
 
 class Erratum(Documented):
@@ -253,7 +251,7 @@ class Keep(Entry):
 class Document(Entry):
     """An atomsmith spec: the operations, types, orders, scopes and instructions to generate."""
 
-    version: f.Integer = _key("The version of the spec format.", 1)
+    version: f.Integer = _key("The version of the spec format.", 2)
     extends: f.Text | None = _key("`default` for the bundled spec, or a path relative to this file.", None)
     include: f.Names = _key("Files that are read as part of this one: beside it, or else bundled.", [])
     namespace: f.Name = _key("Gives `<NAME/atomic.hpp>`, `NAME::` and the prefix of macros.", "atomsmith")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from atomsmith.errors import listing
-from atomsmith.model import Field, Operation, Rule, Spelling, Type
+from atomsmith.model import Field, Operation, Rule, Type
 from atomsmith.spec import schema
 from atomsmith.spec.cpp_names import KEYWORDS
+from atomsmith.spec.expressions import spelling_of
 from atomsmith.spec.tree import Place
 
 MAX_BYTES = 65536
@@ -55,7 +56,7 @@ def resolve_struct(
     if size > MAX_BYTES:
         at.report_key(f"`{name}` has {size:,} bytes, which is over the limit of {MAX_BYTES:,}")
         return None
-    spelling = Spelling(entry.cpp[0].name, entry.cpp[0].include or entry.include)
+    spelling = spelling_of(entry.cpp[0], entry.include, at / "cpp")
     return Type(name, entry.doc, "struct", 8 * size, spellings=(spelling,), fields=tuple(fields))
 
 

@@ -13,7 +13,7 @@ from atomsmith.model import Code, Source
 MAX_PROBLEMS = 100
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class SpecFile:
     path: Path
     label: str
@@ -21,6 +21,8 @@ class SpecFile:
     layer: int
     """0 for the spec that was asked for, and one less for each step along `extends`. `include` keeps it."""
     bundled: bool
+    version: int = field(default=0, compare=False)
+    """Of the format. It is known once the file is parsed."""
 
 
 class Location(NamedTuple):

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from atomsmith.errors import listing
-from atomsmith.model import WIDTHS, Kind, Spelling, Type
+from atomsmith.model import WIDTHS, Kind, Type
 from atomsmith.spec import schema
+from atomsmith.spec.expressions import spelling_of
 from atomsmith.spec.extends import OTHERWISE
 from atomsmith.spec.graph import dependencies_first
 from atomsmith.spec.structs import resolve_struct, types_in
@@ -22,11 +23,11 @@ _KEYS: dict[Kind, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "floating": (("bits",), ()),
     "encoded": (
         ("stored_as", "cpp"),
-        (*_COMPUTED, "largest", "operations", "header", "include", "known_as", "packed_in", "optional"),
+        (*_COMPUTED, "largest", "operations", "header", "include", "known_as", "packed_in"),
     ),
     "pointer": (("stored_as",), ("operations",)),
     "indexed": (("stored_as",), ("operations",)),
-    "vector": (("element", "lanes"), ("cpp", "header", "include", "known_as", "optional")),
+    "vector": (("element", "lanes"), ("cpp", "header", "include", "known_as")),
     "complex": (("element",), ()),
     "struct": (("cpp", "fields"), ("include", "alignment")),
 }
@@ -77,15 +78,7 @@ class TypeTable:
     def members(self, selectors: list[str], at: Place) -> tuple[str, ...]:
         """The types that a list of types and groups names, in the order of the table."""
         wanted = set(at.each_known("type", selectors, self.selectors))
-        return tuple(
-            name
-            for name in self.types
-            if name in wanted or (wanted.intersection(self._groups[name]) and not self.yields_to(name, at))
-        )
-
-    def yields_to(self, name: str, at: Place) -> bool:
-        """Whether the type is optional, and `at` is in a later spec, whose author may not know of it."""
-        return self.entries[name].optional and at.layer > (self.at / name).layer
+        return tuple(name for name in self.types if name in wanted or wanted.intersection(self._groups[name]))
 
     def expand(self, selectors: list[str], at: Place) -> tuple[str, ...]:
         """As `members`, for an instruction or a rewrite, which serves a type's own encoding only by name."""
@@ -166,9 +159,7 @@ class TypeTable:
             element=entry.element,
             lanes=lanes,
             header=entry.header,
-            spellings=tuple(
-                Spelling(s.name, s.include or entry.include, s.vendor, s.when) for s in entry.cpp
-            ),
+            spellings=tuple(spelling_of(each, entry.include, at / "cpp") for each in entry.cpp),
             known_as=tuple(entry.known_as),
             packed_in=tuple(entry.packed_in),
         )
@@ -184,27 +175,25 @@ class TypeTable:
     def _check_distinct(self) -> None:
         """C++ types are matched by spelling, or else by shape. No two entries may claim the same one."""
         owners: dict[object, str] = {}
-        displaced = set()
         for name, type_ in self.types.items():
-            claims: list[object] = [(s.name.removeprefix("::"), s.vendor) for s in type_.spellings]
-            claims += type_.known_as + type_.packed_in
-            if type_.kind not in ("encoded", "indexed", "struct"):
-                claims.append((type_.kind, type_.bits, type_.element))
-            for claim in claims:
+            for claim in claims_of(type_):
                 owner = owners.setdefault(claim, name)
-                if self.yields_to(owner, self.at / name):
-                    displaced.add(owner)
-                    owners[claim] = name
-                elif owner != name:
+                if owner != name:
                     (self.at / name).report_key(f"`{name}` stands for the same C++ type as `{owner}`")
-        self.types = {name: type_ for name, type_ in self.types.items() if name not in displaced}
+
+
+def claims_of(type_: Type) -> list[object]:
+    """The spellings and the shape by which C++ types are matched to it."""
+    claims: list[object] = [(s.name.removeprefix("::"), s.vendor) for s in type_.spellings]
+    claims += type_.known_as + type_.packed_in
+    if type_.kind not in ("encoded", "indexed", "struct"):
+        claims.append((type_.kind, type_.bits, type_.element))
+    return claims
 
 
 def _has_right_keys(name: str, kind: Kind, entry: schema.Type, at: Place) -> bool:
     required, optional = _KEYS[kind]
     given = [key for key, value in entry if value not in (None, []) or (key, value) == ("operations", [])]
-    if not entry.optional:
-        given.remove("optional")
     if entry.known_as:
         required, optional = tuple(key for key in required if key != "cpp"), (*optional, "cpp")
     if any(key in given for key in (*_COMPUTED, "largest")) and kind == "encoded":

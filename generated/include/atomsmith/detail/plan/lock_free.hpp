@@ -12,8 +12,7 @@
 #  define ATOMSMITH_DETAIL_LOCK_FREE_BYTES 4
 #elif defined(__GNUC__) && defined(__powerpc64__) && defined(__LITTLE_ENDIAN__) && defined(_ARCH_PWR8)
 #  define ATOMSMITH_DETAIL_LOCK_FREE_BYTES 16
-#elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && (defined(ATOMSMITH_HAVE_AARCH64_LSE2) || \
-    defined(HAVE_AARCH64_LSE2))
+#elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS) && defined(ATOMSMITH_HAVE_AARCH64_LSE2)
 #  define ATOMSMITH_DETAIL_LOCK_FREE_BYTES 16
 #elif defined(__GNUC__) && defined(__ARM_FEATURE_ATOMICS)
 #  define ATOMSMITH_DETAIL_LOCK_FREE_BYTES 16

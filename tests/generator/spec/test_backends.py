@@ -1,0 +1,167 @@
+"""A back end is its folder and its entry, and a compiler pass belongs to the last entry that claims it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from atomsmith import get_include
+from atomsmith.plan import Plan
+from atomsmith.spec import load_spec
+
+EXAMPLE = Path(__file__).parents[3] / "examples/extending/new_backend"
+FIRST_RELEASE = Path(__file__).parents[1] / "fixtures/first_release.yaml"
+TINY = [EXAMPLE / "spec.yaml", "--templates", EXAMPLE / "templates"]
+CXX = ["-std=c++17", "-Wall", "-Wextra", "-Werror"]
+
+BORROWER = """
+    backends:
+      guest:
+        when: defined(GUEST)
+        borrows: [host, cuda]
+        errors: {unknown_target: no guest here}
+"""
+UNCLAIMED = {
+    "OpenMP for NVPTX": ["-fopenmp", "--offload-arch=sm_90", "-nogpulib", "--offload-device-only"],
+    "OpenMP for AMD": [
+        "-fopenmp",
+        "--offload-arch=gfx942",
+        "-nogpulib",
+        "-nogpuinc",
+        "--offload-device-only",
+    ],
+    "SYCL": ["-fsycl", "-Xclang", "-fsycl-is-device"],
+}
+
+
+@pytest.fixture
+def chosen(tool, run, tmp_path):
+    """The target that a pass builds for, or else the error that its first call raises."""
+
+    def preprocess(include, *flags):
+        (tmp_path / "ask.cpp").write_text(
+            "#include <atomsmith/detail/base/pass.hpp>\n"
+            "#ifdef ATOMSMITH_DETAIL_TARGET\nATOMSMITH_DETAIL_TARGET\n"
+            "#else\nATOMSMITH_DETAIL_NO_TARGET\n#endif\n"
+        )
+        return run(tool("clang++-19"), f"-I{include}", "-E", "-P", "-w", *flags, "ask.cpp").split()[-1]
+
+    return preprocess
+
+
+@pytest.fixture
+def guest(tmp_path, copy_cpp):
+    """Templates for a back end that takes everything from the host's."""
+    folder = tmp_path / "mine/backends/guest"
+    folder.mkdir(parents=True)
+    copy_cpp("guest_backend.hpp", folder / "backend.hpp.j2")
+    return folder
+
+
+@pytest.mark.parametrize("options", [[], ["--single-header"]], ids=["headers", "single"])
+def test_a_back_end_from_outside_runs(atomsmith, tool, run, options):
+    assert atomsmith("generate", *TINY, *options).exit_code == 0
+    run(tool("g++"), *CXX, "-pthread", "-DTINY_PROCESSOR=1", "-Igenerated/include", EXAMPLE / "main.cpp")
+    assert run("./a.out") == "count 64000, highest 31.5\n"
+
+
+def test_a_block_combiner_without_launch_is_a_build_error(atomsmith, tool, run, copy_cpp):
+    atomsmith("generate", *TINY)
+    copy_cpp("combiner_without_launch.cpp", "use.cpp")
+    command = [tool("g++"), *CXX, "-Igenerated/include", "-c", "use.cpp"]
+    run(*command)
+    assert "this_back_end_has_no_launch" in run(*command, "-DTINY_PROCESSOR=1", succeeds=False)
+
+
+def test_explain_and_matrix_take_templates(atomsmith):
+    options = ["--target", "tiny1", "--spec", *TINY]
+    assert "cas_loop, __atomic_compare_exchange_n" in atomsmith("explain", "add", "i32", *options).stdout
+    assert atomsmith("matrix", *options).stdout.startswith("tiny1 ")
+
+
+def test_the_depfile_names_added_templates(atomsmith, tmp_path):
+    atomsmith("generate", *TINY, "--depfile", "out.d")
+    templates = {str(path) for path in EXAMPLE.rglob("*.j2")}
+    assert templates and templates <= set((tmp_path / "out.d").read_text().split())
+
+
+def test_an_entry_without_a_folder_is_a_located_error(atomsmith):
+    result = atomsmith("generate", EXAMPLE / "spec.yaml")
+    assert result.exit_code == 2
+    assert result.stderr.startswith(f"{EXAMPLE}/spec.yaml:5:3: a new back end needs the folder")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("plan.hpp.j2", None, "tiny lacks plan.hpp.j2"),
+        ("more.hpp.j2", b"\n{% if %}", "more.hpp.j2:2: Expected an expression"),
+        ("more.hpp.j2", b"\n\n{{ nothing }}", "more.hpp.j2:3: 'nothing' is undefined"),
+        ("more.hpp.j2", b'{% include "gone.j2" %}', "more.hpp.j2:1: there is no template gone.j2"),
+        ("more.hpp.j2", b"// caf\xe9", "more.hpp.j2: not UTF-8"),
+        ("tiny_dialect.py", b"", "tiny_dialect.py: `DIALECT` must be"),
+    ],
+)
+def test_a_mistake_in_an_added_folder_is_named(atomsmith, tmp_path, name, content, words):
+    shutil.copytree(EXAMPLE / "templates", tmp_path / "mine")
+    path = tmp_path / "mine/backends/tiny" / name
+    path.unlink() if content is None else path.write_bytes(content)
+    result = atomsmith("generate", EXAMPLE / "spec.yaml", "--templates", "mine")
+    assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
+
+
+def test_a_dialect_gives_rows_a_key_and_a_spelling(atomsmith, write_spec, tmp_path):
+    shutil.copytree(EXAMPLE / "templates", tmp_path / "mine")
+    (tmp_path / "mine/backends/tiny/tiny_dialect.py").write_text(
+        "from atomsmith.dialect import Dialect\nDIALECT = Dialect()\nDIALECT.spellings = ('code', 'amo')\n"
+    )
+    row = "backends: {tiny: {instructions: {add: {operation: add, types: u32, amo: amoadd.w}}}}"
+    question = ["explain", "add", "u32", "--target", "tiny1", "--spec", write_spec(row, extends=TINY[0])]
+    assert "native, amoadd.w" in atomsmith(*question, "--templates", "mine").stdout
+    assert "unknown key `amo`" in atomsmith(*question, *TINY[1:]).stderr
+
+
+def test_a_back_end_can_borrow_targets_and_claim_a_pass_first(
+    atomsmith, write_spec, guest, chosen, tool, run, copy_cpp
+):
+    spec = write_spec(BORROWER)
+    assert "guest" not in Plan(load_spec(spec, [guest.parents[1]])).backends
+    assert atomsmith("generate", spec, "--templates", "mine", "--backends", "guest").exit_code == 0
+    assert chosen("generated/include", "-DGUEST", "-D__CUDA_ARCH__=900", "-D__CUDACC__") == "sm_90"
+    copy_cpp("borrowed_targets.cpp", "use.cpp")
+    run(tool("g++"), *CXX, "-DGUEST", "-Igenerated/include", "use.cpp")
+    run("./a.out")
+
+
+def test_a_dropped_back_end_keeps_its_pass_from_the_others(atomsmith, write_spec, guest, chosen):
+    atomsmith("generate", write_spec(BORROWER + "    keep: {backends: [host]}"), "--templates", "mine")
+    assert chosen("generated/include", "-DGUEST").endswith("generated_without_the_guest_back_end")
+    cuda = ["-x", "cuda", "--cuda-device-only", "--offload-arch=sm_90", "-nogpuinc", "-nogpulib"]
+    assert chosen("generated/include", *cuda).endswith("generated_without_the_cuda_back_end")
+
+
+@pytest.mark.parametrize("flags", UNCLAIMED.values(), ids=UNCLAIMED)
+def test_a_device_pass_never_falls_to_another_back_end(atomsmith, chosen, flags):
+    atomsmith("generate", "--backends", "cuda,hip,host")
+    assert chosen("generated/include", *flags).startswith("atomsmith_error_")
+
+
+@pytest.mark.parametrize("arch", ["sm_90", "gfx942"])
+def test_host_code_builds_beside_offloading(tool, run, arch, copy_cpp):
+    copy_cpp("host_beside_offloading.cpp", "use.cpp")
+    offload = ["-fopenmp", f"--offload-arch={arch}", "-nogpulib", "-nogpuinc", "-S", "-emit-llvm"]
+    run(tool("clang++-19"), "-std=c++17", f"-I{get_include()}", *offload, "use.cpp")
+
+
+@pytest.mark.parametrize(
+    ("arch", "triple"), [("sm_90", "nvptx64-nvidia-cuda"), ("gfx942", "amdgcn-amd-amdhsa")]
+)
+def test_a_call_in_an_unclaimed_device_pass_is_a_build_error(atomsmith, tool, run, arch, triple, copy_cpp):
+    """The error comes when machine code is made, which for AMD is otherwise put off until the link."""
+    atomsmith("generate", FIRST_RELEASE)
+    copy_cpp("unclaimed_pass.cpp", "use.cpp")
+    offload = ["-fopenmp", f"--offload-arch={arch}", "-nogpulib", "-nogpuinc", "--offload-device-only", "-S"]
+    clang = tool("clang++-19")
+    run(clang, "-std=c++17", "-Igenerated/include", *offload, "-emit-llvm", "use.cpp", "-o", "device.ll")
+    said = run(clang, f"--target={triple}", "-nogpulib", "-S", "device.ll", succeeds=False)
+    assert "no_back_end_serves_this_compiler_pass" in said
