@@ -250,7 +250,14 @@ class Instruction:
     mnemonic: str | None = None
     operand_type: str | None = None
     emits: str | None = None
+    fold: str | None = None
+    """The instruction that folds a warp's operands with the same operation."""
     fenced: bool = False
+
+    @property
+    def is_update(self) -> bool:
+        """Whether it takes an operand and returns the old value."""
+        return self.operation not in ("load", "store", "compare_exchange")
 
 
 @dataclass(frozen=True)

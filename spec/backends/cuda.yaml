@@ -58,24 +58,24 @@ backends:
       cas_64: {operation: compare_exchange, types: [u64], ptx: cas.b64}
       cas_128: {operation: compare_exchange, types: [u128], ptx: cas.b128, where: *b128}
 
-      add_32: {operation: add, types: [i32, u32], ptx: add.u32}
+      add_32: {operation: add, types: [i32, u32], ptx: add.u32, fold: redux.sync.add.u32}
       add_64:
         operation: add
         types: [i64, u64]
         ptx: add.u64
         where: &loop_in_shared [{spaces: [global]}, {spaces: [shared], loop: true}]
-      and_32: {operation: and, types: [i32, u32], ptx: and.b32}
+      and_32: {operation: and, types: [i32, u32], ptx: and.b32, fold: redux.sync.and.b32}
       and_64: {operation: and, types: [i64, u64], ptx: and.b64, where: *loop_in_shared}
-      or_32: {operation: or, types: [i32, u32], ptx: or.b32}
+      or_32: {operation: or, types: [i32, u32], ptx: or.b32, fold: redux.sync.or.b32}
       or_64: {operation: or, types: [i64, u64], ptx: or.b64, where: *loop_in_shared}
-      xor_32: {operation: xor, types: [i32, u32], ptx: xor.b32}
+      xor_32: {operation: xor, types: [i32, u32], ptx: xor.b32, fold: redux.sync.xor.b32}
       xor_64: {operation: xor, types: [i64, u64], ptx: xor.b64, where: *loop_in_shared}
-      min_i32: {operation: min, types: [i32], ptx: min.s32}
-      min_u32: {operation: min, types: [u32], ptx: min.u32}
+      min_i32: {operation: min, types: [i32], ptx: min.s32, fold: redux.sync.min.s32}
+      min_u32: {operation: min, types: [u32], ptx: min.u32, fold: redux.sync.min.u32}
       min_i64: {operation: min, types: [i64], ptx: min.s64, where: *loop_in_shared}
       min_u64: {operation: min, types: [u64], ptx: min.u64, where: *loop_in_shared}
-      max_i32: {operation: max, types: [i32], ptx: max.s32}
-      max_u32: {operation: max, types: [u32], ptx: max.u32}
+      max_i32: {operation: max, types: [i32], ptx: max.s32, fold: redux.sync.max.s32}
+      max_u32: {operation: max, types: [u32], ptx: max.u32, fold: redux.sync.max.u32}
       max_i64: {operation: max, types: [i64], ptx: max.s64, where: *loop_in_shared}
       max_u64: {operation: max, types: [u64], ptx: max.u64, where: *loop_in_shared}
       inc_u32: {operation: inc_wrap, types: [u32], ptx: inc.u32}

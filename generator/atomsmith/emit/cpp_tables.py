@@ -112,6 +112,12 @@ class Tables:
         }
         return {flag: names for flag, names in flags.items() if names}
 
+    def float_sums(self) -> list[str]:
+        """The built-in floats on which `add` has the bundled formula, and so computes what `+` does."""
+        rules = self.spec.operations["add"].rules if "add" in self.spec.operations else {}
+        floats = (name for name in rules if self.spec.types[name].kind == "floating")
+        return [name for name in floats if rules[name].result.source.bundled]
+
     def first_targets(self, plan: BackendPlan, row: Instruction) -> list[str]:
         """The targets from which on a row can apply; none if all can use it."""
         forest = plan.conditions.targets

@@ -44,6 +44,7 @@ class Rows:
             mnemonic=mnemonic,
             operand_type=entry.operand_type,
             emits=entry.emits,
+            fold=entry.fold,
             fenced=entry.fenced,
         )
         for key, fault in self.dialect.row_faults(row, {self.types.types[each].bits for each in covered}):

@@ -184,6 +184,7 @@ class Instruction(Entry):
     code: f.Expression | None = _key("C++ in `address`, `operand`, `order` and `scope`.", None)
     operand_type: f.Expression | None = _key("The C++ type that `code` takes, if not the cell's own.", None)
     emits: f.Mnemonic | None = _key("A part of the machine instruction's name, like `add_f32`.", None)
+    fold: f.Mnemonic | None = _key("The instruction that folds a warp's operands with this operation.", None)
     fenced: f.Flag = _key("`code` is relaxed, so fences around it supply the order.", False)
 
 

@@ -1,13 +1,14 @@
 """Rows that are PTX instructions, and the operands of the inline statement that each becomes."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from atomsmith.dialect import Dialect
 from atomsmith.model import Form, Instruction, ScopeSpelling, Spec
 
 _OPCODES = {"load": "ld", "store": "st", "exchange": "atom", "compare_exchange": "atom"}
+_FOLDED = ("i32", "u32")
 _VECTOR = re.compile(r"\.v(\d{1,18})\.")
 # PTX has no 8-bit register operands; a byte travels in a 16-bit register.
 _CONSTRAINTS = {8: "h", 16: "h", 32: "r", 64: "l"}
@@ -37,7 +38,7 @@ class Registers:
 
 class Ptx(Dialect):
     spellings = ("ptx",)
-    options = ("emits",)
+    options = ("emits", "fold")
     needs_scopes = True
     is_vendor = True
 
@@ -47,6 +48,8 @@ class Ptx(Dialect):
         )
 
     def row_faults(self, row: Instruction, widths: Collection[int]) -> Iterator[tuple[str, str]]:
+        if row.fold and (row.operation in _OPCODES or not set(_FOLDED).intersection(row.types)):
+            yield "fold", "a warp folds the operands of an operation on `i32` or `u32`"
         if len(widths) > 1:
             yield "types", "one PTX instruction has one width; give each width a row of its own"
         elif vector := _VECTOR.search(f".{row.mnemonic}"):
@@ -56,6 +59,15 @@ class Ptx(Dialect):
 
     def spell(self, row: Instruction, form: Form) -> str:
         return f"{_OPCODES.get(row.operation, 'red' if form == 'store' else 'atom')}.{row.mnemonic}"
+
+    def folds(self, rows: Iterable[Instruction]) -> dict[tuple[str, str], str]:
+        """By operation and type, the instruction of the first row that has one."""
+        found: dict[tuple[str, str], str] = {}
+        for row in rows:
+            for type_name in row.types:
+                if row.fold and type_name in _FOLDED:
+                    found.setdefault((row.operation, type_name), row.fold)
+        return found
 
     def registers(self, spec: Spec, row: Instruction) -> Registers:
         bits = spec.types[row.types[0]].bits

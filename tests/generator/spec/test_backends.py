@@ -165,3 +165,18 @@ def test_a_call_in_an_unclaimed_device_pass_is_a_build_error(atomsmith, tool, ru
     run(clang, "-std=c++17", "-Igenerated/include", *offload, "-emit-llvm", "use.cpp", "-o", "device.ll")
     said = run(clang, f"--target={triple}", "-nogpulib", "-S", "device.ll", succeeds=False)
     assert "no_back_end_serves_this_compiler_pass" in said
+
+
+def test_a_fold_needs_an_integer_of_32_bits(problems):
+    (problem,) = problems("backends: {cuda: {instructions: {add_64: {fold: redux.sync.add.u32}}}}")
+    assert "on `i32` or `u32`" in problem
+
+
+def test_a_host_update_of_any_type_and_spelling_keeps_its_operand(atomsmith, write_spec, tool, run, tmp_path):
+    row = "{operation: add, types: [u128, f32, c32], code: '(*address + operand)'}"
+    atomsmith("generate", write_spec(f"backends: {{host: {{instructions: {{mine: {row}}}}}}}"))
+    table = (tmp_path / "generated/include/atomsmith/detail/backends/host/instructions.hpp").read_text()
+    assert "keep_until_here(operand);" in table.partition("instruction::mine>")[2]
+    run(
+        tool("g++"), *CXX, "-O2", "-Igenerated/include", "-c", Path(__file__).parents[1] / "cpp/wide_sums.cpp"
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from atomsmith.emit.cpp_tables import Tables
 from atomsmith.spec import load_spec
 from atomsmith.spec.migration.formulas import RETIRED
 
@@ -161,3 +162,13 @@ def test_the_operation_that_loses_its_reduce_name_compiles(atomsmith, write_spec
 def test_a_lone_surrogate_is_refused_in_version_1_too(write_spec, problems_in):
     (problem,) = problems_in(write_spec(r'operations: {add: {doc: "\ud83d"}}', version=1))
     assert "half of a surrogate pair" in problem
+
+
+def test_a_released_spec_has_the_folds_and_the_float_sums_of_the_bundled_one(released, bundled):
+    def facts(spec):
+        rows = spec.backends["cuda"].instructions.values()
+        return {(row.operation, row.types, row.fold) for row in rows if row.fold}, Tables(spec).float_sums()
+
+    folds, sums = facts(bundled)
+    assert (len(folds), sums) == (8, ["f32", "f64"])
+    assert facts(load_spec(released)) == (folds, sums)

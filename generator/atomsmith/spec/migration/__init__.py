@@ -10,11 +10,13 @@ formulas   the further names and rules of C++ expressions
 from collections.abc import Iterator
 from dataclasses import replace
 
-from atomsmith.model import Spec
+from atomsmith.model import Backend, Spec
 from atomsmith.spec import schema
 from atomsmith.spec.migration.formulas import upgrade_formulas
-from atomsmith.spec.migration.optional import OptionalEntries
+from atomsmith.spec.migration.optional import OptionalEntries, entries_at
 from atomsmith.spec.tree import Node, Place, Problems
+
+_REDUX = ("add.u32", "and.b32", "or.b32", "xor.b32", "min.s32", "min.u32", "max.s32", "max.u32")
 
 
 class Migration:
@@ -24,13 +26,8 @@ class Migration:
         self._chain = chain
         self._old = [node for root in chain for node in _nodes(root) if node.location.file.version == 1]
         self._optional = OptionalEntries(problems)
-        self._old_operations = {
-            name
-            for root in chain
-            if "operations" in root.entries
-            for name, at in root.entries["operations"].keys.items()
-            if at.file.version == 1
-        }
+        self._old_operations = _old_names(chain, ("operations",))
+        self._old_rows = _old_names(chain, ("backends", "cuda", "instructions"))
 
     @property
     def uncounted(self) -> set[tuple[str, ...]]:
@@ -58,13 +55,30 @@ class Migration:
             name: replace(each, reduce_name=None) if each.reduce_name in taken else each
             for name, each in spec.operations.items()
         }
-        return replace(spec, operations=operations)
+        return replace(spec, operations=operations, backends=self._with_folds(spec))
+
+    def _with_folds(self, spec: Spec) -> dict[str, Backend]:
+        """Version 1 has no key `fold`: a row has the `redux` that goes by the name of its PTX."""
+        backends = dict(spec.backends)
+        if cuda := backends.get("cuda"):
+            rows = dict(cuda.instructions)
+            for name in self._old_rows.intersection(rows):
+                row = rows[name]
+                if row.mnemonic in _REDUX and row.operation in spec.operations:
+                    rows[name] = replace(row, fold=f"redux.sync.{row.mnemonic}")
+            backends["cuda"] = replace(cuda, instructions=rows)
+        return backends
 
 
 def _nodes(node: Node) -> Iterator[Node]:
     yield node
     for child in node.value if isinstance(node.value, list) else node.entries.values():
         yield from _nodes(child)
+
+
+def _old_names(chain: list[Node], section: tuple[str, ...]) -> set[str]:
+    entries = (item for root in chain for item in entries_at(root, section).items())
+    return {name for name, entry in entries if entry.location.file.version == 1}
 
 
 def _join_surrogates(text: str) -> str:

@@ -69,7 +69,7 @@ class OptionalEntries:
     def _remove(self, path: _Path, roots: list[Node]) -> None:
         self._paths.remove(path)
         for root in roots:
-            _descend(root, path[:-1]).pop(path[-1], None)
+            entries_at(root, path[:-1]).pop(path[-1], None)
 
     def _note(self, path: _Path, entry: Node) -> None:
         file = entry.location.file
@@ -157,7 +157,7 @@ def _copied(node: Node) -> Node:
     return Node({key: _copied(child) for key, child in node.value.items()}, node.location, node.keys)
 
 
-def _descend(root: Node, path: _Path) -> dict[str, Node]:
+def entries_at(root: Node, path: _Path) -> dict[str, Node]:
     entries = root.entries
     for step in path:
         entries = entries[step].entries if step in entries else {}
@@ -166,9 +166,9 @@ def _descend(root: Node, path: _Path) -> dict[str, Node]:
 
 def _entries(root: Node) -> Iterator[tuple[_Path, Node]]:
     """Those that can be optional."""
-    tables = [("backends", name, "instructions") for name in _descend(root, ("backends",))]
+    tables = [("backends", name, "instructions") for name in entries_at(root, ("backends",))]
     for section in (("types",), ("operations",), *tables):
-        yield from (((*section, name), entry) for name, entry in _descend(root, section).items())
+        yield from (((*section, name), entry) for name, entry in entries_at(root, section).items())
 
 
 def _is_later(at: Place, than: Place) -> bool:

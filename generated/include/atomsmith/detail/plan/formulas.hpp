@@ -490,4 +490,9 @@ struct formula<op::sub_sat> : no_formula {
   }
 };
 
+/// Whether `Op` on the C++ type `T` computes what `+` does on floats.
+template <class Op, class T> inline constexpr bool is_float_sum = false;
+template <> inline constexpr bool is_float_sum<op::add, float> = true;
+template <> inline constexpr bool is_float_sum<op::add, double> = true;
+
 }  // namespace atomsmith::detail

@@ -37,7 +37,6 @@ struct warp {
   static ATOMSMITH_DETAIL_FN int count(mask lanes) { return __popc(lanes); }
 
 #if __CUDA_ARCH__ >= 800
-  // `redux` has these operations of `atom`, under the same names.
   static ATOMSMITH_DETAIL_FN bits32 fold(op::add, types::i32, mask lanes, bits32 value) {
     asm volatile("redux.sync.add.u32 %0, %0, %1;" : "+r"(value) : "r"(lanes));
     return value;

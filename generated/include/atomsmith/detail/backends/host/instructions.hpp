@@ -762,6 +762,7 @@ struct leaf<instruction::std_exchange> {
     auto* const address = reinterpret_cast<T*>(cell);
     constexpr auto order = builtin_order(Call::order);
     const T old = std::atomic_ref<T>(*address).exchange(operand, order);
+    keep_until_here(operand);
     return to_bits(old);
   }
 };
