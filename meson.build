@@ -25,6 +25,9 @@ subdir('generated/tests/cells')
 subdir('tests/kit/platforms')
 
 catch2_dep = dependency('catch2', 'Catch2', version: '>=3.4', required: get_option('tests'))
+if catch2_dep.found() or get_option('benchmarks')
+  subdir('tests/structs')
+endif
 if catch2_dep.found()
   subdir('tests')
   subdir('tests/kit/programs')

@@ -35,10 +35,15 @@ class Suite:
     kind: Literal["program", "script", "script with module"] = "program"
     needs_gpu: bool = True
     needs_package: str | None = None
+    needs_folder: str | None = None
+    """Output of the generator that git does not hold. Meson writes it where the generator can run."""
     by_default: bool = True
     prints_met: bool = True
     """False for a suite of hundreds of cases, whose met targets go only to the files."""
     timeout: float = 60
+
+    def lacks_folder(self) -> bool:
+        return self.needs_folder is not None and not (ROOT / self.needs_folder).is_dir()
 
     def built_file(self) -> str | None:
         """Relative to the build folder, which is also how ninja names it."""
@@ -69,7 +74,7 @@ SUITES = (
     Suite("combiner"),
     Suite("combiner_tables"),
     Suite("scatter_reduce"),
-    Suite("group_by"),
+    Suite("group_by", needs_folder="generated/with_structs"),
     Suite("histogram"),
     Suite("queues"),
     Suite("guide"),
@@ -120,8 +125,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Suite]]:
 
 
 def build(suites: list[Suite], folder: Path, jobs: int) -> bool:
-    targets = [built for suite in suites if (built := suite.built_file())]
-    if not targets:
+    if not any(suite.built_file() for suite in suites):
         return True
     for tool in ("meson", "ninja"):
         if not shutil.which(tool):
@@ -130,7 +134,10 @@ def build(suites: list[Suite], folder: Path, jobs: int) -> bool:
         options = ["-Dbenchmarks=true", "-Dtests=disabled", "-Dhip=disabled", "--buildtype=release"]
         if subprocess.run(["meson", "setup", folder, ROOT, *options]).returncode:
             return False
-    return subprocess.run(["ninja", "-C", folder, f"-j{jobs}", "-k0", *targets]).returncode == 0
+    targets = [built for suite in suites if (built := suite.built_file()) and not suite.lacks_folder()]
+    return (
+        not targets or subprocess.run(["ninja", "-C", folder, f"-j{jobs}", "-k0", *targets]).returncode == 0
+    )
 
 
 def first_gpu() -> str | None:
@@ -190,6 +197,10 @@ def attempt(suite: Suite, arguments: argparse.Namespace, has_gpu: bool) -> repor
     if suite.needs_package and not importlib.util.find_spec(suite.needs_package):
         return report.Outcome(suite.name, skipped=f"{suite.needs_package} is not installed")
     if (built := suite.built_file()) and not (arguments.build / built).exists():
+        if suite.lacks_folder():
+            return report.Outcome(
+                suite.name, skipped=f"it needs {suite.needs_folder}, which ./regenerate writes"
+            )
         return report.Outcome(suite.name, failure=f"{built} has not been built")
     command = suite.command(arguments.build.resolve(), arguments.filter)
     return run_suite(suite, command, arguments.timeout or suite.timeout)

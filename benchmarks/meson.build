@@ -87,13 +87,20 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'sync': [],
     'tuning': [],
   }
-    bench_targets += executable(
+    can_build = has_structs or suite != 'group_by'
+    bench_program = executable(
       'bench_' + suite,
       'suites' / suite + '.cu',
+      build_by_default: can_build,
       link_with: baselines + [bench_harness, bench_measure],
       link_args: bench_link_args,
       kwargs: bench_cuda,
     )
+    if can_build
+      bench_targets += bench_program
+    else
+      warning(f'the benchmark @suite@ is skipped: it needs @structs_needs@')
+    endif
   endforeach
 
   bench_targets += shared_module(

@@ -368,3 +368,16 @@ foreach name : wanted
     configurations += {needed: known[needed] + limit}
   endforeach
 endforeach
+
+if 'structs' in scenario_sources and not has_structs
+  foreach name, configuration : configurations
+    if 'structs' in configuration.get('scenarios', ['structs'])
+      test(name + '-structs', find_program('sh'), args: ['-c', f'echo "skipped: it needs @structs_needs@"; exit 77'])
+    endif
+  endforeach
+  buildable = {}
+  foreach name, source : scenario_sources
+    buildable += name == 'structs' ? {} : {name: source}
+  endforeach
+  scenario_sources = buildable
+endif

@@ -1,5 +1,5 @@
-# The bundled spec has no struct, so the scenario `structs` and the benchmark `group_by` use this one. ./regenerate
-# writes its header to generated/with_structs, since neither may need Python to build.
+# The bundled spec has no struct, so the scenario `structs` and the benchmark `group_by` use this one. meson.build
+# and ./regenerate write its header to generated/with_structs.
 version: 2
 extends: default
 namespace: records
