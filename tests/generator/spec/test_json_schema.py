@@ -24,7 +24,7 @@ def test_the_checked_in_copy_is_current():
     ids=lambda p: f"{p.parent.name}/{p.name}",
 )
 def test_real_specs_conform(path):
-    jsonschema.validate(YAML(typ="safe").load(path), SCHEMA)
+    jsonschema.validate(YAML(typ="safe", pure=True).load(path), SCHEMA)
 
 
 @pytest.mark.parametrize("operation", [{"reslt": "old"}, {"algebra": ["odd"]}, {"types": {"a": 1}}])
