@@ -48,7 +48,8 @@ class Rows:
             fenced=entry.fenced,
         )
         for key, fault in self.dialect.row_faults(row, {self.types.types[each].bits for each in covered}):
-            (at / key).report(fault)
+            # A row whose types a later spec has replaced just has no use for the `fold` that it inherits.
+            ((at / key).quiet_if_bundled() if key == "fold" else at / key).report(fault)
         return row
 
     def erratum(self, name: str, rows: Mapping[str, Instruction], at: Place) -> Erratum:

@@ -59,7 +59,7 @@ class Case:
         self.names = self.random.sample(AWKWARD, len(AWKWARD))
         self.header = ["#include <cstdint>"]
         self.spec = {
-            "version": 1,
+            "version": 1 + seed % 2,
             "extends": "default",
             "namespace": self.random.choice(["mylib", "launch", "place"]),
         }

@@ -3,6 +3,7 @@
 import pytest
 
 from atomsmith.plan import Plan
+from atomsmith.spec import load_spec
 
 OWN_RISCV = """
     backends:
@@ -40,10 +41,11 @@ def test_the_macro_for_lse2_has_the_specs_prefix(load):
     assert "ATOMSMITH" not in when
 
 
-def test_a_spec_may_have_its_own_riscv(load, atomsmith, write_spec, tool, run, tmp_path):
-    row = Plan(load(OWN_RISCV)).backends["host"].backend.instructions["amomin_w"]
+def test_a_spec_of_version_1_may_have_its_own_riscv(atomsmith, write_spec, tool, run, tmp_path):
+    spec = write_spec(OWN_RISCV, version=1)
+    row = Plan(load_spec(spec)).backends["host"].backend.instructions["amomin_w"]
     assert row.spelled_by == "code"
-    atomsmith("generate", write_spec(OWN_RISCV))
+    atomsmith("generate", spec)
     (tmp_path / "use.cpp").write_text(
         "#include <atomsmith/atomic.hpp>\nlong use(long* p) { return atomsmith::fetch_max(p, 1); }\n"
     )

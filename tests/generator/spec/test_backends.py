@@ -172,6 +172,11 @@ def test_a_fold_needs_an_integer_of_32_bits(problems):
     assert "on `i32` or `u32`" in problem
 
 
+def test_an_inherited_fold_does_not_hold_a_row_to_its_types(load):
+    spec = load("backends: {cuda: {instructions: {add_32: {types: u64, ptx: add.u64}}}}")
+    assert spec.backends["cuda"].instructions["add_32"].types == ("u64",)
+
+
 def test_a_host_update_of_any_type_and_spelling_keeps_its_operand(atomsmith, write_spec, tool, run, tmp_path):
     row = "{operation: add, types: [u128, f32, c32], code: '(*address + operand)'}"
     atomsmith("generate", write_spec(f"backends: {{host: {{instructions: {{mine: {row}}}}}}}"))

@@ -87,59 +87,79 @@ class OptionalEntries:
                 self._paths.discard(path)
 
     def give_way(self, document: schema.Document, root: Place) -> schema.Document:
-        """Resolves the types and operations on trial, to find the conflicts that only show then."""
-        document = document.model_copy(deep=True)
-        trial = Place(root.node, _Trial(root.problems), root.key_location)
-        optional = {name for name in document.types if ("types", name) in self._paths}
+        """The document without the conflicts that show only once its types and operations are resolved."""
+        trial = _Trial(document, Place(root.node, _Silence(root.problems), root.key_location), self._paths)
+        trial.narrow_rewrites()
+        trial.narrow_instructions()
+        trial.narrow_keep()
+        return trial.document
 
-        types = TypeTable(document.types, trial / "types")
-        displaced = set(_displaced(types, optional))
-        if displaced:
-            document = document.model_copy(
-                update={
-                    "types": {name: each for name, each in document.types.items() if name not in displaced}
-                }
-            )
-            types = TypeTable(document.types, trial / "types")
-        optional.intersection_update(types.types)
 
-        def unknown_to(at: Place) -> set[str]:
-            """The optional types that the author of this value may not know of."""
-            return {name for name in optional if _is_later(at, types.at / name)}
+class _Trial:
+    """Resolves the types and operations of a copy of the document, and takes out of it what gives way."""
 
-        for name, entry in document.operations.items():
-            without = sorted(unknown_to(trial / "operations" / name / "types"))
-            document.operations[name] = entry.model_copy(update={"without": entry.without + without})
-        table = OperationTable(document.operations, types, trial / "operations")
-        left_behind = {
-            name: _left_behind(name, document, types, table, optional) for name in table.operations
+    def __init__(self, document: schema.Document, root: Place, optional: set[_Path]) -> None:
+        self.document = document.model_copy(deep=True)
+        self._root = root
+        self._optional = optional
+
+        self._types = TypeTable(self.document.types, root / "types")
+        self._displaced = set(_displaced(self._types, self._optional_types()))
+        if self._displaced:
+            for name in self._displaced:
+                del self.document.types[name]
+            self._types = TypeTable(self.document.types, root / "types")
+        self._table = self._narrow_operations()
+
+    def _optional_types(self) -> set[str]:
+        return {name for name in self._types.types if ("types", name) in self._optional}
+
+    def _unknown_to(self, at: Place) -> set[str]:
+        """The optional types that the author of this value may not know of."""
+        return {name for name in self._optional_types() if _is_later(at, self._types.at / name)}
+
+    def _narrow_operations(self) -> OperationTable:
+        entries, at, optional = self.document.operations, self._root / "operations", self._optional_types()
+        for name, entry in entries.items():
+            entry.without.extend(sorted(self._unknown_to(at / name / "types")))
+        table = OperationTable(entries, self._types, at)
+        left = {
+            name: _left_behind(name, entry, self._types, table, optional) for name, entry in entries.items()
         }
-        if any(left_behind.values()):
-            for name, left in left_behind.items():
-                document.operations[name].without.extend(left)
-            table = OperationTable(document.operations, types, trial / "operations")
+        for name, entry in entries.items():
+            entry.without.extend(left[name])
+        return OperationTable(entries, self._types, at) if any(left.values()) else table
 
-        for name, rewrite in document.rewrites.items():
-            at = trial / "rewrites" / name
-            unfit = {each for each in optional if not _can_serve(rewrite, each, table, at)}
-            _leave_out(rewrite.types, unfit | unknown_to(at / "types"), types, for_instructions=True)
-        for backend_name, backend in document.backends.items():
+    def narrow_rewrites(self) -> None:
+        for name, rewrite in self.document.rewrites.items():
+            at = self._root / "rewrites" / name
+            unfit = {
+                each for each in self._optional_types() if not _can_serve(rewrite, each, self._table, at)
+            }
+            _leave_out(
+                rewrite.types, unfit | self._unknown_to(at / "types"), self._types, for_instructions=True
+            )
+
+    def narrow_instructions(self) -> None:
+        for backend_name, backend in self.document.backends.items():
             for name, row in list(backend.instructions.items()):
-                at = trial / "backends" / backend_name / "instructions" / name
-                if at.path in self._paths and _is_outdated(row, displaced, types, table, at):
+                at = self._root / "backends" / backend_name / "instructions" / name
+                if at.path in self._optional and _is_outdated(
+                    row, self._displaced, self._types, self._table, at
+                ):
                     del backend.instructions[name]
                     for erratum in backend.errata.values():
                         erratum.instructions[:] = [each for each in erratum.instructions if each != name]
                 else:
-                    _leave_out(row.types, unknown_to(at / "types"), types, for_instructions=True)
-        if document.keep and document.keep.types:
-            _leave_out(
-                document.keep.types, unknown_to(trial / "keep" / "types"), types, for_instructions=False
-            )
-        return document
+                    _leave_out(row.types, self._unknown_to(at / "types"), self._types, for_instructions=True)
+
+    def narrow_keep(self) -> None:
+        if (keep := self.document.keep) and keep.types:
+            unwanted = self._unknown_to(self._root / "keep" / "types")
+            _leave_out(keep.types, unwanted, self._types, for_instructions=False)
 
 
-class _Trial(Problems):
+class _Silence(Problems):
     """Reports nothing, since the loader goes over the same entries afterwards."""
 
     def __init__(self, real: Problems) -> None:
@@ -177,7 +197,7 @@ def _is_later(at: Place, than: Place) -> bool:
 
 def _displaced(types: TypeTable, optional: set[str]) -> Iterator[str]:
     """The optional types whose C++ type or shape a later type claims."""
-    for name in optional.intersection(types.types):
+    for name in optional:
         claims = set(claims_of(types.types[name]))
         later = (other for other in types.types.values() if _is_later(types.at / other.name, types.at / name))
         if any(claims.intersection(claims_of(other)) for other in later):
@@ -185,10 +205,10 @@ def _displaced(types: TypeTable, optional: set[str]) -> Iterator[str]:
 
 
 def _left_behind(
-    name: str, document: schema.Document, types: TypeTable, table: OperationTable, optional: set[str]
+    name: str, entry: schema.Operation, types: TypeTable, table: OperationTable, optional: set[str]
 ) -> list[str]:
     """The optional vectors that could not stand in for another, since a later file changed its formula."""
-    entry, rules = document.operations[name], table.operations[name].rules
+    rules = table.operations[name].rules
     return [
         each
         for each in rules
