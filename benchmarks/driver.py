@@ -80,6 +80,7 @@ SUITES = (
     Suite("guide"),
     Suite("exact_sum"),
     Suite("sync"),
+    Suite("safe_defaults"),
     Suite("tuning", by_default=False),
     Suite("pytorch", "script with module", needs_package="torch"),
     Suite("host", needs_gpu=False),

@@ -66,6 +66,13 @@ TABLES = {
         Line("Compaction into 16 queues", "queues", "compaction into 16 queues, 8 a thread", "atomicAdd"),
         Line("16,384 threads on one `mutex`", "sync", f"{LOCKS}, 1 lock", SEMAPHORE),
     ]),
+    "safe-defaults": Table(with_targets=False, lines=[
+        Line("Relaxed stores in global memory", "safe_defaults", "relaxed stores in global memory"),
+        Line("Relaxed stores in shared memory", "safe_defaults", "relaxed stores in shared memory"),
+        Line("`reduce_row` with a function and no key, no runs", "safe_defaults", "reduce_row with no key, runs of 1"),
+        Line("`reduce_row` with a function and no key, runs of 32", "safe_defaults", "reduce_row with no key, runs of 32"),
+        Line("`scatter_reduce` where half of the terms are zero", "safe_defaults", "scatter_reduce with zeros .*"),
+    ]),
     "guide": Table(with_targets=False, lines=[
         Line(f"`{level}`", "guide", level)
         for level in ("reduce_add", "reduce_row", "block_combiner", "scatter_reduce")

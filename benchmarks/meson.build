@@ -80,6 +80,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'reduce': [],
     'particles': [],
     'rows': [],
+    'safe_defaults': [],
     'scatter_reduce': [],
     'span': [],
     'splatting': [],

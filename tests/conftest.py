@@ -23,7 +23,7 @@ def plain_cases(cases):
     match first.path.relative_to(Path(__file__).parent).parts[0]:
         case "codegen":
             return filter(has_a_plain_build, cases)
-        case "packaging":
+        case "packaging" | "programs":
             return []
         case "generator":
             if "tool" in first.fixturenames or hasattr(first.function, "hypothesis"):

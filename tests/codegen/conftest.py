@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-
 import pytest
 
 pytest.register_assert_rewrite("codegen.spelled_out")
@@ -18,10 +15,3 @@ def pytest_itemcollected(item):
     """`-k spelled_out` selects the tests that read those probes."""
     if "compiled" in item.fixturenames:
         item.extra_keyword_matches.add("spelled_out")
-
-
-@pytest.fixture(scope="session")
-def gpu():
-    """For a test that runs a CUDA program."""
-    if not shutil.which("nvidia-smi") or subprocess.run(["nvidia-smi"], capture_output=True, check=False).returncode:
-        pytest.skip("there is no NVIDIA GPU")

@@ -136,7 +136,8 @@ def accesses(probe, target, toolkit):
     call = Access(probe.operation, probe.type, probe.order, probe.scope, probe.space, returns)
     if probe.operation == "fence":
         return [call]
-    call = replace(call, type=PLAN.targets[target].planned_type(probe.operation, probe.type))
+    operation, type_name = PLAN.targets[target].planned_cell(probe.operation, probe.type)
+    call = replace(call, operation=operation, type=type_name)
     found = []
     for space in ("global", "shared") if probe.space == "generic" else (probe.space,):
         found += _accesses(replace(call, space=space), replace(_request(probe, target, toolkit), space=space))

@@ -18,7 +18,7 @@ static_assert(as::atomic_ref<long long>::required_alignment == 8);
 static_assert(alignof(as::atomic<long long>) == 8 && alignof(as::atomic<double>) == 8);
 static_assert(alignof(as::fixed_sum<double, 0>) == 8 && alignof(as::barrier<>) == 8);
 static_assert(alignof(as::block_combiner<as::op::add, double>::storage) == 8);
-static_assert(alignof(as::detail::scatter::cpu) == 8);
+static_assert(alignof(as::detail::scatter::cpu<void>) == 8);
 
 void pointers_move_by_elements() {
   struct Odd {

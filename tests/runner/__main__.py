@@ -15,7 +15,6 @@ from runner.environment import REQUIRE_ALL, ROOT, TOOLCHAINS
 from runner.results import Tally
 
 ARRAY_TESTS = "tests/arrays"
-GPU_PROGRAMS = ("tests/codegen/test_gpu_programs.py",)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -81,7 +80,7 @@ def run_on_gpu(arguments: argparse.Namespace) -> Tally:
     with ThreadPoolExecutor() as pool:
         programs = pool.submit(meson.run, folder, names, jobs=len(names))
         if "python" in passes.names:
-            tests = ["tests/packaging/test_python_users.py", ARRAY_TESTS, *GPU_PROGRAMS]
+            tests = ["tests/packaging/test_python_users.py", ARRAY_TESTS, "tests/programs"]
             tally += run_pytest(folder, *tests, "-m", "gpu", f"-n{arguments.jobs}")
     tally += meson.report(programs.result())
     if tally.passed == 0:

@@ -14,7 +14,7 @@ struct Large {
   int words[8];
 };
 
-static_assert(std::is_trivially_default_constructible_v<as::atomic<int>>);
+static_assert(std::is_trivially_default_constructible_v<as::atomic<int, as::thread_scope_block>>);
 static_assert(std::is_trivially_destructible_v<as::atomic<Large>>);
 static_assert(std::is_standard_layout_v<as::atomic<int>>);
 static_assert(!std::is_copy_constructible_v<as::atomic<int>> && !std::is_copy_assignable_v<as::atomic<int>>);

@@ -224,6 +224,33 @@ void value_with_index() {
   expect(cells[1].index(), 11);
 }
 
+template <class Value, class Tuned>
+SUITE_DEVICE void check_zeroed_pairs(Thread self) {
+  using Pair = as::value_index<Value, int, Tuned>;
+  for (int step = -1; step <= 1; ++step) {
+    const auto value = Value(3 * step);
+    as::atomic<Pair> least, greatest;
+    least.reduce_min({value, 7});
+    self.expect(greatest.max_fetch({value, 7}), Pair(value, 7));
+    self.expect(least.min_fetch(Pair{}), Pair(value, 7));
+    self.expect(greatest.max_fetch(Pair{}), Pair(value, 7));
+  }
+  self.expect(Pair{}.index(), 0x7FFF'FFFF);
+}
+
+void zeroed_pairs_lose() {
+  using Nearest = as::value_index<float, int>;
+  const Buffer<Nearest> cell(1);
+  launch({2, 40}, cell.data(), [] SUITE_DEVICE(Thread self, Nearest * nearest) {
+    as::reduce_min(nearest, {float(self.id % 9) + 2, int(self.id)});
+    check_zeroed_pairs<float, as::op::min>(self);
+    check_zeroed_pairs<float, as::op::max>(self);
+    check_zeroed_pairs<int, as::op::min>(self);
+    check_zeroed_pairs<int, as::op::max>(self);
+  });
+  expect(cell[0], Nearest(2, 0));
+}
+
 const Scenario scenarios[] = {
     {"every spelling of an integer", integer_spellings},
     {"enumerations", enumerations},
@@ -243,6 +270,7 @@ const Scenario scenarios[] = {
 #if defined(__CUDACC__) && !defined(__HIP__)
     {"cuFloatComplex", vendor_complex},
 #endif
+    {"a zeroed value_index loses to every pair", zeroed_pairs_lose},
     {"value_index of int and unsigned", value_with_index<int, unsigned>},
     {"value_index of unsigned and int", value_with_index<unsigned, int>},
     {"value_index of float and size_t", value_with_index<float, std::size_t>},

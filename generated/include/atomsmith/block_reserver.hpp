@@ -43,14 +43,7 @@ class block_reserver {
 
   /// Every thread of the block that has not returned must take part. A counter is touched only if a thread wants a place in its queue.
   ATOMSMITH_DETAIL_FN block_reserver(storage& scratch, Counter* counters) : scratch_(scratch), counters_(counters) {
-    if constexpr (!detail::backend::threads_are_alone) {
-      const detail::crew present = Queues == 1 ? detail::crew{0, 1} : detail::roll_call(scratch.wanted_);
-      ATOMSMITH_DETAIL_ROLLED
-      for (unsigned queue = present.rank; queue < Queues; queue += present.size) {
-        ::atomsmith::store(scratch.wanted_ + queue, 0U, order::relaxed, scope::block, space::shared);
-      }
-      launch::sync_block();
-    }
+    share_queues([&](unsigned queue) ATOMSMITH_DETAIL_INLINED { scratch.wanted_[queue] = 0; });
   }
 
   /// Reserves `count` places in a row, and returns the first. For a count of zero it returns zero, and ignores `queue`.
@@ -103,17 +96,16 @@ class block_reserver {
     for (size_t request = 0; request < Requests; ++request) {
       wanted[request] = static_cast<Counter>(counts[request]);
       queues[request] = Queues == 1 ? 0 : queue_of(request);
-      ranks[request] = ~0U;
+      ranks[request] = 0;
       if (wanted[request] == 0 || goes_alone<Requests>(wanted[request])) continue;
       ranks[request] = ::atomsmith::fetch_add(&scratch_.wanted_[queues[request]], static_cast<unsigned>(wanted[request]),
                                             order::relaxed, scope::block, space::shared);
     }
-    launch::sync_block();
-    for_opened_queues(queues, ranks, [&](unsigned queue) ATOMSMITH_DETAIL_INLINED {
-      scratch_.first_[queue] = advance(queue, static_cast<Counter>(scratch_.wanted_[queue]));
+    share_queues([&](unsigned queue) ATOMSMITH_DETAIL_INLINED {
+      const unsigned total = scratch_.wanted_[queue];
       scratch_.wanted_[queue] = 0;
+      if (total != 0) scratch_.first_[queue] = advance(queue, static_cast<Counter>(total));
     });
-    launch::sync_block();
     ATOMSMITH_DETAIL_UNROLLED
     for (size_t request = 0; request < Requests; ++request) {
       const unsigned queue = queues[request];
@@ -123,20 +115,15 @@ class block_reserver {
     }
   }
 
-  /// Visits the queues in which this thread's request came first. A thread that was chosen by its number might have
-  /// returned. Lanes make their visits side by side, whichever requests those are for.
-  template <size_t Requests, class Visit>
-  static ATOMSMITH_DETAIL_FN void for_opened_queues(const unsigned (&queues)[Requests], const unsigned (&ranks)[Requests], Visit visit) {
-    ATOMSMITH_DETAIL_ROLLED
-    for (unsigned done = 0; done < Queues;) {
-      unsigned next = Queues;
-      ATOMSMITH_DETAIL_UNROLLED
-      for (size_t request = 0; request < Requests; ++request) {
-        if (ranks[request] == 0 && queues[request] >= done && queues[request] < next) next = queues[request];
-      }
-      if (next == Queues) return;
-      visit(next);
-      done = next + 1;
+  /// Visits each queue once, between two barriers. Neighbouring threads take neighbouring queues, so that memory takes
+  /// their atomics together.
+  template <class Visit>
+  ATOMSMITH_DETAIL_FN void share_queues([[maybe_unused]] Visit visit) const {
+    if constexpr (!detail::backend::threads_are_alone) {
+      const detail::crew present = detail::roll_call(scratch_.wanted_);
+      ATOMSMITH_DETAIL_ROLLED
+      for (unsigned queue = present.rank; queue < Queues; queue += present.size) visit(queue);
+      launch::sync_block();
     }
   }
 

@@ -124,6 +124,12 @@ class BackendPlan:
             return self.planned_type(operation, type_.stored_as)
         return type_name
 
+    def planned_cell(self, operation: str, type_name: str) -> tuple[str, str]:
+        """The same with the operation. The best `value_index` has the largest bits, so that zero loses."""
+        planned = self.planned_type(operation, type_name)
+        is_pair = planned != type_name and self.spec.types[type_name].kind == "indexed"
+        return "max" if is_pair and operation == "min" else operation, planned
+
     def ladder(self, operation: str, type_name: str) -> tuple[Rung, ...]:
         """For an update of the whole value. A reduction that goes by field takes its fields' ladders."""
         type_ = self.spec.types[type_name]
@@ -140,7 +146,9 @@ class BackendPlan:
 
     def shortcuts(self, operation: str, type_name: str) -> tuple[Rung, ...]:
         """The rungs above the library's own retry loop."""
-        cell = (operation, self.planned_type(operation, type_name))
+        cell = self.planned_cell(operation, type_name)
+        if cell[0] != operation and cell[1] not in getattr(self.spec.operations.get(cell[0]), "rules", ()):
+            return ()
         if cell not in self._shortcuts:
             self._shortcuts[cell] = _reachable([*self._instruction_rungs(*cell), *self._rewrite_rungs(*cell)])
         return self._shortcuts[cell]
@@ -183,10 +191,11 @@ class BackendPlan:
                 for leaf in self.leaves(taken, name, field.type, form):
                     yield replace(leaf, count=leaf.count * field.count)
             return
+        operation, planned = self.planned_cell(operation, type_name)
         if rung.rewrite is None:
             yield Leaf(operation, type_name, form, rung)
             return
-        type_ = self.spec.types[self.planned_type(operation, type_name)]
+        type_ = self.spec.types[planned]
         recipe = recipe_of(rung.rewrite)
         for step, taken in zip(recipe.steps, rung.steps, strict=True):
             for leaf in self.leaves(taken, *step.cell(operation, type_), step.form(form)):

@@ -53,6 +53,8 @@ def _pull_in_dependencies(spec: Spec, operations: set[str], types: set[str]) -> 
                 types.add(f"i{type_.bits}")
             if type_.kind == "indexed":  # They are the layouts of one C++ template.
                 types.update(name for name, other in spec.types.items() if other.kind == "indexed")
+                if "min" in operations and "max" in spec.operations:  # Its instructions serve both.
+                    operations.add("max")
         for rewrite in spec.rewrites.values():
             for operation in operations.intersection(rewrite.operations):
                 for name in types.intersection(rewrite.types, spec.operations[operation].rules):

@@ -45,8 +45,8 @@ ATOMSMITH_DETAIL_FN void add_mending_subnormals(Bits* cell, Bits operand) {
   for (int k = 0; k < Type::lanes; ++k) is_ordinary &= magnitude(rests[k]) >= smallest_ordinary;
   if (ATOMSMITH_DETAIL_LIKELY(is_ordinary)) return void(follow_route<Backend, Op, Type, flushing>(cell, operand));
 
-  if constexpr (Backend::always_flushes) {
-    // Zeros are common, so they take the instruction too. Its old value shows what it flushed, which is added again.
+  if constexpr (Backend::always_flushes && Type::is_vector) {
+    // Zeros are common, so a vector with some takes the instruction too. Its old value shows what it flushed, which is added again.
     parts sent = rests;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Type::lanes; ++k) {
@@ -63,8 +63,10 @@ ATOMSMITH_DETAIL_FN void add_mending_subnormals(Bits* cell, Bits operand) {
   }
   ATOMSMITH_DETAIL_UNROLLED
   for (int k = 0; k < Type::lanes; ++k) {
-    // Adding -0 changes nothing.
-    if (rests[k] != ieee::sign) detail::add_without_flushing<Backend, Op, element, flushing>(reinterpret_cast<part*>(cell) + k, rests[k]);
+    // Adding -0 changes nothing, and adding +0 changes only a -0. Nothing need wait for that swap.
+    part* const own = reinterpret_cast<part*>(cell) + k;
+    if (part minus_zero = ieee::sign; rests[k] == 0) swap_word<Backend, flushing>(own, minus_zero, part{0});
+    else if (rests[k] != minus_zero) detail::add_without_flushing<Backend, Op, element, flushing>(own, rests[k]);
   }
 }
 

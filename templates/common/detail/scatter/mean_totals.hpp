@@ -168,7 +168,8 @@ class integer_totals {
       quotient = (quotient << digit_bits_) + dividend / count;
       rest = dividend % count;
     }
-    return static_cast<bits>((quotient + (quotient < bias && rest != 0 ? 1 : 0)) ^ bias);
+    const bool is_negative = (~quotient & bias) != 0;
+    return static_cast<bits>((quotient + (is_negative && rest != 0 ? 1 : 0)) ^ bias);
   }
 
   int digit_bits_;

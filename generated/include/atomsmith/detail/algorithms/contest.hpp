@@ -127,7 +127,7 @@ template <class Backend, class Call, class Change, class Bits, class State, clas
 ATOMSMITH_DETAIL_OUT_OF_LINE in_registers<Bits> retry_with_lanes(Bits* cell, State state, Word seen) {
   const Change wanted{detail::bit_cast<decltype(Change::state)>(state)};
   const auto guess = detail::bit_cast<word_t<Backend, Bits>>(seen);
-  return detail::bit_cast<in_registers<Bits>>(contest<Backend, Call, Change, Bits>::enter(cell, wanted, guess));
+  return detail::bit_cast<in_registers<Bits>>(contest<typename out_of_line<Backend>::type, Call, Change, Bits>::enter(cell, wanted, guess));
 }
 
 }  // namespace atomsmith::detail

@@ -16,6 +16,15 @@ template <class Backend> inline constexpr bool has_lanes = !is_same<typename Bac
 
 template <class Backend> inline constexpr bool runs_in_lockstep = has_lanes<Backend> && !Backend::lanes_are_independent;
 
+/// The back end as it serves a function that is never inlined.
+template <class Backend, class = void> struct out_of_line : type_is<Backend> {};
+template <class Backend>
+struct out_of_line<Backend, void_t<typename Backend::lanes::out_of_line>> {
+  struct type : Backend {
+    using lanes = typename Backend::lanes::out_of_line;
+  };
+};
+
 /// Equal for lanes that mean the same object. On the stack, each has its own at the same address.
 template <class Backend>
 ATOMSMITH_DETAIL_FN bits64 object_key(const void* object) {

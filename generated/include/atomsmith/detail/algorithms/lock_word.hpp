@@ -58,8 +58,9 @@ struct lock_word {
   /// Gives what the word was. The lock is now the caller's, unless that is `lock_held`.
   static ATOMSMITH_DETAIL_FN bits32 grab(bits32* word) {
     if constexpr (has_instruction<Backend, op::exchange, bits32, taking>) {
-      // A look first is a second trip. It pays where a failed exchange takes the cache line from the holder, or fences.
-      if constexpr (!has_lanes<Backend> || sequential) {
+      // On a CPU a failed exchange takes the cache line from the holder, so a look comes first. On a GPU that would
+      // starve a waiter: a holder that locks again at once is back before the exchange arrives.
+      if constexpr (!has_lanes<Backend>) {
         if (peek(word) == lock_held) return lock_held;
       }
       return place{word}.template exchange<taking>(bits32{lock_held});

@@ -83,8 +83,9 @@ ATOMSMITH_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
 }
 
 /// Folds the operands of the lanes that share a cell, if a sample of the addresses says that this pays.
-template <class Backend, class Op, class Type, class Call, class Bits>
+template <class Caller, class Op, class Type, class Call, class Bits>
 ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP in_registers<Bits> update_with_lanes(Bits* cell, in_registers<Bits> passed) {
+  using Backend = typename out_of_line<Caller>::type;
   using lanes = typename Backend::lanes;
   // Memory takes an instruction on sorted keys faster than lanes could fold them. A loop gets no such help.
   constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind == lowering::cas_loop;

@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "../plan/formulas.hpp"
+#include "../plan/evaluate.hpp"
+#include "../plan/route.hpp"
 #include "../plan/type_of.hpp"
 
 namespace atomsmith {
@@ -38,7 +39,10 @@ struct ordered {
 /// A value with its index, for arg-min and arg-max in one atomic step. `min` and `max` both give a tie to
 /// the lower index, and treat NaN as missing.
 ///
-/// It is stored as one integer that sorts in the order of `Tuned`, `op::min` or `op::max`. With halves of
+/// Zero bytes are an empty pair, which loses to every other. Its index is the largest, and its value is NaN, or the integer
+/// that loses under `Tuned`.
+///
+/// It is stored as one integer, which is largest for the pair that `Tuned`, `op::min` or `op::max`, prefers. With halves of
 /// up to 32 bits, that operation is one instruction. The other one is a retry loop: ties go the same way in
 /// both, so neither order is the reverse of the other.
 template <class Value, class Index, class Tuned = op::min>
@@ -57,19 +61,18 @@ class alignas(sizeof(Value) > 4 || sizeof(Index) > 4 ? 16 : 8) value_index {
   using value_type = Value;
   using index_type = Index;
 
-  /// Trivial. Zero bits are no valid pair to start from.
+  /// Trivial. With `{}`, the pair is empty.
   value_index() = default;
   ATOMSMITH_DETAIL_CONSTEXPR value_index(Value value, Index index)
-      : index_(for_max ? ~indices::key(index) : indices::key(index)),
-        value_(!values::missing(value) ? values::key(value) : for_max ? key{0} : ~key{0}) {}
+      : index_(~indices::key(index)), value_(values::missing(value) ? key{0} : for_max ? values::key(value) : ~values::key(value)) {}
 
-  ATOMSMITH_DETAIL_FN Value value() const { return values::value(value_); }
-  ATOMSMITH_DETAIL_FN Index index() const { return indices::value(for_max ? ~index_ : index_); }
+  ATOMSMITH_DETAIL_FN Value value() const { return values::value(for_max ? value_ : ~value_); }
+  ATOMSMITH_DETAIL_FN Index index() const { return indices::value(~index_); }
 
   /// Whether `min` prefers this pair to `other`.
-  ATOMSMITH_DETAIL_FN bool wins_min(value_index other) const { return wins(other, value_ < other.value_); }
+  ATOMSMITH_DETAIL_FN bool wins_min(value_index other) const { return wins(other, !for_max); }
   /// Whether `max` prefers this pair to `other`.
-  ATOMSMITH_DETAIL_FN bool wins_max(value_index other) const { return wins(other, value_ > other.value_); }
+  ATOMSMITH_DETAIL_FN bool wins_max(value_index other) const { return wins(other, for_max); }
 
   /// Compares the bits, so two NaNs are equal, and -0 and +0 are not.
   friend ATOMSMITH_DETAIL_FN bool operator==(value_index a, value_index b) {
@@ -78,9 +81,11 @@ class alignas(sizeof(Value) > 4 || sizeof(Index) > 4 ? 16 : 8) value_index {
   friend ATOMSMITH_DETAIL_FN bool operator!=(value_index a, value_index b) { return !(a == b); }
 
  private:
-  ATOMSMITH_DETAIL_FN bool wins(value_index other, bool better) const {
-    if (value_ == other.value_) return index() < other.index();
-    return values::missing(other.value()) || (better && !values::missing(value()));
+  ATOMSMITH_DETAIL_FN bool is_missing() const { return value_ == 0 && (detail::is_float<Value> || index_ == 0); }
+
+  ATOMSMITH_DETAIL_FN bool wins(value_index other, bool as_tuned) const {
+    if (value_ == other.value_) return index_ > other.index_;
+    return as_tuned ? value_ > other.value_ : other.is_missing() || (value_ < other.value_ && !is_missing());
   }
 
   // Little-endian, so the value is the integer's upper half.
@@ -95,6 +100,19 @@ template <class Type, class Pair>
 struct indexed : described<Type::id, Pair, true> {
   using stored = typename Type::stored;
 };
+
+/// An unsigned integer whose bits are inverted, so that their maximum is its minimum.
+template <class Unsigned>
+struct inverted : Unsigned {
+  using value = typename Unsigned::value;
+  using bits = typename Unsigned::bits;
+
+  static ATOMSMITH_DETAIL_FN constexpr value decode(bits raw) { return Unsigned::decode(~raw); }
+  static ATOMSMITH_DETAIL_FN constexpr bits encode(const value& decoded) { return ~Unsigned::encode(decoded); }
+};
+
+template <class Type, class Pair> struct lender<op::min, indexed<Type, Pair>> : type_is<inverted<typename Type::stored>> {};
+template <class Unsigned> struct on_bits<op::min, inverted<Unsigned>> : type_is<op::max> {};
 
 template <class Value, class Index, class Tuned>
 ATOMSMITH_DETAIL_CONSTEXPR auto find_indexed_type() {

@@ -130,6 +130,7 @@ struct lanes_contract {
   static_assert(is_same<decltype(Lanes::highest(mask{})), int>);
   static_assert(is_same<decltype(Lanes::count(mask{})), int>);
   // It may also have overloads `fold(Op, Type, mask, bits32)`, where one instruction gives all lanes the total.
+  // And it may name a cheaper class as `out_of_line`, for the library's functions that are never inlined.
 };
 
 template <>

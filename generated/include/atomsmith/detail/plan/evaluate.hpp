@@ -34,9 +34,12 @@ ATOMSMITH_DETAIL_CONSTEXPR bool has_formula() {
   else return formula<Op>::template exists<Type::id>;
 }
 
+/// The type from which `Type` borrows `Op`.
+template <class Op, class Type> struct lender : type_is<typename Type::stored> {};
+
 template <class Op, class Type>
 ATOMSMITH_DETAIL_CONSTEXPR auto find_planned_type() {
-  if constexpr (formula<Op>::template borrowed<Type::id>) return find_planned_type<Op, typename Type::stored>();
+  if constexpr (formula<Op>::template borrowed<Type::id>) return find_planned_type<Op, typename lender<Op, Type>::type>();
   else return Type{};
 }
 

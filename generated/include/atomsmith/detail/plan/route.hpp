@@ -125,6 +125,9 @@ struct planned_target {
   static constexpr target_id id = Id;
 };
 
+/// The operation whose instructions carry out `Op` on the bits of a `Type`.
+template <class Op, class Type> struct on_bits : type_is<Op> {};
+
 /// The route of a call whose address is known to be in `space`.
 template <class Target, class Op, class Type, class Call>
 ATOMSMITH_DETAIL_CONSTEXPR route route_in(space_id space) {
@@ -133,7 +136,7 @@ ATOMSMITH_DETAIL_CONSTEXPR route route_in(space_id space) {
   const request asked{Target::id, plan::toolkit, Type::id, sizeof(typename Type::bits), space, Call::scope,
                       Call::form != form_id::fetch, (Call::policies & keep_subnormals_bit) != 0};
   // Such a type may have the id of another, for the sake of its formulas. It never has that one's instructions.
-  const route planned = is_whole_value<Type> ? plan::fallback(asked) : plan::find(Op{}, asked);
+  const route planned = is_whole_value<Type> ? plan::fallback(asked) : plan::find(typename on_bits<Op, Type>::type{}, asked);
 #ifdef ATOMSMITH_FORCE_FALLBACKS
   constexpr bool basic = is_same<Op, op::load> || is_same<Op, op::store> || is_same<Op, op::compare_exchange>;
   // Components stay apart: the whole may be too wide, or too loosely aligned, for a loop.

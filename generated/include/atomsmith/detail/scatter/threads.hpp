@@ -39,16 +39,12 @@ void in_threads(size_t first, size_t last, const Work& work) {
   if (other.joinable()) other.join();
 }
 
-/// The formula of a float sum hides its operands from the optimiser, to round exactly as an atomic add does. A scatter
-/// promises no order, and needs the vector instructions more.
-template <class Op, class T> inline constexpr bool is_plain_sum = false;
-template <> inline constexpr bool is_plain_sum<op::add, float> = true;
-template <> inline constexpr bool is_plain_sum<op::add, double> = true;
-
 /// An update of a cell that this thread has to itself.
 template <class Op, class T, class Bits>
 ATOMSMITH_DETAIL_FN void apply_privately(T* cell, Bits operand) {
-  if constexpr (is_plain_sum<Op, T>) {
+  if constexpr (is_float_sum<Op, T>) {
+    // The formula hides its operands from the optimiser, to round exactly as an atomic add does. A scatter promises no
+    // order, and needs the vector instructions more.
     *cell += detail::bit_cast<T>(operand);
   } else {
     const Bits result = inner::operation<Op, T>::apply(detail::bit_cast<Bits>(*cell), operand);

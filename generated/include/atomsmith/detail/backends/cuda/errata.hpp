@@ -21,7 +21,7 @@ ATOMSMITH_DETAIL_FN void end_store() { asm volatile("pmevent.mask 0;" : : : "mem
 /// that seems to depend on the lane is checked in full.
 ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
 
-#ifdef __CUDACC_RDC__
+#if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__) || (defined(_OPENMP) && !defined(__CUDACC__))
 
 ATOMSMITH_NO_EXEC_CHECK
 template <class Collective, class... Operands>
@@ -32,6 +32,8 @@ ATOMSMITH_DETAIL_OUT_OF_LINE auto with_full_check(Collective collective, bits32 
 /// ptxas 12.9 and 13.0, in relocatable code: a recursive function checks only one lane's copy of any mask. A
 /// function that it calls checks them all. So a collective is a call, unless just its own lanes are running.
 struct checked_warp : warp {
+  using out_of_line = warp;
+
   static ATOMSMITH_DETAIL_FN mask ballot(mask lanes, bool vote) {
     return checked([](mask among, bool own) { return warp::ballot(among, own); }, lanes, vote);
   }

@@ -3,16 +3,24 @@
 Without a GPU they are only compiled.
 """
 
-import pytest
+import shutil
+import subprocess
 
-from .front_ends import assert_builds
-from .programs import assert_succeeds, cuda_program
-from .source_files import SOURCES, included
-from .toolchains import INCLUDE, run
+import pytest
+from codegen.front_ends import assert_builds
+from codegen.programs import assert_succeeds, cuda_program
+from codegen.source_files import SOURCES, included
+from codegen.toolchains import INCLUDE, run
 
 PER_THREAD = "--default-stream=per-thread"
 STATE = "gpu_programs/runtime_state.cu"
 OTHER_FILE, MAIN_FILE = "gpu_programs/other_file.cu", "gpu_programs/main_file.cu"
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    if not shutil.which("nvidia-smi") or subprocess.run(["nvidia-smi"], capture_output=True, check=False).returncode:
+        pytest.skip("there is no NVIDIA GPU")
 
 
 @pytest.mark.parametrize("source", [STATE, MAIN_FILE])
