@@ -16,6 +16,7 @@ foreach name : [
   'intrinsics',
   'lane_progress',
   'litmus',
+  'locks_and_waits',
   'long_sums',
   'pitfalls',
   'plain_operations',
@@ -33,7 +34,6 @@ foreach name : [
   'standard',
   'structs',
   'sync',
-  'synchronization',
   'types',
 ]
   if get_option('scenarios') == [] or name in get_option('scenarios')
@@ -56,11 +56,11 @@ prefixes = get_option('toolchains')
 # slow to compile, so the quick depth builds little that it cannot run: tests/codegen compiles every cell.
 everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
 smallest = {'types': ['argmin'], 'scenarios': []}
-sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'scatter', 'span', 'sync', 'synchronization']}
+sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'scatter', 'span', 'sync', 'locks_and_waits']}
 if get_option('types') != [] or get_option('scenarios') != []
   sample = {}  # What is asked for by name is built.
 endif
-few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'synchronization']}
+few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'locks_and_waits']}
 some = {
   'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'],
   'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'scatter', 'span'],
@@ -262,7 +262,7 @@ if 'cuda-clang' in known and clang23.found()
 endif
 
 if 'openmp' in toolchains
-  in_regions = {'types': ['u8', 'f32', 'c64'], 'scenarios': ['exact_sum', 'span', 'synchronization']}
+  in_regions = {'types': ['u8', 'f32', 'c64'], 'scenarios': ['exact_sum', 'span', 'locks_and_waits']}
   by_name = get_option('types') != [] or get_option('scenarios') != []
   known += {'openmp': known['openmp'] + {'table': 'host'} + (full or by_name ? {} : in_regions)}
 
@@ -278,7 +278,7 @@ if 'openmp' in toolchains
     offload_to += {'hip': ['--offload-arch=' + hip_arch, '--rocm-device-lib-path=' + amd_libraries]}
   endif
   # The others need `launch`, or threads that keep pace as a CPU's do.
-  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'row', 'span', 'stack', 'standard', 'synchronization', 'types']
+  without_launch = ['classes', 'exact_sum', 'intrinsics', 'pitfalls', 'reduce', 'row', 'span', 'stack', 'standard', 'locks_and_waits', 'types']
   foreach kind, flags : offload_to
     known += {
       'openmp-' + kind: {

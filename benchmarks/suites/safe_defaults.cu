@@ -33,7 +33,8 @@ double checked(std::size_t count, unsigned long long total, Run run) {
   T* const cells = cell_memory.reserve_for<T>(count);
   check(cudaMemset(cells, 0, count * sizeof(T)));
   const double time = time_on_device([&] { run(cells); });
-  const auto got = tally_on_device([&](unsigned long long* sum) { add_up<<<blocks_for(count), block_threads>>>(cells, count, sum); });
+  const auto got = tally_on_device(
+      [&](unsigned long long* sum) { add_up<<<blocks_for(count), block_threads>>>(cells, count, sum); });
   if (got != total) throw WrongResult("the cells add up to " + std::to_string(got));
   return time;
 }
@@ -43,7 +44,8 @@ __global__ void store_ones(u32* cells) {
   constexpr u32 turns = in_shared ? 64 : 4;
   __shared__ u32 near[block_threads];
   for (u32 turn = 0; turn < turns; ++turn) {
-    u32* const cell = in_shared ? near + (threadIdx.x + 32 * turn) % block_threads : cells + turn * threads + thread_index();
+    u32* const cell = in_shared ? near + (threadIdx.x + 32 * turn) % block_threads
+                                : cells + turn * threads + thread_index();
     if constexpr (ours) {
       as::store(cell, 1, as::order::relaxed, as::scope::device);
     } else {
@@ -62,9 +64,14 @@ void stores() {
   if (!selected(name)) return;
   constexpr u32 count = in_shared ? threads : 4 * threads;
   const auto by = [](void (*kernel)(u32*)) {
-    return [=] { return checked<u32>(count, count, [=](u32* cells) { kernel<<<blocks_for(threads), block_threads>>>(cells); }); };
+    return [=] {
+      return checked<u32>(count, count,
+                          [=](u32* cells) { kernel<<<blocks_for(threads), block_threads>>>(cells); });
+    };
   };
-  measure(name, count, {{"atomsmith", by(store_ones<true, in_shared>)}, {"volatile stores", by(store_ones<false, in_shared>)}});
+  measure(name, count,
+          {{"atomsmith", by(store_ones<true, in_shared>)},
+           {"volatile stores", by(store_ones<false, in_shared>)}});
 }
 
 constexpr u32 row_count = 1 << 18, row_length = 4;
@@ -86,7 +93,9 @@ void rows(u32 run) {
   if (!selected(name)) return;
   const auto by = [=](void (*kernel)(float*, u32)) {
     return [=] {
-      return checked<float>(row_count * row_length, threads * row_length, [=](float* cells) { kernel<<<blocks_for(threads), block_threads>>>(cells, run); });
+      return checked<float>(row_count * row_length, threads * row_length, [=](float* cells) {
+        kernel<<<blocks_for(threads), block_threads>>>(cells, run);
+      });
     };
   };
   measure(name, threads, {{"atomsmith", by(add_rows<false>)}, {"with a key", by(add_rows<true>)}});
@@ -103,7 +112,8 @@ __global__ void draw_terms(u32* keys, float* values, u32 size, bool with_zeros) 
 
 /// Adding a zero would flush a subnormal cell, so it must wait to see what the cell held.
 void zeros(u32 size, u32 width) {
-  const std::string name = "scatter_reduce with zeros for half of the terms, rows of " + std::to_string(width);
+  const std::string name =
+      "scatter_reduce with zeros for half of the terms, rows of " + std::to_string(width);
   if (!selected(name)) return;
   const auto with = [=](bool with_zeros) {
     return [=] {
@@ -114,7 +124,8 @@ void zeros(u32 size, u32 width) {
         if (width == 1) {
           as::scatter_reduce<as::op::add>(as::on_gpu{}, cells, size, keys, values, term_count);
         } else {
-          as::scatter_reduce<as::op::add>(as::on_gpu{}, cells, size, keys, values, term_count / width, as::row_width{width});
+          as::scatter_reduce<as::op::add>(as::on_gpu{}, cells, size, keys, values, term_count / width,
+                                          as::row_width{width});
         }
       });
     };

@@ -64,7 +64,8 @@ struct Choice {
 };
 
 __global__ void reset(Guarded* cells, u32 count) {
-  if (thread_index() < count) new (cells + thread_index()) Guarded{{1}, 0, {}, as::binary_semaphore<device>(1), {}};
+  if (thread_index() < count)
+    new (cells + thread_index()) Guarded{{1}, 0, {}, as::binary_semaphore<device>(1), {}};
 }
 
 template <Lock kind>

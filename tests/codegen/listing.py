@@ -34,8 +34,13 @@ class Function:
 
     def looping_without(self, pattern):
         """The instructions that can run again with none that matches in between."""
-        edges = [[] if re.search(pattern, text) else ahead for text, ahead in zip(self.instructions, self.edges, strict=True)]
-        return [self.instructions[each] for each in sorted(self.looping) if each in _reach(edges, edges[each])]
+        edges = [
+            [] if re.search(pattern, text) else ahead
+            for text, ahead in zip(self.instructions, self.edges, strict=True)
+        ]
+        return [
+            self.instructions[each] for each in sorted(self.looping) if each in _reach(edges, edges[each])
+        ]
 
     def __str__(self):
         return "\n".join(

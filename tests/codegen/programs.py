@@ -29,7 +29,7 @@ def assert_runs(compiler, folder, text, *flags):
 
 
 def cuda_program(folder, parts, *link_flags):
-    """Links files of `sources`, each given with flags of its own. They are for this machine's GPU by default."""
+    """Links files of `sources`, each with flags of its own. By default they are for this machine's GPU."""
     objects = [folder / f"part{number}.o" for number in range(len(parts))]
     for (name, *flags), output in zip(parts, objects, strict=True):
         native = [] if any(flag.startswith(("-arch", "-gencode")) for flag in flags) else ["-arch=native"]

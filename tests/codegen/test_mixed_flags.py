@@ -58,12 +58,14 @@ def test_two_cuda_targets_share_no_function_that_runs_an_atomic(tmp_path):
     assert older and [name for name in older & newer if re.search("place|leaf|lock|retry|cuda", name)] == []
 
 
-@pytest.mark.parametrize(("front_end", "level"), [("gcc", "-O2"), ("gcc", "-Os"), ("clang", "-O2"), ("nvcc", "-O2")])
+@pytest.mark.parametrize(
+    ("front_end", "level"), [("gcc", "-O2"), ("gcc", "-Os"), ("clang", "-O2"), ("nvcc", "-O2")]
+)
 def test_a_scatter_offers_the_linker_no_code_to_share(front_end, level, tmp_path):
     """One copy of a weak function would serve every file, whatever flags each was built with."""
     assert_builds(front_end, tmp_path, included("mixed_flags/scatters.cpp"), level)
     weak = re.findall(r" W (.*)", run("nm", "--demangle", tmp_path / "source.o"))
-    # The first two hold what a process must have only once. nvcc gives an unnamed namespace a name of its file's own.
+    # A process must have the first two only once. nvcc names an unnamed namespace after its file.
     harmless = r"thread_identity|records_of_process|anonymous namespace|^(\S+ )?std::"
     assert [name for name in weak if "atomsmith" in name and not re.search(harmless, name)] == []
 
@@ -72,5 +74,18 @@ def test_a_scatter_offers_the_linker_no_code_to_share(front_end, level, tmp_path
 def test_a_notification_reaches_a_waiter_in_another_library(compiler, tmp_path):
     library, hiding = tmp_path / "library.so", ("-O2", "-fvisibility=hidden", "-fvisibility-inlines-hidden")
     source = SOURCES / "mixed_flags/library.cpp"
-    run(compiler, "-std=c++17", f"-I{INCLUDE}", *hiding, "-DLIBRARY", "-shared", "-fPIC", source, "-o", library)
-    assert_runs(compiler, tmp_path, included("mixed_flags/library.cpp"), *hiding, "-Wl,--no-as-needed", library)
+    run(
+        compiler,
+        "-std=c++17",
+        f"-I{INCLUDE}",
+        *hiding,
+        "-DLIBRARY",
+        "-shared",
+        "-fPIC",
+        source,
+        "-o",
+        library,
+    )
+    assert_runs(
+        compiler, tmp_path, included("mixed_flags/library.cpp"), *hiding, "-Wl,--no-as-needed", library
+    )

@@ -85,11 +85,15 @@ def test_the_default_number_of_threads_is_what_the_process_may_use(tmp_path):
     for name, text in groups.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert_runs("g++", tmp_path, included("scatter/thread_count.cpp", GROUPS=f'"{tmp_path}"'), "-O1", "-pthread")
+    assert_runs(
+        "g++", tmp_path, included("scatter/thread_count.cpp", GROUPS=f'"{tmp_path}"'), "-O1", "-pthread"
+    )
 
 
 def test_a_view_that_would_stall_on_a_gpu_is_refused(tmp_path):
     view = "as::scatter_view<as::op::add, _Float16> view(as::WHERE{}, nullptr, 0);"
     assert_builds("gcc", tmp_path, program(view.replace("WHERE", "on_cpu")), "-fsyntax-only", "-Wno-pedantic")
-    refused = build("gcc", tmp_path, program(view.replace("WHERE", "on_gpu")), "-fsyntax-only", "-Wno-pedantic")
+    refused = build(
+        "gcc", tmp_path, program(view.replace("WHERE", "on_gpu")), "-fsyntax-only", "-Wno-pedantic"
+    )
     assert "would stop growing" in refused.stderr

@@ -66,6 +66,8 @@ struct Backend : detail::host::backend {
   };
 };
 
+static_assert(!std::is_constructible_v<detail::lane_set<Backend>, Mask>, "a bare mask may not last");
+
 using Plain = detail::amended_t<detail::default_call<>, as::space::global_t>;
 using Contended = detail::amended_t<Plain, as::order::relaxed_t, as::policy::contended_t>;
 using Reducing = Contended::with_form<detail::form_id::store>;
@@ -195,7 +197,9 @@ struct Mutexes {
   detail::bits32 words[4] = {}, notes[4] = {};
   unsigned counts[4] = {};
 
-  auto at(int index) { return detail::mutex_state<On, as::thread_scope_device>{{{words + index, notes + index}}}; }
+  auto at(int index) {
+    return detail::mutex_state<On, as::thread_scope_device>{{{words + index, notes + index}}};
+  }
 
   void count(int index) {
     const unsigned old = counts[index];
@@ -268,7 +272,8 @@ void the_controls_of_lockstep_fail() {
 template <bool Binary>
 std::string fault_of_acquiring(unsigned units) {
   detail::bits32 note = 0;
-  const detail::semaphore_state<Backend, as::thread_scope_device, unsigned, Binary> semaphore{{{&units, &note}}};
+  const detail::semaphore_state<Backend, as::thread_scope_device, unsigned, Binary> semaphore{
+      {{&units, &note}}};
   return fault_of_few([&](int) { semaphore.take(), semaphore.give(1); }, 5'000'000);
 }
 

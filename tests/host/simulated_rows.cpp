@@ -83,7 +83,8 @@ void check_rows() {
         if (valid) update<Op>(wanted[key][k], operands[k]);
       }
       const Cells<Op, Count, Adjacent> cells{row, has_own_row, valid || Adjacent ? nullptr : &misused};
-      detail::update_row<Backend, Op, detail::types::u64, MayIdle>(cells, operands, valid);
+      detail::row_update<Backend, Op, detail::types::u64, Count, Cells<Op, Count, Adjacent>, MayIdle>::run(
+          cells, operands, valid);
       if (std::is_same_v<Op, as::op::add> || !valid) return;
       for (int k = 0; k < Count; ++k) unseen |= (row[k] & operands[k]) == 0;
     });
@@ -122,8 +123,8 @@ void a_group_updates_each_cell_once() {
     SimulatedWarp crowd(64, false, 0);
     const std::string fault = crowd.run(~Mask(0), [&](int lane) {
       const Cells<as::op::add, 9, false> cells{shared_rows[lane * groups / 64], false, nullptr};
-      detail::update_row<Backend, as::op::add, detail::types::u64, false>(cells, detail::array<Word, 9>{},
-                                                                          true);
+      detail::row_update<Backend, as::op::add, detail::types::u64, 9, std::remove_const_t<decltype(cells)>,
+                         false>::run(cells, detail::array<Word, 9>{}, true);
     });
     check(fault.empty() && crowd.updates == 9U * unsigned(groups),
           std::to_string(groups) + " groups took " + std::to_string(crowd.updates) + " updates " + fault);

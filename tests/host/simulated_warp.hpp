@@ -139,7 +139,8 @@ class SimulatedWarp {
     }
   }
 
-  /// Once no lane of a `part` can run, releases each group of its lanes that asked who is active at one place.
+  /// Once no lane of a `part` can run, releases each group of its lanes that asked who is active at one
+  /// place.
   Mask converge(Mask part) {
     const Mask asking = waiting(Wait::convergence) & part;
     for (Mask left = asking; left != 0;) {

@@ -1,4 +1,4 @@
-"""Whole CUDA programs, for what the scenarios cannot show: link flags, several files, and the runtime's state.
+"""Whole CUDA programs, for what the scenarios cannot show: link flags, several files, the runtime's state.
 
 Without a GPU they are only compiled.
 """
@@ -19,7 +19,10 @@ OTHER_FILE, MAIN_FILE = "gpu_programs/other_file.cu", "gpu_programs/main_file.cu
 
 @pytest.fixture(scope="session")
 def gpu():
-    if not shutil.which("nvidia-smi") or subprocess.run(["nvidia-smi"], capture_output=True, check=False).returncode:
+    if (
+        not shutil.which("nvidia-smi")
+        or subprocess.run(["nvidia-smi"], capture_output=True, check=False).returncode
+    ):
         pytest.skip("there is no NVIDIA GPU")
 
 
@@ -34,13 +37,17 @@ def test_lanes_work_together_in_a_recursive_function(gpu, tmp_path):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("flags", [(), (PER_THREAD,), ("-DWITHOUT_POOLS",)], ids=["legacy", "per-thread", "no-pools"])
+@pytest.mark.parametrize(
+    "flags", [(), (PER_THREAD,), ("-DWITHOUT_POOLS",)], ids=["legacy", "per-thread", "no-pools"]
+)
 def test_a_scatter_keeps_to_its_own_state(gpu, flags, tmp_path):
     assert_succeeds(cuda_program(tmp_path, [(STATE, *flags)]))
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("flag", [PER_THREAD, "-gencode=arch=compute_75,code=sm_75"], ids=["stream", "architecture"])
+@pytest.mark.parametrize(
+    "flag", [PER_THREAD, "-gencode=arch=compute_75,code=sm_75"], ids=["stream", "architecture"]
+)
 def test_each_file_keeps_its_own_scatter(gpu, flag, tmp_path):
     assert_succeeds(cuda_program(tmp_path, [(OTHER_FILE, flag), (MAIN_FILE,)]))
 

@@ -35,9 +35,9 @@ HIP_TABLE = "spec/backends/hip.yaml"
 CUDA = "templates/backends/cuda"
 COMMON = "templates/common"
 DETAIL = f"{COMMON}/detail"
-FOLD_ROWS = f"{DETAIL}/algorithms/fold_rows.hpp.j2"
-UPDATE_ROW = f"{DETAIL}/algorithms/update_row.hpp.j2"
-SYNCHRONIZERS = f"{DETAIL}/algorithms/synchronizers.hpp.j2"
+FOLD_ROWS = f"{DETAIL}/warp/fold_rows.hpp"
+UPDATE_ROW = f"{DETAIL}/warp/update_row.hpp"
+SYNCHRONIZERS = f"{DETAIL}/sync/synchronizers.hpp"
 
 INTEGERS = Cases("host", "i8,u32,pointer")
 OTHERS = Cases("host", "f32,u128,argmin")
@@ -46,11 +46,12 @@ SUMS = Cases("host", scenarios="exact_sum")
 ROWS = Cases("host", scenarios="simulated_rows")
 FIXED = Cases("host", scenarios="fixed_sum")
 TABLES = Cases("host", scenarios="combiner_tables")
-PLACES = Cases("host", scenarios="block_reserver")
+PLACES = Cases("hip-on-host", scenarios="block_reserver")
 SCATTER = Cases("host", scenarios="scatter")
 STAGES = Cases("host", scenarios="scatter_sums")
+LONG_SUMS = Cases("host", scenarios="long_sums")
 AS_HIP = Cases("hip-on-host", "u8,f32")
-RACES = Cases("host-tsan", scenarios="synchronization")
+RACES = Cases("host-tsan", scenarios="locks_and_waits")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
 GPU_ORDERING = Cases("cuda", scenarios="litmus")
 # With the bracket, the name selects one test and not its whole file.
@@ -82,7 +83,7 @@ FAULTS = [
     ),
     Fault(
         "a float maximum merged where that flushes",
-        "templates/backends/hip/errata.hpp.j2",
+        "templates/backends/hip/errata.hpp",
         "(0x1p-149F)) == 0",
         "(0x1p-126F)) == 0",
         Assembly("float_extremum and flushes and 22"),
@@ -152,94 +153,94 @@ FAULTS = [
     ),
     Fault(
         "no test for the stack",
-        f"{CUDA}/addresses.hpp.j2",
+        f"{CUDA}/errata.hpp",
         "isspacep.local p, %1;",
         "setp.eq.u64 p, %1, 0;",
         PTX,
     ),
     Fault(
         "a dropped fence on AMD",
-        "templates/backends/hip/builtins.hpp.j2",
+        "templates/backends/hip/builtins.hpp",
         "builtin_fence<memory_order::acquire, scope>();",
         "{}",
         AMD,
     ),
-    Fault("a dropped fence on x86", "templates/backends/host/x86_64.hpp.j2", '"mfence"', '""', X86),
-    Fault("no lock prefix", "templates/backends/host/x86_64.hpp.j2", "lock cmpxchg16b", "cmpxchg16b", X86),
+    Fault("a dropped fence on x86", "templates/backends/host/x86_64.hpp", '"mfence"', '""', X86),
+    Fault("no lock prefix", "templates/backends/host/x86_64.hpp", "lock cmpxchg16b", "cmpxchg16b", X86),
     Fault(
         "a dropped release on RISC-V",
-        "templates/backends/host/riscv.hpp.j2",
+        "templates/backends/host/riscv.hpp",
         '("lr" size, "sc" size ".rl")',
         '("lr" size, "sc" size)',
         RISCV,
     ),
     Fault(
         "swapped halves of 16 bytes",
-        "templates/backends/host/x86_64.hpp.j2",
+        "templates/backends/host/x86_64.hpp",
         '"+a"(expected.low), "+d"(expected.high)',
         '"+d"(expected.low), "+a"(expected.high)',
         OTHERS,
     ),
     Fault(
         "a wrong byte mask",
-        f"{DETAIL}/base/bits.hpp.j2",
+        f"{DETAIL}/base/bits.hpp",
         "~(Word{all_ones<Bits>()} << shift)",
         "~(Word{0xFFFF} << shift)",
         AS_HIP,
     ),
     Fault(
         "the new value returned",
-        f"{DETAIL}/algorithms/retry.hpp.j2",
+        f"{DETAIL}/cell/retry.hpp",
         "    }\n    return mine.get(seen);\n",
         "    }\n    return mine.get(mine(seen));\n",
         INTEGERS,
     ),
     Fault(
         "a NaN left in the cell",
-        f"{DETAIL}/algorithms/rewrite_algorithms.hpp.j2",
+        f"{DETAIL}/cell/rewrite_algorithms.hpp",
         "if (stored != old) return old;",
         "if (stored == old) return old;",
         AS_HIP,
     ),
     Fault(
         "a skipped write that mattered",
-        f"{DETAIL}/algorithms/update.hpp.j2",
+        f"{DETAIL}/cell/update.hpp",
         "(seen, operand) == seen;",
         "(seen, operand) == operand;",
         INTEGERS,
     ),
-    Fault("an offset in bytes", f"{DETAIL}/api/actions.hpp.j2", " * sizeof(*T{})", "", INTEGERS),
+    Fault("an offset in bytes", f"{DETAIL}/api/actions.hpp", " * sizeof(*T{})", "", INTEGERS),
     Fault(
         "ties to the higher index",
         f"{DETAIL}/api/value_index.hpp.j2",
-        "index() < other.index()",
-        "index() > other.index()",
+        "index_ > other.index_",
+        "index_ < other.index_",
         OTHERS,
     ),
     Fault(
         "a lane left out of a fold",
-        f"{DETAIL}/algorithms/combine.hpp.j2",
+        f"{DETAIL}/warp/combine.hpp",
         "self - distance >= first",
         "self - distance > first",
         LANES,
     ),
     Fault(
         "a run that takes in its neighbour",
-        f"{DETAIL}/algorithms/combine.hpp.j2",
+        f"{DETAIL}/warp/combine.hpp",
         "(operand, first);",
         "(operand, first - 1);",
         LANES,
     ),
     Fault(
         "one old value for all lanes",
-        f"{DETAIL}/algorithms/contest.hpp.j2",
+        f"{DETAIL}/cell/contest.hpp",
         "if (due && turn == self) old = value;",
         "if (old == word{}) old = value;",
         LANES,
     ),
     Fault(
         "an unlock that does not release",
-        f"{DETAIL}/algorithms/lock_word.hpp.j2",
+        f"{DETAIL}/sync/lock_word.hpp",
         "sequential ? Order : memory_order::release",
         "memory_order::relaxed",
         RACES,
@@ -269,13 +270,13 @@ FAULTS = [
     Fault(
         "a lane that leaves before its row is applied",
         UPDATE_ROW,
-        "    lanes::sync(all);\n    return true;",
+        "    all.sync();\n    return true;",
         "    return true;",
         ROWS,
     ),
     Fault(
         "a fixed_sum with room to round in",
-        f"{COMMON}/fixed_sum.hpp.j2",
+        f"{DETAIL}/api/fixed_sum.hpp",
         "power_of_two(1023)",
         "power_of_two(1022)",
         FIXED,
@@ -289,7 +290,7 @@ FAULTS = [
     ),
     Fault(
         "a team whose members all go at once",
-        f"{DETAIL}/algorithms/team.hpp.j2",
+        f"{DETAIL}/warp/team.hpp",
         "if (left == 0 || Lanes::lowest(left) == Lanes::self()) action();",
         "if (left == members) action();",
         LANES,
@@ -310,14 +311,16 @@ FAULTS = [
     ),
     Fault(
         "a notification that wakes nobody",
-        f"{DETAIL}/algorithms/polling.hpp.j2",
+        f"{DETAIL}/sync/polling.hpp",
         "theirs.wake();",
         "",
         Assembly("a_notification_ends_a_sleep"),
     ),
-    Fault("a lost carry", f"{COMMON}/exact_sum.hpp.j2", "part = carry << (64 - spacing);", "part = 0;", SUMS),
     Fault(
-        "ties to odd", f"{COMMON}/exact_sum.hpp.j2", "(significand & 1) != 0", "(significand & 1) == 0", SUMS
+        "a lost carry", f"{DETAIL}/api/exact_sum.hpp", "part = carry << (64 - spacing);", "part = 0;", SUMS
+    ),
+    Fault(
+        "ties to odd", f"{DETAIL}/api/exact_sum.hpp", "(significand & 1) != 0", "(significand & 1) == 0", SUMS
     ),
     Fault(
         "swapped operand slots in PTX",
@@ -349,21 +352,21 @@ FAULTS = [
     ),
     Fault(
         "a packed add past a span",
-        f"{COMMON}/span.hpp.j2",
+        f"{DETAIL}/cell/run.hpp",
         "first < (size - first) / 2 * 2",
         "first < size - first",
         ON_GPU,
     ),
     Fault(
         "a copy left out of a flush",
-        f"{COMMON}/block_combiner.hpp.j2",
-        "total = used ? operation::apply(total, value) : static_cast<bits>(value);",
-        "total = value;",
+        f"{DETAIL}/block/table.hpp",
+        "total = used ? operation::apply(total, part) : static_cast<bits>(part);",
+        "total = part;",
         ON_GPU,
     ),
     Fault(
         "the test for the stack that loses a pointer",
-        f"{DETAIL}/algorithms/place.hpp.j2",
+        f"{DETAIL}/cell/place.hpp",
         "T modify(bits operand) const {",
         "T modify(bits operand) const {\n"
         "    if (__isLocal(cuda::testable(object))) return modify_plain<Op, Type>(object, operand);",
@@ -371,149 +374,205 @@ FAULTS = [
     ),
     Fault(
         "the lanes of two combiners matched by key alone",
-        f"{DETAIL}/api/inner.hpp.j2",
-        "bits64{address_value(object)} << 40 | key",
+        f"{DETAIL}/warp/this_warp.hpp",
+        "bits64{address_key<Backend>(object)} << 40 | key",
         "bits64{object == nullptr} << 40 | key",
         ON_GPU,
     ),
     Fault(
         "a combiner that never steps aside",
-        f"{COMMON}/block_combiner.hpp.j2",
+        f"{COMMON}/block_combiner.hpp",
         "    ++misses_;",
         "",
         TABLES,
     ),
     Fault(
         "a dynamic table that forgets the bytes that it skipped",
-        f"{DETAIL}/api/combiner_table.hpp.j2",
+        f"{DETAIL}/block/table_memory.hpp",
         "bytes = bytes < skipped ? 0 : bytes - skipped;",
         "",
         TABLES,
     ),
     Fault(
         "a block's count that overflows 32 bits",
-        f"{COMMON}/block_reserver.hpp.j2",
+        f"{DETAIL}/block/reserver.hpp",
         "count < Counter{1} || count > Counter{largest}",
         "count < Counter{1} && count > Counter{largest}",
         PLACES,
     ),
     Fault(
         "a block's count kept for the next call",
-        f"{COMMON}/block_reserver.hpp.j2",
+        f"{DETAIL}/block/reserver.hpp",
         "scratch_.wanted_[queue] = 0;",
         "",
         PLACES,
     ),
     Fault(
         "an index of the size itself",
-        f"{DETAIL}/scatter/terms.hpp.j2",
+        f"{DETAIL}/array/terms.hpp",
         "widened(loaded) < size;",
         "widened(loaded) <= size;",
         SCATTER,
     ),
     Fault(
         "a cell between two slices",
-        f"{DETAIL}/scatter/kernel.hpp.j2",
+        f"{DETAIL}/array/kernel.hpp",
         "      low = high;",
         "      low = high == nowhere ? high : high + 8;",
         SCATTER,
     ),
     Fault(
         "a row that has both a list and an accumulator",
-        f"{DETAIL}/scatter/stages.hpp.j2",
+        f"{DETAIL}/array/stages.hpp",
         "if (entry.terms > map.few) return;",
         "",
         STAGES,
     ),
     Fault(
         "a tie that does not round to even",
-        f"{DETAIL}/scatter/fixed_point.hpp.j2",
+        f"{DETAIL}/array/fixed_point.hpp",
         "+ (value >> power & 1))",
         "+ 1)",
         STAGES,
     ),
     Fault(
         "a mask that ptxas takes to be uniform",
-        f"{CUDA}/backend.hpp.j2",
+        f"{CUDA}/errata.hpp",
         "return mask | 1U << warp::self();",
         "return mask;",
         MASKS,
     ),
     Fault(
-        "a fold under a mask that was not made to last",
-        f"{DETAIL}/algorithms/contest.hpp.j2",
-        "active = Backend::lasting(lanes::active());",
-        "active = lanes::active();",
+        "a set of the running lanes that was not made to last",
+        f"{DETAIL}/warp/lanes.hpp",
+        "return of(lanes::active());",
+        "return lane_set(lanes::active());",
         MASKS,
     ),
     Fault(
         "the same for a part of a warp with rows",
         UPDATE_ROW,
-        "    active = Backend::lasting(active);\n",
-        "",
+        "as_part_of_warp(set::of(active.members()),",
+        "as_part_of_warp(active,",
         MASKS,
     ),
     Fault(
         "fences for the virtual architecture alone",
-        f"{CUDA}/ptx.hpp.j2",
-        "by_fences = LoopsInShared &&",
-        "by_fences = __CUDA_ARCH__ >= 900 && LoopsInShared &&",
+        f"{CUDA}/errata.hpp",
+        "return loops_in_shared &&",
+        "return __CUDA_ARCH__ >= 900 && loops_in_shared &&",
         Assembly("test_older_ptx"),
     ),
     Fault(
         "one symbol for two targets",
-        f"{DETAIL}/base/compiler.hpp.j2",
+        f"{DETAIL}/base/compiler.hpp",
         "abi_tag(ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_TARGET))",
         'abi_tag("any")',
         Assembly("test_mixed_flags"),
     ),
     Fault(
         "no wait for a write-back in an AMD family",
-        "templates/backends/hip/errata.hpp.j2",
+        "templates/backends/hip/errata.hpp",
         "return !descends(scope, thread_scope_block);",
         "return false;",
         Assembly("whole_family"),
     ),
     Fault(
         "an operand that LLVM can see through",
-        "templates/backends/hip/errata.hpp.j2",
+        "templates/backends/hip/errata.hpp",
         "operand ^ zero",
         "operand",
         Assembly("known_operand and gfx1100 and 22"),
     ),
     Fault(
         "a retry loop at every call site",
-        f"{DETAIL}/algorithms/contest.hpp.j2",
+        f"{DETAIL}/cell/contest.hpp",
         "ATOMSMITH_DETAIL_OUT_OF_LINE in_registers",
         "ATOMSMITH_DETAIL_FN in_registers",
         Assembly("test_call_sites_share_their_retry_loop"),
     ),
     Fault(
         "code for every space at a call site that knows none",
-        f"{CUDA}/addresses.hpp.j2",
+        f"{CUDA}/addresses.hpp",
         "folded_or_null(test) != folded_or_null(!test)",
         "test || !test",
         Assembly("test_an_unknown_space_leaves_no_code and sm_90"),
     ),
     Fault(
         "a generic instruction at a call site that knows its space",
-        f"{CUDA}/addresses.hpp.j2",
+        f"{CUDA}/addresses.hpp",
         "folded_or_null(test) != folded_or_null(!test)",
         "test && !test",
         Assembly("test_a_known_address_is_not_tested and sass"),
     ),
     Fault(
         "debug code with as many registers as it likes",
-        f"{DETAIL}/base/compiler.hpp.j2",
+        f"{DETAIL}/base/compiler.hpp",
         "BYTEWISE __local_maxnreg__(24)",
         "BYTEWISE",
         Assembly("launches_with_1024_threads and G"),
     ),
     Fault(
         "padding cleared by stores that a read may overtake",
-        f"{DETAIL}/algorithms/padding.hpp.j2",
+        f"{DETAIL}/cell/padding.hpp",
         "struct ATOMSMITH_DETAIL_MAY_ALIAS aliased",
         "struct aliased",
         Assembly("test_gcc_cannot_read_a_mask"),
+    ),
+    Fault(
+        "an unlock that sinks below a barrier",
+        f"{CUDA}/errata.hpp",
+        '"pmevent.mask 0;"',
+        '""',
+        Assembly("test_a_lane_unlocks_before_it_waits"),
+    ),
+    Fault(
+        "a polling loop that keeps its warp to itself",
+        f"{CUDA}/errata.hpp",
+        '"nanosleep.u32 0;"',
+        '""',
+        Assembly("test_every_turn_of_a_polling_loop"),
+    ),
+    Fault(
+        "a combiner that drops the updates of a thread that returns",
+        f"{COMMON}/block_combiner.hpp",
+        "if (ATOMSMITH_DETAIL_LIKELY(!has_updates_)) return;",
+        "if (ATOMSMITH_DETAIL_LIKELY(copies_ != 0)) return;",
+        Cases("host", scenarios="early_returns"),
+    ),
+    Fault(
+        "a view that drops its updates",
+        f"{DETAIL}/array/private_copies.hpp",
+        "  scatter::flush_all<Op>(*all);\n",
+        "",
+        LONG_SUMS,
+    ),
+    Fault(
+        "a CPU's float sum that stalls",
+        f"{DETAIL}/array/cpu.hpp",
+        "count <= constants.most_roundings) return sinks;",
+        "count != 0) return sinks;",
+        LONG_SUMS,
+    ),
+    Fault(
+        "a mean whose sum overflows",
+        f"{DETAIL}/array/mean_totals.hpp",
+        "can_overflow = sizeof(Wide) == sizeof(real);",
+        "can_overflow = false;",
+        Cases("host", scenarios="scatter_extremes"),
+    ),
+    Fault(
+        "a scatter that files share whatever their flags",
+        f"{DETAIL}/backends/runtime_records.hpp",
+        "namespace {",
+        "inline namespace shared {",
+        Assembly("test_a_scatter_offers_the_linker_no_code"),
+    ),
+    Fault(
+        "waiters that each library keeps to itself",
+        f"{DETAIL}/base/compiler.hpp",
+        'visibility("default")',
+        'visibility("hidden")',
+        Assembly("test_a_notification_reaches_a_waiter"),
     ),
 ]

@@ -102,7 +102,7 @@ def test_renaming_and_moving_changes_nothing(compare):
 @pytest.mark.slow
 def test_a_planted_change_is_named_for_each_instruction_set(compare):
     """`store_sub` adds. The renaming must neither hide that nor add to it."""
-    edits = {r"\b(reducing<op::)sub\b": r"\1add", r"\bdetail\b": "inside"}
+    edits = {r"\b(fetching_nothing<op::)sub\b": r"\1add", r"\bdetail\b": "inside"}
     status, said = compare("spelled_out", edits)
     assert status == 1 and "0 same, 3 different" in said, said
     assert re.findall(r"^ +\d+ -> \d+ +(.*)", said, re.MULTILINE) == ["subtract_double"] * 3, said

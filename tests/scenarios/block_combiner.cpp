@@ -147,7 +147,7 @@ void the_largest_keys() {
 // The lanes of a warp have equal keys, but for different combiners. With one target, only the tables differ.
 void two_combiners_in_a_warp() {
   for (const std::size_t apart : {4, 0}) {
-    const Buffer<float> cells(8);
+    const Buffer<float> cells(12);
     launch({1, 64}, cells.data(), apart, [] SUITE_DEVICE(Thread self, float* out, std::size_t offset) {
       using Combiner = as::block_combiner<as::op::add, float>;
       SUITE_SHARED(first_table, Combiner::storage);
@@ -156,10 +156,14 @@ void two_combiners_in_a_warp() {
       Combiner& mine = self.id % 4 == 3 ? second : first;
       for (unsigned key = 0; key < 4; ++key) mine.update(key, 1);
       first.flush();
-      if (offset != 0) second.flush();
+      if (self.id < 4) out[8 + self.id] = as::load(out + self.id);
+      second.flush();
     });
-    const float moved = apart != 0 ? 16 : 0;
-    expect_all(cells.read(), {48, 48, 48, 48, moved, moved, moved, moved});
+    const auto got = cells.read();
+    const float moved = apart != 0 ? 16 : 0, kept = 64 - moved;
+    expect_all<float>({got.begin(), got.begin() + 8}, {kept, kept, kept, kept, moved, moved, moved, moved});
+    // Only on a GPU is a flush a barrier, after which the first combiner's share can be seen by itself.
+    if (SUITE_GPU) expect_all<float>({got.begin() + 8, got.end()}, {48, 48, 48, 48});
   }
 }
 

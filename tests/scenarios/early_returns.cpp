@@ -1,4 +1,5 @@
-// A combiner and a reserver in blocks where threads return early, and on CPU threads that share their storage.
+// A combiner and a reserver in blocks where threads return early, and on CPU threads that share their
+// storage.
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/block_reserver.hpp>
 #include <numeric>
@@ -26,15 +27,19 @@ void require_returns() {
 }
 
 template <class Combiner, class T>
-SUITE_DEVICE Combiner made(typename Combiner::storage& table, T* cells, [[maybe_unused]] unsigned* locks, std::size_t size) {
-  if constexpr (std::is_class_v<T>) return Combiner(table, {cells, as::lock_table_ref(locks, 256)}, size);
-  else return Combiner(table, cells, size);
+SUITE_DEVICE Combiner made(typename Combiner::storage& table, T* cells, [[maybe_unused]] unsigned* locks,
+                           std::size_t size) {
+  if constexpr (std::is_class_v<T>)
+    return Combiner(table, {cells, as::lock_table_ref(locks, 256)}, size);
+  else
+    return Combiner(table, cells, size);
 }
 
 template <class Combiner, class T>
 void update_and_leave(T* out, unsigned* locks, Exit exit, unsigned pattern, std::size_t size, T term) {
   launch({blocks, threads}, out, locks, exit, pattern, size, term,
-         [] SUITE_DEVICE(Thread self, T * cells, unsigned* words, Exit when, unsigned who, std::size_t bound, T value) {
+         [] SUITE_DEVICE(Thread self, T* cells, unsigned* words, Exit when, unsigned who, std::size_t bound,
+                         T value) {
            const bool is_leaving = leaves(who, self.id);
            SUITE_SHARED(table, typename Combiner::storage);
            if (is_leaving && when == Exit::at_once) return;
@@ -57,19 +62,22 @@ void for_each_way_to_leave(Check check_one) {
         if (leaves(pattern, id) && exit != Exit::after_updating) continue;
         for (unsigned step = 0; step < 5; ++step) ++counts[key_of(id, step)];
       }
-      for (const std::size_t size : {std::size_t{keys}, ~std::size_t{0}}) check_one(exit, pattern, size, counts);
+      for (const std::size_t size : {std::size_t{keys}, ~std::size_t{0}})
+        check_one(exit, pattern, size, counts);
     }
   }
 }
 
 template <class T, unsigned Slots>
 void a_combiner_keeps_every_update() {
-  for_each_way_to_leave([](Exit exit, unsigned pattern, std::size_t size, const std::vector<unsigned>& counts) {
-    const Buffer<T> cells(keys);
-    update_and_leave<as::block_combiner<as::op::add, T, Slots>>(cells.data(), nullptr, exit, pattern, size, T(1));
-    expect_all(cells.read(), std::vector<T>(counts.begin(), counts.end()),
-               "exit " + std::to_string(int(exit)) + ", pattern " + std::to_string(pattern));
-  });
+  for_each_way_to_leave(
+      [](Exit exit, unsigned pattern, std::size_t size, const std::vector<unsigned>& counts) {
+        const Buffer<T> cells(keys);
+        update_and_leave<as::block_combiner<as::op::add, T, Slots>>(cells.data(), nullptr, exit, pattern,
+                                                                    size, T(1));
+        expect_all(cells.read(), std::vector<T>(counts.begin(), counts.end()),
+                   "exit " + std::to_string(int(exit)) + ", pattern " + std::to_string(pattern));
+      });
 }
 
 struct Tally {
@@ -79,22 +87,27 @@ struct Tally {
 struct AddTallies {
   static constexpr bool associative = true, commutative = true;
 
-  SUITE_HOST_DEVICE Tally operator()(Tally old, Tally operand) const { return {old.count + operand.count, {}}; }
+  SUITE_HOST_DEVICE Tally operator()(Tally old, Tally operand) const {
+    return {old.count + operand.count, {}};
+  }
 };
 
 void a_combiner_of_locked_cells_keeps_every_update() {
-  for_each_way_to_leave([](Exit exit, unsigned pattern, std::size_t size, const std::vector<unsigned>& counts) {
-    const Buffer<Tally> cells(keys);
-    const Buffer<unsigned> locks(256);
-    update_and_leave<as::block_combiner<AddTallies, Tally, 1024>>(cells.data(), locks.data(), exit, pattern, size, Tally{1, {}});
-    std::vector<unsigned> got;
-    for (const Tally& cell : cells.read()) got.push_back(cell.count);
-    expect_all(got, counts);
-  });
+  for_each_way_to_leave(
+      [](Exit exit, unsigned pattern, std::size_t size, const std::vector<unsigned>& counts) {
+        const Buffer<Tally> cells(keys);
+        const Buffer<unsigned> locks(256);
+        update_and_leave<as::block_combiner<AddTallies, Tally, 1024>>(cells.data(), locks.data(), exit,
+                                                                      pattern, size, Tally{1, {}});
+        std::vector<unsigned> got;
+        for (const Tally& cell : cells.read()) got.push_back(cell.count);
+        expect_all(got, counts);
+      });
 }
 
 /// Each queue must have handed out the places from zero up, each of them once.
-void expect_every_place_once(const std::vector<unsigned>& marks, const std::vector<unsigned>& lengths, unsigned total) {
+void expect_every_place_once(const std::vector<unsigned>& marks, const std::vector<unsigned>& lengths,
+                             unsigned total) {
   const std::size_t room = marks.size() / lengths.size();
   std::vector<unsigned> wanted(marks.size());
   for (std::size_t i = 0; i < marks.size(); ++i) wanted[i] = i % room < lengths[i / room] ? 1 : 0;
@@ -165,10 +178,13 @@ void cpu_threads_share_storage() {
 
 const Scenario scenarios[] = {
     {"a combiner keeps the updates of threads that return", a_combiner_keeps_every_update<unsigned, 2048>},
-    {"a small combiner of floats keeps the updates of threads that return", a_combiner_keeps_every_update<float, 256>},
-    {"a combiner of locked cells keeps the updates of threads that return", a_combiner_of_locked_cells_keeps_every_update},
+    {"a small combiner of floats keeps the updates of threads that return",
+     a_combiner_keeps_every_update<float, 256>},
+    {"a combiner of locked cells keeps the updates of threads that return",
+     a_combiner_of_locked_cells_keeps_every_update},
     {"a reserver serves the threads that have not returned", a_reserver_serves_those_who_stay<1>},
-    {"a reserver of 200 queues serves the threads that have not returned", a_reserver_serves_those_who_stay<200>},
+    {"a reserver of 200 queues serves the threads that have not returned",
+     a_reserver_serves_those_who_stay<200>},
     {"CPU threads share the storage of a combiner and a reserver", cpu_threads_share_storage},
 };
 const Scenarios registered("early_returns", scenarios);

@@ -171,7 +171,8 @@ struct Rows {
     const float values[] = {1, 2};
     as::reduce_row<as::op::add>(sums, values);
     as::reduce_row<as::op::add>([this](int k) { return sums + 2 - k; }, values, as::only_if(size > 0));
-    as::reduce_row<as::op::add>([this](int k) { return sums + 2 - k; }, values, as::key(sums), as::only_if(false));
+    as::reduce_row<as::op::add>([this](int k) { return sums + 2 - k; }, values, as::key(sums),
+                                as::only_if(false));
   }
   void verify(unsigned threads) const {
     const auto count = float(threads);

@@ -1,4 +1,5 @@
-// Locks and waits inside ordinary kernels, where the lane that is waited for belongs to the waiter's own warp.
+// Locks and waits inside ordinary kernels, where the lane that is waited for belongs to the waiter's own
+// warp.
 #include <atomsmith/sync.hpp>
 
 #include "scenario.hpp"
@@ -208,13 +209,17 @@ void a_greedy_lane_lets_others_in() {
 
 const Scenario scenarios[] = {
     {"a collective follows mutex.unlock", unlocks_before_a_collective<as::mutex<device>>},
-    {"a collective follows mutex.unlock in shared memory", unlocks_before_a_collective<as::mutex<as::thread_scope_block>, true>},
+    {"a collective follows mutex.unlock in shared memory",
+     unlocks_before_a_collective<as::mutex<as::thread_scope_block>, true>},
     {"a collective follows a loop around try_lock", unlocks_before_a_collective<Retrying>},
     {"a collective follows atomic_flag.clear", unlocks_before_a_collective<Flag>},
     {"a collective follows a releasing store", unlocks_before_a_collective<OwnSpinLock<unsigned, false>>},
-    {"a collective follows a byte's store in shared memory", unlocks_before_a_collective<OwnSpinLock<unsigned char, false>, true>},
-    {"a collective follows a fence and a relaxed store", unlocks_before_a_collective<OwnSpinLock<long long, true>>},
-    {"lanes of a warp signal each other through flags", lanes_signal_each_other<Poll::timed_wait, Poll::no_sleep, Poll::load>},
+    {"a collective follows a byte's store in shared memory",
+     unlocks_before_a_collective<OwnSpinLock<unsigned char, false>, true>},
+    {"a collective follows a fence and a relaxed store",
+     unlocks_before_a_collective<OwnSpinLock<long long, true>>},
+    {"lanes of a warp signal each other through flags",
+     lanes_signal_each_other<Poll::timed_wait, Poll::no_sleep, Poll::load>},
     {"lanes of a warp signal each other through sync.hpp",
      lanes_signal_each_other<Poll::try_wait, Poll::try_acquire, Poll::timed_acquire, Poll::timed_barrier>},
     {"a lane that keeps calling lock lets others in", a_greedy_lane_lets_others_in<Hold::lock>},
@@ -239,10 +244,12 @@ void warps_lock_in_opposite_orders() {
     ++mine.total;
     mine.mutex.unlock();
   });
-  launch({1, count}, accounts.data(), [] SUITE_DEVICE(Thread self, const Account* all) { self.expect(all[self.id].total, 4); });
+  launch({1, count}, accounts.data(),
+         [] SUITE_DEVICE(Thread self, const Account* all) { self.expect(all[self.id].total, 4); });
 }
 
-const Scenario scenarios[] = {{"warps lock the same mutexes in opposite orders", warps_lock_in_opposite_orders}};
+const Scenario scenarios[] = {
+    {"warps lock the same mutexes in opposite orders", warps_lock_in_opposite_orders}};
 
 #endif
 

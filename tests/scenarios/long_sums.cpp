@@ -12,7 +12,8 @@ using Add = as::op::add;
 /// A float that takes so many tenths one at a time is 1% off.
 size_t long_run() { return platform().is_gpu && !is_brief() ? 40'000'000 : 1'000'000; }
 
-void expect_near(float got, double wanted, const std::string& what, double error = 1e-4, Place place = Place::here()) {
+void expect_near(float got, double wanted, const std::string& what, double error = 1e-4,
+                 Place place = Place::here()) {
   check(std::abs(got / wanted - 1) < error, what + ": off by " + std::to_string(got / wanted - 1), place);
 }
 
@@ -32,7 +33,9 @@ struct PointsOfTenths {
 struct TwoHotRows {
   size_t size;
 
-  SUITE_HOST_DEVICE size_t operator[](size_t i) const { return i % 2 == 0 ? i / 2 % 2 : 2 + i / 2 * 7 % (size - 2); }
+  SUITE_HOST_DEVICE size_t operator[](size_t i) const {
+    return i % 2 == 0 ? i / 2 % 2 : 2 + i / 2 * 7 % (size - 2);
+  }
 };
 
 template <class T, class Values>
@@ -43,7 +46,8 @@ void scatter_keeps_growing() {
   for (const size_t size : {3, 1000, 3'000'000}) {
     const auto check_at = [&](auto where, const std::string& place) {
       const Buffer<float> out(size * width);
-      expect_status(as::scatter_reduce<Add>(where, reinterpret_cast<T*>(out.data()), size, TwoHotRows{size}, Values{}, long_run()));
+      expect_status(as::scatter_reduce<Add>(where, reinterpret_cast<T*>(out.data()), size, TwoHotRows{size},
+                                            Values{}, long_run()));
       const std::vector<float> got = out.read();
       const std::string what = place + ", " + std::to_string(size) + " rows";
       expect_near(got[0], 0.1 * double(long_run()) / 4, what, error);
@@ -65,13 +69,14 @@ void a_combiner_keeps_growing() {
   const auto steps = unsigned(long_run());
   for (const unsigned keys : {1, 2}) {
     const Buffer<float> cells(2);
-    launch({1, SUITE_GPU ? 256 : 1}, cells.data(), keys, steps, [] SUITE_DEVICE(Thread self, float* out, unsigned count, unsigned all) {
-      using Combiner = as::block_combiner<Add, float, 16>;
-      SUITE_SHARED(table, Combiner::storage);
-      Combiner combiner(table, out);
-      for (unsigned step = 0; step < all / self.total; ++step) combiner.update(step % count, 0.1F);
-      combiner.flush();
-    });
+    launch({1, SUITE_GPU ? 256 : 1}, cells.data(), keys, steps,
+           [] SUITE_DEVICE(Thread self, float* out, unsigned count, unsigned all) {
+             using Combiner = as::block_combiner<Add, float, 16>;
+             SUITE_SHARED(table, Combiner::storage);
+             Combiner combiner(table, out);
+             for (unsigned step = 0; step < all / self.total; ++step) combiner.update(step % count, 0.1F);
+             combiner.flush();
+           });
     const unsigned made = SUITE_GPU ? steps / 256 * 256 : steps;
     expect_near(cells[0], 0.1 * made / keys, std::to_string(keys) + " keys", SUITE_GPU ? 5e-4 : 1e-4);
   }

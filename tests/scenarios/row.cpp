@@ -187,7 +187,8 @@ void on_the_stack() {
     unsigned own[3] = {1, 2, 3};
     const unsigned values[] = {self.id, 1, 2};
     as::reduce_row<as::op::add>(own, values);
-    as::reduce_row<as::op::add>([&](int k) { return own + 2 - k; }, values, as::key(0), as::only_if(self.id % 2 == 0));
+    as::reduce_row<as::op::add>([&](int k) { return own + 2 - k; }, values, as::key(0),
+                                as::only_if(self.id % 2 == 0));
     const unsigned again = 1 - self.id % 2;
     self.expect(own[0], 1 + self.id + 2 * again);
     self.expect(own[2], 5 + self.id * again);

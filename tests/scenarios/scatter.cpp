@@ -189,8 +189,8 @@ void chooses_a_method() {
     using Terms = inside::terms<float, inside::checked_keys<const int*>, const float*, inside::one_column>;
     const Terms terms{{keys.data(), work.size, {}}, nullptr, work.count, {}, {}};
     const as::detail::device large_gpu{4, size_t{227} * 1024, size_t{25} << 20};
-    const inside::reducing_kernel<as::op::mul, float, 1, Terms> kernel(
-        terms, nullptr, work.size, {}, large_gpu);
+    const inside::reducing_kernel<as::op::mul, float, 1, Terms> kernel(terms, nullptr, work.size, {},
+                                                                       large_gpu);
     std::vector<Bits> shared(kernel.shared_bytes() / sizeof(Bits));
     const inside::choice chosen = kernel.choose(shared.data());
     return int(chosen.by) + (chosen.folds_runs ? runs : 0) + (chosen.has_hot_cells ? hot : 0) +

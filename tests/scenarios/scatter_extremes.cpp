@@ -28,7 +28,8 @@ void check_means(const std::vector<Mean<T>>& means) {
     const Buffer<T> input(values);
     everywhere([&](auto where, const std::string& place) {
       const Buffer<T> out(wanted.size());
-      expect_status(as::scatter_mean(where, out.data(), wanted.size() / width, index.data(), input.data(), keys.size(), as::row_width{width}));
+      expect_status(as::scatter_mean(where, out.data(), wanted.size() / width, index.data(), input.data(),
+                                     keys.size(), as::row_width{width}));
       expect_all(out.read(), wanted, place);
     });
   }
@@ -45,7 +46,8 @@ void averages_large_integers() {
                           {{most, least}, 0},
                           {{most, most, least, least, -7}, -1},
                           {{-3, -4}, -3}});
-  check_means<unsigned long long>({{{~0ULL, ~0ULL, ~0ULL - 3}, ~0ULL - 1}, {std::vector<unsigned long long>(99, ~0ULL), ~0ULL}});
+  check_means<unsigned long long>(
+      {{{~0ULL, ~0ULL, ~0ULL - 3}, ~0ULL - 1}, {std::vector<unsigned long long>(99, ~0ULL), ~0ULL}});
 }
 
 template <class T>
@@ -61,27 +63,38 @@ void averages_large_floats() {
                   {{2 * tiny, 4 * tiny}, 3 * tiny}});
 }
 
-/// Multiples of the smallest float add up exactly. Half of the terms are zeros, and adding one of those can flush a cell too.
+/// Multiples of the smallest float add up exactly. Half of the terms are zeros, and adding one of those can
+/// flush a cell too.
 template <bool InRows>
 void sums_subnormals() {
   const auto make = [](Random& random) { return from_bits<float>(random.below(2) * (1 + random.below(3))); };
-  const std::vector<Workload> single = {{Keys::uniform, 1000, 100},     {Keys::uniform, 7, many()},      {Keys::uniform, 3001, many()},
-                                        {Keys::skewed, 200'003, many()}, {Keys::sorted, many() / 3, many()}};
-  const std::vector<Workload> rows = {{Keys::uniform, 50, 20'000, 20}, {Keys::uniform, 20'000, 20'000, 32}, {Keys::runs, 5000, 30'000, 3}};
+  const std::vector<Workload> single = {{Keys::uniform, 1000, 100},
+                                        {Keys::uniform, 7, many()},
+                                        {Keys::uniform, 3001, many()},
+                                        {Keys::skewed, 200'003, many()},
+                                        {Keys::sorted, many() / 3, many()}};
+  const std::vector<Workload> rows = {
+      {Keys::uniform, 50, 20'000, 20}, {Keys::uniform, 20'000, 20'000, 32}, {Keys::runs, 5000, 30'000, 3}};
   for (const Workload& work : InRows ? rows : single) {
     const std::vector<int> keys = work.keys<int>();
-    const std::vector<float> values = drawn<float>(work.count * work.width, make), initial = drawn<float>(work.size * work.width, make);
+    const std::vector<float> values = drawn<float>(work.count * work.width, make),
+                             initial = drawn<float>(work.size * work.width, make);
     std::vector<float> wanted = initial;
-    serially(keys, work.width, [&](size_t cell, size_t term) { wanted[cell] = from_bits<float>(bits_of(wanted[cell]) + bits_of(values[term])); });
+    serially(keys, work.width, [&](size_t cell, size_t term) {
+      wanted[cell] = from_bits<float>(bits_of(wanted[cell]) + bits_of(values[term]));
+    });
     const Buffer<int> index(keys);
     const Buffer<float> input(values);
     everywhere([&](auto where, const std::string& place) {
       const Buffer<float> out(initial);
       const auto call = [&](auto... options) {
-        return as::scatter_reduce<as::op::add>(where, out.data(), work.size, index.data(), input.data(), work.count, options...);
+        return as::scatter_reduce<as::op::add>(where, out.data(), work.size, index.data(), input.data(),
+                                               work.count, options...);
       };
-      if constexpr (InRows) expect_status(call(as::row_width{work.width}));
-      else expect_status(call());
+      if constexpr (InRows)
+        expect_status(call(as::row_width{work.width}));
+      else
+        expect_status(call());
       expect_all(out.read(), wanted, place + work.name());
     });
   }

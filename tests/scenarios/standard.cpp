@@ -128,7 +128,8 @@ using namespace standard;
 
 static_assert(std::is_trivially_default_constructible_v<as::atomic<Counted, as::thread_scope_block>>);
 static_assert(std::is_trivially_default_constructible_v<as::atomic<NoDefault, as::thread_scope_block>>);
-static_assert(std::is_trivially_default_constructible_v<as::atomic<std::complex<float>, as::thread_scope_block>>);
+static_assert(
+    std::is_trivially_default_constructible_v<as::atomic<std::complex<float>, as::thread_scope_block>>);
 static_assert(std::is_trivially_default_constructible_v<as::atomic<Fixed, as::thread_scope_block>>);
 static_assert(std::is_trivial_v<as::storage_for<as::atomic_flag>>);
 static_assert(std::is_nothrow_default_constructible_v<as::atomic<Best>>);

@@ -14,205 +14,205 @@ namespace atomsmith::intrinsics {
 
 /// `exchange` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicExch(T* address, detail::plain_t<T> value) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicExch(T* address, detail::bare_t<T> value) {
   return ::atomsmith::exchange(address, value, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `compare_exchange_strong` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicCAS(
-    T* address, detail::plain_t<T> expected, detail::plain_t<T> desired) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicCAS(
+    T* address, detail::bare_t<T> expected, detail::bare_t<T> desired) {
   ::atomsmith::compare_exchange_strong(address, expected, desired, order::relaxed_t{}, scope::device_t{});
   return expected;
 }
 
 /// `fetch_add` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicAdd(T* address, detail::difference_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAdd(T* address, detail::difference_t<T> operand) {
   return ::atomsmith::fetch_add(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_sub` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicSub(T* address, detail::difference_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicSub(T* address, detail::difference_t<T> operand) {
   return ::atomsmith::fetch_sub(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_and` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicAnd(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAnd(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_and(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_or` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicOr(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicOr(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_or(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_xor` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicXor(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicXor(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_xor(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_min` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicMin(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMin(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_min(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_max` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicMax(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMax(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_max(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_inc_wrap` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicInc(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicInc(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_inc_wrap(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `fetch_dec_wrap` at device scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicDec(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicDec(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_dec_wrap(address, operand, order::relaxed_t{}, scope::device_t{});
 }
 
 /// `exchange` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicExch_block(T* address, detail::plain_t<T> value) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicExch_block(T* address, detail::bare_t<T> value) {
   return ::atomsmith::exchange(address, value, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `compare_exchange_strong` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicCAS_block(
-    T* address, detail::plain_t<T> expected, detail::plain_t<T> desired) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicCAS_block(
+    T* address, detail::bare_t<T> expected, detail::bare_t<T> desired) {
   ::atomsmith::compare_exchange_strong(address, expected, desired, order::relaxed_t{}, scope::block_t{});
   return expected;
 }
 
 /// `fetch_add` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicAdd_block(T* address, detail::difference_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAdd_block(T* address, detail::difference_t<T> operand) {
   return ::atomsmith::fetch_add(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_sub` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicSub_block(T* address, detail::difference_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicSub_block(T* address, detail::difference_t<T> operand) {
   return ::atomsmith::fetch_sub(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_and` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicAnd_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAnd_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_and(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_or` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicOr_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicOr_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_or(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_xor` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicXor_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicXor_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_xor(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_min` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicMin_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMin_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_min(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_max` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicMax_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMax_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_max(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_inc_wrap` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicInc_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicInc_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_inc_wrap(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `fetch_dec_wrap` at block scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicDec_block(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicDec_block(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_dec_wrap(address, operand, order::relaxed_t{}, scope::block_t{});
 }
 
 /// `exchange` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicExch_system(T* address, detail::plain_t<T> value) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicExch_system(T* address, detail::bare_t<T> value) {
   return ::atomsmith::exchange(address, value, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `compare_exchange_strong` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicCAS_system(
-    T* address, detail::plain_t<T> expected, detail::plain_t<T> desired) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicCAS_system(
+    T* address, detail::bare_t<T> expected, detail::bare_t<T> desired) {
   ::atomsmith::compare_exchange_strong(address, expected, desired, order::relaxed_t{}, scope::system_t{});
   return expected;
 }
 
 /// `fetch_add` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicAdd_system(T* address, detail::difference_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAdd_system(T* address, detail::difference_t<T> operand) {
   return ::atomsmith::fetch_add(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_sub` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicSub_system(T* address, detail::difference_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicSub_system(T* address, detail::difference_t<T> operand) {
   return ::atomsmith::fetch_sub(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_and` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicAnd_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAnd_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_and(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_or` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicOr_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicOr_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_or(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_xor` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicXor_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicXor_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_xor(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_min` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicMin_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMin_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_min(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_max` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicMax_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMax_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_max(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_inc_wrap` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicInc_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicInc_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_inc_wrap(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 
 /// `fetch_dec_wrap` at system scope.
 template <class T>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> atomicDec_system(T* address, detail::plain_t<T> operand) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicDec_system(T* address, detail::bare_t<T> operand) {
   return ::atomsmith::fetch_dec_wrap(address, operand, order::relaxed_t{}, scope::system_t{});
 }
 

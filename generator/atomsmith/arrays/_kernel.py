@@ -14,8 +14,8 @@ from atomsmith.arrays._view import View
 
 _SOURCE = Template("""\
 // The half of scatter.hpp that is needed, which compiles sooner than the whole.
-#include <$namespace/detail/scatter/$executor.hpp>
-#include <$namespace/detail/scatter/functions.hpp>
+#include <$namespace/detail/array/$executor.hpp>
+#include <$namespace/detail/array/functions.hpp>
 
 namespace atomsmith_arrays {
 namespace as = ::$namespace;

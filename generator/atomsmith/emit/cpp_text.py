@@ -12,8 +12,8 @@ RESUME_LINES = "#line resume"
 
 
 _TAKEN = frozenset(
-    """T U Storage bits value storage stored decode encode raw id exact lanes is_vector is_encoded element
-    type_id described stored_as vector_of complex_of struct_of field_of detail_spec
+    """T U Storage bits value storage stored decode encode raw id exact is_vector is_encoded element
+    element_count type_id described stored_as vector_of complex_of struct_of field_of detail_spec
     bits8 bits16 bits32 bits64 int128 uint128 half_to_float float_to_half bfloat_to_float float_to_bfloat
     as std Type Element pack_custom unpack_custom pack_indexed unpack_indexed""".split()  # noqa: SIM905
 )

@@ -121,7 +121,7 @@ def render(spec: Spec) -> dict[str, str]:
         template = PurePosixPath(name)
         if template.name.startswith("_"):
             continue
-        text = _run(environment, loader, name) if template.suffix == ".j2" else loader.text(name)
+        text = _run(environment, loader, name) if template.suffix == ".j2" else "\n" + loader.text(name)
         if text.strip():
             path = _output_path(template, spec.namespace)
             text = _banner(template, path, spec.namespace) + text

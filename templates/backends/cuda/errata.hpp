@@ -1,8 +1,10 @@
 // Where NVIDIA's compilers do not do what the rest of this back end assumes. Each entry names the fault, the
 // versions that were seen to have it, and what is done about it. A workaround stays on for every version, since
-// the driver may compile the PTX again. Errata that change a route are in the spec's table.
+// the driver may compile the PTX again. Errata that change a route are in the spec's table. One that the
+// host's code shares is at `aligned`, in base/bits.hpp.
 #pragma once
 
+#include "../../plan/call.hpp"
 #include "lanes.hpp"
 
 namespace atomsmith::detail::cuda::errata {
@@ -17,6 +19,49 @@ ATOMSMITH_DETAIL_FN void end_store() { asm volatile("pmevent.mask 0;" : : : "mem
 /// round can join them. Some then pass the collective without their peers, which lose operands or hang. A mask
 /// that seems to depend on the lane is checked in full.
 ATOMSMITH_DETAIL_FN bits32 lasting(bits32 mask) { return mask | 1U << warp::self(); }
+
+/// ptxas 12.9 and 13.0: it leaves its own yield out of some loops that poll. A lane that sleeps always lets the others
+/// run.
+ATOMSMITH_DETAIL_FN void give_way() { asm volatile("nanosleep.u32 0;" : : : "memory"); }
+
+/// ptxas 12.9 and 13.0, from sm_90: an instruction that it turns into a loop loses its order, so fences must carry
+/// that. They do on every target, since the PTX for an older one may be compiled for sm_90 later.
+ATOMSMITH_DETAIL_CONSTEXPR bool loses_order(bool loops_in_shared, space_id space) {
+  return loops_in_shared && space != space_id::global;
+}
+
+/// nvcc 12.9 and 13.0: a run of selections becomes a branch, with the shuffles between them copied into both of its
+/// arms.
+ATOMSMITH_DETAIL_FN bits32 select(bits32 condition, bits32 one, bits32 other) {
+  bits32 chosen;
+  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; selp.b32 %0, %2, %3, p; }"
+      : "=r"(chosen)
+      : "r"(condition), "r"(one), "r"(other));
+  return chosen;
+}
+
+/// Under nvcc, only ptxas knows that this is zero.
+ATOMSMITH_DETAIL_FN int hidden_zero() {
+  int zero = 0;
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+  asm("mov.u32 %0, 0;" : "=r"(zero));
+#endif
+  return zero;
+}
+
+/// nvcc 12.9 and 13.0: `__isGlobal` and its likes crash it, on a pointer that was last derived as a byte member. This
+/// offset prevents that, and still lets the test fold.
+ATOMSMITH_DETAIL_FN const void* testable(const void* address) {
+  return static_cast<const int*>(address) + hidden_zero();
+}
+
+/// nvcc 12.9 and 13.0: `__isLocal` crashes it on an address from `map_shared_rank`, and replaces a shared one by null
+/// where that is chosen at run time. This form never folds, so it comes after the tests for the other spaces.
+ATOMSMITH_DETAIL_FN bool is_local(const void* address) {
+  int local;
+  asm("{ .reg .pred p; isspacep.local p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(local) : "l"(address));
+  return local != 0;
+}
 
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__) || (defined(_OPENMP) && !defined(__CUDACC__))
 
@@ -35,7 +80,8 @@ struct checked_warp : warp {
     return checked([](mask among, bool own) { return warp::ballot(among, own); }, lanes, vote);
   }
   static ATOMSMITH_DETAIL_FN bits32 shuffle(mask lanes, bits32 value, int from) {
-    return checked([](mask among, bits32 own, int lane) { return warp::shuffle(among, own, lane); }, lanes, value, from);
+    return checked([](mask among, bits32 own, int lane) { return warp::shuffle(among, own, lane); }, lanes, value,
+                   from);
   }
   static ATOMSMITH_DETAIL_FN mask match(mask lanes, bits64 key) {
     return checked([](mask among, bits64 own) { return warp::match(among, own); }, lanes, key);

@@ -71,7 +71,8 @@ extern "C" __global__ void everything(cells* out, float value) {
   out->sum.add(value);
   const float row[] = {value, 1};
   as::reduce_row<as::op::add>(out->fixed, row);
-  as::reduce_row<as::op::max>([=](int k) { return out->values + 2 * k; }, row, as::key(0), as::only_if(i > 0));
+  as::reduce_row<as::op::max>([=](int k) { return out->values + 2 * k; }, row, as::key(0),
+                              as::only_if(i > 0));
   out->mutex.run([&] { out->values[7] += value; });
   if (out->barrier.try_wait_for(out->barrier.arrive(), as::time_limit(1000))) out->flag.clear();
   out->semaphore.acquire();

@@ -16,13 +16,14 @@ using detail::is_float;
 using detail::is_integer;
 using detail::is_same;
 using detail::is_signed;
-using detail::plain_t;
 using detail::ptrdiff_t;
 using detail::shift_rounding;
 using detail::size_t;
 using detail::to_bits;
 using detail::uint128;
 using detail::wrapping_t;
+template <class T>
+using plain_t = bare_t<T>;
 
 /// An unsigned integer that sorts as the value does.
 template <class T>

@@ -47,7 +47,9 @@ class stream_runtime {
     int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
     result status = ATOMSMITH_DETAIL_API(GetDevice)(&number);
     if (status == success) status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&processors, Vendor::processors, number);
-    if (status == success) status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&shared_bytes, Vendor::shared_bytes, number);
+    if (status == success) {
+      status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&shared_bytes, Vendor::shared_bytes, number);
+    }
     if (status == success) status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&cache_bytes, Vendor::cache_bytes, number);
     found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
     return text_of(status);
@@ -61,11 +63,15 @@ class stream_runtime {
   static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {
     return with_records([&](stream_records& records, int number) {
       if (!has_pools(number)) {
-        if (is_capturing(as_stream(stream))) return "this device has no memory pools, so a call in a graph needs scratch memory";
+        if (is_capturing(as_stream(stream))) {
+          return "this device has no memory pools, so a call in a graph needs scratch memory";
+        }
         return text_of(ATOMSMITH_DETAIL_API(Malloc)(&memory, bytes));
       }
       result status = records.pool == nullptr ? make_pool(number, kept, records.pool) : success;
-      if (status == success) status = ATOMSMITH_DETAIL_API(MallocFromPoolAsync)(&memory, bytes, records.pool, as_stream(stream));
+      if (status == success) {
+        status = ATOMSMITH_DETAIL_API(MallocFromPoolAsync)(&memory, bytes, records.pool, as_stream(stream));
+      }
       return text_of(status);
     });
   }
@@ -146,7 +152,9 @@ class stream_runtime {
       const ignoring_captures relaxed;
       constexpr auto to_host = ATOMSMITH_DETAIL_API(MemcpyDeviceToHost);
       result status = end != nullptr ? ATOMSMITH_DETAIL_API(StreamWaitEvent)(stream, end, 0) : success;
-      if (status == success) status = ATOMSMITH_DETAIL_API(MemcpyAsync)(&value, alarm.word, sizeof value, to_host, stream);
+      if (status == success) {
+        status = ATOMSMITH_DETAIL_API(MemcpyAsync)(&value, alarm.word, sizeof value, to_host, stream);
+      }
       return text_of(status == success ? ATOMSMITH_DETAIL_API(StreamSynchronize)(stream) : status);
     }
   };
@@ -169,7 +177,8 @@ class stream_runtime {
   /// Windows' TCC driver and fractional GPUs have none.
   static bool has_pools(int number) {
     int supported = 0;
-    return text_of(ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&supported, Vendor::has_pools, number)) == nullptr && supported != 0;
+    return text_of(ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&supported, Vendor::has_pools, number)) == nullptr &&
+           supported != 0;
   }
 
   /// Calls `use(records, number)` for the current device.

@@ -12,12 +12,14 @@ KERNEL locked_update(as::atomic<wide>* cells) {
 }
 
 KERNEL locked_swap(as::atomic<wide>* cells) {
-  for (wide seen{}; !cells[__builtin_amdgcn_workitem_id_x() / 2].compare_exchange_weak(seen, {seen.count + 1, {}});) {
+  for (wide seen{};
+       !cells[__builtin_amdgcn_workitem_id_x() / 2].compare_exchange_weak(seen, {seen.count + 1, {}});) {
   }
 }
 
 KERNEL narrow_swap(char* cells) {
-  for (char seen = 0; !as::compare_exchange_weak(cells + __builtin_amdgcn_workitem_id_x() / 2, seen, seen + 1);) {
+  for (char seen = 0;
+       !as::compare_exchange_weak(cells + __builtin_amdgcn_workitem_id_x() / 2, seen, seen + 1);) {
   }
 }
 
@@ -31,6 +33,8 @@ KERNEL timed_acquire(as::counting_semaphore<>* semaphores) {
   }
 }
 
-KERNEL acquire(as::counting_semaphore<>* semaphores) { semaphores[__builtin_amdgcn_workitem_id_x()].acquire(); }
+KERNEL acquire(as::counting_semaphore<>* semaphores) {
+  semaphores[__builtin_amdgcn_workitem_id_x()].acquire();
+}
 
 KERNEL lock(as::mutex<>* mutexes) { mutexes[__builtin_amdgcn_workitem_id_x()].lock(); }

@@ -16,7 +16,9 @@ struct tally {
 struct add_tallies {
   static constexpr bool associative = true, commutative = true;
 
-  __host__ __device__ tally operator()(tally old, tally operand) const { return old.count += operand.count, old; }
+  __host__ __device__ tally operator()(tally old, tally operand) const {
+    return old.count += operand.count, old;
+  }
 };
 
 struct cycling {

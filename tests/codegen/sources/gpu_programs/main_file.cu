@@ -1,4 +1,5 @@
-// Linked after other_file.cu. Its calls must be for this GPU, and for the default stream that waits for all others.
+// Linked after other_file.cu. Its calls must be for this GPU, and for the default stream that waits for all
+// others.
 #include "common.cuh"
 
 void waits_for_other_streams() {

@@ -25,7 +25,9 @@ struct arrays {
 
   explicit arrays(int first_key) { CUDA(cudaMemcpy(key, &first_key, sizeof(int), cudaMemcpyHostToDevice)); }
 
-  as::scatter_status count(cudaStream_t stream = nullptr) const { return as::scatter_count(as::on_gpu{stream}, bins, 1, key, 1); }
+  as::scatter_status count(cudaStream_t stream = nullptr) const {
+    return as::scatter_count(as::on_gpu{stream}, bins, 1, key, 1);
+  }
   /// It takes scratch memory.
   as::scatter_status average(cudaStream_t stream = nullptr) const {
     return as::scatter_mean(as::on_gpu{stream}, bins, 1, key, cycling{}, 1);
@@ -66,14 +68,16 @@ void blames_only_bad_calls() {
   std::vector<as::scatter_status> kept;
   for (int call = 0; call < 3000; ++call) kept.push_back((call % 3 == 0 ? bad : good).count(stream));
   CHECK(first.wait() == error::none);
-  for (int call = 0; call < 3000; ++call) CHECK(kept[call].wait() == (call % 3 == 0 ? error::bad_index : error::none));
+  for (int call = 0; call < 3000; ++call)
+    CHECK(kept[call].wait() == (call % 3 == 0 ? error::bad_index : error::none));
 }
 
 void streams_share_locked_cells() {
   tally* const cells = zeroed<tally>(64);
   const cudaStream_t streams[] = {new_stream(), new_stream()};
   for (int call = 0; call < 100; ++call) {
-    as::scatter_reduce<add_tallies>(as::on_gpu{streams[call % 2]}, cells, 64, cycling{}, single_tallies{}, 6400);
+    as::scatter_reduce<add_tallies>(as::on_gpu{streams[call % 2]}, cells, 64, cycling{}, single_tallies{},
+                                    6400);
   }
   for (int k = 0; k < 64; ++k) CHECK(download(cells + k).count == 10'000);
 }

@@ -25,6 +25,8 @@ T first_value() {
 }
 
 int main() {
-  CHECK(first_value<long>() == 0 && first_value<float, as::thread_scope_device>() == 0 && first_value<int*>() == nullptr);
-  CHECK(first_value<wide>().words[4] == 0 && first_value<seven>().number == 7 && first_value<std::complex<float>>() == 0.F);
+  CHECK(first_value<long>() == 0 && first_value<float, as::thread_scope_device>() == 0 &&
+        first_value<int*>() == nullptr);
+  CHECK(first_value<wide>().words[4] == 0 && first_value<seven>().number == 7 &&
+        first_value<std::complex<float>>() == 0.F);
 }

@@ -1,4 +1,5 @@
-// Calls whose lanes work together, in a recursive function. It is built as relocatable code, and checks its totals.
+// Calls whose lanes work together, in a recursive function. It is built as relocatable code, and checks its
+// totals.
 #include <atomsmith/row.hpp>
 #include <atomsmith/sync.hpp>
 #include <vector>
@@ -52,6 +53,7 @@ int main() {
   CHECK(cudaMemcpy(got.data(), nodes, node_count * sizeof(node), cudaMemcpyDeviceToHost) == cudaSuccess);
   for (unsigned k = 0; k < node_count; ++k) {
     CHECK(got[k].by_run == wanted[k] && got[k].by_lock == wanted[k] && got[k].by_reduction == wanted[k]);
-    CHECK(got[k].row[0] == wanted[k] && got[k].row[2] == wanted[k] && got[k].object.load().count == wanted[k]);
+    CHECK(got[k].row[0] == wanted[k] && got[k].row[2] == wanted[k] &&
+          got[k].object.load().count == wanted[k]);
   }
 }

@@ -4,7 +4,8 @@
 namespace as = atomsmith;
 
 template <class Where>
-static void scatters(Where where, float* out, long* positions, const int* index, const float* values, long count) {
+static void scatters(Where where, float* out, long* positions, const int* index, const float* values,
+                     long count) {
   as::scatter_reduce<as::op::add>(where, out, 9, index, values, count, as::row_width{count}).wait();
 #ifndef __CUDACC__
   as::scatter_reduce<as::op::add>(where, out, 9, index, values, count, as::policy::reproducible);

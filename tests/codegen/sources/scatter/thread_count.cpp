@@ -29,7 +29,8 @@ unsigned started() {
 int main() {
   using as::detail::scatter::quota_of;
   CHECK(quota_of("0::/job/step\n", GROUPS) == 3);
-  CHECK(quota_of("0::/\n", GROUPS) == 0 && quota_of("0::/absent\n", GROUPS) == 0 && quota_of("", GROUPS) == 0);
+  CHECK(quota_of("0::/\n", GROUPS) == 0 && quota_of("0::/absent\n", GROUPS) == 0 &&
+        quota_of("", GROUPS) == 0);
   CHECK(quota_of("5:cpuset:/job\n4:cpu,cpuacct:/box\n", GROUPS) == 2);
 
   setenv("OMP_NUM_THREADS", "1,4", 1);

@@ -5,7 +5,8 @@
 
 namespace chrono = std::chrono;
 
-static_assert(!std::is_convertible_v<int, const as::latch<>&> && !std::is_convertible_v<int, const as::barrier<>&> &&
+static_assert(!std::is_convertible_v<int, const as::latch<>&> &&
+              !std::is_convertible_v<int, const as::barrier<>&> &&
               !std::is_convertible_v<int, const as::counting_semaphore<>&>);
 
 /// It moves on by an hour, or else stands still, each time that it is read.

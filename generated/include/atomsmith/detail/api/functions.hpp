@@ -12,35 +12,35 @@ namespace atomsmith {
 
 /// Reads `*address`. The order is `relaxed`, `acquire` or `seq_cst`.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr detail::plain_t<T> load(T* address, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> load(T* address, Options... options) {
   return detail::with<detail::loading<detail::is_const<T>>>(options...)(detail::place_of(address));
 }
 
 /// Writes `*address`. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr void store(T* address, detail::plain_t<T> value, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr void store(T* address, detail::bare_t<T> value, Options... options) {
   detail::with<detail::storing<>>(options...)(detail::writable_place_of(address), value);
 }
 
 /// Writes `*address` and returns the old value.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr detail::plain_t<T> exchange(T* address, detail::plain_t<T> value, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> exchange(T* address, detail::bare_t<T> value, Options... options) {
   return detail::with<detail::exchanging<>>(options...)(detail::writable_place_of(address), value);
 }
 
 /// Writes `desired` if `*address` has the bits of `expected`, and otherwise copies it to `expected`.
 /// It fails only if the values differ. `on_failure(order)` gives the order of a failure.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_strong(T* address, detail::plain_t<T>& expected,
-                                                           detail::plain_t<T> desired, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_strong(T* address, detail::bare_t<T>& expected,
+                                                           detail::bare_t<T> desired, Options... options) {
   return detail::with<detail::comparing<>>(options...)(detail::writable_place_of(address), expected, desired);
 }
 
 /// Writes `desired` if `*address` has the bits of `expected`, and otherwise copies it to `expected`.
 /// It is allowed to fail although they are equal. `on_failure(order)` gives the order of a failure.
 template <class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_weak(T* address, detail::plain_t<T>& expected,
-                                                         detail::plain_t<T> desired, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_weak(T* address, detail::bare_t<T>& expected,
+                                                         detail::bare_t<T> desired, Options... options) {
   return detail::with<detail::comparing<>>(options...)(detail::writable_place_of(address), expected, desired);
 }
 
@@ -48,7 +48,7 @@ ATOMSMITH_DETAIL_FN constexpr bool compare_exchange_weak(T* address, detail::pla
 /// also with values that other lanes proposed and that are never stored. It must not wait for other threads.
 /// In device code it must be a device function.
 template <class T, class Function, class... Options>
-ATOMSMITH_DETAIL_FN detail::plain_t<T> fetch_update(T* address, Function&& function, Options... options) {
+ATOMSMITH_DETAIL_FN detail::bare_t<T> fetch_update(T* address, Function&& function, Options... options) {
   return detail::with<detail::updating<>>(options...)(detail::writable_place_of(address), function);
 }
 
@@ -60,20 +60,20 @@ ATOMSMITH_DETAIL_FN constexpr void fence(Options... options) {
 
 /// Applies the operation `Op`, such as `op::add` or a function object. Returns the old value.
 template <class Op, class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr detail::plain_t<T> fetch_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_old<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_op`, but returns the new value.
 template <class Op, class T, class... Options>
-ATOMSMITH_DETAIL_FN constexpr detail::plain_t<T> op_fetch(T* address, detail::operand_t<Op, T> operand, Options... options) {
+ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> op_fetch(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_new<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
 /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
-  detail::with<detail::reducing<Op>>(options...)(detail::writable_place_of<Op>(address), operand);
+  detail::with<detail::fetching_nothing<Op>>(options...)(detail::writable_place_of<Op>(address), operand);
 }
 
 /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change nothing.

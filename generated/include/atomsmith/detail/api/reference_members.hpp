@@ -12,7 +12,7 @@ namespace atomsmith::detail {
 
 template <class Self, class Object, class Defaults>
 class reference_members {
-  using T = plain_t<Object>;
+  using T = bare_t<Object>;
 
   ATOMSMITH_DETAIL_FN constexpr auto source() const {
     const auto* const self = static_cast<const Self*>(this);
@@ -130,7 +130,7 @@ class reference_members {
   /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
   template <class Op, class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
-    with<reducing<Op>, Defaults>(options...)(source(), operand);
+    with<fetching_nothing<Op>, Defaults>(options...)(source(), operand);
   }
 
   /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change

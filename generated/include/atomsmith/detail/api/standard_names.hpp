@@ -73,7 +73,7 @@ ATOMSMITH_DETAIL_FN constexpr bool atomic_is_lock_free(const volatile atomic<T, 
 
 /// A relaxed store.
 template <class T, thread_scope S, class... D>
-ATOMSMITH_DETAIL_FN constexpr void atomic_init(volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
+ATOMSMITH_DETAIL_FN constexpr void atomic_init(volatile atomic<T, S, D...>* object, detail::bare_t<T> value) noexcept {
   object->store(value, order::relaxed_t{});
 }
 
@@ -92,36 +92,36 @@ ATOMSMITH_DETAIL_FN constexpr T atomic_load_explicit(
 /// `object->store`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> value) noexcept {
   object->store(value);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> value, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> value, memory_order order) noexcept {
   object->store(value, order);
 }
 
 /// `object->exchange`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_exchange(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> value) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> value) noexcept {
   return object->exchange(value);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_exchange_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> value, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> value, memory_order order) noexcept {
   return object->exchange(value, order);
 }
 
 /// `object->compare_exchange_weak`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired) noexcept {
   return object->compare_exchange_weak(*expected, desired);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired,
+    volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired,
     memory_order success, memory_order failure) noexcept {
   return object->compare_exchange_weak(*expected, desired, success, failure);
 }
@@ -129,12 +129,12 @@ ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak_explicit(
 /// `object->compare_exchange_strong`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired) noexcept {
   return object->compare_exchange_strong(*expected, desired);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T>* expected, detail::plain_t<T> desired,
+    volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired,
     memory_order success, memory_order failure) noexcept {
   return object->compare_exchange_strong(*expected, desired, success, failure);
 }
@@ -142,12 +142,12 @@ ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong_explicit(
 /// `object->wait`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_wait(
-    const volatile atomic<T, S, D...>* object, detail::plain_t<T> old) noexcept {
+    const volatile atomic<T, S, D...>* object, detail::bare_t<T> old) noexcept {
   object->wait(old);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_wait_explicit(
-    const volatile atomic<T, S, D...>* object, detail::plain_t<T> old, memory_order order) noexcept {
+    const volatile atomic<T, S, D...>* object, detail::bare_t<T> old, memory_order order) noexcept {
   object->wait(old, order);
 }
 
@@ -162,48 +162,48 @@ ATOMSMITH_DETAIL_FN constexpr void atomic_notify_all(volatile atomic<T, S, D...>
 /// `flag->test`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test(
-    const volatile detail::plain_t<Flag>* flag) noexcept {
+    const volatile detail::bare_t<Flag>* flag) noexcept {
   return flag->test();
 }
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_explicit(
-    const volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
+    const volatile detail::bare_t<Flag>* flag, memory_order order) noexcept {
   return flag->test(order);
 }
 
 /// `flag->test_and_set`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_and_set(
-    volatile detail::plain_t<Flag>* flag) noexcept {
+    volatile detail::bare_t<Flag>* flag) noexcept {
   return flag->test_and_set();
 }
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_and_set_explicit(
-    volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
+    volatile detail::bare_t<Flag>* flag, memory_order order) noexcept {
   return flag->test_and_set(order);
 }
 
 /// `flag->clear`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_clear(
-    volatile detail::plain_t<Flag>* flag) noexcept {
+    volatile detail::bare_t<Flag>* flag) noexcept {
   flag->clear();
 }
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_clear_explicit(
-    volatile detail::plain_t<Flag>* flag, memory_order order) noexcept {
+    volatile detail::bare_t<Flag>* flag, memory_order order) noexcept {
   flag->clear(order);
 }
 
 /// `flag->wait`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_wait(
-    const volatile detail::plain_t<Flag>* flag, bool old) noexcept {
+    const volatile detail::bare_t<Flag>* flag, bool old) noexcept {
   flag->wait(old);
 }
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_wait_explicit(
-    const volatile detail::plain_t<Flag>* flag, bool old, memory_order order) noexcept {
+    const volatile detail::bare_t<Flag>* flag, bool old, memory_order order) noexcept {
   flag->wait(old, order);
 }
 
@@ -264,120 +264,120 @@ ATOMSMITH_DETAIL_FN constexpr void atomic_store_sub_explicit(
 /// `object->fetch_and`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_and(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_and(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_and_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_and(operand, order);
 }
 
 /// `object->store_and`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_and(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_and(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_and_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_and(operand, order);
 }
 
 /// `object->fetch_or`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_or(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_or(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_or_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_or(operand, order);
 }
 
 /// `object->store_or`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_or(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_or(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_or_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_or(operand, order);
 }
 
 /// `object->fetch_xor`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_xor(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_xor(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_xor_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_xor(operand, order);
 }
 
 /// `object->store_xor`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_xor(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_xor(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_xor_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_xor(operand, order);
 }
 
 /// `object->fetch_min`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_min(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_min(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_min_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_min(operand, order);
 }
 
 /// `object->store_min`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_min(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_min(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_min_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_min(operand, order);
 }
 
 /// `object->fetch_max`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_max(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_max(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_max_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_max(operand, order);
 }
 
 /// `object->store_max`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_max(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_max(operand);
 }
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_max_explicit(
-    volatile atomic<T, S, D...>* object, detail::plain_t<T> operand, memory_order order) noexcept {
+    volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_max(operand, order);
 }
 

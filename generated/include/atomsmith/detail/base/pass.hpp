@@ -143,6 +143,8 @@
 #  define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_no_back_end_serves_this_compiler_pass
 #endif
 
+#define ATOMSMITH_DETAIL_HAS_CUDA
+
 // The preprocessor cannot compare names, so each target also has a bit set of itself and its forebears.
 #define ATOMSMITH_DETAIL_LINEAGE_sm_70 0b00000001
 #define ATOMSMITH_DETAIL_LINEAGE_sm_75 0b00000011

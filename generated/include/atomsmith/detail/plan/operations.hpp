@@ -87,3 +87,14 @@ struct add_sat {};
 struct sub_sat {};
 
 }  // namespace atomsmith::op
+
+/// The operations that other headers name. One that the spec leaves out is a class that applies to no type.
+namespace atomsmith::detail::known {
+
+struct missing {};
+using add = op::add;
+using sub = op::sub;
+using min = op::min;
+using max = op::max;
+
+}  // namespace atomsmith::detail::known

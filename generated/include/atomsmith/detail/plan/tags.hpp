@@ -39,8 +39,8 @@ enum thread_scope {
 
 namespace detail {
 
-/// `cluster` has no tag. It is for an address that may be anywhere, even in another block's shared memory.
-enum class space_id { generic, global, shared, device_memory, cluster };
+/// `anywhere` has no tag. Such an address may even be in another block's shared memory.
+enum class space_id { generic, global, shared, device_memory, anywhere };
 
 /// What a call promises its caller. `element` is planned as `store`, and returns the old elements. `reduce` is
 /// planned as `store` too, and becomes that with policies before it reaches a place.
@@ -187,27 +187,27 @@ struct reduce_t : detail::tag<detail::family::form, detail::form_id::reduce> {};
 
 /// Whether `T` is the type of a tag in `order::`.
 template <class T>
-inline constexpr bool is_order_v = detail::family_of<detail::plain_t<T>> == detail::family::order;
+inline constexpr bool is_order_v = detail::family_of<detail::bare_t<T>> == detail::family::order;
 
 /// Whether `T` is the type of a tag in `scope::`.
 template <class T>
-inline constexpr bool is_scope_v = detail::family_of<detail::plain_t<T>> == detail::family::scope;
+inline constexpr bool is_scope_v = detail::family_of<detail::bare_t<T>> == detail::family::scope;
 
 /// Whether `T` is the type of a tag in `space::`.
 template <class T>
-inline constexpr bool is_space_v = detail::family_of<detail::plain_t<T>> == detail::family::space;
+inline constexpr bool is_space_v = detail::family_of<detail::bare_t<T>> == detail::family::space;
 
 /// Whether `T` is the type of a tag in `policy::`.
 template <class T>
-inline constexpr bool is_policy_v = detail::family_of<detail::plain_t<T>> == detail::family::policy;
+inline constexpr bool is_policy_v = detail::family_of<detail::bare_t<T>> == detail::family::policy;
 
 /// Whether `T` is the type of a tag in `origin::`.
 template <class T>
-inline constexpr bool is_origin_v = detail::family_of<detail::plain_t<T>> == detail::family::origin;
+inline constexpr bool is_origin_v = detail::family_of<detail::bare_t<T>> == detail::family::origin;
 
 /// Whether `T` is the type of a tag in `unit::`.
 template <class T>
-inline constexpr bool is_unit_v = detail::family_of<detail::plain_t<T>> == detail::family::unit;
+inline constexpr bool is_unit_v = detail::family_of<detail::bare_t<T>> == detail::family::unit;
 
 #if defined(__cpp_concepts) && __cpp_concepts >= 201907L
 /// The tag families, as constraints.

@@ -65,7 +65,7 @@ ATOMSMITH_DETAIL_CONSTEXPR auto classify() {
 }
 
 /// `void` for a type that has only the primitives.
-template <class T> using type_of = typename decltype(classify<plain_t<T>>())::type;
+template <class T> using type_of = typename decltype(classify<bare_t<T>>())::type;
 
 /// The vendors' packed halves have copy constructors, but the spec vouches for the types that it names.
 template <class T> inline constexpr bool is_copyable = __is_trivially_copyable(T) || !is_same<type_of<T>, void>;

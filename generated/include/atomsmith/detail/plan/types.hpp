@@ -59,7 +59,7 @@ struct described {
   static constexpr type_id id = Id;
   static constexpr bool exact = Exact;
   /// How many components it has, and whether formulas see them one at a time.
-  static constexpr int lanes = 1;
+  static constexpr int element_count = 1;
   static constexpr bool is_vector = false;
   /// Whether it is stored as another type. Operands may then not fit it once they are folded together.
   static constexpr bool is_encoded = false;
@@ -76,9 +76,9 @@ struct stored_as : described<Id, typename Stored::value, Exact> {
   using stored = Stored;
 };
 
-template <type_id Id, class Element, int Lanes>
-struct vector_of : described<Id, array<typename Element::bits, Lanes>, Element::exact> {
-  static constexpr int lanes = Lanes;
+template <type_id Id, class Element, int Count>
+struct vector_of : described<Id, array<typename Element::bits, Count>, Element::exact> {
+  static constexpr int element_count = Count;
   static constexpr bool is_vector = true;
   static constexpr bool is_encoded = Element::is_encoded;
   using element = Element;
@@ -86,7 +86,7 @@ struct vector_of : described<Id, array<typename Element::bits, Lanes>, Element::
 
 template <type_id Id, class Element>
 struct complex_of : described<Id, complex<typename Element::value>, Element::exact> {
-  static constexpr int lanes = 2;
+  static constexpr int element_count = 2;
   using element = Element;
 };
 
@@ -236,7 +236,7 @@ template <class Bits> using unsigned_type = typename scalar_type<kind::unsigned_
 template <class Bits> using signed_type = typename scalar_type<kind::signed_integer, sizeof(Bits)>::type;
 
 /// The spec's vector of an element type, or `void`.
-template <class Element, int Lanes> struct vector_type : type_is<void> {};
+template <class Element, int Count> struct vector_type : type_is<void> {};
 template <> struct vector_type<types::f16, 2> : type_is<types::f16x2> {};
 template <> struct vector_type<types::bf16, 2> : type_is<types::bf16x2> {};
 template <> struct vector_type<types::f16, 4> : type_is<types::f16x4> {};

@@ -8,8 +8,9 @@
 // The orders follow NVIDIA's "PTX Writer's Guide to Interoperability", under "Atomics ABI".
 #pragma once
 
-#include "../../plan/options.hpp"
+#include "../../plan/call.hpp"
 #include "../targets.hpp"
+#include "errata.hpp"
 
 namespace atomsmith::detail::cuda {
 
@@ -60,18 +61,15 @@ ATOMSMITH_DETAIL_CONSTEXPR memory_order order_in_ptx(access kind, memory_order o
 }
 
 /// The qualifiers of one instruction, and the fences around it.
-///
-/// From sm_90, ptxas forgets the order of an instruction that it turns into a loop, so fences carry it. That holds
-/// for every target, since the PTX for an older one may be compiled for sm_90 later.
 template <class Call, access Kind, bool LoopsInShared = false>
 struct qualified {
-  /// `cluster` has no qualifier: only a generic instruction reaches another block's shared memory.
+  /// `anywhere` has no qualifier: only a generic instruction reaches another block's shared memory.
   static constexpr space_id space = descends(Call::space, space_id::global) ? space_id::global
                                     : Call::space == space_id::shared       ? space_id::shared
                                                                             : space_id::generic;
   static constexpr ptx_scope scope = scope_in_ptx(Call::scope);
   static constexpr memory_order wanted = order_in_ptx(Kind, Call::order);
-  static constexpr bool by_fences = LoopsInShared && space != space_id::global;
+  static constexpr bool by_fences = errata::loses_order(LoopsInShared, space);
   static constexpr memory_order order = by_fences ? memory_order::relaxed : wanted;
 
   /// Gives the address in the instruction's state space.

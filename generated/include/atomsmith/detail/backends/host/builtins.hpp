@@ -5,7 +5,7 @@
 // Orders as the host compiler takes them, and what ThreadSanitizer must be told about inline assembly.
 #pragma once
 
-#include "../../plan/options.hpp"
+#include "../../plan/call.hpp"
 #include "../targets.hpp"
 
 #if ATOMSMITH_DETAIL_SINCE(gnu) || ATOMSMITH_DETAIL_SINCE(gnu_locked) || ATOMSMITH_DETAIL_SINCE(riscv32)

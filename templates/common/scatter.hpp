@@ -1,0 +1,12 @@
+/// @file
+/// `scatter_reduce` and its relatives, which reduce whole arrays by key on a GPU or a CPU, and `scatter_view`.
+///
+/// `where` is `on_gpu{stream}` or `on_cpu{threads}`. `size` and `count` count rows. `index` and `values` are pointers,
+/// or views with an `operator[]`. The options are `row_width`, `scratch`, `scratch_query`, `policy::reproducible` and
+/// `policy::keep_subnormals`.
+#pragma once
+
+#include "detail/array/cpu.hpp"
+#include "detail/array/functions.hpp"
+#include "detail/array/gpu.hpp"
+#include "detail/array/view.hpp"
