@@ -376,6 +376,7 @@ primitives:
 # A file that is not found beside this one is taken from the generator, so a copy of this file works anywhere.
 include:
   - spec/rewrites.yaml
+  - spec/table_methods.yaml
   - spec/backends/cuda.yaml
   - spec/backends/hip.yaml
   - spec/backends/host.yaml

@@ -81,6 +81,7 @@ SUITES = (
     Suite("exact_sum"),
     Suite("sync"),
     Suite("safe_defaults"),
+    Suite("ports"),
     Suite("tuning", by_default=False),
     Suite("pytorch", "script with module", needs_package="torch"),
     Suite("host", needs_gpu=False),

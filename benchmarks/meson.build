@@ -81,6 +81,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'particles': [],
     'rows': [],
     'safe_defaults': [],
+    'ports': [],
     'scatter_reduce': [],
     'span': [],
     'splatting': [],

@@ -24,6 +24,7 @@ foreach name : [
   'portability',
   'reduce',
   'row',
+  'row_forms',
   'scatter',
   'scatter_extremes',
   'scatter_sums',
@@ -34,6 +35,7 @@ foreach name : [
   'standard',
   'structs',
   'sync',
+  'table_methods',
   'types',
 ]
   if get_option('scenarios') == [] or name in get_option('scenarios')

@@ -9,6 +9,7 @@ Kind = Literal[
     "signed", "unsigned", "floating", "encoded", "pointer", "indexed", "vector", "complex", "struct"
 ]
 Algorithm = Literal["substitute", "word", "sign_split", "components"]
+TableAlgorithm = Literal["carry", "overlap", "swap"]
 Law = Literal["associative", "commutative", "idempotent"]
 Form = Literal["fetch", "store"]
 Effect = Literal["loops", "misses_cluster"]
@@ -204,6 +205,20 @@ class Rewrite:
 
 
 @dataclass(frozen=True)
+class TableMethod:
+    name: str
+    doc: str
+    algorithm: TableAlgorithm
+    operations: tuple[str, ...] | None
+    """None stands for all that the algorithm can serve, also those in plain C++. Likewise for `types`."""
+    types: tuple[str, ...] | None
+
+    def covers(self, operation: str, type_name: str) -> bool:
+        has_operation = self.operations is None or operation in self.operations
+        return has_operation and (self.types is None or type_name in self.types)
+
+
+@dataclass(frozen=True)
 class Target:
     name: str
     doc: str
@@ -350,6 +365,7 @@ class Spec:
     primitives: Mapping[str, Primitive]
     operations: Mapping[str, Operation]
     rewrites: Mapping[str, Rewrite]
+    table_methods: Mapping[str, TableMethod]
     backends: Mapping[str, Backend]
     """Those that are kept."""
     passes: Mapping[str, str]

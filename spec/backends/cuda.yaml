@@ -19,7 +19,8 @@ backends:
       sm_100:
         when: __CUDA_ARCH__ >= 1000
         follows: sm_90
-        aliases: [sm_100a, sm_100f, sm_101, sm_101a, sm_101f, sm_103, sm_103a, sm_103f, sm_110, sm_110a, sm_110f]
+        aliases: [sm_100a, sm_100f, sm_101, sm_101a, sm_101f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f,
+                  sm_110, sm_110a, sm_110f]
       sm_120:
         when: __CUDA_ARCH__ >= 1200
         follows: sm_100
@@ -105,6 +106,18 @@ backends:
         where: &float_vector
           - {since: sm_90, toolkit_from: 12010, spaces: [global], forms: [store], flushes_subnormals: true}
       add_f32x4: {operation: add, types: [f32x4], ptx: add.v4.f32, where: *float_vector}
+      # From PTX 9.4. These serve policy::keep_subnormals, which rules out those above.
+      add_noftz_f32:
+        operation: add
+        types: [f32]
+        ptx: add.noftz.f32
+        where: [{since: sm_90, toolkit_from: 13040, spaces: [global]}]
+      add_noftz_f32x2:
+        operation: add
+        types: [f32x2]
+        ptx: add.noftz.v2.f32
+        where: &unflushed_vector [{since: sm_90, toolkit_from: 13040, spaces: [global], forms: [store]}]
+      add_noftz_f32x4: {operation: add, types: [f32x4], ptx: add.noftz.v4.f32, where: *unflushed_vector}
 
       add_f16x4:
         operation: add

@@ -38,7 +38,11 @@ backends:
       gfx1201:
         when: defined(__GFX12__)
         follows: gfx1100
-        aliases: [gfx1200, gfx12-generic, gfx1250, gfx1251, gfx12-5-generic]
+        aliases: [gfx1200, gfx12-generic]
+      gfx1250:
+        when: defined(__gfx1250__) || defined(__gfx1251__) || defined(__gfx12_5_generic__)
+        follows: gfx1201
+        aliases: [gfx1251, gfx12-5-generic]
     scopes:
       system: {name: "", constant: __MEMORY_SCOPE_SYSTEM}
       device: {name: agent, constant: __MEMORY_SCOPE_DEVICE}
@@ -175,9 +179,9 @@ backends:
         code: __scoped_atomic_fetch_add(address, operand, order, scope)
         emits: add_f64
         where:
-          - {since: gfx90a, spaces: [shared]}
-          - {since: gfx942, widest_scope: device}
-          - {since: gfx942, spaces: [device_memory]}
+          - {since: [gfx90a, gfx1250], spaces: [shared]}
+          - {since: [gfx942, gfx1250], widest_scope: device}
+          - {since: [gfx942, gfx1250], spaces: [device_memory]}
           - {since: gfx90a, spaces: [device_memory], toolkit_from: 21}
       # The remaining builtins are relaxed and device-wide, so fences supply the order. A coarse-grained
       # allocation is coherent within one GPU only, so with `device_memory` no wider scope can matter.

@@ -2,147 +2,19 @@
 /// `reduce_row`, which reduces several values under one key.
 #pragma once
 
-#include "detail/cell/row_cells.hpp"
-#include "detail/warp/update_row.hpp"
+#include "detail/api/row_call.hpp"
 #include "span.hpp"
 
 ATOMSMITH_DETAIL_PUSH_WARNINGS
 namespace atomsmith {
-
-/// An option of `reduce_row`. A lane that passes `false` adds nothing, but still helps the others with their rows,
-/// which it could not do from the other side of an `if`.
-struct only_if {
-  ATOMSMITH_DETAIL_CONSTEXPR explicit only_if(bool condition) noexcept : valid(condition) {}
-
-  bool valid;
-};
-
-/// An option of `reduce_row` with a function. Lanes that pass equal keys promise that their functions give equal cells,
-/// which lets them fold whole rows.
-struct key {
-  /// `name` is an integer or an enumerator.
-  template <class Name, class = detail::require_t<(detail::is_integer<Name> || __is_enum(Name)) && sizeof(Name) <= 8>>
-  ATOMSMITH_DETAIL_CONSTEXPR explicit key(Name name) noexcept : value(static_cast<detail::bits64>(name)) {}
-  /// An address, such as that of the first cell, if it decides all the others.
-  ATOMSMITH_DETAIL_FN explicit key(const volatile void* address) noexcept
-      : value(detail::address_key<detail::backend>(address)) {}
-
-  detail::bits64 value;
-};
-
-namespace detail {
-
-/// Either kind of `Cells`, each updated as by an `atomic_ref` with these locks.
-template <class Row, int Count, class Cells>
-struct locked_row {
-  using T = typename Row::cell;
-
-  static constexpr bool spreads = false;
-  static constexpr bool known_when_idle = Cells::known_when_idle;
-
-  Cells cells;
-  lock_table_ref locks;
-
-  ATOMSMITH_DETAIL_FN T* first() const { return cells.first(); }
-  ATOMSMITH_DETAIL_FN bits64 key() const { return cells.key(); }
-
-  ATOMSMITH_DETAIL_FN void apply(int k, typename Row::bits operand) const {
-    const atomic_ref<T, Row::asked::scope> cell(*cells.at(k), locks);
-    cell.template store_op<typename Row::operation>(detail::bit_cast<T>(operand), order::relaxed);
-  }
-
-  ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) apply(k, operands[k]);
-  }
-};
-
-struct unfolded_row {
-  template <class Cells, class Operands>
-  static ATOMSMITH_DETAIL_FN void run(const Cells& cells, const Operands& operands, bool valid) {
-    if (valid) cells.apply_all(operands);
-  }
-};
-
-/// Checks a call of `reduce_row` on cells of type `T`, and says how to update one of them. Rows that are `Named`
-/// have an address or a key that tells whether two of them are the same.
-template <class Op, class T, bool Named, class... Options>
-struct row_call {
-  static_assert(!is_const<T>, "a const object can be loaded and waited on, but not modified");
-  static_assert(has_formula<Op, type_for<Op, T>>(), "this operation does not exist for this type");
-  static_assert(is_same<operand_t<Op, T>, bare_t<T>>, "a row cannot add offsets to pointers");
-  using options = option_list<besides_tags<only_if, ::atomsmith::key, lock_table_ref>, Options...>;
-  static_assert(options::orders == options::template given<order::relaxed_t>,
-                "reduce_row is always relaxed; order it with a fence or a barrier");
-  static_assert(options::template count<family::form> + options::template count<family::failure> +
-                        options::template count<family::none> ==
-                    0,
-                "reduce_row takes only only_if, a key, a lock_table_ref, and scope, space and policy tags");
-
-  using operation = Op;
-  using cell = bare_t<T>;
-  using type = planned_type<Op, T>;
-  using bits = typename type::bits;
-  static constexpr bool may_idle = options::template given<only_if> != 0;
-  static constexpr bool has_locks = options::template given<lock_table_ref> != 0;
-  static_assert(has_locks || !needs_lock<Op, type, form_id::store>,
-                "no target has atomics of this size: give reduce_row a lock_table_ref");
-
-  using asked = typename options::template call<default_call<thread_scope_device>>;
-  /// Cells need no matching of their own if whole rows are folded. Otherwise each does as `reduce_op` would.
-  static constexpr bool folds_rows = Named && formula<Op>::template associative<type::id>;
-  static constexpr unsigned policies =
-      asked::uncontended::policies | read_cached_bit | (folds_rows ? read_first_bit : contended_bit);
-  using for_cell = call<memory_order::relaxed, asked::scope, asked::space, policies, form_id::store>;
-  using in_global =
-      choose_t<asked::space == space_id::generic, typename for_cell::template with_space<space_id::global>, for_cell>;
-  static constexpr bool loops_in_global = lowering_of<backend::target, Op, type, in_global>() == lowering::cas_loop;
-
-  template <class Value, size_t Count>
-  static ATOMSMITH_DETAIL_FN array<bits, int{Count}> operands_from(const Value (&values)[Count]) {
-    if constexpr (formula<Op>::is_plain) require_operation<Op, cell>();
-    if constexpr (!has_locks) require_place<Op, cell>();
-    array<bits, int{Count}> operands;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < int{Count}; ++k) {
-      const cell converted = values[k];
-      operands[k] = detail::bit_cast<bits>(converted);
-    }
-    return operands;
-  }
-
-  template <int Count, class Cells>
-  static ATOMSMITH_DETAIL_FN auto with_any_locks(const Cells& cells, [[maybe_unused]] Options... all) {
-    if constexpr (has_locks) {
-      return locked_row<row_call, Count, Cells>{cells, detail::first_option<lock_table_ref>(all...)};
-    } else {
-      return cells;
-    }
-  }
-
-  /// Its `run(cells, operands, valid)` makes the update.
-  template <int Count, class Cells>
-  using updater =
-      choose_t<has_lanes<backend> && folds_rows, row_update<backend, Op, type, Count, Cells, may_idle>, unfolded_row>;
-};
-
-template <class T> inline constexpr bool is_row = false;
-template <class T, size_t Count> inline constexpr bool is_row<T[Count]> = true;
-
-template <class Pointer>
-struct pointee {
-  static_assert(never<Pointer>, "the function that is given to reduce_row must return a pointer to cell k");
-};
-template <class T> struct pointee<T*> : type_is<T> {};
-
-}  // namespace detail
 
 /// Reduces `values[k]` into `row[k]`, for each `k`. Each cell is updated atomically by itself.
 ///
 /// The updates are relaxed, and at device scope unless a tag says otherwise. The options are `only_if` and scope, space
 /// and policy tags. Lanes that pass the same `row` fold their values first, if the operation is associative.
 /// With a `lock_table_ref` among the options, each cell is updated as by an `atomic_ref` that has it.
-template <class Op, class T, class Value, detail::size_t Count, class... Options>
+template <class Op, class T, class Value, detail::size_t Count, class... Options,
+          class = detail::require_t<!detail::has_width<Options...>>>
 ATOMSMITH_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Options... options) {
   using call = detail::row_call<Op, T, true, Options...>;
   const detail::adjacent_cells<call, int{Count}> adjacent{const_cast<detail::bare_t<T>*>(row)};
@@ -156,9 +28,9 @@ ATOMSMITH_DETAIL_FN void reduce_row(T* row, const Value (&values)[Count], Option
 /// `cell` is a lambda or another object. It is called with any `int` below `Count`, any number of times, but never in a
 /// lane that passes `only_if(false)`.
 template <class Op, class Function, class Value, detail::size_t Count, class... Options,
-          class = detail::require_t<__is_class(Function)>>
+          class = detail::require_t<__is_class(Function) && !detail::has_width<Options...>>>
 ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count], Options... options) {
-  using T = typename detail::pointee<detail::bare_t<decltype(cell(0))>>::type;
+  using T = typename detail::cell_of<Function>::type;
   using call = detail::row_call<Op, T, (detail::is_same<Options, key> || ...), Options...>;
   detail::backend::require_callable<int, Function>();
   const detail::separate_cells<call, int{Count}, Function> separate{
@@ -168,10 +40,39 @@ ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count],
   call::template updater<int{Count}, detail::bare_t<decltype(cells)>>::run(cells, call::operands_from(values), valid);
 }
 
-/// Refuses values that are behind a pointer or in a container.
-template <class Op, class Cells, class Values, class... Options, class = detail::require_t<!detail::is_row<Values>>>
-ATOMSMITH_DETAIL_FN void reduce_row(Cells, const Values&, Options...) {
-  static_assert(detail::never<Values>, "reduce_row takes its values as an array of a fixed length, such as float[3]");
+/// Either of those, for `values` in a `std::array`, libcu++'s or a vector such as `float3`.
+///
+/// With a `row_width` among the options, `values` is instead a pointer or anything else with an `operator[]`. The width
+/// may differ between lanes, and a lane that passes `only_if(false)` reads no values.
+template <class Op, class Cells, class Values, class... Options,
+          class = detail::require_t<!detail::is_row<Values> || detail::has_width<Options...>>>
+ATOMSMITH_DETAIL_FN void reduce_row(Cells cells, const Values& values, Options... options) {
+  if constexpr (detail::row_shape<Values>::count > 0) {
+    ::atomsmith::reduce_row<Op>(cells, detail::as_row(values).items, options...);
+  } else if constexpr (!detail::has_width<Options...>) {
+    static_assert(detail::never<Values>,
+                  "reduce_row takes its values as an array of a fixed length, such as float[3], or else a row_width");
+  } else {
+    static_assert(detail::option_list<detail::besides_tags<row_width>, Options...>::template given<row_width> == 1);
+    using T = detail::bare_t<typename detail::cell_of<Cells>::type>;
+    // The widest vector instructions take 16 bytes.
+    constexpr int piece = sizeof(T) == 2 ? 8 : 4;
+    const auto width = static_cast<int>(detail::first_option<row_width>(options...).cells);
+    const bool valid = detail::first_option<only_if>(options..., only_if(true)).valid;
+    int first = 0;
+    ATOMSMITH_DETAIL_ROLLED
+    for (; width - first >= piece; first += piece) {
+      ::atomsmith::reduce_row<Op>(detail::cells_from(cells, first),
+                                  detail::values_from<T, piece>(values, first, valid).items,
+                                  detail::for_piece(options, first)...);
+    }
+    ATOMSMITH_DETAIL_ROLLED
+    for (; first < width; ++first) {
+      ::atomsmith::reduce_row<Op>(detail::cells_from(cells, first),
+                                  detail::values_from<T, 1>(values, first, valid).items,
+                                  detail::for_piece(options, first)...);
+    }
+  }
 }
 
 }  // namespace atomsmith

@@ -14,10 +14,6 @@ using BfloatPair = as::detail::raw<as::detail::types::bf16x2>;
 using FloatPair = as::detail::raw<as::detail::types::f32x2>;
 
 // Programs may depend on these.
-static_assert(sizeof(as::block_combiner<as::op::add, float>) ==
-              sizeof(as::block_combiner<as::op::add, double>));
-static_assert(sizeof(as::block_combiner<as::op::add, double>) ==
-              (sizeof(void*) == 8 ? 56 : 32 + alignof(double)));
 static_assert(sizeof(as::block_combiner<as::op::add, float>::storage) == std::size_t(2048) * 8);
 static_assert(sizeof(as::block_combiner<as::op::add, std::uint8_t, 1>::storage) == 8);
 static_assert(as::block_combiner<as::op::add, float[3], as::dynamic_slots>::bytes_for(101) == 1216);

@@ -39,6 +39,33 @@ void every_name() {
   expect(cells[0], 12);
 }
 
+/// Each element is atomic by itself, so each has every old value once.
+template <class Vector, class Element, unsigned count>
+void vectors_give_old_elements() {
+  using Cell = as::detail::raw<Vector>;
+  constexpr unsigned threads = 96;
+  const Buffer<Cell> cells(1), olds(threads);
+  launch({1, threads}, cells.data(), olds.data(), [] SUITE_DEVICE(Thread self, Cell * cell, Cell * old) {
+    as::detail::array<typename Element::bits, int{count}> steps;
+    for (int k = 0; k < int{count}; ++k) steps[k] = Element::encode(typename Element::value(k + 1));
+    old[self.id] = ours::atomicAdd(cell, as::detail::bit_cast<Cell>(steps));
+  });
+  auto all = olds.read();
+  all.push_back(cells[0]);
+  for (int k = 0; k < int{count}; ++k) {
+    std::vector<float> got, wanted;
+    for (const Cell& each : all) {
+      wanted.push_back(float(got.size()) * float(k + 1));
+      got.push_back(float(Element::decode(
+          as::detail::bit_cast<as::detail::array<typename Element::bits, int{count}>>(each)[k])));
+    }
+    std::sort(got.begin(), got.end() - 1);
+    expect_all(got, wanted, "component " + std::to_string(k));
+  }
+}
+
+namespace types = as::detail::types;
+
 #if SUITE_CUDA_SYNTAX
 // Both see the same operands on cells of their own, so every returned value has to match.
 void the_same_answers_as_the_vendor() {
@@ -94,6 +121,11 @@ const Scenario scenarios[] = {
     {"CUDA's names on int8_t", every_name<std::int8_t>},
     {"CUDA's names on float", every_name<float>},
     {"CUDA's names on double", every_name<double>},
+    {"atomicAdd on two halves", vectors_give_old_elements<types::f16x2, types::f16, 2>},
+    {"atomicAdd on two bfloat16s", vectors_give_old_elements<types::bf16x2, types::bf16, 2>},
+    {"atomicAdd on two floats", vectors_give_old_elements<types::f32x2, types::f32, 2>},
+    {"atomicAdd on four floats", vectors_give_old_elements<types::f32x4, types::f32, 4>},
+    {"atomicAdd on two doubles", vectors_give_old_elements<types::f64x2, types::f64, 2>},
 #if SUITE_CUDA_SYNTAX
     {"the same answers as the vendor's intrinsics", the_same_answers_as_the_vendor},
     {"an int shared with the vendor's atomicAdd", sharing_a_cell_with_the_vendor<int>},

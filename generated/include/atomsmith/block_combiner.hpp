@@ -6,6 +6,7 @@
 /// `block_combiner`, which absorbs a block's updates to hot addresses in shared memory.
 #pragma once
 
+#include "detail/api/row_values.hpp"
 #include "detail/block/combiner_output.hpp"
 #include "detail/block/slot_owners.hpp"
 #include "detail/block/table_memory.hpp"
@@ -177,6 +178,12 @@ class block_combiner {
     take(key, row);
   }
 
+  /// The same for a row in a `std::array`, libcu++'s or a vector such as `float3`.
+  template <class Values, class = detail::require_t<(width > 1 && detail::row_shape<Values>::count > 0)>>
+  ATOMSMITH_DETAIL_FN void update(size_type key, const Values& row) {
+    update(key, detail::as_row(row).items);
+  }
+
   /// Applies all pending updates to the output array and empties the table. Every thread of the block that has not
   /// returned must take part.
   ATOMSMITH_DETAIL_FN void flush() {
@@ -317,7 +324,7 @@ class block_combiner {
     const bool may_claim = widens || direct_ || misses_ < patience || misses_ % probing_period == 0;
     ++misses_;
     // Shared memory sorts out a few collisions, or those of a native instruction, faster than lanes could.
-    const bool harmless = (direct_ && is_native_in<accumulator, space::shared_t>) || copies_ >= 8;
+    const bool harmless = (direct_ && table_type::never_loops) || copies_ >= 8;
     // A table's address tells its combiner from others, unless the table takes no room.
     if (!harmless && table_.capacity() != 0) {
       const auto sample = warp::sample(key * sizeof(T));
@@ -341,10 +348,7 @@ class block_combiner {
                                                 : owners_.find(key, may_claim, slot);
     if (found == detail::lookup::present) misses_ = 0;
     if (found != detail::lookup::absent) {
-      ATOMSMITH_DETAIL_UNROLLED
-      for (unsigned column = 0; column < width; ++column) {
-        if (!table_.fold(slot, column, values[column], has_many_keys())) pass_on(key, column, table_type::blank());
-      }
+      fold_into(slot, key, values);
       if (ATOMSMITH_DETAIL_LIKELY(!spills)) return;
       if constexpr (can_stall) {
         ATOMSMITH_DETAIL_UNROLLED
@@ -354,6 +358,21 @@ class block_combiner {
       }
     }
     pass_on(key, values);
+  }
+
+  ATOMSMITH_DETAIL_FN void fold_into(unsigned slot, [[maybe_unused]] size_type key, const bits (&values)[width]) const {
+    if constexpr (table_type::overlaps && width > 1 && holds) {
+      detail::array<unsigned, int{width}> places;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int column = 0; column < int{width}; ++column)
+        places[column] = slot + static_cast<unsigned>(column) * table_.capacity();
+      table_.fold_together(places, detail::bit_cast<detail::array<bits, int{width}>>(values));
+    } else {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (unsigned column = 0; column < width; ++column) {
+        if (!table_.fold(slot, column, values[column], has_many_keys())) pass_on(key, column, table_type::blank());
+      }
+    }
   }
 
   /// A table that needs look-ups is for skewed keys, and so for few.

@@ -3,7 +3,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 /// @file
-/// CUDA's names, for every type and back end. They are relaxed and return the old value.
+/// CUDA's names, for every type and back end. They are relaxed and return the old value. As in CUDA, arithmetic on a
+/// vector such as `__half2` or `float4` is atomic for each element by itself.
 ///
 /// Call them qualified. After `using namespace`, a vendor's global overload would silently win.
 #pragma once
@@ -29,55 +30,64 @@ ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicCAS(
 /// `fetch_add` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAdd(T* address, detail::difference_t<T> operand) {
-  return ::atomsmith::fetch_add(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::add>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_sub` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicSub(T* address, detail::difference_t<T> operand) {
-  return ::atomsmith::fetch_sub(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::sub>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_and` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAnd(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_and(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::bit_and>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_or` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicOr(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_or(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::bit_or>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_xor` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicXor(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_xor(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::bit_xor>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_min` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMin(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_min(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::min>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_max` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMax(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_max(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::max>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_inc_wrap` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicInc(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_inc_wrap(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::inc_wrap>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_dec_wrap` at device scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicDec(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_dec_wrap(address, operand, order::relaxed_t{}, scope::device_t{});
+  return detail::with<detail::fetching_elements<op::dec_wrap>>(order::relaxed_t{}, scope::device_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `exchange` at block scope.
@@ -97,55 +107,64 @@ ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicCAS_block(
 /// `fetch_add` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAdd_block(T* address, detail::difference_t<T> operand) {
-  return ::atomsmith::fetch_add(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::add>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_sub` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicSub_block(T* address, detail::difference_t<T> operand) {
-  return ::atomsmith::fetch_sub(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::sub>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_and` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAnd_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_and(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::bit_and>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_or` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicOr_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_or(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::bit_or>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_xor` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicXor_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_xor(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::bit_xor>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_min` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMin_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_min(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::min>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_max` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMax_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_max(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::max>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_inc_wrap` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicInc_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_inc_wrap(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::inc_wrap>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_dec_wrap` at block scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicDec_block(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_dec_wrap(address, operand, order::relaxed_t{}, scope::block_t{});
+  return detail::with<detail::fetching_elements<op::dec_wrap>>(order::relaxed_t{}, scope::block_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `exchange` at system scope.
@@ -165,55 +184,64 @@ ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicCAS_system(
 /// `fetch_add` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAdd_system(T* address, detail::difference_t<T> operand) {
-  return ::atomsmith::fetch_add(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::add>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_sub` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicSub_system(T* address, detail::difference_t<T> operand) {
-  return ::atomsmith::fetch_sub(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::sub>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_and` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicAnd_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_and(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::bit_and>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_or` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicOr_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_or(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::bit_or>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_xor` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicXor_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_xor(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::bit_xor>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_min` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMin_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_min(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::min>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_max` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicMax_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_max(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::max>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_inc_wrap` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicInc_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_inc_wrap(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::inc_wrap>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 /// `fetch_dec_wrap` at system scope.
 template <class T>
 ATOMSMITH_DETAIL_FN detail::bare_t<T> atomicDec_system(T* address, detail::bare_t<T> operand) {
-  return ::atomsmith::fetch_dec_wrap(address, operand, order::relaxed_t{}, scope::system_t{});
+  return detail::with<detail::fetching_elements<op::dec_wrap>>(order::relaxed_t{}, scope::system_t{})(
+      detail::writable_place_of(address), operand);
 }
 
 }  // namespace atomsmith::intrinsics

@@ -8,6 +8,7 @@ from atomsmith.model import Effect, Form
 from atomsmith.plan.conditions import Request
 from atomsmith.plan.ladders import FASTEST_FIRST, BackendPlan, Decision, Lowering, Plan, Rung
 from atomsmith.plan.question import Question, require_known, target_named
+from atomsmith.plan.table_methods import table_methods_for
 from atomsmith.spec.recipes import WORD_BITS
 
 EFFECTS: dict[Effect, str] = {
@@ -255,6 +256,11 @@ def _notes(
     if (planned := backend.planned_type(operation, type_name)) != type_name:
         notes.append(f"For this, {type_name} is handled as {planned}.")
     notes += _through_span(backend, operation, type_name, question.request(target, "store"))
+    if operation in backend.spec.operations and backend.backend.has_runtime:
+        notes += [
+            f"In a combiner's or scatter's table, it {each.doc.rstrip('.')} (the method `{each.name}`)."
+            for each in table_methods_for(backend, operation, type_name, question.request(target, "store"))
+        ]
     spellings = backend.backend.scopes
     for scope in backend.conditions.scopes.lineage(question.scope):
         if scope in spellings and target in backend.conditions.targets.under(spellings[scope].since):

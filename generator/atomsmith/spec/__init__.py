@@ -29,6 +29,7 @@ from atomsmith.spec.names import check_names, check_reduce_names
 from atomsmith.spec.operations import OperationTable
 from atomsmith.spec.rewrites import resolve_rewrites
 from atomsmith.spec.shape import check_shape
+from atomsmith.spec.table_methods import resolve_table_methods
 from atomsmith.spec.template_files import backend_folders
 from atomsmith.spec.tree import Place, Problems
 from atomsmith.spec.types import TypeTable
@@ -80,6 +81,9 @@ def _resolve(document: schema.Document, folders: Mapping[str, Path], root: Place
         primitives={n: model.Primitive(n, e.doc, e.intrinsic) for n, e in document.primitives.items()},
         operations=operations.operations,
         rewrites=resolve_rewrites(document.rewrites, types, operations, root / "rewrites"),
+        table_methods=resolve_table_methods(
+            document.table_methods, types, operations, root / "table_methods"
+        ),
         backends={
             n: resolve_backend(n, folders[n], document, types, operations, root / "backends" / n)
             for n in document.backends

@@ -85,6 +85,7 @@ _Error = Literal["unknown_target", "too_wide", "const_load"]
 _Header = Literal["half"]
 
 Algorithm = Annotated[model.Algorithm, _choice("algorithm", model.Algorithm)]
+TableAlgorithm = Annotated[model.TableAlgorithm, _choice("algorithm", model.TableAlgorithm)]
 Effect = Annotated[model.Effect, _choice("effect", model.Effect)]
 ErrorName = Annotated[_Error, _choice("error", _Error)]
 Form = Annotated[model.Form, _choice("form", model.Form)]

@@ -12,7 +12,7 @@ _CLOSED = ("orders", "spaces", "primitives")
 _SCOPES = ("system", "device", "block", "warp", "thread")
 """Those that the templates name."""
 
-MAX_ENTRIES = {"operations": 1000, "types": 128, "rewrites": 100, "scopes": 32}
+MAX_ENTRIES = {"operations": 1000, "types": 128, "rewrites": 100, "table_methods": 100, "scopes": 32}
 """The plan grows with the product of these, so the size of the file does not bound it."""
 MAX_TARGETS = 61
 """For one back end. The preprocessor holds a target's forebears as the bits of one integer."""

@@ -143,6 +143,14 @@ class Rewrite(Documented):
     operand: f.ByType[f.Expression] = _key("What to pass on, as C++ in `operand`, `T` and `U`.", {})
 
 
+class TableMethod(Documented):
+    """A faster way to update a table in shared memory that the library owns."""
+
+    algorithm: f.TableAlgorithm = _key("How the update is made.")
+    operations: f.Names | None = _key("The operations that it serves; by default, all that it can.", None)
+    types: f.Names | None = _key("The types and groups that it serves; by default, all that it can.", None)
+
+
 class Target(Documented):
     """An architecture."""
 
@@ -264,6 +272,7 @@ class Document(Entry):
     primitives: dict[f.Name, Primitive] = _key("What every type has, whatever its meaning.", {})
     operations: dict[f.Name, Operation] = _key("The read-modify-write operations.", {})
     rewrites: dict[f.Name, Rewrite] = _key("Ways to reach another cell's instruction.", {})
+    table_methods: dict[f.Name, TableMethod] = _key("Ways to update the library's own tables.", {})
     backends: dict[f.Name, Backend] = _key("The targets and instructions of each back end.", {})
     units: dict[f.Name, Documented] = _key("What `index.hpp` counts.", {})
     origins: dict[f.Name, Origin] = _key("What `index.hpp` counts within.", {})

@@ -20,7 +20,8 @@ _BUNDLED: Mapping[_Path, frozenset[str]] = {
     ("types",): names("f8_e4m3 f8_e5m2 f8_e4m3fnuz f8_e5m2fnuz f16x4 f16x8 bf16x4 bf16x8"),
     ("backends", "cuda", "instructions"): names(
         """add_f16x4 add_f16x8 add_bf16x4 add_bf16x8 min_f16x2 min_f16x4 min_f16x8 min_bf16x2 min_bf16x4
-        min_bf16x8 max_f16x2 max_f16x4 max_f16x8 max_bf16x2 max_bf16x4 max_bf16x8"""
+        min_bf16x8 max_f16x2 max_f16x4 max_f16x8 max_bf16x2 max_bf16x4 max_bf16x8
+        add_noftz_f32 add_noftz_f32x2 add_noftz_f32x4"""
     ),
     ("backends", "hip", "instructions"): names("""min_f32 max_f32 fminimum_num_f32 fmaximum_num_f32"""),
     ("backends", "host", "instructions"): names(

@@ -121,7 +121,8 @@ template <class Op, class T> struct operand_of : choose_t<formula<Op>::offsets_p
 template <class T> using difference_t = typename difference<T>::type;
 template <class Op, class T> using operand_t = typename operand_of<Op, T>::type;
 
-enum class returns { old_value, new_value, nothing };
+/// `old_elements` is `old_value`, except that a vector is atomic only element by element.
+enum class returns { old_value, old_elements, new_value, nothing };
 
 template <class Op, returns Returns, class Call = void>
 struct modifying {
@@ -143,7 +144,9 @@ struct modifying {
       const auto bits = to_operand<T, typename type::bits>(operand);
       if constexpr (Returns == returns::nothing) {
         place.template modify<Op, type, typename Call::template with_form<form_id::store>>(bits);
-      } else if constexpr (Returns == returns::old_value) {
+      } else if constexpr (Returns == returns::old_elements && type::is_vector) {
+        return place.template modify<Op, type, typename Call::template with_form<form_id::element>>(bits);
+      } else if constexpr (Returns != returns::new_value) {
         return place.template modify<Op, type, Call>(bits);
       } else {
         const auto old = detail::bit_cast<typename type::bits>(place.template modify<Op, type, Call>(bits));
@@ -156,7 +159,7 @@ struct modifying {
   static ATOMSMITH_DETAIL_FN constexpr auto in_constant(Place place, const Operand& operand) {
     const auto next = constant::result<Op>(constant::load(place), operand);
     [[maybe_unused]] const auto old = constant::exchange(place, next);
-    if constexpr (Returns != returns::nothing) return Returns == returns::old_value ? old : next;
+    if constexpr (Returns != returns::nothing) return Returns == returns::new_value ? next : old;
   }
 
   template <class T, class Bits, class Operand>
@@ -167,6 +170,7 @@ struct modifying {
 };
 
 template <class Op> using fetching_old = modifying<Op, returns::old_value>;
+template <class Op> using fetching_elements = modifying<Op, returns::old_elements>;
 template <class Op> using fetching_new = modifying<Op, returns::new_value>;
 template <class Op> using fetching_nothing = modifying<Op, returns::nothing>;
 

@@ -63,6 +63,12 @@ class scatter_view {
 #endif
     }
 
+    /// The same for a `std::array`, libcu++'s or a vector such as `float3`.
+    template <class Values, class = detail::require_t<(detail::row_shape<Values>::count > 0)>>
+    ATOMSMITH_DETAIL_FN void update_row(size_type first, const Values& values) const {
+      update_row(first, detail::as_row(values).items);
+    }
+
    private:
     friend scatter_view;
 

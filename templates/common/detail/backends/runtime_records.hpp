@@ -18,7 +18,7 @@ struct device {
   unsigned processors;
   /// The most shared memory that a block can have.
   size_t shared_bytes;
-  /// The cache in which atomics are carried out.
+  /// The cache in which atomics are carried out, or zero if that is not known.
   size_t cache_bytes;
 };
 

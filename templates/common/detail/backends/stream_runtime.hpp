@@ -5,6 +5,7 @@
 //     processors, shared_bytes, cache_bytes, has_pools   the attributes of a device that tell those
 //     is_per_thread(stream)                  whether each host thread has its own stream of that name
 //     pools_survive_reset
+//     cache_takes_atomics                    whether they are known to be carried out in that cache
 //     identify(memory, id&)                  a number that no other allocation has had, or `gone`
 //     launch<Threads>(stream, blocks, bytes, body)
 #pragma once
@@ -51,7 +52,8 @@ class stream_runtime {
       status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&shared_bytes, Vendor::shared_bytes, number);
     }
     if (status == success) status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&cache_bytes, Vendor::cache_bytes, number);
-    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes), static_cast<size_t>(cache_bytes)};
+    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes),
+             Vendor::cache_takes_atomics ? static_cast<size_t>(cache_bytes) : 0};
     return text_of(status);
   }
 

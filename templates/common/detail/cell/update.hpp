@@ -1,6 +1,7 @@
 // Carries out a read-modify-write on bits, by the route that the plan gives and under the call's policy.
 #pragma once
 
+#include "carry.hpp"
 #include "rewrites.hpp"
 #include "subnormals.hpp"
 
@@ -19,7 +20,13 @@ ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
     if (Backend::is_shared(cell)) return follow_route<Backend, Op, Type, in_shared<Call>>(cell, operand);
     return follow_route<Backend, Op, Type, outside_shared<Call>>(cell, operand);
   } else if constexpr (must_mend_subnormals<target, Op, Type, Call>()) {
-    detail::add_mending_subnormals<Backend, Op, Type, Call>(cell, operand);
+    using keeping = keeping_subnormals<Call>;
+    if constexpr (route_of<target, Op, Type, keeping>().kind == lowering::native)
+      follow_route<Backend, Op, Type, keeping>(cell, operand);
+    else detail::add_mending_subnormals<Backend, Op, Type, Call>(cell, operand);
+    return {};
+  } else if constexpr (adds_in_halves<target, Op, Type, Call>()) {
+    detail::add_in_halves<Backend, Op, Call>(cell, operand);
     return {};
   } else if constexpr (way.by == mechanism::instruction) {
     // The compiler's loops do not combine lanes. Ours does, for operands that could not be folded earlier.
@@ -66,16 +73,35 @@ ATOMSMITH_DETAIL_FN bool can_skip([[maybe_unused]] Bits* cell, [[maybe_unused]] 
   }
 }
 
-/// Has one lane of each group take the route, with the group's total.
-template <class Backend, class Op, class Type, class Call, bool InRuns, class Bits>
+/// Has one lane of each group take the route, with the group's total. If the route `Loops`, even a pair is worth
+/// finding.
+template <class Backend, class Op, class Type, class Call, bool Loops, bool InRuns, class Bits>
 ATOMSMITH_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
   using folding = folded_update<Backend, Op, Type, Call::form>;
   const auto active = InRuns ? lane_set<Backend>::whole() : lane_set<Backend>::running();
   const size_t key = address_key<Backend>(cell);
-  const folding folded = InRuns ? folding(key, operand) : folding(active, active.match(key), operand);
+  const folding folded =
+      InRuns ? folding(key, operand)
+             : folding(active, Loops ? active.match(key) : active.match_crowds(key, active.middle()), operand);
   Bits old{};
   if (folded.publishes()) old = follow_route<Backend, Op, Type, Call>(cell, folded.total());
   return folded.finish(active, old);
+}
+
+/// For running lanes that all have this cell. It does nothing, and says so, unless there is a short way.
+template <class Backend, class Op, class Type, class Call, class Bits>
+ATOMSMITH_DETAIL_FN bool reduce_one_key([[maybe_unused]] Bits* cell, [[maybe_unused]] Bits operand) {
+  if constexpr (Backend::collectives_are_cheap || Call::form != form_id::store) {
+    return false;
+  } else {
+    using lanes = typename Backend::lanes;
+    const auto active = lane_set<Backend>::running();
+    if (!find_total<Backend, Op, Type>(active, operand)) return false;
+    active.sync();
+    if (lanes::self() == lanes::highest(active.members())) follow_route<Backend, Op, Type, Call>(cell, operand);
+    active.sync();
+    return true;
+  }
 }
 
 /// Folds the operands of the lanes that share a cell, if a sample of the addresses says that this pays.
@@ -89,10 +115,12 @@ ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP in_registers<Bits> update_with_lanes(Bits*
   Bits old;
   if (ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) || (!loops && sample.is_sorted_and_short())) {
     old = follow_route<Backend, Op, Type, Call>(cell, operand);
+  } else if (sample.has_one_key() && reduce_one_key<Backend, Op, Type, Call>(cell, operand)) {
+    old = {};
   } else if (sample.is_in_runs()) {
-    old = update_folded<Backend, Op, Type, Call, true>(cell, operand);
+    old = update_folded<Backend, Op, Type, Call, loops, true>(cell, operand);
   } else {
-    old = update_folded<Backend, Op, Type, Call, false>(cell, operand);
+    old = update_folded<Backend, Op, Type, Call, loops, false>(cell, operand);
   }
   return detail::bit_cast<in_registers<Bits>>(Call::form == form_id::store ? Bits{} : old);
 }
@@ -120,8 +148,14 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
         }
       }
     }
-    return detail::bit_cast<Bits>(
-        detail::update_with_lanes<Backend, Op, Type, outside_shared<uncontended>>(cell, passed));
+    using in_global = outside_shared<uncontended>;
+    // Most calls have nothing to fold. If one instruction then does the work, that is worth having at the call site.
+    if constexpr (Backend::collectives_are_cheap && route_of<target, Op, Type, in_global>().kind == lowering::native) {
+      if (ATOMSMITH_DETAIL_LIKELY(!key_sample<Backend>::may_be_crowded(address_key<Backend>(cell)))) {
+        return follow_route<Backend, Op, Type, in_global>(cell, operand);
+      }
+    }
+    return detail::bit_cast<Bits>(detail::update_with_lanes<Backend, Op, Type, in_global>(cell, passed));
   } else {
     using unread = typename Call::template with_policies<Call::policies & ~unsigned{read_first_bit}>;
     return follow_route<Backend, Op, Type, unread>(cell, operand);

@@ -28,7 +28,7 @@ ATOMSMITH_DETAIL_FN void lock_in_lockstep(const Lock& lock) {
   for (; lacking != 0; lacking = all.ballot(!held)) {
     bits64 lowest = ~bits64{0};
     for (; lacking != 0; lacking &= lacking - 1) {
-      const bits64 other = all.shuffle(key, lanes::lowest(lacking));
+      const bits64 other = all.broadcast(key, lanes::lowest(lacking));
       if (other < lowest) lowest = other;
     }
     if (held && key > lowest) lock.leave();

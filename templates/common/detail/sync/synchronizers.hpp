@@ -110,7 +110,7 @@ struct mutex_state : state_word<Backend, Scope, bits32> {
       const auto all = lane_set<Backend>::running();
       for (auto left = all.members(); left != 0;) {
         const size_t own = address_key<Backend>(this->word);
-        const bool due = all.shuffle(own, lanes::lowest(left)) == own;
+        const bool due = all.broadcast(own, lanes::lowest(left)) == own;
         if (due) lock::run(this->word, section);
         left &= ~all.ballot(due);
       }

@@ -31,10 +31,9 @@ ATOMSMITH_DETAIL_FN Bits scan_warp(Bits total, int first) {
 template <class Backend, class Op, class Type, class Bits>
 ATOMSMITH_DETAIL_FN Bits total_in_last_lane(Bits total) {
   using lanes = typename Backend::lanes;
-  const auto all = lane_set<Backend>::whole();
   ATOMSMITH_DETAIL_UNROLLED
-  for (int distance = 1; distance < int{8 * sizeof all}; distance *= 2) {
-    if (distance < lanes::width()) total = result_of<Op, Type>(all.shuffle(total, lanes::self() ^ distance), total);
+  for (int distance = 1; distance < int{8 * sizeof(typename lanes::mask)}; distance *= 2) {
+    if (distance < lanes::width()) total = result_of<Op, Type>(lane_set<Backend>::across(total, distance), total);
   }
   return total;
 }
@@ -55,6 +54,22 @@ ATOMSMITH_DETAIL_FN Bits scan(lane_set<Backend> active, Mask earlier, Bits total
     if (below != 0) total = result_of<Op, Type>(lower, total);
   }
   return total;
+}
+
+/// The total of the operands of lanes that all have one key, if there is a short way to it. At least the last lane gets
+/// it.
+template <class Backend, class Op, class Type, class Bits>
+ATOMSMITH_DETAIL_FN bool find_total(lane_set<Backend> active, Bits& operand) {
+  if constexpr (is_same<Op, known::add> && is_integer<typename Type::value> && !Type::is_encoded && sizeof(Bits) <= 8) {
+    // The lanes of a counter all add the same, which the compiler often knows.
+    if (!active.any(operand != active.broadcast(operand, active.middle()))) {
+      operand = static_cast<Bits>(operand * bits64(Backend::lanes::count(active.members())));
+      return true;
+    }
+  }
+  if (active.members() != lane_set<Backend>::whole().members()) return false;
+  operand = total_in_last_lane<Backend, Op, Type>(operand);
+  return true;
 }
 
 /// The operands of the lanes that are `peers`, folded into one update. All of `active` construct it, the lane that

@@ -91,7 +91,7 @@ class row_update {
     const set all = set::whole();
     const mask givers = MayIdle ? all.ballot(valid) : all.members();
     if (givers == 0) return true;
-    const bool same = active.shuffle(key, lanes::highest(givers & active.members())) == key;
+    const bool same = active.broadcast(key, lanes::highest(givers & active.members())) == key;
     const mask holders = active.ballot(same && can_share);
     if (!ATOMSMITH_DETAIL_LIKELY((givers & ~holders) == 0)) return false;
 
@@ -155,7 +155,7 @@ class row_update {
   static ATOMSMITH_DETAIL_FN grouping find_groups(set active, bits64 key, bool can_share, bool valid) {
     const mask self = mask{1} << lanes::self(), givers = active.ballot(valid && can_share);
     if (!has_repeats(active, givers, static_cast<bits32>(key))) return {false, self, givers};
-    const mask holders = active.match(key) & active.ballot(can_share);
+    const mask holders = active.match_crowds(key, lanes::highest(givers)) & active.ballot(can_share);
     return {true, can_share ? holders : self, givers};
   }
 
@@ -163,10 +163,13 @@ class row_update {
   /// keys.
   static ATOMSMITH_DETAIL_FN bool has_repeats(set active, mask givers, bits32 short_key) {
     if (givers == 0) return false;
-    const mask earlier = givers & below_self();
     const int last = lanes::highest(givers);
+    if constexpr (!Backend::collectives_are_cheap) {
+      return lanes::count(active.ballot(short_key == active.broadcast(short_key, last)) & givers) >= set::crowd();
+    }
+    const mask earlier = givers & below_self();
     const bits32 previous_key = active.shuffle(short_key, earlier != 0 ? lanes::highest(earlier) : last);
-    const bits32 last_key = active.shuffle(short_key, last);
+    const bits32 last_key = active.broadcast(short_key, last);
     const bool repeats = short_key == previous_key || short_key == last_key;
     return (active.ballot(repeats) & givers & ~(mask{1} << last)) != 0;
   }
@@ -194,7 +197,7 @@ class row_update {
   static ATOMSMITH_DETAIL_FN void each_large_group(const Cells& cells, const Shares& shares, mask left, grouping mine) {
     ATOMSMITH_DETAIL_ROLLED
     while (left != 0) {
-      const mask holders = set::whole().shuffle(mine.holders, lanes::highest(left));
+      const mask holders = set::whole().broadcast(mine.holders, lanes::highest(left));
       apply_in_turns(cells, folding::over_group(shares, holders & mine.givers), holders);
       left &= ~holders;
     }

@@ -50,7 +50,7 @@ struct reducing_kernel {
   }
 
   ATOMSMITH_DETAIL_FN choice choose(void* shared) const {
-    if (plan.needs_no_sample(facts(), is_native_in<scope::block_t, space::shared_t>)) return plan.without_sample();
+    if (plan.needs_no_sample(facts(), table_type::never_loops)) return plan.without_sample();
     auto* const hot = static_cast<hot_type*>(shared);
     auto* const look = static_cast<sample*>(static_cast<void*>(hot + 1));
     return plan.choose(facts(), look->template take<hot_type::is_used>(terms.keys, terms.count, plan.slice_rows, *hot));
@@ -88,16 +88,17 @@ struct reducing_kernel {
 
     ATOMSMITH_DETAIL_FN void* table() const { return hot + 1; }
 
+    ATOMSMITH_DETAIL_FN void fold_any_runs([[maybe_unused]] batch<bits, Length>& taken) const {
+      if constexpr (!Terms::in_rows && operation::associative) {
+        if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken)))
+          scatter::fold_runs<Op, T>(taken);
+      }
+    }
+
     /// Calls `use(cell, operands)` for what is left after the runs and the hot cells.
     template <bool Rolled, class Use>
     ATOMSMITH_DETAIL_FN void each(Use use, size_t low = 0, size_t high = nowhere) const {
-      const auto prepare = [&]([[maybe_unused]] batch<bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
-        if constexpr (!Terms::in_rows && operation::associative) {
-          if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken))) {
-            scatter::fold_runs<Op, T>(taken);
-          }
-        }
-      };
+      const auto prepare = [&](batch<bits, Length>& taken) ATOMSMITH_DETAIL_INLINED { fold_any_runs(taken); };
       const auto use_unless_hot = [&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
         if (!(chosen.has_hot_cells && hot->absorb(cell, values[0]))) use(cell, values);
       };
@@ -110,8 +111,21 @@ struct reducing_kernel {
     totals.clear({launch::thread(), launch::threads()});
     launch::sync_block();
     const unsigned copy = launch::thread() & (plan.copies - 1);
-    mine.template each<false>([&](size_t cell, operands value) ATOMSMITH_DETAIL_INLINED {
-      totals.fold(static_cast<unsigned>(cell) * plan.copies + copy, 0, value[0], plan.cells >= many_keys);
+    mine.all.template each_batch<layout::adjacent>([&](batch<bits, 1>& taken) ATOMSMITH_DETAIL_INLINED {
+      mine.fold_any_runs(taken);
+      const this_warp<backend> lanes{};
+      array<unsigned, tuning::batch> places;
+      array<bits, tuning::batch> values;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k) {
+        const size_t cell = taken.cells[k];
+        values[k] = taken.operands[k][0];
+        const bool is_left = cell != nowhere && !(mine.chosen.has_hot_cells && mine.hot->absorb(cell, values[k]));
+        places[k] = is_left ? static_cast<unsigned>(cell) * plan.copies + copy : no_place;
+      }
+      lanes.rejoin();
+      totals.fold_together(places, values);
+      lanes.rejoin();
     });
     launch::sync_block();
     if (plan.copies == 1) drain_cells(totals, block);

@@ -55,10 +55,10 @@ class scalar_reader {
 
   template <class Batch>
   ATOMSMITH_DETAIL_FN void take(const Terms& all, size_t, unsigned left, size_t low, size_t high, Batch& taken) const {
-    bool is_plain = offset_in_round<Layout>(tuning::batch - 1) < left;
+    bool is_ordinary = offset_in_round<Layout>(tuning::batch - 1) < left;
     ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < tuning::batch; ++k) is_plain &= all.keys.is_good(keys_[k]);
-    if (ATOMSMITH_DETAIL_LIKELY(is_plain)) {
+    for (int k = 0; k < tuning::batch; ++k) is_ordinary &= all.keys.is_good(keys_[k]);
+    if (ATOMSMITH_DETAIL_LIKELY(is_ordinary)) {
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) taken.cells[k] = all.keys.row_of_good(keys_[k]);
     } else {
@@ -134,10 +134,9 @@ struct portion {
   const Terms& all;
   size_t first, last;
 
-  /// Calls `use(cell, operands)` for the pieces whose cells are from `low` and below `high`. A long `use` should be
-  /// `Rolled`. All threads first call `prepare` on each batch.
-  template <layout Layout, bool Rolled, class Prepare, class Use>
-  ATOMSMITH_DETAIL_FN void each(Prepare prepare, Use use, size_t low = 0, size_t high = nowhere) const {
+  /// All threads call `use(batch)` for each round. A batch has the pieces whose cells are from `low` and below `high`.
+  template <layout Layout, class Use>
+  ATOMSMITH_DETAIL_FN void each_batch(Use use, size_t low = 0, size_t high = nowhere) const {
     const unsigned round = launch::threads() * tuning::batch;
     const auto left_from = [&](size_t start) {
       return static_cast<unsigned>(start < last ? least(last - start, size_t{round}) : 0);
@@ -149,8 +148,15 @@ struct portion {
       batch<Bits, Length> taken;
       reader.take(all, start, left_from(start), low, high, taken);
       reader.fetch(all, start + round, left_from(start + round));
-      prepare(taken);
+      use(taken);
+    }
+  }
 
+  /// Calls `use(cell, operands)` for each piece, after `prepare` for its batch. A long `use` should be `Rolled`.
+  template <layout Layout, bool Rolled, class Prepare, class Use>
+  ATOMSMITH_DETAIL_FN void each(Prepare prepare, Use use, size_t low = 0, size_t high = nowhere) const {
+    const auto use_batch = [&](batch<Bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
+      prepare(taken);
       const this_warp<backend> lanes{};
       if constexpr (Rolled || runtime::compiles_at_launch) {
         // Shifting keeps the batch in registers, which indexing by `k` would not.
@@ -171,7 +177,8 @@ struct portion {
           lanes.rejoin();
         }
       }
-    }
+    };
+    each_batch<Layout>(use_batch, low, high);
   }
 };
 

@@ -5,6 +5,7 @@
 // Where a call of scatter.hpp runs, its options, and what it returns.
 #pragma once
 
+#include "../api/row_values.hpp"
 #include "../backends/runtime_records.hpp"
 
 namespace atomsmith {
@@ -21,14 +22,6 @@ struct on_cpu {
   constexpr on_cpu(Count most = 0) noexcept : threads(most > 0 ? static_cast<unsigned>(most) : 0) {}
 
   unsigned threads;
-};
-
-/// An option: each index names a row of so many cells, and has as many values.
-struct row_width {
-  template <class Count, class = detail::require_t<detail::is_integer<Count>>>
-  constexpr explicit row_width(Count count) noexcept : cells(static_cast<detail::bits64>(count)) {}
-
-  detail::bits64 cells;
 };
 
 /// An option: the call works in this memory and allocates none. It needs no alignment and no clearing.

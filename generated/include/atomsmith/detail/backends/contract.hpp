@@ -45,6 +45,10 @@ struct optional_parts {
   /// Whether a lane makes progress while another lane of its warp waits for it.
   static constexpr bool lanes_are_independent = false;
 
+  /// Whether a `match` is one instruction, and a shuffle about as cheap. If not, lanes fold only what clearly repays
+  /// it.
+  static constexpr bool collectives_are_cheap = true;
+
   /// Where lanes are independent, lets the others of this warp run. A lane calls it when it has looked in vain or has
   /// unlocked.
   static ATOMSMITH_DETAIL_FN void give_way() {}
@@ -94,7 +98,13 @@ struct optional_parts {
     return condition != 0 ? one : other;
   }
 
-  /// A `shuffle` of the whole warp, from the lane whose number differs from this one's in the bits of `distance`.
+  /// A `shuffle` in which all lanes name the same one.
+  template <class Lanes>
+  static ATOMSMITH_DETAIL_FN bits32 broadcast(typename Lanes::mask members, bits32 value, int from) {
+    return Lanes::shuffle(members, value, from);
+  }
+
+  /// A `shuffle` of the whole warp, from the lane whose number differs from this one's in the one bit of `distance`.
   template <class Lanes>
   static ATOMSMITH_DETAIL_FN bits32 shuffle_across(typename Lanes::mask all, bits32 value, int distance) {
     return Lanes::shuffle(all, value, Lanes::self() ^ distance);

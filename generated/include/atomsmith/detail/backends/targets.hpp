@@ -32,6 +32,7 @@ struct gfx950 : detail::planned_target<detail::hip::plan, detail::target_id::gfx
 struct gfx1030 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1030> {};
 struct gfx1100 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1100> {};
 struct gfx1201 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1201> {};
+struct gfx1250 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1250> {};
 
 /// Any C++20 compiler.
 struct portable : detail::planned_target<detail::host::plan, detail::target_id::portable> {};

@@ -16,7 +16,9 @@
 #  endif
 #elif defined(_OPENMP) && (defined(__NVPTX__) || defined(__AMDGCN__)) && !defined(__CUDA__) && \
     !defined(__HIP__)
-#  if defined(__GFX12__)
+#  if defined(__gfx1250__) || defined(__gfx1251__) || defined(__gfx12_5_generic__)
+#    define ATOMSMITH_DETAIL_TARGET gfx1250
+#  elif defined(__GFX12__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1201
 #  elif defined(__GFX11__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1100
@@ -94,7 +96,9 @@
 #    define ATOMSMITH_DETAIL_NO_TARGET atomsmith_error_this_CPU_is_not_among_the_targets_of_the_spec
 #  endif
 #elif defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
-#  if defined(__GFX12__)
+#  if defined(__gfx1250__) || defined(__gfx1251__) || defined(__gfx12_5_generic__)
+#    define ATOMSMITH_DETAIL_TARGET gfx1250
+#  elif defined(__GFX12__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1201
 #  elif defined(__GFX11__)
 #    define ATOMSMITH_DETAIL_TARGET gfx1100
@@ -154,14 +158,15 @@
 #define ATOMSMITH_DETAIL_LINEAGE_sm_90 0b00111111
 #define ATOMSMITH_DETAIL_LINEAGE_sm_100 0b01111111
 #define ATOMSMITH_DETAIL_LINEAGE_sm_120 0b11111111
-#define ATOMSMITH_DETAIL_LINEAGE_amdgcn 0b00000001
-#define ATOMSMITH_DETAIL_LINEAGE_gfx908 0b00000011
-#define ATOMSMITH_DETAIL_LINEAGE_gfx90a 0b00000101
-#define ATOMSMITH_DETAIL_LINEAGE_gfx942 0b00001101
-#define ATOMSMITH_DETAIL_LINEAGE_gfx950 0b00011101
-#define ATOMSMITH_DETAIL_LINEAGE_gfx1030 0b00100001
-#define ATOMSMITH_DETAIL_LINEAGE_gfx1100 0b01100001
-#define ATOMSMITH_DETAIL_LINEAGE_gfx1201 0b11100001
+#define ATOMSMITH_DETAIL_LINEAGE_amdgcn 0b000000001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx908 0b000000011
+#define ATOMSMITH_DETAIL_LINEAGE_gfx90a 0b000000101
+#define ATOMSMITH_DETAIL_LINEAGE_gfx942 0b000001101
+#define ATOMSMITH_DETAIL_LINEAGE_gfx950 0b000011101
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1030 0b000100001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1100 0b001100001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1201 0b011100001
+#define ATOMSMITH_DETAIL_LINEAGE_gfx1250 0b111100001
 #define ATOMSMITH_DETAIL_LINEAGE_portable 0b00000000000001
 #define ATOMSMITH_DETAIL_LINEAGE_gnu 0b00000000000010
 #define ATOMSMITH_DETAIL_LINEAGE_gnu_locked 0b00000000000100

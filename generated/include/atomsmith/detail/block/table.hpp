@@ -21,6 +21,8 @@ inline constexpr unsigned most_copies = 32;
 /// With this many keys in a table, warps seldom meet in a slot.
 inline constexpr unsigned many_keys = 2048;
 
+inline constexpr unsigned no_place = ~0U;
+
 /// How a total is taken from a table.
 enum class taking {
   /// After the block's last barrier for the table, which stays as it is.
@@ -37,9 +39,28 @@ template <class Op, class T, class Rounding, unsigned Width = 1, unsigned Slots 
 class table {
   using operation = typed_operation<Op, T>;
   using bits = typename operation::bits;
+  using unread = tag<family::policy, Rounding::id | unread_bit>;
+  using update_call =
+      amended_t<default_call<thread_scope_block>, order::relaxed_t, space::shared_t, form::store_t, unread>;
+  static constexpr lowering way =
+      lowering_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, Rounding>;
+  static constexpr bool carries = adds_in_halves<backend::target, Op, typename operation::type, update_call>();
+
+  /// Whether to take a method of the spec that is built on this `Primitive`.
+  template <class Primitive>
+  static ATOMSMITH_DETAIL_CONSTEXPR bool takes(table_algorithm algorithm) {
+    constexpr bool suits =
+        operation::has_identity && !operation::idempotent && !operation::by_field && !operation::is_guarded;
+    return way == lowering::cas_loop && !carries && suits && has_lanes<backend> && sizeof(bits) >= 4 &&
+           is_native_v<Primitive, bits, target::current, scope::block_t, space::shared_t> &&
+           offers<Op>(algorithm, operation::type::id);
+  }
 
  public:
+  static constexpr bool overlaps = takes<op::compare_exchange>(table_algorithm::overlap);
   using slot_type = typename operation::slot;
+  /// Whether an update takes no loop. Shared memory then sorts out collisions faster than lanes could.
+  static constexpr bool never_loops = way == lowering::native || carries;
 
   ATOMSMITH_DETAIL_FN table(slot_type* values, unsigned slots) : values_(values), slots_(slots) {}
 
@@ -70,18 +91,48 @@ class table {
     if constexpr (operation::is_guarded) {
       cell->template fold<Op, typename operation::type>(operand);
     } else if constexpr (operation::has_identity) {
-      if constexpr (gains_from_swapping()) {
+      if constexpr (takes<op::exchange>(table_algorithm::swap)) {
         if (has_many_keys) return fold_by_swapping(cell, operand), true;
       }
       // Most updates leave a field's minimum or maximum as it is, and a read is cheaper than their atomic.
       using reading = choose_t<operation::by_field, read_first, tag<family::policy, 0U>>;
       ::atomsmith::store_op<Op>(reinterpret_cast<T*>(cell), detail::bit_cast<T>(operand), order::relaxed, scope::block,
-                                space::shared, Rounding{}, reading{});
+                                space::shared, unread{}, reading{});
     } else {
       const auto apply = [operand](bits old) { return old == blank() ? operand : operation::apply(old, operand); };
       return apply(::atomsmith::fetch_update(cell, apply, order::relaxed, scope::block, space::shared)) != blank();
     }
     return true;
+  }
+
+  /// Folds each of the `operands` whose place is not `no_place`. `Op` has an identity. A place is a slot, plus
+  /// `capacity()` for each column before it.
+  template <int Count>
+  ATOMSMITH_DETAIL_FN void fold_together(const array<unsigned, Count>& places,
+                                         const array<bits, Count>& operands) const {
+    array<bool, Count> is_due;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) is_due[k] = places[k] != no_place;
+    if constexpr (overlaps) {
+      // Each loop would wait for its own load and swap. Here all the first attempts are in flight at once.
+      using step = typename update_call::template step<memory_order::relaxed>;
+      array<bits, Count> seen{};
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count; ++k) {
+        if (is_due[k]) seen[k] = load_bits<backend, step>(values_ + places[k]);
+      }
+      array<bits, Count> found = seen;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count; ++k) {
+        if (is_due[k]) swap_word<backend, step>(values_ + places[k], found[k], operation::apply(seen[k], operands[k]));
+      }
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count; ++k) is_due[k] = found[k] != seen[k];
+    }
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) {
+      if (is_due[k]) fold(places[k], 0, operands[k], false);
+    }
   }
 
   template <taking How>
@@ -123,13 +174,6 @@ class table {
   }
 
  private:
-  static ATOMSMITH_DETAIL_CONSTEXPR bool gains_from_swapping() {
-    constexpr lowering way =
-        lowering_v<Op, T, target::current, scope::block_t, space::shared_t, form::store_t, Rounding>;
-    constexpr bool swaps = is_native_v<op::exchange, bits, target::current, scope::block_t, space::shared_t>;
-    return way == lowering::cas_loop && swaps && !operation::idempotent && !operation::by_field && has_lanes<backend>;
-  }
-
   /// Two exchanges are quicker than a load and a compare-exchange. They take the cell's value out and put the result
   /// in. Whatever another thread has put there meanwhile comes back, as the next value to fold.
   static ATOMSMITH_DETAIL_FN void fold_by_swapping(bits* cell, bits operand) {

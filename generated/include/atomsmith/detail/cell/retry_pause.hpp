@@ -53,7 +53,7 @@ class retry_pause {
     const auto width = static_cast<bits32>(Backend::lanes::width()),
                losing = least(static_cast<bits32>(losers + failures_++), width);
     const bits32 own_pause = ((least(window, longest) * noise) >> 8) * losing / width * losing / width;
-    const bits32 pause = active.shuffle(own_pause, Backend::lanes::highest(active.members()));
+    const bits32 pause = active.broadcast(own_pause, Backend::lanes::highest(active.members()));
     attempted_ = now;
     paused_ = pause >= round_trip / 4;
     if (!paused_) return false;

@@ -51,7 +51,7 @@ struct word_algorithm {
       using lanes = typename Backend::lanes;
       const auto all = lane_set<Backend>::whole();
       const size_t key = address_key<Backend>(address);
-      if (all.is_whole_warp_running() && !all.any(all.shuffle(key, 0) != key)) {
+      if (all.is_whole_warp_running() && !all.any(all.broadcast(key, 0) != key)) {
         const bits32 total = fold_warp<Backend, Op>(widened);
         all.sync();
         if (lanes::self() == lanes::width() - 1) update<Backend, Op, word, on_word>(address, total);
@@ -108,7 +108,7 @@ struct sign_split_algorithm {
   }
 };
 
-/// A reduction on each component by itself.
+/// Updates each component by itself, which only the forms `store` and `element` allow.
 template <class Step>
 struct components_algorithm {
   static constexpr bool always_fetches = false;
@@ -117,12 +117,14 @@ struct components_algorithm {
   static ATOMSMITH_DETAIL_FN Bits apply(Bits* cell, Bits operand) {
     using element = step_type<Step, Type>;
     auto* const cells = reinterpret_cast<typename element::bits*>(cell);
-    const auto operands = detail::bit_cast<array<typename element::bits, Type::element_count>>(operand);
+    using own = step_call<Step, Call>;
+    using on_element = choose_t<Call::form == form_id::element, typename own::template with_form<form_id::fetch>, own>;
+    auto parts = detail::bit_cast<array<typename element::bits, Type::element_count>>(operand);
     ATOMSMITH_DETAIL_UNROLLED
     for (int index = 0; index < Type::element_count; ++index) {
-      update<Backend, step_op<Step, Op>, element, step_call<Step, Call>>(cells + index, operands.items[index]);
+      parts[index] = update<Backend, step_op<Step, Op>, element, on_element>(cells + index, parts[index]);
     }
-    return {};
+    return Call::form == form_id::element ? detail::bit_cast<Bits>(parts) : Bits{};
   }
 };
 

@@ -10,6 +10,18 @@
 ATOMSMITH_DETAIL_PUSH_WARNINGS
 namespace atomsmith::detail {
 
+/// Whether two adjacent cells are better updated together. A vector is never read first, and a write that is skipped
+/// is cheaper than any.
+template <class Row, class Op = typename Row::operation, class Pair = typename vector_type<typename Row::type, 2>::type>
+ATOMSMITH_DETAIL_CONSTEXPR bool gains_from_pairs() {
+  if constexpr (!has_formula<Op, Pair>() || formula<Op>::template idempotent<Row::type::id>) {
+    return false;
+  } else {
+    return route_of<backend::target, Op, Pair, typename Row::in_global>().by == mechanism::instruction ||
+           sizeof(typename Row::cell) < 4;
+  }
+}
+
 /// Cells that follow each other.
 template <class Row, int Count>
 struct adjacent_cells {
@@ -18,18 +30,11 @@ struct adjacent_cells {
   using Call = typename Row::for_cell;
   using in_global = typename Row::in_global;
 
-  static ATOMSMITH_DETAIL_CONSTEXPR bool has_pairs() {
-    using pair = typename vector_type<typename Row::type, 2>::type;
-    if constexpr (!has_formula<Op, pair>()) return false;
-    else return route_of<backend::target, Op, pair, in_global>().by == mechanism::instruction || sizeof(T) < 4;
-  }
-
-  /// A vector is never read first, and a write that is skipped is cheaper than any.
-  static constexpr bool in_vectors = has_pairs() && !formula<Op>::template idempotent<Row::type::id>;
+  static constexpr bool in_vectors = gains_from_pairs<Row>();
   /// A row that vectors do not fit takes fewer accesses if it is spread, unless its cells are narrower than a word.
   static constexpr bool suits_vectors = in_vectors && (sizeof(T) < 4 || Count == 2 || Count % 4 == 0);
-  static constexpr bool spreads = !suits_vectors && Count > 1 && sizeof(T) <= 8 && Call::space != space_id::shared &&
-                                  !Row::loops_in_global;
+  static constexpr bool spreads = backend::collectives_are_cheap && !suits_vectors && Count > 1 &&
+                                  sizeof(T) <= 8 && Call::space != space_id::shared && !Row::loops_in_global;
   static constexpr bool known_when_idle = true;
 
   T* row;
@@ -83,8 +88,28 @@ struct separate_cells {
   }
 
   ATOMSMITH_DETAIL_FN void apply_all(const array<typename Row::bits, Count>& operands) const {
+    constexpr int paired = gains_from_pairs<Row>() ? Count / 2 * 2 : 0;
+    if constexpr (paired > 0) {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < paired; k += 2) apply_two(at(k), at(k + 1), {{operands[k], operands[k + 1]}});
+    }
     ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) apply(k, operands[k]);
+    for (int k = paired; k < Count; ++k) apply(k, operands[k]);
+  }
+
+ private:
+  /// The compiler can usually tell whether they are neighbours, which leaves one test of the alignment.
+  static ATOMSMITH_DETAIL_FN void apply_two(T* one, T* other, array<typename Row::bits, 2> operands) {
+    using Call = typename Row::for_cell;
+    if (other == one + 1 && ATOMSMITH_DETAIL_LIKELY(address_key<backend>(one) % (2 * sizeof(T)) == 0)) {
+      using both = raw<typename vector_type<typename Row::type, 2>::type>;
+      using type = planned_type<Op, both>;
+      direct_place<both>{static_cast<both*>(static_cast<void*>(one))}.template modify<Op, type, Call>(
+          detail::bit_cast<typename type::bits>(operands));
+    } else {
+      direct_place<T>{one}.template modify<Op, typename Row::type, Call>(operands[0]);
+      direct_place<T>{other}.template modify<Op, typename Row::type, Call>(operands[1]);
+    }
   }
 };
 

@@ -12,7 +12,7 @@ namespace atomsmith::detail {
 enum class target_id {
   none,
   sm_70, sm_75, sm_80, sm_86, sm_89, sm_90, sm_100, sm_120,
-  amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201,
+  amdgcn, gfx908, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201, gfx1250,
   portable, gnu, gnu_locked, gnu32, gnu32_cas64, i686, x86_64, x86_64_avx, aarch64, aarch64_lse, aarch64_lse2, ppc64le, riscv32, riscv64,
   spirv,
 };
@@ -32,6 +32,7 @@ ATOMSMITH_DETAIL_CONSTEXPR target_id parent(target_id target) {
   if (target == target_id::gfx1030) return target_id::amdgcn;
   if (target == target_id::gfx1100) return target_id::gfx1030;
   if (target == target_id::gfx1201) return target_id::gfx1100;
+  if (target == target_id::gfx1250) return target_id::gfx1201;
   if (target == target_id::gnu32) return target_id::gnu_locked;
   if (target == target_id::gnu32_cas64) return target_id::gnu32;
   if (target == target_id::i686) return target_id::gnu32_cas64;

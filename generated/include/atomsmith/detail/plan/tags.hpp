@@ -49,8 +49,10 @@ enum class form_id { fetch, store, element, reduce };
 /// `read_first_bit` has no tag. It asks for the skipped writes of `contended` without its combining.
 /// Neither has `volatile_bit`, which comes from the object's type, nor `mend_subnormals_bit`. That asks for a sum in
 /// which subnormals count once all its reductions have ended, and may use the instructions that flush them.
+/// `unread_bit` promises that nothing reads the cell before a barrier, so that its parts may change one after another.
 enum policy_bit : unsigned {
-  contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8, volatile_bit = 16, mend_subnormals_bit = 32
+  contended_bit = 1, keep_subnormals_bit = 2, read_cached_bit = 4, read_first_bit = 8, volatile_bit = 16, mend_subnormals_bit = 32,
+  unread_bit = 64
 };
 
 enum class family { none, order, failure, run_time_order, scope, space, policy, form, origin, unit };

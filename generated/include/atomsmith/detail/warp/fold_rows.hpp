@@ -53,17 +53,6 @@ struct row_folding {
 
   // The rest needs the whole warp, of `column_lanes` or twice as many.
 
-  /// The `value` of lane `self ^ distance`.
-  static ATOMSMITH_DETAIL_FN bits across(bits value, int distance) {
-    auto parts = detail::bit_cast<words>(value);
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int word = 0; word < word_count; ++word) {
-      parts[word] =
-          Backend::template shuffle_across<lanes>(lane_set<Backend>::whole().members(), parts[word], distance);
-    }
-    return detail::bit_cast<bits>(parts);
-  }
-
   template <int Count>
   struct halves {
     row<(Count + 1) / 2> kept, received;
@@ -79,11 +68,11 @@ struct row_folding {
     for (int pair = 0; pair < Count / 2; ++pair) {
       const bits even = values[2 * pair], odd = values[2 * pair + 1];
       traded.kept[pair] = either(upper, odd, even);
-      traded.received[pair] = across(either(upper, even, odd), distance);
+      traded.received[pair] = lane_set<Backend>::across(either(upper, even, odd), distance);
     }
     if constexpr (Count % 2 != 0) {
       traded.kept[Count / 2] = values[Count - 1];
-      traded.received[Count / 2] = across(values[Count - 1], distance);
+      traded.received[Count / 2] = lane_set<Backend>::across(values[Count - 1], distance);
     }
     return traded;
   }
@@ -103,7 +92,8 @@ struct row_folding {
       row<Count> totals = values;
       if (lanes::width() > column_lanes) {
         ATOMSMITH_DETAIL_UNROLLED
-        for (int k = 0; k < Count; ++k) totals[k] = result_of<Op, Type>(totals[k], across(totals[k], column_lanes));
+        for (int k = 0; k < Count; ++k)
+          totals[k] = result_of<Op, Type>(totals[k], lane_set<Backend>::across(totals[k], column_lanes));
       }
       return totals;
     }

@@ -17,11 +17,25 @@ class key_sample {
   using set = lane_set<Backend>;
   using mask = typename lanes::mask;
 
+  /// Where a `match` is a loop, comparing whole keys costs little more than their lower halves, and may save that.
+  static constexpr bool is_exact = !Backend::collectives_are_cheap;
+  using word = choose_t<is_exact, bits64, bits32>;
+
  public:
   static ATOMSMITH_DETAIL_AT_CALL_SITE key_sample take(bits64 key) { return key_sample(lanes::active(), key); }
 
+  /// False if a sample would not be crowded. It is short enough for every call site, and quickest for a lone lane.
+  static ATOMSMITH_DETAIL_AT_CALL_SITE bool may_be_crowded(bits64 key) {
+    const mask active = lanes::active();
+    if (active != set::whole().members()) return lanes::count(active) >= set::crowd();
+    return key_sample(set::whole().members(), key).is_crowded();
+  }
+
   /// Whether enough lanes share keys to repay folding their operands.
-  ATOMSMITH_DETAIL_FN bool is_crowded() const { return lanes::count(same_) >= 3; }
+  ATOMSMITH_DETAIL_FN bool is_crowded() const { return lanes::count(same_) >= set::crowd(); }
+
+  /// True only if all lanes have the same key, which a sample that `is_exact` can tell.
+  ATOMSMITH_DETAIL_FN bool has_one_key() const { return is_exact && same_ == active_; }
 
   /// Whether the whole warp is here, and lanes with one key are neighbours.
   ATOMSMITH_DETAIL_FN bool is_in_runs() const {
@@ -41,18 +55,18 @@ class key_sample {
  private:
   ATOMSMITH_DETAIL_FN key_sample(mask active, bits64 key) : active_(active) {
     const set all = set::whole();
-    const mask lower_half = active & ((mask{1} << (lanes::width() / 2)) - 1);
-    if (ATOMSMITH_DETAIL_LIKELY(active == all.members())) {
-      compare(all, static_cast<bits32>(key), lanes::width() / 2 - 1);
+    if (Backend::collectives_are_cheap && ATOMSMITH_DETAIL_LIKELY(active == all.members())) {
+      compare(all, static_cast<word>(key), lanes::width() / 2 - 1);
     } else {
-      compare(set(active), static_cast<bits32>(key), lanes::highest(lower_half != 0 ? lower_half : active));
+      compare(set(active), static_cast<word>(key), set(active).middle());
     }
   }
 
-  ATOMSMITH_DETAIL_FN void compare(set among, bits32 key, int middle) {
+  ATOMSMITH_DETAIL_FN void compare(set among, word key, int middle) {
+    const word theirs = among.broadcast(key, middle);
     middle_ = middle;
-    distance_ = key - among.shuffle(key, middle);
-    same_ = among.ballot(distance_ == 0);
+    distance_ = static_cast<bits32>(key) - static_cast<bits32>(theirs);
+    same_ = among.ballot(is_exact ? key == theirs : distance_ == 0);
   }
 
   mask active_;

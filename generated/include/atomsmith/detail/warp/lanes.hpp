@@ -69,11 +69,54 @@ class lane_set {
   /// The `value` of lane `from`.
   template <class T>
   ATOMSMITH_DETAIL_FN T shuffle(const T& value, int from) const {
-    constexpr int count = (sizeof(T) + 3) / 4;
-    auto words = detail::bit_cast<array<bits32, count>>(value);
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int word = 0; word < count; ++word) words.items[word] = lanes::shuffle(members_, words.items[word], from);
-    return detail::bit_cast<T>(words);
+    return by_words(value, [&](bits32 word) ATOMSMITH_DETAIL_INLINED { return lanes::shuffle(members_, word, from); });
+  }
+
+  /// The same where all lanes name one.
+  template <class T>
+  ATOMSMITH_DETAIL_FN T broadcast(const T& value, int from) const {
+    return by_words(value, [&](bits32 word) ATOMSMITH_DETAIL_INLINED {
+      return Backend::template broadcast<lanes>(members_, word, from);
+    });
+  }
+
+  /// The `value` of lane `self ^ distance`, for a power of two. The whole warp must call it.
+  template <class T>
+  static ATOMSMITH_DETAIL_FN T across(const T& value, int distance) {
+    return by_words(value, [&](bits32 word) ATOMSMITH_DETAIL_INLINED {
+      return Backend::template shuffle_across<lanes>(whole().members_, word, distance);
+    });
+  }
+
+  /// How many lanes must share a key to repay folding their operands.
+  static ATOMSMITH_DETAIL_FN int crowd() {
+    return Backend::collectives_are_cheap || lanes::width() < 32 ? 3 : lanes::width() / 8;
+  }
+
+  /// The last member in the lower half of the warp, or else the last of all.
+  ATOMSMITH_DETAIL_FN int middle() const {
+    const mask lower_half = members_ & ((mask{1} << (lanes::width() / 2)) - 1);
+    return lanes::highest(lower_half != 0 ? lower_half : members_);
+  }
+
+  /// As `match`, but it may leave lanes by themselves. Where each key takes a turn of a loop, it looks at only a few,
+  /// beginning with that of lane `first`, and stops at one that is no `crowd`.
+  ATOMSMITH_DETAIL_FN mask match_crowds(bits64 key, [[maybe_unused]] int first) const {
+    if constexpr (Backend::collectives_are_cheap) {
+      return match(key);
+    } else {
+      constexpr int most_keys = 4;
+      mask peers = mask{1} << lanes::self(), left = members_;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int turn = 0; turn < most_keys; ++turn) {
+        const bool same = broadcast(key, turn == 0 ? first : lanes::lowest(left)) == key;
+        const mask found = ballot(same);
+        if (same) peers = found;
+        left &= ~found;
+        if (left == 0 || lanes::count(found) < crowd()) break;
+      }
+      return peers;
+    }
   }
 
   /// The total of all their values, where `folds_at_once`.
@@ -90,6 +133,15 @@ class lane_set {
   template <class, class> friend struct team;
 
   ATOMSMITH_DETAIL_FN explicit lane_set(mask members) : members_(members) {}
+
+  template <class T, class Move>
+  static ATOMSMITH_DETAIL_FN T by_words(const T& value, Move move) {
+    constexpr int count = (sizeof(T) + 3) / 4;
+    auto words = detail::bit_cast<array<bits32, count>>(value);
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int word = 0; word < count; ++word) words.items[word] = move(words.items[word]);
+    return detail::bit_cast<T>(words);
+  }
 
   mask members_;
 };

@@ -52,7 +52,7 @@ class this_warp {
         key >> 40 == 0 ? bits64{address_key<Backend>(object)} << 40 | key : ~static_cast<bits64>(Lanes::self());
     if (in_runs) return fold_columns(values, [=](Bits value) ATOMSMITH_DETAIL_INLINED { return folding(name, value); });
     const set active = set::running();
-    const auto peers = active.match(name);
+    const auto peers = active.match_crowds(name, active.middle());
     return fold_columns(values, [=](Bits value) ATOMSMITH_DETAIL_INLINED { return folding(active, peers, value); });
   }
 

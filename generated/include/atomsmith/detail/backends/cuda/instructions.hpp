@@ -828,6 +828,77 @@ struct leaf_add_f32x4 {
 };
 template <> struct leaf<instruction::add_f32x4> : leaf_add_f32x4 {};
 
+struct leaf_add_noftz_f32 {
+  using registers = array<bits32, 1>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f32 [%0], %1;"
+          : : "l"(at), "r"(value.items[0]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f32 %0, [%1], %2;"
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+    }
+    Q::after();
+    return bit_cast<bits32>(old);
+  }
+};
+template <> struct leaf<instruction::add_noftz_f32> : leaf_add_noftz_f32 {};
+
+struct leaf_add_noftz_f32x2 {
+  using registers = array<bits32, 2>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f32 [%0], {%1, %2};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    } else {
+      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};"
+          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<bits64>(old);
+  }
+};
+template <> struct leaf<instruction::add_noftz_f32x2> : leaf_add_noftz_f32x2 {};
+
+struct leaf_add_noftz_f32x4 {
+  using registers = array<bits32, 4>;
+
+  template <class Call, class>
+  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<registers>(operand);
+    registers old{};
+    if constexpr (reduces) {
+      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    } else {
+      ATOMSMITH_DETAIL_PTX(
+          "atom", "%9%10%11",
+          ".add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+    }
+    Q::after();
+    return bit_cast<bits128>(old);
+  }
+};
+template <> struct leaf<instruction::add_noftz_f32x4> : leaf_add_noftz_f32x4 {};
+
 struct leaf_add_f16x4 {
   using registers = array<bits32, 2>;
 

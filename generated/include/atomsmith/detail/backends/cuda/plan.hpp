@@ -16,10 +16,10 @@ enum class instruction {
   and_32, and_64, or_32, or_64, xor_32, xor_64,
   min_i32, min_u32, min_i64, min_u64, max_i32, max_u32,
   max_i64, max_u64, inc_u32, dec_u32, add_f32, add_f64,
-  add_f16x2, add_bf16x2, add_f32x2, add_f32x4, add_f16x4, add_f16x8,
-  add_bf16x4, add_bf16x8, min_f16x2, min_f16x4, min_f16x8, min_bf16x2,
-  min_bf16x4, min_bf16x8, max_f16x2, max_f16x4, max_f16x8, max_bf16x2,
-  max_bf16x4, max_bf16x8,
+  add_f16x2, add_bf16x2, add_f32x2, add_f32x4, add_noftz_f32, add_noftz_f32x2,
+  add_noftz_f32x4, add_f16x4, add_f16x8, add_bf16x4, add_bf16x8, min_f16x2,
+  min_f16x4, min_f16x8, min_bf16x2, min_bf16x4, min_bf16x8, max_f16x2,
+  max_f16x4, max_f16x8, max_bf16x2, max_bf16x4, max_bf16x8,
 };
 
 ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
@@ -110,6 +110,9 @@ struct plan {
     }
     if (is(r.type, type_id::f32)) {
       if (r.in(space_id::global) && !r.keep_subnormals) return by(instruction::add_f32);
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040) {
+        return by(instruction::add_noftz_f32);
+      }
       if (r.in(space_id::shared)) return in_loop(instruction::add_f32);
     }
     if (is(r.type, type_id::f64)) {
@@ -148,6 +151,9 @@ struct plan {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
         return by(instruction::add_f32x2);
       }
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040 && r.reduction) {
+        return by(instruction::add_noftz_f32x2);
+      }
       if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
@@ -157,6 +163,9 @@ struct plan {
     if (is(r.type, type_id::f32x4)) {
       if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) {
         return by(instruction::add_f32x4);
+      }
+      if (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040 && r.reduction) {
+        return by(instruction::add_noftz_f32x4);
       }
       if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
       if ((r.in(space_id::shared) && r.reduction) ||
@@ -172,7 +181,10 @@ struct plan {
       }
     }
     if (is(r.type, type_id::c32)) {
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
+      if ((r.in(space_id::global) && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040 && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
         return in_loop(rewrite_id::by_component);
@@ -189,7 +201,10 @@ struct plan {
       if (r.in(space_id::shared)) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f32)) {
-      if (r.in(space_id::global) && !r.keep_subnormals) return by(rewrite_id::add_negated);
+      if ((r.in(space_id::global) && !r.keep_subnormals) ||
+          (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040)) {
+        return by(rewrite_id::add_negated);
+      }
       if (r.in(space_id::shared)) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f16x2)) {
@@ -212,6 +227,7 @@ struct plan {
     }
     if (is(r.type, type_id::f32x2, type_id::f32x4)) {
       if ((r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 12010 && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040 && r.reduction) ||
           (r.in(space_id::global) && r.reduction && !r.keep_subnormals)) {
         return by(rewrite_id::add_negated);
       }
@@ -228,7 +244,10 @@ struct plan {
       }
     }
     if (is(r.type, type_id::c32)) {
-      if (r.in(space_id::global) && r.reduction && !r.keep_subnormals) return by(rewrite_id::by_component);
+      if ((r.in(space_id::global) && r.reduction && !r.keep_subnormals) ||
+          (r.since(target_id::sm_90) && r.in(space_id::global) && r.toolkit >= 13040 && r.reduction)) {
+        return by(rewrite_id::by_component);
+      }
       if ((r.in(space_id::shared) && r.reduction) ||
           r.reduction) {
         return in_loop(rewrite_id::by_component);

@@ -22,6 +22,7 @@ struct vendor {
                         shared_bytes = cudaDevAttrMaxSharedMemoryPerBlockOptin, cache_bytes = cudaDevAttrL2CacheSize,
                         has_pools = cudaDevAttrMemoryPoolsSupported;
   static constexpr bool pools_survive_reset = true;
+  static constexpr bool cache_takes_atomics = true;
 
   static bool is_per_thread(cudaStream_t stream) {
 #  ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM

@@ -27,6 +27,17 @@ struct backend : optional_parts, refusals {
   static ATOMSMITH_DETAIL_FN bool is_shared(const void* address) { return __builtin_amdgcn_is_shared(flat(address)); }
   static ATOMSMITH_DETAIL_FN bool is_global(const void* address) { return !is_shared(address) && !is_private(address); }
 
+  static constexpr bool collectives_are_cheap = false;
+
+  template <class Lanes>
+  static ATOMSMITH_DETAIL_FN bits32 broadcast(bits64, bits32 value, int from) {
+    return wavefront::read(value, from);
+  }
+  template <class Lanes>
+  static ATOMSMITH_DETAIL_FN bits32 shuffle_across(bits64, bits32 value, int distance) {
+    return wavefront::across(value, distance);
+  }
+
   static constexpr bool numbers_warps = true;
   static ATOMSMITH_DETAIL_FN size_t warp_number() { return warp_in_grid<hip::launch>(); }
 

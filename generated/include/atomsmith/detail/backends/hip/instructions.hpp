@@ -337,7 +337,7 @@ struct leaf<instruction::add_f32> {
   }
 };
 
-#if ATOMSMITH_DETAIL_SINCE(gfx90a)
+#if ATOMSMITH_DETAIL_SINCE(gfx90a) || ATOMSMITH_DETAIL_SINCE(gfx1250)
 template <>
 struct leaf<instruction::add_f64> {
   template <class Call, class Type, class Bits>

@@ -82,9 +82,9 @@ struct plan {
       }
     }
     if (is(r.type, type_id::f64)) {
-      if ((r.since(target_id::gfx90a) && r.in(space_id::shared)) ||
-          (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
-          (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
+      if ((r.since(target_id::gfx90a, target_id::gfx1250) && r.in(space_id::shared)) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.within(thread_scope_device)) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.in(space_id::device_memory)) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21)) {
         return by(instruction::add_f64);
       }
@@ -125,9 +125,9 @@ struct plan {
       if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     if (is(r.type, type_id::f64x2, type_id::c64)) {
-      if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
-          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
-          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+      if ((r.since(target_id::gfx90a, target_id::gfx1250) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.in(space_id::device_memory) && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
         return by(rewrite_id::by_component);
@@ -153,9 +153,9 @@ struct plan {
       }
     }
     if (is(r.type, type_id::f64)) {
-      if ((r.since(target_id::gfx90a) && r.in(space_id::shared)) ||
-          (r.since(target_id::gfx942) && r.within(thread_scope_device)) ||
-          (r.since(target_id::gfx942) && r.in(space_id::device_memory)) ||
+      if ((r.since(target_id::gfx90a, target_id::gfx1250) && r.in(space_id::shared)) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.within(thread_scope_device)) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.in(space_id::device_memory)) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory))) {
         return by(rewrite_id::add_negated);
@@ -192,9 +192,9 @@ struct plan {
       if (r.reduction) return in_loop(rewrite_id::add_negated);
     }
     if (is(r.type, type_id::f64x2)) {
-      if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
-          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
-          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+      if ((r.since(target_id::gfx90a, target_id::gfx1250) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.in(space_id::device_memory) && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
         return by(rewrite_id::add_negated);
@@ -215,9 +215,9 @@ struct plan {
       if (r.reduction) return in_loop(rewrite_id::by_component);
     }
     if (is(r.type, type_id::c64)) {
-      if ((r.since(target_id::gfx90a) && r.in(space_id::shared) && r.reduction) ||
-          (r.since(target_id::gfx942) && r.within(thread_scope_device) && r.reduction) ||
-          (r.since(target_id::gfx942) && r.in(space_id::device_memory) && r.reduction) ||
+      if ((r.since(target_id::gfx90a, target_id::gfx1250) && r.in(space_id::shared) && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.within(thread_scope_device) && r.reduction) ||
+          (r.since(target_id::gfx942, target_id::gfx1250) && r.in(space_id::device_memory) && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.toolkit >= 21 && r.reduction) ||
           (r.since(target_id::gfx90a) && r.in(space_id::device_memory) && r.reduction)) {
         return by(rewrite_id::by_component);

@@ -61,6 +61,7 @@ struct backend : optional_parts, refusals {
     return hidden;
   }
 
+  static constexpr bool collectives_are_cheap = false;
   static constexpr bool numbers_warps = true;
   static ATOMSMITH_DETAIL_FN size_t warp_number() { return warp_in_grid<sycl::launch>(); }
 
