@@ -19,7 +19,7 @@ using as::op::add;
 using u32 = unsigned;
 using u64 = unsigned long long;
 
-Buffer cell_memory, key_memory, offset_memory;
+Buffer cell_memory, key_memory, input_memory;
 
 template <class T>
 const T* on_device(Buffer& memory, const std::vector<T>& items) {
@@ -83,17 +83,17 @@ auto launching(void (*kernel)(T*, Parameters...), std::size_t threads, Arguments
 }
 
 template <bool ours>
-__device__ void add_one(float* cell) {
+__device__ void add_to(float* cell, float term) {
   if constexpr (ours)
-    as::reduce_add(cell, 1.F);
+    as::reduce_add(cell, term);
   else
-    atomicAdd(cell, 1.F);
+    atomicAdd(cell, term);
 }
 
 template <bool ours>
 __global__ void push_along_edges(float* sums, const u32* offsets, const u32* targets) {
   const u32 end = offsets[thread_index() + 1];
-  for (u32 edge = offsets[thread_index()]; edge < end; ++edge) add_one<ours>(sums + targets[edge]);
+  for (u32 edge = offsets[thread_index()]; edge < end; ++edge) add_to<ours>(sums + targets[edge], 1);
 }
 
 /// A thread for each vertex of a graph with a power law. That of the largest hub is soon alone in its warp.
@@ -106,7 +106,7 @@ void lone_lane(u32 largest_degree) {
     degrees[rank] = 4 + u32(largest_degree * std::pow(rank + 1, -0.8));
   std::shuffle(degrees.begin(), degrees.end(), std::mt19937(1));
   for (const u32 degree : degrees) starts.push_back(starts.back() + degree);
-  const u32 *offsets = on_device(offset_memory, starts),
+  const u32 *offsets = on_device(input_memory, starts),
             *targets = on_device(key_memory, draw_keys(starts.back(), vertices));
   race(name, starts.back(), vertices * sizeof(float),
        {{"atomsmith", launching(push_along_edges<true>, vertices, offsets, targets)},
@@ -114,10 +114,12 @@ void lone_lane(u32 largest_degree) {
 }
 
 template <bool ours, u32 taps>
-__global__ void add_to_channels(float* out, const u32* rows, u32 width) {
+__global__ void add_to_channels(float* out, const u32* rows, const float* gradients, u32 width) {
+  const float gradient = gradients[thread_index()];
   const u32 item = thread_index() / width, channel = thread_index() % width;
 #pragma unroll
-  for (u32 tap = 0; tap < taps; ++tap) add_one<ours>(out + rows[item * taps + tap] * width + channel);
+  for (u32 tap = 0; tap < taps; ++tap)
+    add_to<ours>(out + rows[item * taps + tap] * width + channel, gradient);
 }
 
 /// Each lane has one channel of a row, as in a network's backward pass.
@@ -128,9 +130,10 @@ void adjacent_lanes(u32 width, u32 row_count) {
   if (!selected(name)) return;
   constexpr u32 threads = 3 << 23;
   const u32* const rows = on_device(key_memory, draw_keys(threads / width * taps, row_count));
+  const float* const gradients = on_device(input_memory, std::vector<float>(threads, 1));
   race(name, threads * taps, std::size_t{row_count} * width * sizeof(float),
-       {{"atomsmith", launching(add_to_channels<true, taps>, threads, rows, width)},
-        {"atomicAdd", launching(add_to_channels<false, taps>, threads, rows, width), 0.95}});
+       {{"atomsmith", launching(add_to_channels<true, taps>, threads, rows, gradients, width)},
+        {"atomicAdd", launching(add_to_channels<false, taps>, threads, rows, gradients, width), 0.95}});
 }
 
 template <bool ours, class T>

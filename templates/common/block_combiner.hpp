@@ -232,7 +232,7 @@ class block_combiner {
 
   ATOMSMITH_DETAIL_FN void start(detail::table_layout<slot_type> layout, size_type size) {
     table_ = {layout.values, layout.slots};
-    owners_ = {layout.owners, layout.slot_bits};
+    slot_bits_ = layout.slot_bits;
     direct_ = size <= table_.capacity();
     copies_ = copies_for(size);
     // The threads take turns, so that the block as a whole keeps the period.
@@ -241,6 +241,12 @@ class block_combiner {
     table_.clear(present);
     if (!direct_) clear_owners(present);
     launch::sync_block();
+  }
+
+  /// Worked out at each use, which spares a kernel two registers.
+  ATOMSMITH_DETAIL_FN detail::slot_owners<Slots> owners() const {
+    if constexpr (Slots != dynamic_slots) return {home_.items->owners, 0};
+    else return {static_cast<unsigned*>(static_cast<void*>(table_.value(0, width))), slot_bits_};
   }
 
   ATOMSMITH_DETAIL_FN unsigned copies_for(size_type size) const {
@@ -254,14 +260,14 @@ class block_combiner {
     if (!detail::backend::threads_are_alone && table_.capacity() != 0) {
       // A dynamic table may have no owners, but its values are aligned.
       return detail::roll_call(Slots == dynamic_slots ? static_cast<unsigned*>(static_cast<void*>(table_.value(0)))
-                                                      : owners_.owners);
+                                                      : owners().owners);
     }
     launch::sync_block();
     return {0, 1};
   }
 
   ATOMSMITH_DETAIL_FN void clear_owners(detail::crew present) const {
-    for (unsigned slot = present.rank; slot < table_.capacity(); slot += present.size) owners_.owners[slot] = 0;
+    for (unsigned slot = present.rank; slot < table_.capacity(); slot += present.size) owners().owners[slot] = 0;
   }
 
   /// Passes on the total of the copies of one value, and clears them.
@@ -269,7 +275,7 @@ class block_combiner {
   ATOMSMITH_DETAIL_FN void drain(unsigned entry, unsigned column) const {
     bits total{};
     if (table_.template take_total<How>(entry, copies_, column, total)) {
-      pass_on(direct_ ? entry : owners_.key_in(entry), column, total);
+      pass_on(direct_ ? entry : owners().key_in(entry), column, total);
     }
   }
 
@@ -341,7 +347,7 @@ class block_combiner {
     unsigned slot = static_cast<unsigned>(key) * copies_ + (launch::thread() & (copies_ - 1));
     const auto found = direct_                  ? detail::lookup::present
                        : table_.capacity() == 0 ? detail::lookup::absent
-                                                : owners_.find(key, may_claim, slot);
+                                                : owners().find(key, may_claim, slot);
     if (found == detail::lookup::present) misses_ = 0;
     if (found != detail::lookup::absent) {
       fold_into(slot, key, values);
@@ -356,18 +362,21 @@ class block_combiner {
     pass_on(key, values);
   }
 
-  ATOMSMITH_DETAIL_FN void fold_into(unsigned slot, [[maybe_unused]] size_type key, const bits (&values)[width]) const {
-    if constexpr (table_type::overlaps && width > 1 && holds) {
-      detail::array<unsigned, int{width}> places;
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int column = 0; column < int{width}; ++column)
-        places[column] = slot + static_cast<unsigned>(column) * table_.capacity();
-      table_.fold_together(places, detail::bit_cast<detail::array<bits, int{width}>>(values));
-    } else {
-      ATOMSMITH_DETAIL_UNROLLED
-      for (unsigned column = 0; column < width; ++column) {
-        if (!table_.fold(slot, column, values[column], has_many_keys())) pass_on(key, column, table_type::blank());
-      }
+  ATOMSMITH_DETAIL_FN void fold_into(unsigned slot, size_type key, const bits (&values)[width]) const {
+    constexpr bool overlaps = table_type::overlaps && width > 1 && holds;
+    detail::array<bool, int{width}> is_due;
+    detail::array<unsigned, int{width}> places;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int column = 0; column < int{width}; ++column) {
+      is_due[column] = true;
+      places[column] = slot + static_cast<unsigned>(column) * table_.capacity();
+    }
+    if constexpr (overlaps)
+      table_.try_together(places, detail::bit_cast<detail::array<bits, int{width}>>(values), is_due);
+    ATOMSMITH_DETAIL_UNROLLED
+    for (unsigned column = 0; column < width; ++column) {
+      if (!is_due.items[column] || table_.fold(slot, column, values[column], !overlaps && has_many_keys())) continue;
+      pass_on(key, column, table_type::blank());
     }
   }
 
@@ -419,7 +428,7 @@ class block_combiner {
 
   detail::table_home<memory_item> home_;
   table_type table_{nullptr, 0};
-  detail::slot_owners<Slots> owners_{};
+  unsigned slot_bits_ = 0;
   output out_;
   /// Whether every key has slots of its own, and needs no look-up.
   bool direct_ = false;

@@ -35,9 +35,15 @@ ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count],
   detail::backend::require_callable<int, Function>();
   const detail::separate_cells<call, int{Count}, Function> separate{
       cell, detail::first_option<key>(options..., key(0)).value};
-  const auto cells = call::template with_any_locks<int{Count}>(separate, options...);
   const bool valid = detail::first_option<only_if>(options..., only_if(true)).valid;
-  call::template updater<int{Count}, detail::bare_t<decltype(cells)>>::run(cells, call::operands_from(values), valid);
+  if constexpr (sizeof(T) == 2 && Count % 2 == 0 && !call::has_locks && detail::gains_from_pairs<call>()) {
+    using pairs = detail::paired_cells<call, int{Count}, Function>;
+    const auto operands = detail::bit_cast<detail::array<detail::bits32, pairs::count>>(call::operands_from(values));
+    call::template updater<pairs::count, pairs, typename pairs::type>::run(pairs{separate}, operands, valid);
+  } else {
+    const auto cells = call::template with_any_locks<int{Count}>(separate, options...);
+    call::template updater<int{Count}, detail::bare_t<decltype(cells)>>::run(cells, call::operands_from(values), valid);
+  }
 }
 
 /// Either of those, for `values` in a `std::array`, libcu++'s or a vector such as `float3`.

@@ -40,22 +40,24 @@ ATOMSMITH_HOST_DEVICE unsigned scattered_cell(unsigned key, int k) {
   return start + unsigned(k) % 2 * (pair == 1 && key % 2 == 0 ? 3 : 1);
 }
 
-template <class T, bool keyed>
+template <class T, bool keyed, int length = 7>
 void pairs_that_lie_apart() {
   for (const unsigned run : {1, 4, 64}) {
     const Buffer<T> cells(64);
-    launch({blocks, block_threads}, cells.data(), run, [] SUITE_DEVICE(Thread self, T* out, unsigned length) {
-      const unsigned key = self.id / length;
-      const T unit = one<T>(), values[] = {unit, T{}, unit, unit, T{}, unit, unit};
-      const auto cell = [=](int k) { return out + scattered_cell(key, k); };
-      if constexpr (keyed)
-        as::reduce_row<add>(cell, values, as::key(key));
-      else
-        as::reduce_row<add>(cell, values);
-    });
+    launch({blocks, block_threads}, cells.data(), run,
+           [] SUITE_DEVICE(Thread self, T* out, unsigned together) {
+             const unsigned key = self.id / together;
+             T values[length];
+             for (int k = 0; k < length; ++k) values[k] = k % 3 == 1 ? T{} : one<T>();
+             const auto cell = [=](int k) { return out + scattered_cell(key, k); };
+             if constexpr (keyed)
+               as::reduce_row<add>(cell, values, as::key(key));
+             else
+               as::reduce_row<add>(cell, values);
+           });
     std::vector<unsigned> counts(64);
     for (unsigned id = 0; id < threads; ++id) {
-      for (const int k : {0, 2, 3, 5, 6}) ++counts[scattered_cell(id / run, k)];
+      for (int k = 0; k < length; ++k) counts[scattered_cell(id / run, k)] += k % 3 == 1 ? 0 : 1;
     }
     expect_all(cells.read(), as_cells<T>(counts), "runs of " + std::to_string(run));
   }
@@ -116,6 +118,7 @@ const Scenario scenarios[] = {
     {"pairs of floats that lie apart", pairs_that_lie_apart<float, true>},
     {"pairs of floats with no key", pairs_that_lie_apart<float, false>},
     {"pairs of halves that lie apart", pairs_that_lie_apart<Half, true>},
+    {"a row of halves that is all pairs", pairs_that_lie_apart<Half, true, 6>},
     {"rows of floats whose width is known at run time", widths_at_run_time<float, Cells::adjacent>},
     {"rows of halves whose width is known at run time", widths_at_run_time<Half, Cells::adjacent>},
     {"rows with a key whose width is known at run time", widths_at_run_time<int, Cells::keyed>},

@@ -107,22 +107,39 @@ struct reducing_kernel {
     totals.clear({launch::thread(), launch::threads()});
     launch::sync_block();
     const unsigned copy = launch::thread() & (plan.copies - 1);
-    mine.all.template each_batch<layout::adjacent>([&](batch<bits, 1>& taken) ATOMSMITH_DETAIL_INLINED {
+    const bool has_many_keys = plan.cells >= many_keys;
+    const auto fold_batch = [&](batch<bits, 1>& taken) ATOMSMITH_DETAIL_INLINED {
       mine.fold_any_runs(taken);
       const this_warp<backend> lanes{};
+      if (mine.chosen.has_hot_cells) {
+        ATOMSMITH_DETAIL_UNROLLED
+        for (int k = 0; k < tuning::batch; ++k) {
+          if (mine.hot->absorb(taken.cells[k], taken.operands[k][0])) taken.cells[k] = nowhere;
+        }
+        lanes.rejoin();
+      }
+      array<bool, tuning::batch> is_due;
       array<unsigned, tuning::batch> places;
-      array<bits, tuning::batch> values;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
-        const size_t cell = taken.cells[k];
-        values[k] = taken.operands[k][0];
-        const bool is_left = cell != nowhere && !(mine.chosen.has_hot_cells && mine.hot->absorb(cell, values[k]));
-        places[k] = is_left ? static_cast<unsigned>(cell) * plan.copies + copy : no_place;
+        const auto cell = static_cast<unsigned>(taken.cells[k]);
+        is_due[k] = cell != static_cast<unsigned>(nowhere);
+        places[k] = (is_due[k] ? cell : launch::thread()) * plan.copies + copy;
+      }
+      const auto values = detail::bit_cast<array<bits, tuning::batch>>(taken.operands);
+      if constexpr (table_type::overlaps) {
+        static_assert(tuning::block_threads <= many_keys, "each thread has a cell for the terms that are not due");
+        if (has_many_keys) totals.try_together(places, values, is_due);
+      }
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k) {
+        if (is_due[k]) totals.fold(places[k], 0, values[k], !table_type::overlaps && has_many_keys);
       }
       lanes.rejoin();
-      totals.fold_together(places, values);
-      lanes.rejoin();
-    });
+    };
+    if (!Terms::in_rows || plan.pieces_in_row >= plan.constants.short_row)
+      mine.all.template each_batch<layout::adjacent>(fold_batch);
+    else if constexpr (Terms::in_rows) mine.all.each_column(fold_batch);
     launch::sync_block();
     if (plan.copies == 1) drain_cells(totals, block);
     else drain_copies(totals);
@@ -149,7 +166,10 @@ struct reducing_kernel {
         }
       }
       ATOMSMITH_DETAIL_ROLLED
-      for (unsigned cell = first; cell < least(first + length, size); ++cell) pass_on(cell, *totals.value(cell));
+      for (unsigned cell = first; cell < least(first + length, size); ++cell) {
+        const bits total = *totals.value(cell);
+        if (total != operation::identity()) write_out(cell, detail::bit_cast<array<T, 1>>(total));
+      }
     }
   }
 

@@ -148,6 +148,37 @@ struct portion {
     }
   }
 
+  /// The same for short rows of single values. A thread takes whole rows, so that it reads and checks each key once. A
+  /// batch is one column of them, and a row belongs to the block that has its first piece.
+  template <class Use>
+  ATOMSMITH_DETAIL_FN void each_column(Use use) const {
+    const size_t width = all.width, end = divided_up(last, width);
+    ATOMSMITH_DETAIL_ROLLED
+    for (size_t start = divided_up(first, width); start < end; start += launch::threads() * tuning::batch) {
+      const auto position = [&](int k) { return start + offset_in_round<layout::interleaved>(k); };
+      array<typename Terms::keys_type::key, tuning::batch> keys;
+      array<size_t, tuning::batch> rows;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k) keys[k] = all.keys.template load<1>(least(position(k), end - 1))[0];
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k)
+        rows[k] = position(k) < end ? scatter::row_of(all.keys, keys[k]) : nowhere;
+      ATOMSMITH_DETAIL_ROLLED
+      for (unsigned column = 0; column < width; ++column) {
+        batch<Bits, 1> taken{};
+        ATOMSMITH_DETAIL_UNROLLED
+        for (int k = 0; k < tuning::batch; ++k) {
+          // Such cells fit a table, and so 32 bits.
+          const unsigned cell = static_cast<unsigned>(rows[k]) * static_cast<unsigned>(width) + column;
+          taken.cells[k] = rows[k] != nowhere ? cell : nowhere;
+          if (rows[k] != nowhere)
+            taken.operands[k][0] = all.convert(all.template load<1, false>(position(k) * width + column)[0], cell);
+        }
+        use(taken);
+      }
+    }
+  }
+
   /// Calls `use(cell, operands)` for each piece, after `prepare` for its batch. A long `use` should be `Rolled`.
   template <layout Layout, bool Rolled, class Prepare, class Use>
   ATOMSMITH_DETAIL_FN void each(Prepare prepare, Use use, size_t low = 0, size_t high = nowhere) const {

@@ -17,8 +17,6 @@ inline constexpr unsigned most_copies = 32;
 /// With this many keys in a table, warps seldom meet in a slot.
 inline constexpr unsigned many_keys = 2048;
 
-inline constexpr unsigned no_place = ~0U;
-
 /// How a total is taken from a table.
 enum class taking {
   /// After the block's last barrier for the table, which stays as it is.
@@ -101,34 +99,24 @@ class table {
     return true;
   }
 
-  /// Folds each of the `operands` whose place is not `no_place`. `Op` has an identity. A place is a slot, plus
-  /// `capacity()` for each column before it.
+  /// Where the table `overlaps`, makes one attempt to fold each operand that `is_due`, and clears that flag if it
+  /// succeeds. A loop would wait for each load and swap in turn. A place is a slot, plus `capacity()` for each column
+  /// before it. One that is not due is swapped with its own value, which costs less than a branch.
   template <int Count>
-  ATOMSMITH_DETAIL_FN void fold_together(const array<unsigned, Count>& places,
-                                         const array<bits, Count>& operands) const {
-    array<bool, Count> is_due;
+  ATOMSMITH_DETAIL_FN void try_together(const array<unsigned, Count>& places, const array<bits, Count>& operands,
+                                        array<bool, Count>& is_due) const {
+    using step = typename update_call::template step<memory_order::relaxed>;
+    array<bits, Count> seen;
     ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) is_due[k] = places[k] != no_place;
-    if constexpr (overlaps) {
-      // Each loop would wait for its own load and swap. Here all the first attempts are in flight at once.
-      using step = typename update_call::template step<memory_order::relaxed>;
-      array<bits, Count> seen{};
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < Count; ++k) {
-        if (is_due[k]) seen[k] = load_bits<backend, step>(values_ + places[k]);
-      }
-      array<bits, Count> found = seen;
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < Count; ++k) {
-        if (is_due[k]) swap_word<backend, step>(values_ + places[k], found[k], operation::apply(seen[k], operands[k]));
-      }
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < Count; ++k) is_due[k] = found[k] != seen[k];
-    }
+    for (int k = 0; k < Count; ++k) seen[k] = load_bits<backend, step>(values_ + places[k]);
+    array<bits, Count> found = seen;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) {
-      if (is_due[k]) fold(places[k], 0, operands[k], false);
+      swap_word<backend, step>(values_ + places[k], found[k],
+                               is_due[k] ? operation::apply(seen[k], operands[k]) : seen[k]);
     }
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) is_due[k] = is_due[k] && found[k] != seen[k];
   }
 
   template <taking How>

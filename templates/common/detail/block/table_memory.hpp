@@ -8,7 +8,6 @@ namespace atomsmith::detail {
 template <class Slot>
 struct table_layout {
   Slot* values;
-  unsigned* owners;
   unsigned slots, slot_bits;
 };
 
@@ -18,10 +17,11 @@ struct table_memory {
   alignas(is_same<Slot, unsigned long long> ? 8 : alignof(Slot)) Slot values[size_t{Slots} * Width];
   unsigned owners[Slots];
 
-  ATOMSMITH_DETAIL_FN table_layout<Slot> layout() { return {values, owners, Slots, 0}; }
+  ATOMSMITH_DETAIL_FN table_layout<Slot> layout() { return {values, Slots, 0}; }
 };
 
-/// If all keys fit the bytes, the table has no owners. Otherwise it has a power of two of slots, or none.
+/// If all keys fit the bytes, the table has no owners. Otherwise it has a power of two of slots, or none, and
+/// their owners follow the values.
 template <class Slot, unsigned Width>
 struct table_memory<Slot, Width, dynamic_slots> {
   static constexpr unsigned alignment = 16;
@@ -48,7 +48,7 @@ struct table_memory<Slot, Width, dynamic_slots> {
     } else if (keys * most_copies < slots) {
       slots = static_cast<unsigned>(keys * most_copies);
     }
-    return {values, static_cast<unsigned*>(static_cast<void*>(values + Width * slots)), slots, slot_bits};
+    return {values, slots, slot_bits};
   }
 };
 

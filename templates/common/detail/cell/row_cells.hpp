@@ -93,7 +93,6 @@ struct separate_cells {
     for (int k = paired; k < Count; ++k) apply(k, operands[k]);
   }
 
- private:
   /// The compiler can usually tell whether they are neighbours, which leaves one test of the alignment.
   static ATOMSMITH_DETAIL_FN void apply_two(T* one, T* other, array<typename Row::bits, 2> operands) {
     using Call = typename Row::for_cell;
@@ -106,6 +105,29 @@ struct separate_cells {
       direct_place<T>{one}.template modify<Op, typename Row::type, Call>(operands[0]);
       direct_place<T>{other}.template modify<Op, typename Row::type, Call>(operands[1]);
     }
+  }
+};
+
+/// `separate_cells` of halves, seen as a row of pairs. That halves the shuffles, and no lane is left with one half of a
+/// word.
+template <class Row, int Count, class Function>
+struct paired_cells {
+  using singles = separate_cells<Row, Count, Function>;
+  using type = typename vector_type<typename Row::type, 2>::type;
+  static constexpr int count = Count / 2;
+  static constexpr bool spreads = false, known_when_idle = false;
+
+  singles cells;
+
+  ATOMSMITH_DETAIL_FN auto* first() const { return cells.first(); }
+  ATOMSMITH_DETAIL_FN bits64 key() const { return cells.key(); }
+
+  ATOMSMITH_DETAIL_FN void apply(int k, typename type::bits operand) const {
+    singles::apply_two(cells.at(2 * k), cells.at(2 * k + 1), detail::bit_cast<array<typename Row::bits, 2>>(operand));
+  }
+
+  ATOMSMITH_DETAIL_FN void apply_all(const array<typename type::bits, count>& operands) const {
+    cells.apply_all(detail::bit_cast<array<typename Row::bits, Count>>(operands));
   }
 };
 

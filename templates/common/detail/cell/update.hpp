@@ -150,8 +150,13 @@ ATOMSMITH_DETAIL_FN Bits update(Bits* cell, Bits operand) {
     }
     using in_global = outside_shared<uncontended>;
     // Most calls have nothing to fold. If one instruction then does the work, that is worth having at the call site.
-    if constexpr (Backend::collectives_are_cheap && route_of<target, Op, Type, in_global>().kind == lowering::native) {
-      if (ATOMSMITH_DETAIL_LIKELY(!key_sample<Backend>::may_be_crowded(address_key<Backend>(cell)))) {
+    if constexpr (Backend::collectives_are_cheap && route_of<target, Op, Type, in_global>().kind == lowering::native &&
+                  !must_mend_subnormals<target, Op, Type, in_global>()) {
+      // A lane that is nearly alone has a copy of its own, which it reaches while its address is still being loaded.
+      const int running = lane_set<Backend>::count_running();
+      if (running < lane_set<Backend>::crowd()) return follow_route<Backend, Op, Type, in_global>(cell, operand);
+      if (ATOMSMITH_DETAIL_LIKELY(running == Backend::lanes::width() &&
+                                  !key_sample<Backend>::of_whole_warp(address_key<Backend>(cell)).is_crowded())) {
         return follow_route<Backend, Op, Type, in_global>(cell, operand);
       }
     }

@@ -20,12 +20,7 @@ class key_sample {
  public:
   static ATOMSMITH_DETAIL_AT_CALL_SITE key_sample take(bits64 key) { return key_sample(lanes::active(), key); }
 
-  /// False if a sample would not be crowded. It is short enough for every call site, and quickest for a lone lane.
-  static ATOMSMITH_DETAIL_AT_CALL_SITE bool may_be_crowded(bits64 key) {
-    const mask active = lanes::active();
-    if (active != set::whole().members()) return lanes::count(active) >= set::crowd();
-    return key_sample(set::whole().members(), key).is_crowded();
-  }
+  static ATOMSMITH_DETAIL_FN key_sample of_whole_warp(bits64 key) { return key_sample(set::whole().members(), key); }
 
   /// Whether enough lanes share keys to repay folding their operands.
   ATOMSMITH_DETAIL_FN bool is_crowded() const { return lanes::count(same_) >= set::crowd(); }

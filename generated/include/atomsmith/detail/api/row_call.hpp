@@ -126,9 +126,9 @@ struct row_call {
   }
 
   /// Its `run(cells, operands, valid)` makes the update.
-  template <int Count, class Cells>
+  template <int Count, class Cells, class Type = type>
   using updater =
-      choose_t<has_lanes<backend> && folds_rows, row_update<backend, Op, type, Count, Cells, may_idle>, unfolded_row>;
+      choose_t<has_lanes<backend> && folds_rows, row_update<backend, Op, Type, Count, Cells, may_idle>, unfolded_row>;
 };
 
 template <class T> inline constexpr bool is_row = false;

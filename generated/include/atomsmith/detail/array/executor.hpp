@@ -101,9 +101,7 @@ struct executor_of {
   static_assert(never<Where>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
 };
 
-ATOMSMITH_DETAIL_HOST_FN size_t divided_up(size_t total, size_t part) {
-  return total / part + (total % part != 0 ? 1 : 0);
-}
+ATOMSMITH_DETAIL_FN size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }
 
 template <class T>
 ATOMSMITH_DETAIL_CONSTEXPR T least(T one, T other) {

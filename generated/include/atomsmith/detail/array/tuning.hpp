@@ -31,6 +31,9 @@ struct tuning {
   unsigned enough_copies = 8;
   unsigned crowded_one_in = 128;
 
+  /// Below this width, a thread takes whole rows to the table.
+  unsigned short_row = 4;
+
   /// Runs are folded first if fewer of the keys than this differ from the one before them.
   unsigned changes_percent = 33, changes_percent_in_table = 67;
   /// If the sample has `hot_repeats` of one key, all keys with `warm_repeats` get `hot_cells`.

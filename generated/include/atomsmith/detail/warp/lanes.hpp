@@ -54,6 +54,7 @@ class lane_set {
   static ATOMSMITH_DETAIL_FN lane_set of(mask members) { return lane_set(Backend::lasting(members)); }
 
   static ATOMSMITH_DETAIL_AT_CALL_SITE bool is_whole_warp_running() { return lanes::active() == whole().members_; }
+  static ATOMSMITH_DETAIL_AT_CALL_SITE int count_running() { return lanes::count(lanes::active()); }
   /// A barrier for the lanes that are here already.
   static ATOMSMITH_DETAIL_AT_CALL_SITE void sync_running() { lanes::sync(lanes::active()); }
 
