@@ -1,0 +1,1 @@
+"""Searches through the schedules of lanes and threads."""
