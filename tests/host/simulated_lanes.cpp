@@ -367,20 +367,6 @@ void barriers_in_lockstep() {
   }
 }
 
-// The second lane may end a whole phase before the first has restarted the count.
-void a_barrier_is_overtaken() {
-  using Barrier = detail::barrier_state<Independent, as::thread_scope_device, false>;
-  for (unsigned seed = 0; seed < 100; ++seed) {
-    detail::bits64 word = Barrier::start(1) + 1;
-    const Barrier barrier{{{&word, nullptr}}};
-    const std::string fault = SimulatedWarp(32, false, seed).run(0b11, [&](int lane) {
-      while (lane == 1 && word < Barrier::phase) warp().yield();
-      barrier.arrive(Barrier::arrival, lane);
-    });
-    check(fault.empty() && word == Barrier::start(1) + 1, "two phases have ended " + fault);
-  }
-}
-
 void a_crowd_becomes_one_update() {
   unsigned count = 0;
   double product = 1;
@@ -415,7 +401,6 @@ const Scenario scenarios[] = {
     {"mutex.run nests among independent simulated lanes", mutexes_among_independent_lanes},
     {"a barrier among simulated lanes", barriers_in_lockstep<false, as::thread_scope_block>},
     {"a barrier's completion among simulated lanes", barriers_in_lockstep<true, as::thread_scope_device>},
-    {"a barrier's last arrival is overtaken", a_barrier_is_overtaken},
     {"a simulated crowd becomes one update", a_crowd_becomes_one_update},
     {"the simulator notices misused collectives", the_simulator_notices_misuse},
 };

@@ -1,6 +1,7 @@
 """Mistakes to plant in the spec and the templates, each with the part of the tests that must notice it."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,14 @@ class Assembly:
 
     tests: str
     probes: str = ""
+    folder: ClassVar[str] = "tests/codegen"
+
+
+@dataclass(frozen=True)
+class Schedules(Assembly):
+    """Part of tests/schedules."""
+
+    folder: ClassVar[str] = "tests/schedules"
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,8 @@ OTHERS = Cases("host", "f32,u128,argmin")
 LANES = Cases("host", scenarios="simulated_lanes")
 SUMS = Cases("host", scenarios="exact_sum")
 ROWS = Cases("host", scenarios="simulated_rows")
+EVERY_SCHEDULE = Schedules("test_lanes")
+RELACY = Schedules("test_relacy")
 FIXED = Cases("host", scenarios="fixed_sum")
 TABLES = Cases("host", scenarios="combiner_tables")
 PLACES = Cases("hip-on-host", scenarios="block_reserver")
@@ -300,7 +311,56 @@ FAULTS = [
         SYNCHRONIZERS,
         "again = carries(seen, step);",
         "again = false;",
-        LANES,
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "a contest among whichever lanes are running",
+        f"{DETAIL}/cell/contest.hpp",
+        "active.ballot(won)",
+        "set::running().ballot(won)",
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "waiters whose mask is taken anew",
+        f"{DETAIL}/sync/lock_word.hpp",
+        "waiting = set::of(left);",
+        "waiting = set::running();",
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "a part of a warp that leaves before its rows are applied",
+        UPDATE_ROW,
+        "if (groups.found) active.sync();",
+        "",
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "a locked update that overwrites an exchange",
+        f"{DETAIL}/sync/locks.hpp",
+        "stored = old.matches(object);",
+        "stored = true;",
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "a warp that keeps a higher lock while it waits",
+        f"{DETAIL}/sync/lockstep.hpp",
+        "if (held && key > lowest) lock.leave();",
+        "",
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "a latch that opens one arrival early",
+        SYNCHRONIZERS,
+        "load<memory_order::acquire>() == 0",
+        "load<memory_order::acquire>() <= 1",
+        EVERY_SCHEDULE,
+    ),
+    Fault(
+        "a barrier's last arrival that does not acquire",
+        SYNCHRONIZERS,
+        "add<memory_order::acquire>(step)",
+        "add<memory_order::relaxed>(step)",
+        RELACY,
     ),
     Fault(
         "an arrival that does not release",

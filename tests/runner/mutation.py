@@ -48,7 +48,7 @@ class _Copy:
         return run.tally
 
     def _run_assembly(self, check: Assembly) -> Tally:
-        arguments = ["pytest", "-q", "tests/codegen", "-k", check.tests]
+        arguments = ["pytest", "-q", check.folder, "-k", check.tests]
         said = self._python(*arguments, ATOMSMITH_PROBES=check.probes).stdout
         if re.search(r"\berror\b.*:", said):
             sys.exit(f"{said}run-tests: {check} does not build")

@@ -105,7 +105,7 @@ struct Barrier : Shared {
 
 const Explored<Barrier<as::thread_scope_block, false>> folded({
     "a barrier whose arrivals are folded",
-    {"a a a a", "aa aa b"},
+    {"a a a a", "aa aa b", "aaa b"},
     {Fault::torn_update},
     // One for all arrivals, and one that starts the next phase.
     2,
