@@ -66,6 +66,16 @@ TABLES = {
         Line("Compaction into 16 queues", "queues", "compaction into 16 queues, 8 a thread", "atomicAdd"),
         Line("16,384 threads on one `mutex`", "sync", f"{LOCKS}, 1 lock", SEMAPHORE),
     ]),
+    "ports": Table([
+        Line("`reduce_add`, a lone lane in a loop", "ports", "a lone lane .*"),
+        Line("`reduce_add`, lanes on adjacent cells", "ports", "lanes on adjacent .*"),
+        Line("`intrinsics::atomicAdd` on 16-bit and packed types", "ports", "intrinsics::.*"),
+        Line("A histogram of int64 pairs, by `block_combiner`", "ports", ".* by block_combiner"),
+        Line("A histogram of int64 pairs, by `scatter_reduce`", "ports", ".* by scatter_reduce"),
+        Line("A hash grid, rows of 16, no runs", "ports", "a hash grid .*, runs of 1", "atomicAdd of pairs"),
+        Line("A hash grid, runs of 2 and 4", "ports", "a hash grid .*, runs of [24]", "by hand"),
+        Line("A hash grid, runs of 16", "ports", "a hash grid .*, runs of 16", "by hand"),
+    ]),
     "safe-defaults": Table(with_targets=False, lines=[
         Line("Relaxed stores in global memory", "safe_defaults", "relaxed stores in global memory"),
         Line("Relaxed stores in shared memory", "safe_defaults", "relaxed stores in shared memory"),

@@ -48,7 +48,7 @@ def test_every_amd_processor_has_its_target(compiler):
     assert found == {name: target_named(PLAN, name) for name in processors}
 
 
-@pytest.mark.parametrize("nvcc", ["nvcc", "nvcc-12"])
+@pytest.mark.parametrize("nvcc", ["nvcc", "nvcc-12", "nvcc-13.4"])
 def test_every_nvidia_processor_has_its_target(nvcc):
     numbers = {name: int(number) for name, number in re.findall(r"'(sm_(\d+)[af]?)'", run(nvcc, "--help"))}
     assert "sm_121" in numbers

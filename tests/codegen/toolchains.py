@@ -15,6 +15,7 @@ FULL = os.environ.get("ATOMSMITH_FULL") == "1"
 # Programs that are not on PATH, by their place under ATOMSMITH_TOOLCHAINS.
 IN_PREFIX = {
     "nvcc-12": "cuda12/bin/nvcc",
+    "nvcc-13.4": "cuda13.4/nvidia/cu13/bin/nvcc",
     "ptxas-12": "cuda12/bin/ptxas",
     "nvdisasm": "base/bin/nvdisasm",
     "clang++-20": "clang20/bin/clang++",

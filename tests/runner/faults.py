@@ -64,6 +64,7 @@ LONG_SUMS = Cases("host", scenarios="long_sums")
 AS_HIP = Cases("hip-on-host", "u8,f32")
 RACES = Cases("host-tsan", scenarios="locks_and_waits")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
+TABLE_METHODS = Cases("cuda", scenarios="table_methods")
 GPU_ORDERING = Cases("cuda", scenarios="litmus")
 # With the bracket, the name selects one test and not its whole file.
 PTX = Assembly("test_instructions[sm_90-nvcc", "_(exchange|min)_u32_|_add_f32_")
@@ -634,5 +635,19 @@ FAULTS = [
         'visibility("default")',
         'visibility("hidden")',
         Assembly("test_a_notification_reaches_a_waiter"),
+    ),
+    Fault(
+        "a table that drops a carry",
+        f"{DETAIL}/cell/carry.hpp",
+        "(operand + old) >> 32",
+        "(operand + old * 0) >> 32",
+        TABLE_METHODS,
+    ),
+    Fault(
+        "an overlapped swap that fails and is not repeated",
+        f"{DETAIL}/block/table.hpp",
+        "is_due[k] && found[k] != seen[k];",
+        "false;",
+        TABLE_METHODS,
     ),
 ]

@@ -122,6 +122,15 @@ struct backend : host::backend {
 
   static constexpr bool threads_are_alone = false;
   static constexpr bool lanes_are_independent = true;
+  static constexpr bool collectives_are_cheap = CHEAP_COLLECTIVES;
+
+  /// Where matching is a loop, it compares keys through this.
+  template <class Lanes>
+  static bits32 broadcast(schedules::Mask members, bits32 value, int from) {
+    const bits32 theirs = Lanes::shuffle(members, value, from);
+    return !collectives_are_cheap && schedules::planted == schedules::Fault::match_ignores_key ? value
+                                                                                               : theirs;
+  }
 
   static void give_way() { schedules::give_way(); }
   /// Any thread may be held up at any access anyway.

@@ -88,14 +88,14 @@ ATOMSMITH_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
   return folded.finish(active, old);
 }
 
-/// For running lanes that all have this cell. It does nothing, and says so, unless there is a short way.
+/// For lanes that all have this cell. It does nothing, and says so, unless there is a short way.
 template <class Backend, class Op, class Type, class Call, class Bits>
-ATOMSMITH_DETAIL_FN bool reduce_one_key([[maybe_unused]] Bits* cell, [[maybe_unused]] Bits operand) {
+ATOMSMITH_DETAIL_FN bool reduce_one_key([[maybe_unused]] lane_set<Backend> active, [[maybe_unused]] Bits* cell,
+                                        [[maybe_unused]] Bits operand) {
   if constexpr (Backend::collectives_are_cheap || Call::form != form_id::store) {
     return false;
   } else {
     using lanes = typename Backend::lanes;
-    const auto active = lane_set<Backend>::running();
     if (!find_total<Backend, Op, Type>(active, operand)) return false;
     active.sync();
     if (lanes::self() == lanes::highest(active.members())) follow_route<Backend, Op, Type, Call>(cell, operand);
@@ -115,7 +115,7 @@ ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP in_registers<Bits> update_with_lanes(Bits*
   Bits old;
   if (ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) || (!loops && sample.is_sorted_and_short())) {
     old = follow_route<Backend, Op, Type, Call>(cell, operand);
-  } else if (sample.has_one_key() && reduce_one_key<Backend, Op, Type, Call>(cell, operand)) {
+  } else if (sample.has_one_key() && reduce_one_key<Backend, Op, Type, Call>(sample.sampled(), cell, operand)) {
     old = {};
   } else if (sample.is_in_runs()) {
     old = update_folded<Backend, Op, Type, Call, loops, true>(cell, operand);

@@ -26,6 +26,8 @@ class key_sample {
 
   static ATOMSMITH_DETAIL_FN key_sample of_whole_warp(bits64 key) { return key_sample(set::whole().members(), key); }
 
+  ATOMSMITH_DETAIL_FN set sampled() const { return set::of(active_); }
+
   /// Whether enough lanes share keys to repay folding their operands.
   ATOMSMITH_DETAIL_FN bool is_crowded() const { return lanes::count(same_) >= set::crowd(); }
 
