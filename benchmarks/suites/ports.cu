@@ -32,8 +32,9 @@ const T* on_device(Buffer& memory, const std::vector<T>& items) {
 std::vector<u32> draw_keys(std::size_t count, u32 limit, u32 run = 1) {
   std::mt19937 random(1);
   std::vector<u32> keys(count);
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     keys[i] = i > 0 && random() % run != 0 ? keys[i - 1] : random() % limit;
+  }
   return keys;
 }
 
@@ -84,10 +85,11 @@ auto launching(void (*kernel)(T*, Parameters...), std::size_t threads, Arguments
 
 template <bool ours>
 __device__ void add_to(float* cell, float term) {
-  if constexpr (ours)
+  if constexpr (ours) {
     as::reduce_add(cell, term);
-  else
+  } else {
     atomicAdd(cell, term);
+  }
 }
 
 template <bool ours>
@@ -102,8 +104,9 @@ void lone_lane(u32 largest_degree) {
   if (!selected(name)) return;
   constexpr u32 vertices = 1 << 18;
   std::vector<u32> degrees(vertices), starts{0};
-  for (u32 rank = 0; rank < vertices; ++rank)
+  for (u32 rank = 0; rank < vertices; ++rank) {
     degrees[rank] = 4 + u32(largest_degree * std::pow(rank + 1, -0.8));
+  }
   std::shuffle(degrees.begin(), degrees.end(), std::mt19937(1));
   for (const u32 degree : degrees) starts.push_back(starts.back() + degree);
   const u32 *offsets = on_device(input_memory, starts),
@@ -118,8 +121,9 @@ __global__ void add_to_channels(float* out, const u32* rows, const float* gradie
   const float gradient = gradients[thread_index()];
   const u32 item = thread_index() / width, channel = thread_index() % width;
 #pragma unroll
-  for (u32 tap = 0; tap < taps; ++tap)
+  for (u32 tap = 0; tap < taps; ++tap) {
     add_to<ours>(out + rows[item * taps + tap] * width + channel, gradient);
+  }
 }
 
 /// Each lane has one channel of a row, as in a network's backward pass.
@@ -138,10 +142,11 @@ void adjacent_lanes(u32 width, u32 row_count) {
 
 template <bool ours, class T>
 __global__ void add_packed(T* out, const u32* keys, T ones) {
-  if constexpr (ours)
+  if constexpr (ours) {
     as::intrinsics::atomicAdd(out + keys[thread_index()], ones);
-  else
+  } else {
     atomicAdd(out + keys[thread_index()], ones);
+  }
 }
 
 template <class T>
@@ -204,8 +209,9 @@ void histogram_of_pairs(u32 bins_for_each) {
   if (!selected(name + "block_combiner") && !selected(name + "scatter_reduce")) return;
   const std::vector<u32> drawn = draw_keys(samples, bins_for_each);
   std::vector<unsigned short> narrow(samples);
-  for (u32 i = 0; i < samples; ++i)
+  for (u32 i = 0; i < samples; ++i) {
     narrow[i] = static_cast<unsigned short>(i % features * bins_for_each + drawn[i]);
+  }
   const unsigned short* const keys = on_device(key_memory, narrow);
   const auto filling = [=](auto* kernel, u32 bytes) {
     int resident = 0;

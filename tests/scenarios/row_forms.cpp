@@ -15,20 +15,22 @@ constexpr unsigned blocks = 2, block_threads = 120, threads = blocks * block_thr
 
 template <class T>
 ATOMSMITH_HOST_DEVICE T one() {
-  if constexpr (std::is_same_v<T, Half>)
+  if constexpr (std::is_same_v<T, Half>) {
     return from_bits<Half>(0x3C00);
-  else
+  } else {
     return T(1);
+  }
 }
 
 template <class T>
 std::vector<T> as_cells(const std::vector<unsigned>& counts) {
   std::vector<T> cells;
   for (const unsigned count : counts) {
-    if constexpr (std::is_same_v<T, Half>)
+    if constexpr (std::is_same_v<T, Half>) {
       cells.push_back(from_bits<Half>(as::detail::float_to_half(float(count))));
-    else
+    } else {
       cells.push_back(T(count));
+    }
   }
   return cells;
 }
@@ -50,10 +52,11 @@ void pairs_that_lie_apart() {
              T values[length];
              for (int k = 0; k < length; ++k) values[k] = k % 3 == 1 ? T{} : one<T>();
              const auto cell = [=](int k) { return out + scattered_cell(key, k); };
-             if constexpr (keyed)
+             if constexpr (keyed) {
                as::reduce_row<add>(cell, values, as::key(key));
-             else
+             } else {
                as::reduce_row<add>(cell, values);
+             }
            });
     std::vector<unsigned> counts(64);
     for (unsigned id = 0; id < threads; ++id) {
@@ -83,15 +86,17 @@ void widths_at_run_time() {
              const T* const own = gives.valid ? given : nullptr;
              const auto cell = [=](int k) { return out + key * widest + k; };
              const as::key name(kind == Cells::keyed ? key : std::uint64_t(key) << 60);
-             if constexpr (kind == Cells::adjacent)
+             if constexpr (kind == Cells::adjacent) {
                as::reduce_row<add>(cell(0), own, width, gives);
-             else
+             } else {
                as::reduce_row<add>(cell, own, gives, name, width);
+             }
            });
     std::vector<unsigned> sums(std::size_t(rows) * widest);
     for (unsigned id = 0; id < threads; ++id) {
-      for (unsigned k = 0; id % 7 != 0 && k < widest - id % spread; ++k)
+      for (unsigned k = 0; id % 7 != 0 && k < widest - id % spread; ++k) {
         sums[id / 40 * widest + k] += terms[k];
+      }
     }
     expect_all(cells.read(), as_cells<T>(sums), std::to_string(spread) + " widths");
   }

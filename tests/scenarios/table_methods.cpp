@@ -60,8 +60,9 @@ void overlapped_swaps_that_fail_are_repeated() {
     using Combiner = as::block_combiner<as::op::add, float[3], 64>;
     SUITE_SHARED(table, Combiner::storage);
     Combiner sums(table, out, most_keys);
-    for (unsigned turn = 0; turn < turns; ++turn)
+    for (unsigned turn = 0; turn < turns; ++turn) {
       sums.update(key_of(self.id, turn, 19), std::array<float, 3>{1, 0, -2});
+    }
     sums.flush();
   });
   std::vector<float> wanted(std::size_t(3) * most_keys);

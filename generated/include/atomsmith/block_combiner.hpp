@@ -375,8 +375,9 @@ class block_combiner {
       is_due[column] = true;
       places[column] = slot + static_cast<unsigned>(column) * table_.capacity();
     }
-    if constexpr (overlaps)
+    if constexpr (overlaps) {
       table_.try_together(places, detail::bit_cast<detail::array<bits, int{width}>>(values), is_due);
+    }
     ATOMSMITH_DETAIL_UNROLLED
     for (unsigned column = 0; column < width; ++column) {
       if (!is_due.items[column] || table_.fold(slot, column, values[column], !overlaps && has_many_keys())) continue;

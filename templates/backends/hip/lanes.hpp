@@ -10,7 +10,13 @@ namespace atomsmith::detail::hip {
 struct wavefront : builtin_bit_counts {
   using mask = bits64;
 
-  static ATOMSMITH_DETAIL_FN int width() { return static_cast<int>(__builtin_amdgcn_wavefrontsize()); }
+  static ATOMSMITH_DETAIL_FN int width() {
+#if defined(__GFX8__) || defined(__GFX9__)
+    return 64;  // These have no other, and clang 19 folds the builtin too late to drop the code that tests it.
+#else
+    return static_cast<int>(__builtin_amdgcn_wavefrontsize());
+#endif
+  }
   static ATOMSMITH_DETAIL_FN int self() {
     return static_cast<int>(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)));
   }

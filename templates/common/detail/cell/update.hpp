@@ -21,9 +21,9 @@ ATOMSMITH_DETAIL_FN Bits follow_route(Bits* cell, Bits operand) {
     return follow_route<Backend, Op, Type, outside_shared<Call>>(cell, operand);
   } else if constexpr (must_mend_subnormals<target, Op, Type, Call>()) {
     using keeping = keeping_subnormals<Call>;
-    if constexpr (route_of<target, Op, Type, keeping>().kind == lowering::native)
+    if constexpr (route_of<target, Op, Type, keeping>().kind == lowering::native) {
       follow_route<Backend, Op, Type, keeping>(cell, operand);
-    else detail::add_mending_subnormals<Backend, Op, Type, Call>(cell, operand);
+    } else detail::add_mending_subnormals<Backend, Op, Type, Call>(cell, operand);
     return {};
   } else if constexpr (adds_in_halves<target, Op, Type, Call>()) {
     detail::add_in_halves<Backend, Op, Call>(cell, operand);
@@ -88,20 +88,29 @@ ATOMSMITH_DETAIL_FN Bits update_folded(Bits* cell, Bits operand) {
   return folded.finish(active, old);
 }
 
-/// For lanes that all have this cell. It does nothing, and says so, unless there is a short way.
+/// A reduction where collectives are dear. All ways lead to one copy of the route, since AMD's compiler spends several
+/// instructions on each branch that does not nest.
 template <class Backend, class Op, class Type, class Call, class Bits>
-ATOMSMITH_DETAIL_FN bool reduce_one_key([[maybe_unused]] lane_set<Backend> active, [[maybe_unused]] Bits* cell,
-                                        [[maybe_unused]] Bits operand) {
-  if constexpr (Backend::collectives_are_cheap || Call::form != form_id::store) {
-    return false;
-  } else {
-    using lanes = typename Backend::lanes;
-    if (!find_total<Backend, Op, Type>(active, operand)) return false;
-    active.sync();
-    if (lanes::self() == lanes::highest(active.members())) follow_route<Backend, Op, Type, Call>(cell, operand);
-    active.sync();
-    return true;
+ATOMSMITH_DETAIL_FN void reduce_crowds(Bits* cell, Bits operand) {
+  using lanes = typename Backend::lanes;
+  using folding = folded_update<Backend, Op, Type>;
+  const size_t key = address_key<Backend>(cell);
+  const auto sample = key_sample<Backend>::take(key);
+  const auto active = sample.sampled();
+  bool publishes = true;
+  if (!ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded())) {
+    if (sample.has_one_key() && find_total<Backend, Op, Type>(active, operand)) {
+      publishes = lanes::self() == lanes::highest(active.members());
+      active.sync();
+    } else {
+      const folding folded = sample.is_in_runs() ? folding(key, operand)
+                                                 : folding(active, active.match_crowds(key, active.middle()), operand);
+      operand = folded.total();
+      publishes = folded.publishes();
+    }
   }
+  if (publishes) follow_route<Backend, Op, Type, Call>(cell, operand);
+  active.sync();
 }
 
 /// Folds the operands of the lanes that share a cell, if a sample of the addresses says that this pays.
@@ -111,12 +120,12 @@ ATOMSMITH_DETAIL_OUT_OF_LINE_IF_CHEAP in_registers<Bits> update_with_lanes(Bits*
   // Memory takes an instruction on sorted keys faster than lanes could fold them. A loop gets no such help.
   constexpr bool loops = route_of<typename Backend::target, Op, Type, Call>().kind == lowering::cas_loop;
   const auto operand = detail::bit_cast<Bits>(passed);
-  const auto sample = key_sample<Backend>::take(address_key<Backend>(cell));
   Bits old;
-  if (ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) || (!loops && sample.is_sorted_and_short())) {
+  if constexpr (!Backend::collectives_are_cheap && Call::form == form_id::store && !loops) {
+    reduce_crowds<Backend, Op, Type, Call>(cell, operand);
+  } else if (const auto sample = key_sample<Backend>::take(address_key<Backend>(cell));
+             ATOMSMITH_DETAIL_LIKELY(!sample.is_crowded()) || (!loops && sample.is_sorted_and_short())) {
     old = follow_route<Backend, Op, Type, Call>(cell, operand);
-  } else if (sample.has_one_key() && reduce_one_key<Backend, Op, Type, Call>(sample.sampled(), cell, operand)) {
-    old = {};
   } else if (sample.is_in_runs()) {
     old = update_folded<Backend, Op, Type, Call, loops, true>(cell, operand);
   } else {

@@ -3,7 +3,7 @@
 
 #include "../plan/evaluate.hpp"
 #include "../plan/tags.hpp"
-#include "lanes.hpp"
+#include "fold_rows.hpp"
 
 namespace atomsmith::detail {
 
@@ -45,6 +45,12 @@ ATOMSMITH_DETAIL_FN Bits total_in_last_lane(Bits total) {
 template <class Backend, class Op, class Type, class Mask, class Bits>
 ATOMSMITH_DETAIL_FN Bits scan(lane_set<Backend> active, Mask earlier, Bits total) {
   using lanes = typename Backend::lanes;
+  if constexpr (!Backend::collectives_are_cheap) {
+    // There, arithmetic on masks costs more than a second shuffle.
+    array<Bits, 1> row{{total}};
+    row_folding<Backend, Op, Type>::into_last_peer(active, earlier, row);
+    return row[0];
+  }
   const int self = lanes::self();
   ATOMSMITH_DETAIL_UNROLLED
   for (int span = 2; span <= int{8 * sizeof active}; span *= 2) {

@@ -52,6 +52,13 @@ class row_update {
     }
 
     const set active(lanes::active()), all = set::whole();
+    if constexpr (!Backend::collectives_are_cheap) {
+      // Most calls have nothing to fold, so they leave after one vote.
+      if (ATOMSMITH_DETAIL_LIKELY(!has_repeats(active, active.ballot(valid && can_share), static_cast<bits32>(key)))) {
+        if (valid) cells.apply_all(operands);
+        return;
+      }
+    }
     const bool fits = lanes::width() % column_lanes == 0, whole = active.members() == all.members() && fits;
     if constexpr (has_shortcut) {
       // Unless lanes may idle, the vote on their cells also shows whether all are here, which saves a branch.

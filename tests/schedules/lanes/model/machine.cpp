@@ -148,8 +148,9 @@ void for_each_live_range(Visit visit) {
   visit(static_cast<char*>(loaded.memory.start), loaded.memory.size);
   for (int thread = 0; thread < most_threads; ++thread) {
     const Thread& one = now.threads[thread];
-    if (one.step != Step::end)
+    if (one.step != Step::end) {
       visit(one.stack_pointer, std::size_t(stacks[thread].end() - one.stack_pointer));
+    }
   }
 }
 
@@ -232,8 +233,9 @@ const State& state() { return now; }
 
 std::uint64_t hash_of_state() {
   std::uint64_t hash = mix(0, loaded.memory);
-  for (const int count : {now.writes, now.stalls, now.stalls_in_a_row})
+  for (const int count : {now.writes, now.stalls, now.stalls_in_a_row}) {
     hash = mix(hash, std::uint64_t(count));
+  }
   for (const Thread& thread : now.threads) {
     hash = thread.step == Step::end ? mix(hash, 0) : mix(mix(hash, thread.history), thread.look.was_in_vain);
   }

@@ -90,8 +90,9 @@ struct reducing_kernel {
 
     ATOMSMITH_DETAIL_FN void fold_any_runs([[maybe_unused]] batch<bits, Length>& taken) const {
       if constexpr (!Terms::in_rows && operation::associative) {
-        if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken)))
+        if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken))) {
           scatter::fold_runs<Op, T>(taken);
+        }
       }
     }
 
@@ -141,9 +142,9 @@ struct reducing_kernel {
       }
       lanes.rejoin();
     };
-    if (!Terms::in_rows || plan.pieces_in_row >= plan.constants.short_row)
+    if (!Terms::in_rows || plan.pieces_in_row >= plan.constants.short_row) {
       mine.all.template each_batch<layout::adjacent>(fold_batch);
-    else if constexpr (Terms::in_rows) mine.all.each_column(fold_batch);
+    } else if constexpr (Terms::in_rows) mine.all.each_column(fold_batch);
     launch::sync_block();
     if (plan.copies == 1) drain_cells(totals, block);
     else drain_copies(totals);

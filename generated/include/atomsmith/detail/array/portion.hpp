@@ -165,8 +165,9 @@ struct portion {
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) keys[k] = all.keys.template load<1>(least(position(k), end - 1))[0];
       ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < tuning::batch; ++k)
+      for (int k = 0; k < tuning::batch; ++k) {
         rows[k] = position(k) < end ? scatter::row_of(all.keys, keys[k]) : nowhere;
+      }
       ATOMSMITH_DETAIL_ROLLED
       for (unsigned column = 0; column < width; ++column) {
         batch<Bits, 1> taken{};
@@ -175,8 +176,9 @@ struct portion {
           // Such cells fit a table, and so 32 bits.
           const unsigned cell = static_cast<unsigned>(rows[k]) * static_cast<unsigned>(width) + column;
           taken.cells[k] = rows[k] != nowhere ? cell : nowhere;
-          if (rows[k] != nowhere)
+          if (rows[k] != nowhere) {
             taken.operands[k][0] = all.convert(all.template load<1, false>(position(k) * width + column)[0], cell);
+          }
         }
         use(taken);
       }

@@ -76,8 +76,9 @@ ATOMSMITH_DETAIL_FN void add_vector_without_flushing(Bits* cell, Bits operand) {
         follow_route<Backend, Op, Type, fetching>(cell, detail::bit_cast<Bits>(sent)));
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Type::element_count; ++k) {
-      if (!tiny::is_zero(old[k]) && tiny::is_below(tiny::smallest_normal, old[k]))
+      if (!tiny::is_zero(old[k]) && tiny::is_below(tiny::smallest_normal, old[k])) {
         rests[k] = result_of<Op, typename tiny::element>(old[k], rests[k]);
+      }
     }
   }
   ATOMSMITH_DETAIL_UNROLLED

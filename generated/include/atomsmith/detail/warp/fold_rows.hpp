@@ -92,8 +92,9 @@ struct row_folding {
       row<Count> totals = values;
       if (lanes::width() > column_lanes) {
         ATOMSMITH_DETAIL_UNROLLED
-        for (int k = 0; k < Count; ++k)
+        for (int k = 0; k < Count; ++k) {
           totals[k] = result_of<Op, Type>(totals[k], lane_set<Backend>::across(totals[k], column_lanes));
+        }
       }
       return totals;
     }

@@ -94,8 +94,12 @@ class lane_set {
     return Backend::collectives_are_cheap || lanes::width() < 32 ? 3 : lanes::width() / 8;
   }
 
-  /// The last member in the lower half of the warp, or else the last of all.
+  /// A member next to the middle of the warp, if there is one on its side.
   ATOMSMITH_DETAIL_FN int middle() const {
+    if (sizeof(mask) > 4 && lanes::width() == 64) {
+      // Swapping two registers costs less than the test below.
+      return lanes::lowest(static_cast<mask>(bits64{members_} << 32 | bits64{members_} >> 32)) ^ 32;
+    }
     const mask lower_half = members_ & ((mask{1} << (lanes::width() / 2)) - 1);
     return lanes::highest(lower_half != 0 ? lower_half : members_);
   }
