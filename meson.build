@@ -23,6 +23,7 @@ import('pkgconfig').generate(
 
 subdir('generated/tests/cells')
 subdir('tests/kit/platforms')
+subdir('tests/emulator')
 
 catch2_dep = dependency('catch2', 'Catch2', version: '>=3.4', required: get_option('tests'))
 if catch2_dep.found() or get_option('benchmarks')

@@ -10,7 +10,7 @@ example_arguments = {
 
 example_timeout = get_option('timeout') > 0 ? get_option('timeout') : 120
 example_programs = []
-foreach platform, toolchain : toolchains
+foreach platform, toolchain : toolchains + emulated
   if not toolchain.get('examples', false)
     continue
   endif
@@ -30,6 +30,7 @@ foreach platform, toolchain : toolchains
       object,
       link_language: 'cpp',
       link_args: toolchain['link'],
+      link_with: toolchain.get('libraries', []),
       build_rpath: ':'.join(toolchain.get('rpath', [])),
       dependencies: dependency('threads'),
     )

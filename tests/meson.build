@@ -233,35 +233,35 @@ if 'hip' in toolchains
   endforeach
 endif
 
-# The HIP back end without an AMD GPU; codegen/stand_ins/hip_back_end.hpp explains how.
-stand_ins = ['-include', meson.current_source_dir() / 'codegen/stand_ins/hip_back_end.hpp']
-hip_table = {'table': 'hip', 'variants': full}
-hip_few = {'types': ['u8', 'u32', 'f32', 'bf16x2'], 'scenarios': ['litmus']}
-
-# Between them, these two reach every row of the table but gfx12's float minimum and maximum.
-foreach name, pair : {'hip-on-host': ['22', 'gfx942'], 'hip-on-host-19': ['19', 'gfx90a']}
-  compiler = find_program('clang++-' + pair[0], required: false)
-  if compiler.found()
-    known += {
-      name: {
-        'backend': 'host',
-        'toolchain': {'compile': [compiler.full_path()] + warnings, 'link': []},
-        'arguments': stand_ins + ['-D__@0@__'.format(pair[1])],
-      } + hip_table + brief + (full ? {} : hip_few),
-    }
+# AMD's machine code on the emulator. At the quick depth, each of these takes another part of the suite.
+emulated_parts = {
+  'emulated-gfx942-19': {
+    'types': ['u8', 'f32'],
+    'scenarios': ['block_reserver', 'lane_progress', 'locks_and_waits', 'reduce', 'scatter', 'sync'],
+  },
+  'emulated-gfx942-22': {'types': ['f64', 'bf16x2'], 'scenarios': ['block_combiner', 'row']},
+  'emulated-gfx1100-19': {'types': ['u32'], 'scenarios': ['reduce', 'sync']},
+  'emulated-gfx1201-22': {'types': ['f32'], 'scenarios': ['block_combiner', 'row', 'scatter']},
+}
+emulator_only = {}
+foreach name : ['cross_lane', 'emulator_checks', 'lockstep']
+  if get_option('scenarios') == [] or name in get_option('scenarios')
+    emulator_only += {name: files('emulator/cases' / name + '.cpp')}
   endif
 endforeach
-
-clang23 = find_program(prefixes / 'clang23/bin/clang++', required: false)
-if 'cuda-clang' in known and clang23.found()
+foreach name, toolchain : emulated
+  is_narrowed = get_option('types') != [] or get_option('scenarios') != []
+  part = full and name in emulated_parts ? {'variants': true} : emulated_parts.get(name, few)
   known += {
-    'hip-on-cuda': {
-      'backend': 'cuda',
-      'toolchain': as_cuda + {'compile': [clang23.full_path()] + clang_cuda + warnings},
-      'arguments': stand_ins + ['-D__gfx942__', '-DSUITE_NO_CLUSTERS'],
-    } + hip_table + (full ? {} : hip_few),
+    name: {
+      'backend': 'hip',
+      'toolchain': toolchain,
+      'arguments': ['-DSUITE_EMULATED'],
+      'sources': emulator_only,
+      'timeout': full ? 7200 : 900,
+    } + brief + (is_narrowed ? {} : part),
   }
-endif
+endforeach
 
 if 'openmp' in toolchains
   in_regions = {'types': ['u8', 'f32', 'c64'], 'scenarios': ['exact_sum', 'span', 'locks_and_waits']}
@@ -341,7 +341,10 @@ wanted = get_option('configurations')
 if wanted == []
   wanted = toolchains.keys()
 elif wanted == ['all']
-  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'hip-on-cuda', 'openmp-cuda', 'openmp-hip', 'sycl-debug']
+  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'openmp-cuda', 'openmp-hip', 'sycl-debug']
+  foreach name, toolchain : emulated
+    only_in_full += name in emulated_parts ? [] : name
+  endforeach
   wanted = []
   foreach name, configuration : known
     if 'wrapper' not in configuration and (full or not (name in only_in_full or name.startswith('hip-gfx')))
@@ -353,6 +356,7 @@ elif wanted == ['all']
     'aarch64': 'aarch64-linux-gnu-g++ and qemu 10',
     'cuda12': 'nvcc 12 in the folder of toolchains',
     'cuda-clang': 'nvcc and clang 22',
+    'emulated-gfx942-19': emulator_needs,
   }
     if name not in known
       reason = f'@name@: it needs @tools@, which .ci/install' + (full ? ' --full' : '') + ' provides'

@@ -57,11 +57,13 @@ EVERY_SCHEDULE = Schedules("test_lanes")
 RELACY = Schedules("test_relacy")
 FIXED = Cases("host", scenarios="fixed_sum")
 TABLES = Cases("host", scenarios="combiner_tables")
-PLACES = Cases("hip-on-host", scenarios="block_reserver")
+PLACES = Cases("emulated-gfx942-19", scenarios="block_reserver")
 SCATTER = Cases("host", scenarios="scatter")
 STAGES = Cases("host", scenarios="scatter_sums")
 LONG_SUMS = Cases("host", scenarios="long_sums")
-AS_HIP = Cases("hip-on-host", "u8,f32")
+AS_HIP = Cases("emulated-gfx942-19", "u8,f32")
+LOCKSTEP = Cases("emulated-gfx942-19", scenarios="lockstep")
+WAVEFRONTS = Cases("emulated-gfx942-19", scenarios="reduce")
 RACES = Cases("host-tsan", scenarios="locks_and_waits")
 ON_GPU = Cases("cuda", "u128", "block_combiner,span")
 TABLE_METHODS = Cases("cuda", scenarios="table_methods")
@@ -99,6 +101,34 @@ FAULTS = [
         "(0x1p-149F)) == 0",
         "(0x1p-126F)) == 0",
         Assembly("float_extremum and flushes and 22"),
+    ),
+    Fault(
+        "no workaround for clang 19's loop masks",
+        "templates/backends/hip/errata.hpp",
+        "defined(__AMDGPU__) && __clang_major__ < 20",
+        "0",
+        LOCKSTEP,
+    ),
+    Fault(
+        "no trap when two lanes lock one mutex",
+        f"{DETAIL}/sync/lockstep.hpp",
+        "all.match(key)) > 1",
+        "all.match(key)) > 64",
+        LOCKSTEP,
+    ),
+    Fault(
+        "a lane's number that ignores the upper half",
+        "templates/backends/hip/lanes.hpp",
+        "__builtin_amdgcn_mbcnt_hi(~0U,",
+        "__builtin_amdgcn_mbcnt_hi(0U,",
+        WAVEFRONTS,
+    ),
+    Fault(
+        "no barrier in an AMD block",
+        "templates/backends/hip/launch.hpp",
+        "__builtin_amdgcn_s_barrier();",
+        "",
+        PLACES,
     ),
     Fault(
         "a chip outside its family",

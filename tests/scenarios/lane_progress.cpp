@@ -9,8 +9,8 @@ namespace {
 
 constexpr auto device = as::thread_scope_device;
 
-// Only NVIDIA's lanes can wait for each other. The stand-ins for AMD run the other case.
-#if defined(__CUDACC__) && !defined(__gfx942__)
+// Only NVIDIA's lanes can wait for each other.
+#if defined(__CUDACC__)
 
 // Each of these is a lock that starts as zero bytes.
 

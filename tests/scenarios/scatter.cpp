@@ -26,6 +26,8 @@ void sums_any_count() {
 }
 
 void sums_in_slices() {
+  if (is_emulated)
+    return compare_with_serial<Add, float>({Keys::distinct, 3'000'017, 3'000'017}, small_integer<float>);
   if (is_brief()) skip("it needs an output that is larger than the cache");
   // A simulated GPU has a small cache. It takes slices only for enough terms, whose keys seldom repeat.
   const Workload work = platform().is_gpu ? Workload{Keys::uniform, 20'000'003, 10'000'001}

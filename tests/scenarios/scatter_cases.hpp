@@ -67,8 +67,14 @@ struct Workload {
   }
 };
 
-/// Enough terms for every block of a large GPU, and for three threads.
-inline size_t many() { return platform().is_gpu ? 1'500'007 : 400'003; }
+#ifdef SUITE_EMULATED
+inline constexpr bool is_emulated = true;
+#else
+inline constexpr bool is_emulated = false;
+#endif
+
+/// Enough terms for every block of a large GPU, and for three threads or the emulator's few blocks.
+inline size_t many() { return platform().is_gpu && !is_emulated ? 1'500'007 : 400'003; }
 
 /// Between them these reach the table, the combiner, and a CPU's copies and parts.
 inline std::vector<Workload> some_workloads() {

@@ -107,6 +107,8 @@ const Table<Formula> formulas{
     {"sub_i16+clamp", saturating_sub<i16>},
     {"sub_u32+clamp", saturating_sub<u32>},
     {"sub_i32+clamp", saturating_sub<i32>},
+    {"subrev_u16+clamp", [](u16 a, u16 b) { return saturating_sub<u16>(b, a); }},
+    {"subrev_u32+clamp", [](u32 a, u32 b) { return saturating_sub<u32>(b, a); }},
 
     {"mul_lo_u16", [](u16 a, u16 b) -> u16 { return u32{a} * b; }},
     {"mad_u16 mad_i16 mad_legacy_u16", [](u16 a, u16 b, u16 c) -> u16 { return u32{a} * b + c; }},

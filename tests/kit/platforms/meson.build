@@ -17,6 +17,7 @@
 #
 #   compile     the command
 #   link        arguments for the C++ linker
+#   libraries   Meson's own targets that its programs are linked with
 #   linker      a command to link with, if the C++ linker cannot
 #   rpath       folders with libraries that its programs load
 #   environment  variables with which its programs run

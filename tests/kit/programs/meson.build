@@ -144,6 +144,7 @@ foreach name, configuration : configurations
       'test-' + name,
       objects,
       link_whole: checks_library,
+      link_with: toolchain.get('libraries', []),
       link_args: toolchain['link'] + catch2_link,
       build_rpath: rpath,
       dependencies: [catch2_dep, threads_dep],

@@ -6,9 +6,6 @@
 namespace suite {
 namespace {
 
-#if defined(SUITE_NO_CLUSTERS)
-bool was_compiled_for_clusters() { return false; }
-#else
 __global__ void empty_kernel() {}
 
 bool was_compiled_for_clusters() {
@@ -16,7 +13,6 @@ bool was_compiled_for_clusters() {
   require(cudaFuncGetAttributes(&attributes, empty_kernel));
   return attributes.ptxVersion >= 90;
 }
-#endif
 
 void describe_gpu(Platform& gpu) {
   cudaDeviceProp properties;
