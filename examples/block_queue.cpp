@@ -74,6 +74,9 @@ EXAMPLE_KERNEL void exchange_messages(queue* channel, unsigned* received) {
       turn.store(mine + 1, as::order::release);
       turn.notify_all();
     }
+    // Without this, clang joins that branch to the first of the next round. On AMD, where lanes run in
+    // lockstep, the other threads then go round without thread 0, and for ever.
+    example::sync_block();
   }
 }
 
