@@ -154,7 +154,7 @@ struct portion {
   ATOMSMITH_DETAIL_FN void each_column(Use use) const {
     const size_t width = all.width, end = divided_up(last, width);
     ATOMSMITH_DETAIL_ROLLED
-    for (size_t start = divided_up(first, width); start < end; start += launch::threads() * tuning::batch) {
+    for (size_t start = divided_up(first, width); start < end; start += size_t{launch::threads()} * tuning::batch) {
       const auto position = [&](int k) { return start + offset_in_round<layout::interleaved>(k); };
       array<typename Terms::keys_type::key, tuning::batch> keys;
       array<size_t, tuning::batch> rows;
