@@ -25,20 +25,57 @@ void sums_any_count() {
   }
 }
 
-void sums_in_slices() {
-  if (is_emulated)
-    return compare_with_serial<Add, float>({Keys::distinct, 3'000'017, 3'000'017}, small_integer<float>);
-  if (is_brief()) skip("it needs an output that is larger than the cache");
-  // A simulated GPU has a small cache. It takes slices only for enough terms, whose keys seldom repeat.
-  const Workload work = platform().is_gpu ? Workload{Keys::uniform, 20'000'003, 10'000'001}
-                                          : Workload{Keys::distinct, 300'007, 300'007};
-  compare_with_serial<Add, float>(work, small_integer<float>);
+/// Sizes for slices, for a bucket to each block, for several, and for more terms than one launch deals.
+std::vector<Workload> workloads_with_many_keys() {
+  if (platform().is_gpu && !is_emulated && !is_brief()) {
+    return {{Keys::uniform, 100'003, 8'000'009},
+            {Keys::uniform, 160'001, 8'000'009},
+            {Keys::uniform, 1'000'003, 3'000'017},
+            {Keys::uniform, 20'000'003, 20'000'001},
+            {Keys::strided, 4'000'037, 3'000'017}};
+  }
+  return {{Keys::uniform, 25'013, 300'007},
+          {Keys::uniform, 40'009, 300'007},
+          {Keys::uniform, 300'007, 600'011},
+          {Keys::strided, 400'009, 300'007}};
+}
+
+void sums_many_keys() {
+  for (const Workload& work : workloads_with_many_keys())
+    compare_with_serial<Add, float>(work, small_integer<float>);
+  const Workload work = workloads_with_many_keys()[2];
+  compare_with_serial<Add, long long>(work,
+                                      [](Random& random) { return static_cast<long long>(random.next()); });
+}
+
+void does_without_scratch() {
+  const Workload work = workloads_with_many_keys()[2];
+  const std::vector<int> keys = work.keys<int>();
+  std::vector<unsigned> wanted(work.size);
+  for (const int key : keys) wanted[size_t(key)] += 2;
+  const Buffer<int> index(keys);
+  everywhere([&](auto where, const std::string& place) {
+    const Buffer<unsigned> out(work.size);
+    const auto call = [&](auto... options) {
+      expect_status(as::scatter_count(where, out.data(), work.size, index.data(), work.count, options...));
+    };
+    call(as::scratch{nullptr, 0});
+#ifdef SUITE_SIMULATED_GPU
+    SimulatedRuntime::refuses_memory = true;
+#endif
+    call();
+#ifdef SUITE_SIMULATED_GPU
+    SimulatedRuntime::refuses_memory = false;
+#endif
+    expect_all(out.read(), wanted, place);
+  });
 }
 
 void sums_rows() {
   std::vector<Workload> all = some_rows();
   all.push_back({Keys::skewed, 300, many() / 4, 4});
   all.push_back({Keys::sorted, 2000, many() / 128, 128});
+  for (const size_t width : {3, 16, 37}) all.push_back({Keys::runs, 200'000 / width, many() / width, width});
   all.push_back({Keys::uniform, 100, many(), 1});
   all.push_back({Keys::uniform, 3, 40, 10'001});
   all.push_back({Keys::uniform, 2, 9, 20'000});
@@ -185,18 +222,16 @@ void sums_through_a_view() {
 void chooses_a_method() {
   namespace inside = as::detail::scatter;
   using inside::method;
-  static constexpr int runs = 0x10, hot = 0x20, slices = 0x40;
+  static constexpr int runs = 0x10, hot = 0x20;
   const auto chosen_for = [](const Workload& work) {
     const std::vector<int> keys = work.keys<int>();
     using Terms = inside::terms<float, inside::checked_keys<const int*>, const float*, inside::one_column>;
-    const Terms terms{{keys.data(), work.size, {}}, nullptr, work.count, {}, {}};
-    const as::detail::device large_gpu{4, size_t{227} * 1024, size_t{25} << 20};
-    const inside::reducing_kernel<as::op::mul, float, 1, Terms> kernel(terms, nullptr, work.size, {},
-                                                                       large_gpu);
+    const Terms terms{{{work.size, {}}, keys.data()}, nullptr, work.count, {}, {}};
+    const as::detail::device large_gpu{4, size_t{227} * 1024};
+    const inside::reducing_kernel<as::op::mul, float, 1, Terms> kernel(terms, {}, {}, large_gpu, true);
     std::vector<Bits> shared(kernel.shared_bytes() / sizeof(Bits));
     const inside::choice chosen = kernel.choose(shared.data());
-    return int(chosen.by) + (chosen.folds_runs ? runs : 0) + (chosen.has_hot_cells ? hot : 0) +
-           (chosen.slices != 0 ? slices : 0);
+    return int(chosen.by) + (chosen.folds_runs ? runs : 0) + (chosen.has_hot_cells ? hot : 0);
   };
   constexpr size_t million = 1 << 20;
   expect(chosen_for({Keys::skewed, 1000, 1000}), int(method::in_order));
@@ -205,10 +240,12 @@ void chooses_a_method() {
   expect(chosen_for({Keys::skewed, 30'000, million}), int(method::table) + hot);
   expect(chosen_for({Keys::sorted, 30'000, million}), int(method::table) + runs);
   expect(chosen_for({Keys::skewed, million, million}), int(method::combiner) + hot);
-  expect(chosen_for({Keys::uniform, million, million}), int(method::direct));
+  expect(chosen_for({Keys::uniform, 100'000, million}), int(method::slices));
+  expect(chosen_for({Keys::skewed, 100'000, million}), int(method::combiner) + hot);
+  expect(chosen_for({Keys::uniform, million, million}), int(method::partition));
   expect(chosen_for({Keys::runs, million, million}), int(method::direct) + runs);
   expect(chosen_for({Keys::sorted, 12 * million, 4 * million}), int(method::in_order));
-  expect(chosen_for({Keys::uniform, 12 * million, 4 * million}), int(method::direct) + slices);
+  expect(chosen_for({Keys::uniform, 12 * million, 4 * million}), int(method::direct));
 }
 
 void returns_a_failed_launch() {
@@ -225,7 +262,8 @@ void returns_a_failed_launch() {
 const Scenario scenarios[] = {
     {"scatter_reduce sums every pattern of keys", sums_every_pattern},
     {"scatter_reduce sums any count, at any alignment", sums_any_count},
-    {"scatter_reduce sums into an output that is larger than the cache", sums_in_slices},
+    {"scatter_reduce sums many keys in buckets", sums_many_keys},
+    {"scatter_count does without scratch memory if there is none", does_without_scratch},
     {"scatter_reduce sums rows of any width and alignment", sums_rows},
     {"scatter_count counts past 2^32", counts_past_four_billion},
     {"scatter_reduce leaves out a row with a bad index, and reports it", reports_bad_indices},

@@ -37,7 +37,7 @@ inline void expect_status(as::scatter_status status, as::scatter_error wanted = 
   check(got == wanted, what + ": " + status.message(), place);
 }
 
-enum class Keys { uniform, skewed, sorted, runs, cycle, distinct };
+enum class Keys { uniform, skewed, sorted, runs, cycle, strided };
 
 struct Workload {
   Keys pattern;
@@ -60,7 +60,7 @@ struct Workload {
         case Keys::sorted: all[i] = Index(std::uint64_t{i} * size / count); break;
         case Keys::runs: all[i] = i % 5 == 0 ? Index(any) : all[i - 1]; break;
         case Keys::cycle: all[i] = Index(i % 12 * 101 % size); break;
-        case Keys::distinct: all[i] = Index(std::uint64_t{i} * 104'729 % size); break;
+        case Keys::strided: all[i] = Index(any - any % (i % 2 == 0 ? 4096 : 1)); break;
       }
     }
     return all;
@@ -85,7 +85,7 @@ inline std::vector<Workload> some_workloads() {
           {Keys::uniform, 1000, 100}};
 }
 
-/// Rows that have an accumulator each, rows that all have few terms, and both together.
+/// Rows that have totals for each cell, and rows that are grouped, with long runs and short ones.
 inline std::vector<Workload> some_rows() {
   return {{Keys::uniform, 50, many() / 20, 20},
           {Keys::skewed, 9001, many() / 64, 64},
@@ -143,6 +143,15 @@ void compare_with_serial(const Workload& work, Make make, size_t offset = 1) {
     expect_all(out.read(), wanted, place + work.name());
   });
 }
+
+using Bfloat = as::detail::raw<as::detail::types::bf16>;
+
+inline Bfloat narrowed(float value) {
+  const auto bits = unsigned(bits_of(value));
+  return {static_cast<unsigned short>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16)};
+}
+
+inline float widened(Bfloat value) { return from_bits<float>(unsigned{value.bits} << 16); }
 
 template <class T>
 T small_integer(Random& random) {

@@ -1,7 +1,5 @@
-// The scatters that need scratch memory: 16-bit sums, means and reproducible sums. Also streams and graphs.
-#include <atomsmith/exact_sum.hpp>
+// The scatters that need scratch memory: 16-bit sums and means. Also streams and graphs.
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "scatter_cases.hpp"
@@ -11,14 +9,6 @@ namespace {
 
 using Add = as::op::add;
 using Error = as::scatter_error;
-using Bfloat = as::detail::raw<as::detail::types::bf16>;
-
-Bfloat narrowed(float value) {
-  const auto bits = unsigned(bits_of(value));
-  return {static_cast<unsigned short>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16)};
-}
-
-float widened(Bfloat value) { return from_bits<float>(unsigned{value.bits} << 16); }
 
 /// Sums of these stall in 16 bits, and are exact in 32.
 void sums_16_bit_floats_wider() {
@@ -128,119 +118,6 @@ void averages() {
   }
 }
 
-template <class T, class Where>
-std::vector<T> summed_reproducibly(Where where, const std::vector<T>& initial, const std::vector<int>& keys,
-                                   const std::vector<T>& values, size_t width = 1) {
-  const Buffer<T> out(initial), input(values);
-  const Buffer<int> index(keys);
-  expect_status(as::scatter_reduce<Add>(where, out.data(), initial.size() / width, index.data(), input.data(),
-                                        keys.size(), as::row_width{width}, as::policy::reproducible));
-  return out.read();
-}
-
-/// Cells differ in size by up to 2^200, and a cell's terms by up to 2^`spread`. Returns the correctly rounded
-/// sums.
-template <class T>
-std::vector<T> draw_terms(const Workload& work, const std::vector<int>& keys, unsigned spread,
-                          std::vector<T>& initial, std::vector<T>& values) {
-  Random random(spread);
-  const auto term = [&](size_t cell) {
-    return T(std::ldexp((1 + random.fraction()) * random.sign(),
-                        int(cell * 37 % 200) - 110 - int(random.below(spread))));
-  };
-  std::vector<as::exact_sum<T>> exact(work.size * work.width);
-  for (size_t cell = 0; cell < exact.size(); ++cell) exact[cell].add(initial.emplace_back(term(cell)));
-  serially(keys, work.width, [&](size_t cell, size_t) { exact[cell].add(values.emplace_back(term(cell))); });
-  std::vector<T> sums;
-  sums.reserve(exact.size());
-  for (const auto& sum : exact) sums.push_back(sum.value());
-  return sums;
-}
-
-const Workload uneven[] = {
-    {Keys::skewed, 3000, 400'000}, {Keys::uniform, 40, 100'000, 3}, {Keys::skewed, 1500, 2000, 9}};
-
-/// Terms that are this close in size lose no bits.
-template <class T>
-void rounds_correctly() {
-  for (const Workload& work : uneven) {
-    const std::vector<int> keys = work.keys<int>();
-    std::vector<T> initial, values;
-    const std::vector<T> wanted = draw_terms(work, keys, 16, initial, values);
-    everywhere([&](auto where, const std::string& place) {
-      expect_all(summed_reproducibly(where, initial, keys, values, work.width), wanted, place + work.name());
-    });
-  }
-}
-
-template <class T>
-void is_the_same_everywhere() {
-  for (const Workload& work : uneven) {
-    std::vector<int> keys = work.keys<int>();
-    std::vector<T> initial, values;
-    const std::vector<T> exact = draw_terms(work, keys, 90, initial, values);
-    std::vector<T> wanted = initial;
-    expect_status(as::scatter_reduce<Add>(as::on_cpu{1}, wanted.data(), work.size, keys.data(), values.data(),
-                                          work.count, as::row_width{work.width}, as::policy::reproducible));
-    size_t far = 0;
-    for (size_t cell = 0; cell < exact.size(); ++cell) {
-      far += wanted[cell] != std::nextafter(exact[cell], wanted[cell]) && wanted[cell] != exact[cell];
-    }
-    expect(far, 0, "cells that are more than one place from the exact sum");
-
-    Random random(1);
-    for (size_t row = work.count - 1; row > 0; --row) {
-      const size_t other = random.below(unsigned(row + 1));
-      std::swap(keys[row], keys[other]);
-      for (size_t k = 0; k < work.width; ++k)
-        std::swap(values[row * work.width + k], values[other * work.width + k]);
-    }
-    everywhere([&](auto where, const std::string& place) {
-      expect_all(summed_reproducibly(where, initial, keys, values, work.width), wanted, place + work.name());
-    });
-  }
-}
-
-template <class T>
-void handles_the_edges() {
-  using Limits = std::numeric_limits<T>;
-  const T infinite = Limits::infinity(), nan = Limits::quiet_NaN(), most = Limits::max(),
-          tiny = Limits::denorm_min();
-  const T half_place = Limits::epsilon() / 2, zero = 0;
-  struct Cell {
-    T old;
-    std::vector<T> terms;
-    T sum;
-  };
-  const Cell cells[] = {{-zero, {}, -zero},
-                        {-zero, {-zero, -zero}, -zero},
-                        {-zero, {1, -1}, zero},
-                        {tiny, {}, tiny},
-                        {tiny, {tiny, tiny}, 3 * tiny},
-                        {Limits::min(), {-tiny}, std::nextafter(Limits::min(), T(0))},
-                        {1, {half_place}, 1},
-                        {1, {half_place, half_place / 8}, 1 + Limits::epsilon()},
-                        {-1, {-3 * half_place}, -1 - 2 * Limits::epsilon()},
-                        {most, {most, -most}, most},
-                        {-most, {-most}, -infinite},
-                        {0, {infinite, -most, infinite}, infinite},
-                        {-infinite, {most, -infinite}, -infinite},
-                        {infinite, {-infinite}, nan},
-                        {-infinite, {1, infinite}, nan},
-                        {1, {-nan, infinite}, nan}};
-  std::vector<T> initial, values, wanted;
-  std::vector<int> keys;
-  for (const Cell& cell : cells) {
-    keys.insert(keys.end(), cell.terms.size(), int(initial.size()));
-    values.insert(values.end(), cell.terms.begin(), cell.terms.end());
-    initial.push_back(cell.old);
-    wanted.push_back(cell.sum);
-  }
-  everywhere([&](auto where, const std::string& place) {
-    expect_all(summed_reproducibly(where, initial, keys, values), wanted, place);
-  });
-}
-
 /// Every term is one, and every row of the output gets the same number of them.
 struct EvenRows {
   static constexpr size_t size = 500, width = 16, count = 100 * size;
@@ -283,7 +160,7 @@ void returns_a_failed_allocation() {
   everywhere([](auto where, const std::string& place) {
     const EvenRows rows;
     const auto status = as::scatter_reduce<Add>(where, rows.out.data(), 1LL << 52, rows.index.data(),
-                                                rows.values.data(), 1, as::row_width{1});
+                                                rows.values.data(), 1LL << 52, as::row_width{1});
     expect_status(status, Error::no_memory, place);
     expect_status(rows.add(where));
     rows.expect_sums(100);
@@ -291,6 +168,35 @@ void returns_a_failed_allocation() {
 #ifdef SUITE_SIMULATED_GPU
   expect(SimulatedRuntime::allocations, 0);
 #endif
+}
+
+/// Only the first rows of the output exist, so a pass over all of it could not go unnoticed.
+void costs_what_its_input_does() {
+  const size_t size = size_t{1} << (sizeof(size_t) == 8 ? 40 : 26);
+  const Buffer<int> index{5, 2, 5, 0};
+  const Buffer<Bfloat> halves{narrowed(1), narrowed(2), narrowed(3), narrowed(4)};
+  const Buffer<double> doubles{1, 2, 3, 4};
+  everywhere([&](auto where, const std::string& place) {
+    const auto call = [&](auto scatter) {
+      size_t bytes = 0;
+      expect_status(scatter(as::scratch_query{&bytes}));
+      check(bytes < 20'000, place + ": " + std::to_string(bytes) + " bytes");
+      const Buffer<unsigned char> memory(bytes);
+      expect_status(scatter(as::scratch{memory.data(), bytes}));
+    };
+    const Buffer<Bfloat> sums(6);
+    const Buffer<double> means(6);
+    call([&](auto memory) {
+      return as::scatter_reduce<Add>(where, sums.data(), size, index.data(), halves.data(), 4,
+                                     as::row_width{1}, memory);
+    });
+    call([&](auto memory) {
+      return as::scatter_mean(where, means.data(), size, index.data(), doubles.data(), 4, as::row_width{1},
+                              memory);
+    });
+    expect(sums[5], narrowed(4), place);
+    expect_all(means.read(), {4, 0, 2, 0, 0, 2}, place);
+  });
 }
 
 #if defined(__CUDACC__) || defined(__HIP__)
@@ -359,13 +265,8 @@ const Scenario scenarios[] = {
     {"scatter_mean of f64", averages<double>},
     {"scatter_mean of i8", averages<signed char>},
     {"scatter_mean of f32, reproducible", averages<float, as::policy::reproducible_t>},
-    {"a reproducible f32 sum is correctly rounded", rounds_correctly<float>},
-    {"a reproducible f64 sum is correctly rounded", rounds_correctly<double>},
-    {"a reproducible f32 sum has the same bits in any order and place", is_the_same_everywhere<float>},
-    {"a reproducible f64 sum has the same bits in any order and place", is_the_same_everywhere<double>},
-    {"a reproducible f32 sum of zeros, subnormals, infinities and NaN", handles_the_edges<float>},
-    {"a reproducible f64 sum of zeros, subnormals, infinities and NaN", handles_the_edges<double>},
     {"scatter_reduce works in the scratch memory that it asks for", works_in_given_scratch},
+    {"a small scatter into a huge output costs what its input does", costs_what_its_input_does},
     {"scatter_reduce returns a failed allocation", returns_a_failed_allocation},
 };
 const Scenarios registered("scatter_sums", scenarios);

@@ -15,9 +15,9 @@ struct OnSimulatedGpu : atomsmith::on_gpu {};
 struct SimulatedRuntime {
   using Word = unsigned long long;
 
-  static inline atomsmith::detail::device small_gpu{3, std::size_t{64} * 1024, std::size_t{256} * 1024};
+  static inline atomsmith::detail::device small_gpu{3, std::size_t{64} * 1024};
   /// For the tests of failures.
-  static inline bool refuses_launches = false;
+  static inline bool refuses_launches = false, refuses_memory = false;
   static inline int allocations = 0;
 
   static const char* describe(void*, atomsmith::detail::device& found) {
@@ -35,8 +35,17 @@ struct SimulatedRuntime {
     return nullptr;
   }
 
+  static bool allocates_cheaply(void*) { return true; }
+
+  static const char* allocate_lasting(void*, std::size_t bytes, std::shared_ptr<void>& memory) {
+    void* made = nullptr;
+    const char* const error = allocate(nullptr, bytes, 0, made);
+    if (error == nullptr) memory.reset(made, [](void* own) { release(nullptr, own); });
+    return error;
+  }
+
   static const char* allocate(void*, std::size_t bytes, Word, void*& memory) {
-    memory = std::malloc(bytes);
+    memory = refuses_memory ? nullptr : std::malloc(bytes);
     if (memory == nullptr) return "there is no memory";
     std::memset(memory, 0xA5, bytes);
     ++allocations;

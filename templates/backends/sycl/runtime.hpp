@@ -76,8 +76,7 @@ struct runtime {
       const auto chosen = queue.get_device();
       // Intel counts a GPU's vector engines, of which eight or more share their local memory.
       const unsigned units = chosen.get_info<info::max_compute_units>();
-      found = {chosen.is_gpu() ? (units + 7) / 8 : units, chosen.get_info<info::local_mem_size>(),
-               chosen.get_info<info::global_mem_cache_size>()};
+      found = {chosen.is_gpu() ? (units + 7) / 8 : units, chosen.get_info<info::local_mem_size>()};
     });
   }
 
@@ -91,6 +90,15 @@ struct runtime {
         commands.parallel_for(::sycl::nd_range<1>(blocks * threads, threads), run_body<Body>{body, shared});
       });
     });
+  }
+
+  static bool allocates_cheaply(void*) { return true; }
+
+  static const char* allocate_lasting(void* stream, size_t bytes, ::std::shared_ptr<void>& memory) {
+    void* made = nullptr;
+    if (const char* const error = allocate(stream, bytes, 0, made)) return error;
+    memory.reset(made, [queue = *static_cast<::sycl::queue*>(stream)](void* own) mutable { release(&queue, own); });
+    return nullptr;
   }
 
   static const char* allocate(void* stream, size_t bytes, bits64, void*& memory) {

@@ -16,6 +16,30 @@ template <class Bits, int Length>
 struct batch {
   array<size_t, tuning::batch> cells;
   array<array<Bits, Length>, tuning::batch> operands;
+
+  ATOMSMITH_DETAIL_FN bool has_any() const {
+    size_t common = nowhere;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (const size_t cell : cells.items) common &= cell;
+    return common != nowhere;
+  }
+
+  /// Calls `use(cell, operands)` for each that is not left out. A long `use` should be `Rolled`.
+  template <bool Rolled, class Use>
+  ATOMSMITH_DETAIL_FN void each(Use use) const {
+    struct term {
+      size_t cell;
+      array<Bits, Length> operands;
+    };
+    array<term, tuning::batch> terms;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < tuning::batch; ++k) terms[k] = {cells[k], operands[k]};
+    const this_warp<backend> lanes{};
+    scatter::each_of<Rolled>(terms, [&](const term& next, int) ATOMSMITH_DETAIL_INLINED {
+      if (next.cell != nowhere) use(next.cell, next.operands);
+      lanes.rejoin();
+    });
+  }
 };
 
 template <layout Layout>
@@ -27,30 +51,31 @@ ATOMSMITH_DETAIL_FN unsigned offset_in_round(int k) {
 
 /// In each round, which begins at the term `start` and has so many terms `left`, `fetch` and then `take` are called
 /// once.
-template <class Terms, layout Layout>
+template <class Terms, layout Layout, bool Once>
 class scalar_reader {
   array<typename Terms::keys_type::key, tuning::batch> keys_{};
   array<typename Terms::bits, tuning::batch> values_{};
+  bool has_reported_ = false;
 
  public:
   ATOMSMITH_DETAIL_FN scalar_reader(const Terms&, size_t) {}
 
   ATOMSMITH_DETAIL_FN void fetch(const Terms& all, size_t start, unsigned left) {
     if (Layout == layout::adjacent && ATOMSMITH_DETAIL_LIKELY(offset_in_round<Layout>(tuning::batch - 1) < left)) {
-      keys_ = all.keys.template load<tuning::batch>(start + offset_in_round<Layout>(0));
-      values_ = all.template load<tuning::batch>(start + offset_in_round<Layout>(0));
+      keys_ = all.keys.template load<tuning::batch, Once>(start + offset_in_round<Layout>(0));
+      values_ = all.template load<tuning::batch, Once>(all.at(start + offset_in_round<Layout>(0)));
     } else {
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
         if (offset_in_round<Layout>(k) >= left) continue;
         keys_[k] = all.keys.template load<1>(start + offset_in_round<Layout>(k))[0];
-        values_[k] = all.template load<1>(start + offset_in_round<Layout>(k))[0];
+        values_[k] = all.template load<1>(all.at(start + offset_in_round<Layout>(k)))[0];
       }
     }
   }
 
   template <class Batch>
-  ATOMSMITH_DETAIL_FN void take(const Terms& all, size_t, unsigned left, size_t low, size_t high, Batch& taken) const {
+  ATOMSMITH_DETAIL_FN void take(const Terms& all, size_t, unsigned left, Batch& taken) {
     bool is_ordinary = offset_in_round<Layout>(tuning::batch - 1) < left;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) is_ordinary &= all.keys.is_good(keys_[k]);
@@ -58,16 +83,18 @@ class scalar_reader {
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) taken.cells[k] = all.keys.row_of_good(keys_[k]);
     } else {
+      bool has_bad_key = false;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
-        taken.cells[k] = offset_in_round<Layout>(k) < left ? scatter::row_of(all.keys, keys_[k]) : nowhere;
+        const bool is_there = offset_in_round<Layout>(k) < left;
+        taken.cells[k] = is_there ? scatter::row_if_good(all.keys, keys_[k]) : nowhere;
+        has_bad_key |= is_there && !all.keys.is_good(keys_[k]) && !all.keys.is_skipped(keys_[k]);
       }
+      if (has_bad_key && !has_reported_) scatter::report_bad_index(all.keys.alarm);
+      has_reported_ |= has_bad_key;
     }
     ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < tuning::batch; ++k) {
-      if (taken.cells[k] < low || taken.cells[k] >= high) taken.cells[k] = nowhere;
-      taken.operands[k][0] = all.convert(values_[k], taken.cells[k] != nowhere ? taken.cells[k] : 0);
-    }
+    for (int k = 0; k < tuning::batch; ++k) taken.operands[k][0] = all.operand(values_[k], keys_[k]);
   }
 };
 
@@ -91,33 +118,31 @@ class row_reader {
     for (int k = 0; k < tuning::batch; ++k, fetching_.advance(all.width / Length)) {
       if (offset_in_round<spread>(k) >= left) continue;
       keys_[k] = all.keys.template load<1, false>(fetching_.row)[0];
-      if constexpr (Length == 1) values_[k] = all.template load<1>(start + offset_in_round<spread>(k));
+      if constexpr (Length == 1) {
+        values_[k] = all.template load<1>({start + offset_in_round<spread>(k), fetching_.row, fetching_.column});
+      }
     }
   }
 
   template <class Batch>
-  ATOMSMITH_DETAIL_FN void take(const Terms& all, size_t start, unsigned left, size_t low, size_t high, Batch& taken) {
+  ATOMSMITH_DETAIL_FN void take(const Terms& all, size_t start, unsigned left, Batch& taken) {
     const size_t pieces = all.width / Length;
+    array<spot, tuning::batch> spots;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k, taking_.advance(pieces)) {
       const size_t row = offset_in_round<spread>(k) < left ? scatter::row_of(all.keys, keys_[k]) : nowhere;
-      const size_t cell = row * pieces + taking_.column;
-      taken.cells[k] = row != nowhere && cell >= low && cell < high ? cell : nowhere;
+      taken.cells[k] = row != nowhere ? row * pieces + taking_.column : nowhere;
+      spots[k] = {(start + offset_in_round<spread>(k)) * Length, taking_.row, taking_.column * Length};
     }
     auto values = values_;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
-      if (Length > 1 && taken.cells[k] != nowhere) {
-        values[k] = all.template load<Length>((start + offset_in_round<spread>(k)) * Length);
-      }
+      if (Length > 1 && taken.cells[k] != nowhere) values[k] = all.template load<Length>(spots[k]);
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
-      const size_t first = taken.cells[k] != nowhere ? taken.cells[k] * Length : 0;
       ATOMSMITH_DETAIL_UNROLLED
-      for (int column = 0; column < Length; ++column) {
-        taken.operands[k][column] = all.convert(values[k][column], first + static_cast<size_t>(column));
-      }
+      for (int column = 0; column < Length; ++column) taken.operands[k][column] = all.convert(values[k][column]);
     }
   }
 };
@@ -130,19 +155,19 @@ struct portion {
   const Terms& all;
   size_t first, last;
 
-  /// All threads call `use(batch)` for each round. A batch has the pieces whose cells are from `low` and below `high`.
-  template <layout Layout, class Use>
-  ATOMSMITH_DETAIL_FN void each_batch(Use use, size_t low = 0, size_t high = nowhere) const {
+  /// All threads call `use(batch)` for each round. Terms that other blocks read too are not read `Once`.
+  template <layout Layout, bool Once = true, class Use>
+  ATOMSMITH_DETAIL_FN void each_batch(Use use) const {
     const unsigned round = launch::threads() * tuning::batch;
     const auto left_from = [&](size_t start) {
       return static_cast<unsigned>(start < last ? least(last - start, size_t{round}) : 0);
     };
-    choose_t<Terms::in_rows, row_reader<Terms, Length>, scalar_reader<Terms, Layout>> reader(all, first);
+    choose_t<Terms::in_rows, row_reader<Terms, Length>, scalar_reader<Terms, Layout, Once>> reader(all, first);
     reader.fetch(all, first, left_from(first));
     ATOMSMITH_DETAIL_ROLLED
     for (size_t start = first; start < last; start += round) {
       batch<Bits, Length> taken;
-      reader.take(all, start, left_from(start), low, high, taken);
+      reader.take(all, start, left_from(start), taken);
       reader.fetch(all, start + round, left_from(start + round));
       use(taken);
     }
@@ -173,41 +198,12 @@ struct portion {
           const unsigned cell = static_cast<unsigned>(rows[k]) * static_cast<unsigned>(width) + column;
           taken.cells[k] = rows[k] != nowhere ? cell : nowhere;
           if (rows[k] != nowhere) {
-            taken.operands[k][0] = all.convert(all.template load<1, false>(position(k) * width + column)[0], cell);
+            taken.operands[k][0] = all.convert(all.template load<1, false>(all.at(position(k), column))[0]);
           }
         }
         use(taken);
       }
     }
-  }
-
-  /// Calls `use(cell, operands)` for each piece, after `prepare` for its batch. A long `use` should be `Rolled`.
-  template <layout Layout, bool Rolled, class Prepare, class Use>
-  ATOMSMITH_DETAIL_FN void each(Prepare prepare, Use use, size_t low = 0, size_t high = nowhere) const {
-    const auto use_batch = [&](batch<Bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
-      prepare(taken);
-      const this_warp<backend> lanes{};
-      if constexpr (Rolled || runtime::compiles_at_launch) {
-        // Shifting keeps the batch in registers, which indexing by `k` would not.
-        ATOMSMITH_DETAIL_ROLLED
-        for (int k = 0; k < tuning::batch; ++k) {
-          if (taken.cells[0] != nowhere) use(taken.cells[0], taken.operands[0]);
-          lanes.rejoin();
-          ATOMSMITH_DETAIL_UNROLLED
-          for (int next = 1; next < tuning::batch; ++next) {
-            taken.cells[next - 1] = taken.cells[next];
-            taken.operands[next - 1] = taken.operands[next];
-          }
-        }
-      } else {
-        ATOMSMITH_DETAIL_UNROLLED
-        for (int k = 0; k < tuning::batch; ++k) {
-          if (taken.cells[k] != nowhere) use(taken.cells[k], taken.operands[k]);
-          lanes.rejoin();
-        }
-      }
-    };
-    each_batch<Layout>(use_batch, low, high);
   }
 };
 

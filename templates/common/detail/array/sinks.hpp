@@ -1,4 +1,5 @@
-// Where a CPU's thread puts its terms. Each sink has `take(terms, position, row)`, and then `finish()`.
+// Where a CPU's thread puts its terms. A sink has `take(terms, row, cargo)`. A copy of it hands its state back by
+// `resume_in(sink)`.
 //
 // One thread may add up all the terms of a cell, and a `float` would stall. So a cell that gets many has a wider total.
 #pragma once
@@ -7,49 +8,61 @@
 
 namespace atomsmith::detail::scatter {
 
-/// Reduces the terms of one `position`, which are for a `row` of cells of type `T`, into the row at `totals`.
-template <class Op, class T, class Total, class Terms>
-ATOMSMITH_DETAIL_HOST_FN void fold_row(Total* totals, const Terms& terms, size_t position, size_t row) {
-  const size_t columns = terms.width;
-  for (size_t column = 0; column < columns; ++column) {
-    const auto term =
-        terms.convert(terms.template load<1, false>(position * columns + column)[0], row * columns + column);
-    scatter::apply_privately<Op>(totals + column, scatter::converted<Op, Total, T>(term));
+/// What a term brings to its row: its operand, or for a row of values, its position.
+template <class Terms, class Key = typename Terms::keys_type::key>
+using cargo_of = choose_t<Terms::in_rows, size_t,
+                          decltype(::std::declval<Terms>().operand(typename Terms::bits{}, ::std::declval<Key>()))>;
+
+/// Calls `use(row, cargo)` for each term that is not left out.
+template <class Terms, class Use>
+ATOMSMITH_DETAIL_HOST_FN void each_term(const Terms& terms, size_t first, size_t last, Use use) {
+  for (size_t position = first; position < last; ++position) {
+    const auto key = scatter::key_at(terms.keys, position);
+    if (!ATOMSMITH_DETAIL_LIKELY(terms.keys.is_good(key))) {
+      if (!terms.keys.is_skipped(key)) scatter::report_bad_index(terms.keys.alarm);
+    } else if constexpr (Terms::in_rows) {
+      use(terms.keys.row_of_good(key), position);
+    } else {
+      use(terms.keys.row_of_good(key), terms.operand(terms.template load<1, false>(terms.at(position))[0], key));
+    }
   }
 }
 
-template <class Op, class T>
+/// It works on copies of the sink and the terms, which can stay in registers.
+template <class Sink, class Terms>
+ATOMSMITH_DETAIL_HOST_FN void take_all(Sink& sink, const Terms terms, size_t first, size_t last) {
+  Sink own = sink;
+  scatter::each_term(terms, first, last, [&](size_t row, cargo_of<Terms> cargo) { own.take(terms, row, cargo); });
+  own.resume_in(sink);
+}
+
+/// Reduces a term, which is for a row of cells of type `T`, into the row at `totals`.
+template <class Op, class T, class Total, class Terms>
+ATOMSMITH_DETAIL_HOST_FN void fold_row(Total* totals, [[maybe_unused]] const Terms& terms, cargo_of<Terms> cargo) {
+  if constexpr (Terms::in_rows) {
+    scatter::apply_along<Op, T>(totals, terms.width, [&](auto length, size_t column) {
+      const auto values = terms.template load<length, false>(terms.at(cargo, column));
+      array<decltype(terms.convert(values[0])), length> operands;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < length; ++k) operands[k] = terms.convert(values[k]);
+      return operands;
+    });
+  } else {
+    scatter::apply_privately<Op>(totals, scatter::converted<Op, Total, T>(cargo));
+  }
+}
+
+/// Has a total for each cell, which may be the cell itself. Several owners may share it.
+template <class Op, class T, class Total>
 struct direct_sink {
-  T* cells;
+  Total* totals;
 
   template <class Terms>
-  ATOMSMITH_DETAIL_HOST_FN void take(const Terms& terms, size_t position, size_t row) const {
-    scatter::fold_row<Op, T>(cells + row * terms.width, terms, position, row);
+  ATOMSMITH_DETAIL_HOST_FN void take(const Terms& terms, size_t row, cargo_of<Terms> cargo) const {
+    scatter::fold_row<Op, T>(totals + row * terms.width, terms, cargo);
   }
 
-  ATOMSMITH_DETAIL_HOST_FN void finish() const {}
-};
-
-/// Has a total for each cell of the rows from `low` on.
-template <class Op, class T, class Wide>
-class dense_sink {
- public:
-  ATOMSMITH_DETAIL_HOST_FN dense_sink(T* cells, Wide* totals, size_t low, size_t high, size_t width)
-      : cells_(cells + low * width), totals_(totals), low_(low), size_((high - low) * width) {
-    scatter::clear<Op>(totals_, 0, size_);
-  }
-
-  template <class Terms>
-  ATOMSMITH_DETAIL_HOST_FN void take(const Terms& terms, size_t position, size_t row) const {
-    scatter::fold_row<Op, T>(totals_ + (row - low_) * terms.width, terms, position, row);
-  }
-
-  ATOMSMITH_DETAIL_HOST_FN void finish() const { scatter::merge<Op>(cells_, totals_, 0, size_); }
-
- private:
-  T* cells_;
-  Wide* totals_;
-  size_t low_, size_;
+  ATOMSMITH_DETAIL_HOST_FN void resume_in(direct_sink&) const {}
 };
 
 /// For rows that get few terms on average. It goes in rounds: a row's first terms of a round go straight to its cells,
@@ -83,21 +96,24 @@ class sparse_sink {
   }
 
   template <class Terms>
-  ATOMSMITH_DETAIL_HOST_FN void take(const Terms& terms, size_t position, size_t row) {
+  ATOMSMITH_DETAIL_HOST_FN void take(const Terms& terms, size_t row, cargo_of<Terms> cargo) {
     const bits64 hash = row * 0x9E37'79B9'7F4A'7C15U >> 24;
     bits32& word = seen_[static_cast<size_t>(hash / 32) & (round_ - 1)];
     const bits32 bit = 1U << hash % 32;
-    if ((word & bit) == 0) scatter::fold_row<Op, T>(cells_ + row * terms.width, terms, position, row);
-    else scatter::fold_row<Op, T>(totals_of(row, static_cast<size_t>(hash)), terms, position, row);
+    if ((word & bit) == 0) scatter::fold_row<Op, T>(cells_ + row * terms.width, terms, cargo);
+    else scatter::fold_row<Op, T>(totals_of(row, static_cast<size_t>(hash)), terms, cargo);
     word |= bit;
     if (--left_ == 0) finish();
   }
+
+  ATOMSMITH_DETAIL_HOST_FN void resume_in(sparse_sink& original) const { original = *this; }
 
   ATOMSMITH_DETAIL_HOST_FN void finish() {
     for (size_t k = 0; k < used_count_; ++k) {
       entry& each = entries_[used_[k]];
       T* const row = cells_ + (each.row_after - 1) * width_;
-      for (size_t column = 0; column < width_; ++column) scatter::settle<Op>(row + column, each.totals[column]);
+      for (size_t column = 0; column < width_; ++column)
+        scatter::settle_privately<Op>(row + column, each.totals[column]);
       each.row_after = 0;
     }
     start_round();

@@ -12,6 +12,8 @@ struct tuning {
   static constexpr int batch = 4;
   /// For the simple passes around that. More blocks than can run at once even out their work.
   static constexpr unsigned small_block_threads = 256, small_blocks_per_processor = 32;
+  /// For a pass that mostly has nothing to do.
+  static constexpr unsigned gated_blocks_per_processor = 8;
   /// A `float` in shared memory takes the terms of at most so many rows, lest it stall. A longer input gets more
   /// blocks.
   size_t rows_per_copy = 262'144;
@@ -46,26 +48,44 @@ struct tuning {
   /// Past the hottest keys, a slot saves less than it costs to claim and to flush.
   size_t combiner_bytes_if_skewed = size_t{40} * 1024;
 
-  /// Scattered keys are taken a slice at a time, each filling this much of the cache, if every cache sector gets so
-  /// many terms. Each slice reads the whole input, which limits their number. Wide rows gain nothing from them.
-  unsigned slice_percent = 48;
-  unsigned sector_bytes = 32;
-  unsigned terms_per_sector = 2;
-  unsigned most_slices = 12;
+  /// Up to so many blocks read the same terms, unless one key in `crowded_one_in_slices` meets its like in a warp.
+  unsigned most_slices = 3;
+  unsigned crowded_one_in_slices = 256;
 
-  /// Rows of at least so many bytes get an accumulator only if they have more than a few terms, unless the average row
-  /// has `dense_terms` or more. A few is `few_terms` plus a multiple of that average, which chance alone seldom
-  /// exceeds.
-  size_t sparse_row_bytes = 32;
-  size_t few_terms = 6, few_per_average = 3;
-  size_t dense_terms = 12;
+  /// A partition needs enough terms for each block and each cell, and is left to the combiner if one key in
+  /// `repeated_one_in_buckets` is a repeat.
+  size_t fewest_dealt_per_block = 16'384, cells_per_dealt_term = 2;
+  unsigned repeated_one_in_buckets = 16;
+  /// A block's terms in one launch.
+  size_t dealt_per_block = 131'072;
+  /// The shared memory for bins, which doubles if blocks have several buckets, and how full a tile makes them on
+  /// average.
+  size_t bin_bytes = size_t{160} * 1024, bin_percent = 80, fewest_in_bin = 16;
+  size_t bucket_table_bytes = size_t{64} * 1024;
+
+  /// Rows in runs are walked along, so many at a time. Runs that are so long that the sample has fewer changes, or that
+  /// has one key in `echoed_one_in` of its groups, would queue for their cells.
+  size_t walked_rows = 16, walked_short_rows = 8;
+  unsigned fewest_changes = 2, echoed_one_in = 4;
+
+  /// Terms that need totals are grouped if their rows have `long_row_bytes`. Unless the totals fit in
+  /// `small_scratch_bytes`, so are those whose rows have `short_row_bytes`, and those whose totals would take more than
+  /// `dense_bytes_per_value`.
+  size_t long_row_bytes = 128, short_row_bytes = 32;
+  size_t small_scratch_bytes = size_t{256} * 1024, dense_bytes_per_value = 16;
+  /// A thread takes so many grouped entries, or fewer if there would not be `fewest_walks`.
+  size_t chunk_length = 32, fewest_walks = 65'536;
+  /// How many values place the window of an exact sum, and how many terms cost as much as rounding one.
+  size_t window_samples = 1024;
+  static constexpr size_t work_of_rounding = 16;
   /// The scratch memory that a GPU keeps between calls.
-  size_t kept_bytes = size_t{256} * 1024 * 1024;
+  size_t kept_bytes = size_t{512} * 1024 * 1024;
 
-  /// On a CPU, a thread is started for each so many terms, and a copy of the output is made for each so many terms to a
-  /// cell.
-  size_t terms_per_thread = 131'072;
-  size_t terms_per_copied_cell = 1;
+  /// On a CPU, a thread is used for each so many terms. Each has a copy of the output if that fits in `copy_bytes`.
+  /// Otherwise it deals so many terms in a round.
+  size_t terms_per_thread = 16'384;
+  size_t copy_bytes = size_t{2} * 1024 * 1024;
+  size_t dealt_per_thread = 32'768;
   /// A thread rounds a `float` cell at most so often, which keeps its error under 0.01% of its terms' magnitudes. Every
   /// cell has a wider total if they average `terms_per_total`.
   size_t most_roundings = 1024;

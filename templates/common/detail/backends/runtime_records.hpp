@@ -18,8 +18,6 @@ struct device {
   unsigned processors;
   /// The most shared memory that a block can have.
   size_t shared_bytes;
-  /// The cache in which atomics are carried out, or zero if that is not known.
-  size_t cache_bytes;
 };
 
 /// Kernels raise the `word` to the `number` to report a fault. Numbers only grow, so a word needs no clearing, and

@@ -7,39 +7,71 @@
 
 #include <type_traits>
 
-#include "mean_totals.hpp"
-#include "reproducible.hpp"
-#include "wide_totals.hpp"
+#include "exact_sums.hpp"
+#include "grouping.hpp"
+#include "means.hpp"
+#include "operation_totals.hpp"
+#include "segments.hpp"
 
 namespace atomsmith::detail::scatter {
 
-/// The executor's `wide_float`, or else `float` if the operation has only that.
-template <class Op, class T, class Executor, class Widest = accumulator_t<Op, T, typename Executor::wide_float>>
-using wide_total_t = choose_t<is_same<Widest, T>, accumulator_t<Op, T, float>, Widest>;
+/// Totals for every cell pay only where each gets several terms, and rows are short or few.
+template <class Accumulator, class Terms>
+ATOMSMITH_DETAIL_HOST_FN bool is_better_grouped(const tuning& constants, const Terms& terms) {
+  const size_t rows = terms.keys.size, row_bytes = terms.width * sizeof(typename Terms::value_type);
+  if (!can_group(rows, terms.count)) return false;
+  if (row_bytes >= constants.long_row_bytes) return true;
+  if (rows * terms.width <= constants.small_scratch_bytes / Accumulator::dense_bytes) return false;
+  return row_bytes >= constants.short_row_bytes ||
+         rows / constants.dense_bytes_per_value > terms.count / Accumulator::dense_bytes;
+}
 
-/// Which of several NaNs wins depends on their order.
-template <class T>
+/// Reduces terms that cannot go straight into the output. Besides what walk.hpp asks for, the accumulator has
+/// `densely(on, terms)`, which does the same with `dense_bytes` of scratch memory for each cell.
+template <class Executor, class Accumulator, class Terms>
+void reduce_through(Executor& on, const Accumulator& accumulator, const Terms& terms) {
+  if constexpr (Terms::keys_type::is_grouped) {
+    scatter::reduce_segments(on, accumulator, terms);
+  } else if (scatter::is_better_grouped<Accumulator>(on.constants, terms)) {
+    bits64* const entries = on.template take<bits64>(terms.count);
+    scatter::reduce_segments(on, accumulator, terms.under(scatter::group(on, terms.keys, terms.count, entries)));
+  } else {
+    accumulator.densely(on, terms);
+  }
+}
+
+template <bool IsMean, class Executor, class T, class Terms>
+void sum_exactly(Executor& on, T* out, const Terms& terms) {
+  if (terms.count > exact_sums<T, IsMean>::total::most_terms) {
+    return on.fail(scatter_error::bad_argument, "a reproducible sum takes fewer than 2^35 rows");
+  }
+  scatter::reduce_through(on, exact_sums<T, IsMean>{out}, terms);
+}
+
+/// Which of several NaNs wins depends on their order. It looks at every row, or at those of the terms if they are
+/// fewer.
+template <class T, class Terms>
 struct unifying_nans {
   T* out;
+  Terms terms;
 
-  ATOMSMITH_DETAIL_FN void operator()(size_t cell, size_t) const {
+  ATOMSMITH_DETAIL_FN size_t rows() const { return least(terms.keys.size, terms.count); }
+
+  ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t column) const {
     using type = type_of<T>;
-    if (is_nan(type::decode(detail::bit_cast<typename type::bits>(out[cell])))) {
-      detail::write(out + cell, detail::bit_cast<T>(the_nan<type>()));
+    const size_t row = rows() == terms.keys.size ? number : scatter::entry_at(terms.keys, number).row;
+    if (row == nowhere) return;
+    T* const cell = out + row * terms.width + column;
+    const auto value = detail::bit_cast<typename type::bits>(::atomsmith::load(cell, order::relaxed, scope::device));
+    if (is_nan(type::decode(value))) {
+      ::atomsmith::store(cell, detail::bit_cast<T>(the_nan<type>()), order::relaxed, scope::device);
     }
   }
 };
 
-template <class Recipe, class Executor, class Terms>
-Recipe reproducibly(Executor& on, const Terms& terms) {
-  using number = typename Recipe::number;
-  static_assert(never<Recipe> || (is_supported_v<known::add, bits64> && is_supported_v<known::max, unsigned>),
-                "a reproducible sum needs the operations add and max in the spec");
-  if (terms.count > number::most_terms) {
-    on.fail(scatter_error::bad_argument, "a reproducible sum takes fewer than 2^35 rows");
-  }
-  return {number(terms.count)};
-}
+/// The executor's `wide_float`, or else `float` if the operation has only that.
+template <class Op, class T, class Executor, class Widest = accumulator_t<Op, T, typename Executor::wide_float>>
+using wide_total_t = choose_t<!is_real<T>, T, choose_t<is_same<Widest, T>, accumulator_t<Op, T, float>, Widest>>;
 
 template <class Op, bool Reproducible>
 struct reducing {
@@ -49,8 +81,8 @@ struct reducing {
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
     using laws = typed_operation<Op, T>;
-    // A `float` needs no totals of the output's size: the executors keep it from stalling.
-    using wide = choose_t<is_real<T> && sizeof(T) < sizeof(float), wide_total_t<Op, T, Executor>, T>;
+    using wide = wide_total_t<Op, T, Executor>;
+    using totals = operation_totals<Op, T, wide, decltype(on.template output_for<Op>(out))>;
     constexpr bool must_not_round =
         Reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
     if constexpr (must_not_round && !(is_sum<Op> && is_real<T>)) {
@@ -59,49 +91,19 @@ struct reducing {
           "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
       static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits, and vectors of those");
     } else if constexpr (must_not_round) {
-      scatter::in_stages(on, scatter::reproducibly<reproducible_totals<T>>(on, terms), out, terms);
-    } else if constexpr (!is_same<wide, T>) {
-      scatter::in_stages(on, wide_totals<Op, T, wide>{}, out, terms);
+      scatter::sum_exactly<false>(on, out, terms);
+    } else if constexpr (Terms::keys_type::is_grouped || (!is_same<wide, T> && sizeof(T) < sizeof(float))) {
+      static_assert(typed_operation<Op, wide>::associative,
+                    "a plan needs an operation that is associative on this type");
+      scatter::reduce_through(on, totals{on.template output_for<Op>(out)}, terms);
     } else {
-      on.template accumulate<Op>(out, terms.keys.size, terms);
-      if constexpr (Reproducible && is_real<T>) {
-        on.each(extent<one_column>{terms.keys.size * terms.width, {}}, unifying_nans<T>{out});
-      }
+      // A `float` needs no totals of the output's size: the executors keep it from stalling.
+      on.template accumulate<Op>(out, terms);
     }
-  }
-};
-
-/// The recipe for a mean, around one for a `Sum`.
-template <class T, class Sum>
-struct means {
-  static constexpr int length = 1, few_length = 1;
-
-  Sum sum;
-  bits64* counts = nullptr;
-
-  template <class Executor>
-  void reserve(Executor& on, size_t rows, size_t columns) {
-    sum.reserve(on, rows, columns);
-    counts = on.template take<bits64>(rows);
-    scatter::fill(on, counts, rows, bits64{0});
-  }
-
-  ATOMSMITH_DETAIL_FN void start(size_t row, size_t cell, const T* out) const { sum.start(row, cell, out); }
-
-  template <class Executor, class Terms>
-  void gather(Executor& on, size_t rows, const Terms& terms) const {
-    sum.gather(on, rows, terms);
-    on.template accumulate<known::add>(counts, rows, terms.template counted<bits64>());
-  }
-
-  template <int>
-  ATOMSMITH_DETAIL_FN void finish(size_t row, size_t cell, T* out) const {
-    if (counts[row] != 0) detail::write(out, detail::bit_cast<T>(sum.mean(cell, counts[row])));
-  }
-
-  template <int, class List>
-  ATOMSMITH_DETAIL_FN void few(T* out, const List& list) const {
-    detail::write(out, detail::bit_cast<T>(sum.mean(list)));
+    if constexpr (Reproducible && !must_not_round && is_real<T>) {
+      const unifying_nans<T, Terms> pass{out, terms};
+      on.each(extent<decltype(terms.width)>{pass.rows(), terms.width}, pass);
+    }
   }
 };
 
@@ -117,19 +119,14 @@ struct averaging {
                     "scatter_mean takes floats and integers of at most 64 bits, and vectors of floats; pass other "
                     "vectors as rows");
     } else if constexpr (is_real<T> && Reproducible) {
-      using sum = reproducible_totals<T, false>;
-      scatter::in_stages(on, means<T, sum>{scatter::reproducibly<sum>(on, terms)}, out, terms);
-    } else if constexpr (is_real<T>) {
-      using sum =
-          float_totals<operation, T,
-                       choose_t<sizeof(typename type_of<T>::value) == 8, double, typename Executor::wide_float>>;
-      scatter::in_stages(on, means<T, sum>{sum(terms.count)}, out, terms);
+      scatter::sum_exactly<true>(on, out, terms);
     } else {
-      using sum = integer_totals<operation, T>;
-      if (terms.count > sum::most_terms) {
+      using wide = choose_t<sizeof(T) == 8, double, typename Executor::wide_float>;
+      using words = choose_t<is_real<T>, float_words<operation, T, wide>, integer_words<T>>;
+      if (terms.count > words::most_terms) {
         return on.fail(scatter_error::bad_argument, "a mean of integers takes fewer than 2^41 rows");
       }
-      scatter::in_stages(on, means<T, sum>{sum(terms.count)}, out, terms);
+      scatter::reduce_through(on, means<operation, T, words>{words(terms.count), out}, terms);
     }
   }
 };
@@ -141,11 +138,11 @@ struct finding_winners {
   Position* positions;
   Terms terms;
 
-  ATOMSMITH_DETAIL_FN void operator()(size_t position, size_t column) const {
+  ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t column) const {
     using laws = typed_operation<Op, T>;
-    const auto value = terms.template load<1>(position * terms.width + column)[0];
-    const size_t row = scatter::row_at(terms.keys, position);
-    if (row == nowhere) return;
+    const auto [row, position] = scatter::entry_at(terms.keys, number);
+    if (row == nowhere || !terms.admits(position)) return;
+    const auto value = terms.template load<1>(terms.at(position, column))[0];
     const size_t cell = row * terms.width + column;
     if (laws::apply(value, detail::bit_cast<typename laws::bits>(out[cell])) != laws::apply(value, value)) return;
     ::atomsmith::reduce_op<known::min>(positions + cell, static_cast<Position>(position), space::global);

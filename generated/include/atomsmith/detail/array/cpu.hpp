@@ -2,14 +2,14 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Carries out a scatter on a CPU. Its atomics cost tens of ordinary updates, so no two threads ever share a cell. The
-// input is shared out among copies of the output. If that is too large for each thread to have one, the threads of a
-// copy each take the terms for one part of it.
+// Carries out a scatter on a CPU. Its atomics cost tens of ordinary updates, so no two threads ever share a cell: each
+// has a copy of a small output, or owns a part of a large one.
 #pragma once
 
 #include <cstdlib>
 
-#include "sinks.hpp"
+#include "dealing.hpp"
+#include "grouping.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -19,18 +19,25 @@ class cpu : public executor {
   /// What narrow floats are summed in.
   using wide_float = double;
   static constexpr bool needs_aligned_cells = false;
+  static constexpr int most_sort_bits = 10;
 
   explicit cpu(on_cpu where) : most_threads_(where.threads) {}
   cpu(const cpu&) = delete;
   cpu& operator=(const cpu&) = delete;
 
-  void* allocate(size_t bytes) {
-    void* const memory = ::std::malloc(bytes);
-    if (memory == nullptr) fail(scatter_error::no_memory, "out of memory");
-    return memory;
+  static bool allocates_cheaply() { return true; }
+  static const char* allocate(size_t bytes, void*& memory) {
+    memory = ::std::malloc(bytes);
+    return memory == nullptr ? "out of memory" : nullptr;
   }
-
   static void release(void* memory) { ::std::free(memory); }
+
+  static const char* allocate_lasting(size_t bytes, ::std::shared_ptr<void>& memory) {
+    void* made = nullptr;
+    const char* const error = allocate(bytes, made);
+    memory.reset(made, release);
+    return error;
+  }
 
   void begin() { alarm = {&saw_bad_index_, 1}; }
 
@@ -40,54 +47,62 @@ class cpu : public executor {
 
   template <class Width, class Function>
   void each(extent<Width> over, Function function) {
-    if (!works()) return;
-    const size_t rows = over.rows(), threads = threads_for(rows * over.columns);
-    scatter::in_threads(0, threads, [&](size_t part) {
+    if (!works() || !over.condition.is_open()) return;
+    in_parts(over.rows, over.columns * over.work, [&](size_t first, size_t last) {
       const Function own = function;
       const size_t columns = over.columns;
-      for (size_t row = start_of(part, threads, rows), last = start_of(part + 1, threads, rows); row < last; ++row) {
+      for (size_t row = first; row < last; ++row) {
         for (size_t column = 0; column < columns; ++column) own(row, column);
       }
     });
   }
 
-  template <class Op, class T, class Terms>
-  void accumulate(T* cells, size_t rows, const Terms& terms) {
-    using operation = typed_operation<Op, T>;
-    const size_t threads = threads_for(terms.count * terms.width);
-    size_t copies = 1;
-    if constexpr (operation::has_identity && operation::associative) {
-      const size_t worthwhile = terms.count / (rows + 1) / constants.terms_per_copied_cell;
-      copies = threads / divided_up(threads, worthwhile + 1);
-    }
-    // The first copy is the output itself.
-    const size_t parts = threads / copies, size = rows * terms.width, stride = divided_up(size, alignment) * alignment;
-    const size_t taken_before = taken_;
-    T* const others = take<T>(stride * (copies - 1));
-    const auto sinks =
-        plan_sinks<Op, T>(copies * parts, divided_up(rows, parts), divided_up(terms.count, copies), parts, terms.width);
-    taken_ = taken_before;
-    if (!works() || terms.keys.leaves_out_all()) return;
+  template <class Op, class T>
+  static private_output<Op, T> output_for(T* cells) {
+    return {cells};
+  }
 
-    scatter::in_threads(0, copies * parts, [&](size_t thread) {
-      const size_t copy = thread / parts, low = start_of(thread % parts, parts, rows),
-                   high = start_of(thread % parts + 1, parts, rows);
-      T* const own = copy == 0 ? cells : others + (copy - 1) * stride;
-      if (copy != 0) scatter::clear<Op>(own, low * terms.width, high * terms.width);
-      const size_t first = start_of(copy, copies, terms.count), last = start_of(copy + 1, copies, terms.count);
-      sinks.with_sink(thread, own, low, high, [&](auto sink) {
-        if (parts == 1) take_all(sink, terms, first, last);
-        else take_some(sink, terms, first, last, low, high);
-        sink.finish();
-      });
-    });
-    const size_t mergers = threads_for(size * (copies - 1));
-    scatter::in_threads(0, mergers, [&](size_t part) {
-      for (size_t copy = 1; copy < copies; ++copy) {
-        scatter::merge<Op>(cells, others + (copy - 1) * stride, start_of(part, mergers, size),
-                           start_of(part + 1, mergers, size));
+  template <class Op, class T, class Terms>
+  void accumulate(T* cells, const Terms& terms) {
+    using operation = typed_operation<Op, T>;
+    using wide = accumulator_t<Op, T, double>;
+    const size_t rows = terms.keys.size, threads = is_frugal_ ? 1 : threads_for(terms.count * terms.width);
+    const auto scope = scope_of_scratch();
+    if constexpr (operation::has_identity && operation::associative) {
+      const bool is_small = rows * terms.width <= constants.copy_bytes / sizeof(wide);
+      if (threads > 1 && is_small && rows <= terms.count / threads) return in_copies<Op, wide>(cells, terms, threads);
+    }
+    if constexpr (!is_same<wide, T>) {
+      if (terms.count > constants.most_roundings) {
+        if (rows <= terms.count / constants.terms_per_total) return in_totals<Op, wide>(cells, terms, threads);
+        return in_rounds<Op, wide>(cells, terms, threads);
       }
-    });
+    }
+    direct_sink<Op, T, T> sink{cells};
+    by_owners(cells, terms, threads, [&](size_t) -> auto& { return sink; });
+  }
+
+  void sort_by(const sort_pass& pass) {
+    const size_t parts = threads_for(pass.count), bins = pass.bins();
+    const auto scope = scope_of_scratch();
+    unsigned* const starts = take<unsigned>(parts * bins);
+    if (!works()) return;
+    const auto each_entry = [&](auto use) {
+      scatter::in_threads(parts, [&](size_t part) {
+        const sort_pass own = pass;
+        const bits64* const end = own.from + start_of(part + 1, parts, own.count);
+        for (const bits64* word = own.from + start_of(part, parts, own.count); word != end; ++word) {
+          use(starts[part * bins + own.bin_of(*word)], *word);
+        }
+      });
+    };
+    for (size_t item = 0; item < parts * bins; ++item) starts[item] = 0;
+    each_entry([](unsigned& count, bits64) { ++count; });
+    unsigned next = 0;
+    for (size_t bin = 0; bin < bins; ++bin) {
+      for (size_t item = bin; item < parts * bins; item += bins) next += ::std::exchange(starts[item], next);
+    }
+    each_entry([to = pass.to](unsigned& start, bits64 word) { to[start++] = word; });
   }
 
  private:
@@ -99,76 +114,86 @@ class cpu : public executor {
     return least(worthwhile, size_t{most_threads_});
   }
 
-  /// The scratch memory of each thread's sink.
-  template <class Op, class T, class Wide = accumulator_t<Op, T, double>>
-  struct sink_plan {
-    using sparse = sparse_sink<Op, T, Wide>;
-
-    size_t width;
-    /// Both are zero for a direct sink, and `round` is for a dense one.
-    size_t totals_each = 0, round = 0;
-    Wide* totals = nullptr;
-    typename sparse::entry* entries = nullptr;
-    bits32* words = nullptr;
-
-    template <class Use>
-    void with_sink([[maybe_unused]] size_t thread, T* cells, [[maybe_unused]] size_t low, [[maybe_unused]] size_t high,
-                   Use use) const {
-      if constexpr (!is_same<Wide, T>) {
-        Wide* const own = totals + thread * totals_each;
-        if (round != 0) {
-          return use(sparse(cells, own, entries + thread * sparse::entries_for(round),
-                            words + thread * sparse::words_for(round), round, width));
-        }
-        if (totals_each != 0) return use(dense_sink<Op, T, Wide>(cells, own, low, high, width));
-      }
-      use(direct_sink<Op, T>{cells});
-    }
-  };
-
-  /// Each thread has so many `rows`, and looks at `count` terms, which it shares with the other `parts`.
-  template <class Op, class T>
-  sink_plan<Op, T> plan_sinks(size_t threads, size_t rows, size_t count, size_t parts, size_t width) {
-    using plan = sink_plan<Op, T>;
-    using wide = accumulator_t<Op, T, double>;
-    plan sinks{width};
-    if (is_same<wide, T> || count <= constants.most_roundings) return sinks;
-    if (rows > count / parts / constants.terms_per_total) {
-      for (sinks.round = 256; count / sinks.round > constants.most_roundings / 2;) sinks.round *= 2;
-      rows = least(rows, sinks.round);
-      sinks.entries = take<typename plan::sparse::entry>(threads * plan::sparse::entries_for(sinks.round));
-      sinks.words = take<bits32>(threads * plan::sparse::words_for(sinks.round));
-    }
-    sinks.totals_each = divided_up(rows * width, alignment / sizeof(double)) * (alignment / sizeof(double));
-    sinks.totals = take<wide>(threads * sinks.totals_each);
-    return sinks;
+  /// Calls `work(first, last)` for parts of so many `items`, each of which costs as much as so many `terms`.
+  template <class Work>
+  void in_parts(size_t items, size_t terms, Work work) {
+    const size_t parts = least(threads_for(items * terms), items | 1);
+    scatter::in_threads(parts,
+                        [&](size_t part) { work(start_of(part, parts, items), start_of(part + 1, parts, items)); });
   }
 
-  template <class Sink, class Terms>
-  static ATOMSMITH_DETAIL_HOST_FN void take_all(Sink& sink, const Terms terms, size_t first, size_t last) {
-    for (size_t position = first; position < last; ++position) {
-      const size_t row = scatter::row_at(terms.keys, position);
-      if (row != nowhere) sink.take(terms, position, row);
-    }
+  template <class Terms>
+  bool has_work(const Terms& terms) const {
+    return works() && !terms.keys.leaves_out_all();
   }
 
-  /// Only for the rows from `low` and below `high`. It picks their terms out a few hundred at a time, without a branch
-  /// that random keys would mispredict.
-  template <class Sink, class Terms>
-  static ATOMSMITH_DETAIL_HOST_FN void take_some(Sink& sink, const Terms terms, size_t start, size_t end, size_t low,
-                                                 size_t high) {
-    constexpr size_t chunk = 512;
-    size_t positions[chunk], rows[chunk];
-    for (size_t first = start; first < end; first += chunk) {
-      size_t found = 0;
-      for (size_t position = first, last = least(first + chunk, end); position < last; ++position) {
-        const size_t row = scatter::row_at(terms.keys, position);
-        positions[found] = position;
-        rows[found] = row;
-        found += row - low < high - low ? 1 : 0;
+  template <class Op, class Wide, class T, class Terms>
+  void in_copies(T* cells, const Terms& terms, size_t threads) {
+    const size_t size = terms.keys.size * terms.width, stride = divided_up(size, alignment) * alignment;
+    Wide* const copies = take<Wide>(stride * threads);
+    if (!has_work(terms)) return;
+    scatter::in_threads(threads, [&](size_t part) {
+      direct_sink<Op, T, Wide> sink{copies + part * stride};
+      scatter::clear<Op>(sink.totals, 0, size);
+      scatter::take_all(sink, terms, start_of(part, threads, terms.count), start_of(part + 1, threads, terms.count));
+    });
+    in_parts(size, threads, [&](size_t first, size_t end) {
+      // Short enough to stay in the nearest cache. The copies meet in the first, so that a cell is rounded once.
+      for (constexpr size_t stretch = 1024; first < end; first += stretch) {
+        const size_t last = least(first + stretch, end);
+        for (size_t copy = 1; copy < threads; ++copy) scatter::merge<Op>(copies, copies + copy * stride, first, last);
+        scatter::merge<Op>(cells, copies, first, last);
       }
-      for (size_t k = 0; k < found; ++k) sink.take(terms, positions[k], rows[k]);
+    });
+  }
+
+  /// Every cell has a wider total.
+  template <class Op, class Wide, class T, class Terms>
+  void in_totals(T* cells, const Terms& terms, size_t threads) {
+    const size_t size = terms.keys.size * terms.width;
+    direct_sink<Op, T, Wide> sink{take<Wide>(size)};
+    if (has_work(terms))
+      in_parts(size, 1, [&](size_t first, size_t last) { scatter::clear<Op>(sink.totals, first, last); });
+    by_owners(sink.totals, terms, threads, [&](size_t) -> auto& { return sink; });
+    if (!has_work(terms)) return;
+    in_parts(size, 1, [&](size_t first, size_t last) { scatter::merge<Op>(cells, sink.totals, first, last); });
+  }
+
+  /// Only the rows that come back soon have wider totals.
+  template <class Op, class Wide, class T, class Terms>
+  void in_rounds(T* cells, const Terms& terms, size_t threads) {
+    using sink = sparse_sink<Op, T, Wide>;
+    size_t round = 256;
+    while (terms.count / round > constants.most_roundings / 2) round *= 2;
+    const size_t totals_each = divided_up(least(terms.keys.size, round) * terms.width, alignment) * alignment;
+    auto* const sinks = take<sink>(threads);
+    auto* const entries = take<typename sink::entry>(threads * sink::entries_for(round));
+    auto* const words = take<bits32>(threads * sink::words_for(round));
+    Wide* const totals = take<Wide>(threads * totals_each);
+    if (has_work(terms)) {
+      scatter::in_threads(threads, [&](size_t owner) {
+        new (sinks + owner) sink(cells, totals + owner * totals_each, entries + owner * sink::entries_for(round),
+                                 words + owner * sink::words_for(round), round, terms.width);
+      });
     }
+    by_owners(cells, terms, threads, [&](size_t owner) -> sink& { return sinks[owner]; });
+    if (has_work(terms)) scatter::in_threads(threads, [&](size_t owner) { sinks[owner].finish(); });
+  }
+
+  template <class Cell, class Terms, class SinkOf>
+  void by_owners(const Cell* cells, const Terms& terms, size_t threads, SinkOf sink_of) {
+    if (threads == 1) {
+      if (has_work(terms)) scatter::take_all(sink_of(0), terms, 0, terms.count);
+      return;
+    }
+    const dealing<cargo_of<Terms>> method(*this, threads, terms.count, cells, terms.width * sizeof(Cell));
+    if (!has_work(terms)) return;
+    method.run(terms, [&](size_t owner, const auto* first, const auto* last) {
+      auto sink = sink_of(owner);
+      const Terms own = terms;
+      for (; first != last; ++first) sink.take(own, first->row, first->cargo);
+      sink.resume_in(sink_of(owner));
+    });
   }
 
   unsigned most_threads_;

@@ -4,25 +4,33 @@
 
 // What the GPU's and the CPU's executors share: the status, and the scratch memory.
 //
-// An algorithm is a function of an executor, which offers `take`, `each` and `accumulate`. It runs twice. The first
-// time is a rehearsal, in which nothing is launched and `take` only adds up sizes. So the answer to a `scratch_query`
-// cannot differ from what the algorithm uses, and memory runs out before anything is written.
+// An algorithm is a function of an executor, which offers `take`, `each`, `accumulate` and `sort_by`. It runs twice.
+// The first time is a rehearsal, in which nothing is launched and `take` only adds up sizes. So the answer to a
+// `scratch_query` cannot differ from what the algorithm uses, and memory runs out before anything is written.
 #pragma once
 
+#include "integers.hpp"
+#include "outputs.hpp"
 #include "status.hpp"
-#include "terms.hpp"
 #include "tuning.hpp"
 
 namespace atomsmith::detail::scatter {
 
-/// The rows and columns for `each`. If `used` is not null, it points to how many of the rows there turned out to be.
+/// Lets a pass run only if an earlier one has counted more than the `threshold`. Without a `count` it is open.
+struct gate {
+  const bits64* count = nullptr;
+  bits64 threshold = 0;
+
+  ATOMSMITH_DETAIL_FN bool is_open() const { return count == nullptr || *count > threshold; }
+};
+
+/// The rows and columns for `each`. A call of its function does about the `work` of so many terms.
 template <class Width>
 struct extent {
-  size_t most_rows;
+  size_t rows;
   Width columns;
-  const unsigned* used = nullptr;
-
-  ATOMSMITH_DETAIL_FN size_t rows() const { return used != nullptr ? *used : most_rows; }
+  size_t work = 1;
+  gate condition{};
 };
 
 /// Goes through rows of so many `columns`, from the item `first` on and a `stride` of items at a time.
@@ -54,6 +62,10 @@ class executor {
   ATOMSMITH_DETAIL_HOST_FN ~executor() = default;
 
   ATOMSMITH_DETAIL_HOST_FN void fail(scatter_error error, const char* message) { status.fail(error, message); }
+  ATOMSMITH_DETAIL_HOST_FN void refuse(bool is_wrong, const char* cause) {
+    if (is_wrong) fail(scatter_error::bad_argument, cause);
+  }
+  ATOMSMITH_DETAIL_HOST_FN bool is_well() const { return status.error() == scatter_error::none; }
 
   /// Scratch memory for the rest of the call.
   template <class T>
@@ -63,6 +75,21 @@ class executor {
     taken_ += count < room / sizeof(T) ? (count * sizeof(T) + alignment - 1) / alignment * alignment : room;
     if (taken_ > needed_) needed_ = taken_;
     return memory_ == nullptr ? nullptr : static_cast<T*>(static_cast<void*>(memory_ + start));
+  }
+
+  /// What is taken while this lives may be taken again afterwards.
+  struct scratch_scope {
+    size_t& taken;
+    size_t before;
+
+    ATOMSMITH_DETAIL_HOST_FN ~scratch_scope() { taken = before; }
+  };
+  ATOMSMITH_DETAIL_HOST_FN scratch_scope scope_of_scratch() { return {taken_, taken_}; }
+
+  /// Starts a rehearsal. A `frugal` one leaves out the methods that take scratch memory only for speed.
+  ATOMSMITH_DETAIL_HOST_FN void rehearse(bool frugal) {
+    taken_ = needed_ = 0;
+    is_frugal_ = frugal;
   }
 
   /// After the rehearsal, with room to align the memory.
@@ -82,15 +109,16 @@ class executor {
   static constexpr size_t alignment = 256;
   static constexpr size_t most_bytes = ~size_t{0} / 2 + 1;
 
-  ATOMSMITH_DETAIL_HOST_FN bool works() const { return !rehearses_ && status.error() == scatter_error::none; }
+  ATOMSMITH_DETAIL_HOST_FN bool works() const { return !rehearses_ && is_well(); }
   ATOMSMITH_DETAIL_HOST_FN void fail_for_index() { status.fail_for_index(); }
 
   /// What `status.wait()` asks.
   ATOMSMITH_DETAIL_HOST_FN ::std::shared_ptr<receipt>& call_receipt() { return status.receipt_; }
 
-  size_t taken_ = 0;
+  bool is_frugal_ = false;
 
  private:
+  size_t taken_ = 0;
   unsigned char* memory_ = nullptr;
   size_t needed_ = 0;
   bool rehearses_ = true;
@@ -100,13 +128,6 @@ template <class Where, class File = this_file>
 struct executor_of {
   static_assert(never<Where>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
 };
-
-ATOMSMITH_DETAIL_FN size_t divided_up(size_t total, size_t part) { return total / part + (total % part != 0 ? 1 : 0); }
-
-template <class T>
-ATOMSMITH_DETAIL_CONSTEXPR T least(T one, T other) {
-  return other < one ? other : one;
-}
 
 template <class T>
 struct filling {
@@ -119,6 +140,15 @@ struct filling {
 template <class Executor, class T>
 void fill(Executor& on, T* cells, size_t count, T value) {
   on.each(extent<one_column>{count, {}}, filling<T>{cells, value});
+}
+
+/// How many terms each row has.
+template <class Executor, class Terms>
+const bits64* count_rows(Executor& on, const Terms& terms) {
+  bits64* const counts = on.template take<bits64>(terms.keys.size);
+  scatter::fill(on, counts, terms.keys.size, bits64{0});
+  on.template accumulate<known::add>(counts, terms.template counted<bits64>());
+  return counts;
 }
 
 }  // namespace atomsmith::detail::scatter

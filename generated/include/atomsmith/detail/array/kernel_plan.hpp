@@ -6,6 +6,7 @@
 // sample of the keys.
 #pragma once
 
+#include "buckets.hpp"
 #include "sample.hpp"
 
 namespace atomsmith::detail::scatter {
@@ -13,6 +14,12 @@ namespace atomsmith::detail::scatter {
 enum class method {
   /// Every cell has copies in shared memory.
   table,
+  /// A few blocks read the same terms, and each has a table for one bucket of the cells.
+  slices,
+  /// The terms are dealt to buckets, which the next kernel reduces.
+  partition,
+  /// Each thread walks along some rows, and totals their runs.
+  segments,
   /// A `block_combiner` keeps the cells that come back.
   combiner,
   /// Straight to memory.
@@ -25,8 +32,6 @@ struct choice {
   method by;
   /// What comes before the method: folding runs of equal keys, and `hot_cells`.
   bool folds_runs = false, has_hot_cells = false;
-  /// For `direct`, a bit for each slice of the output that gets a pass over the input, so that it stays in the cache.
-  bits32 slices = 0;
   /// Whether to look for long runs that the sample has not seen. They do no harm if each thread has its own table.
   bool watches_runs = true;
 };
@@ -36,24 +41,27 @@ struct cell_facts {
   size_t bytes;
   /// Of `hot_cells`.
   size_t reserved_bytes;
-  bool can_tabulate, is_idempotent, can_stall;
+  bool can_tabulate, can_divide, can_walk, is_idempotent, can_stall;
 };
 
 struct kernel_plan {
   tuning constants;
   /// A piece is one or four values, and a cell is where one goes.
   size_t pieces_in_row, pieces, cells;
-  unsigned blocks = 1;
+  /// Bins for all terms at once would take too much memory, so a long input takes several launches.
+  unsigned blocks = 1, launches = 1;
   size_t pieces_per_block = 0;
-  /// The shared memory after the reserved bytes. It is zero if the work is too small for a sample.
-  size_t table_bytes = 0;
+  /// The shared memory after the reserved bytes, and the part of it that a combiner uses. They are zero if the work is
+  /// too small for a sample.
+  size_t table_bytes = 0, combiner_bytes = 0;
   /// Of each cell, if all fit in shared memory.
   unsigned copies = 0;
-  /// Zero unless slices may pay.
-  size_t slice_rows = 0;
+  /// With bins it is for a partition, and otherwise for slices.
+  bucket_map map;
+  bin_plan bins;
 
   ATOMSMITH_DETAIL_HOST_FN kernel_plan(const tuning& table, const device& gpu, cell_facts cell, size_t rows,
-                                       size_t count, size_t row_pieces)
+                                       size_t count, size_t row_pieces, bool may_take_scratch)
       : constants(table), pieces_in_row(row_pieces), pieces(count * row_pieces), cells(rows * row_pieces) {
     share_out(tuning::batch, gpu);
     const size_t room = (gpu.shared_bytes - cell.reserved_bytes) / 16 * 16;
@@ -66,7 +74,7 @@ struct kernel_plan {
       // The lanes on a wide row have different cells, and copies would only put those in the same banks.
       const unsigned copy_limit = row_pieces >= constants.wide_row ? 1 : tuning::block_threads;
       for (copies = 1; copies < copy_limit && cells * 2 * copies <= entries;) copies *= 2;
-      table_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
+      table_bytes = combiner_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
     } else {
       const size_t slot_bytes = cell.bytes + sizeof(unsigned);
       size_t slot_count = cell.is_idempotent ? constants.slots_if_idempotent : constants.combiner_slots;
@@ -74,12 +82,14 @@ struct kernel_plan {
              (slot_count * slot_bytes > least(constants.combiner_bytes, room) || slot_count * 4 > pieces_per_block)) {
         slot_count /= 2;
       }
-      table_bytes = slot_count * slot_bytes;
-      if (row_pieces < constants.wide_row) plan_slices(gpu, cells * cell.bytes, rows);
+      table_bytes = combiner_bytes = slot_count * slot_bytes;
+      if (cell.can_divide && !plan_slices(cell, room) && may_take_scratch) plan_partition(cell, room);
     }
     // Without a table, hot cells have the fewest copies.
-    const size_t sharing = copies != 0 ? copies : hot_keys::fewest_copies;
-    if (cell.can_stall) share_among(blocks * divided_up(count / blocks / sharing + 1, constants.rows_per_copy));
+    const size_t sharing = copies != 0 ? copies : map.buckets != 0 ? 1 : hot_keys::fewest_copies;
+    if (cell.can_stall && bins.capacity == 0) {
+      share_among(blocks * divided_up(count / blocks / sharing + 1, constants.rows_per_copy));
+    }
   }
 
   /// `is_native` says whether shared memory has an instruction, which sorts out collisions faster than lanes could.
@@ -88,10 +98,17 @@ struct kernel_plan {
   }
 
   ATOMSMITH_DETAIL_FN choice without_sample() const {
-    return {table_bytes == 0 ? method::in_order : method::table, false, false, 0, copies < tuning::block_threads};
+    return {table_bytes == 0 ? method::in_order : method::table, false, false, copies < tuning::block_threads};
   }
 
+  /// Blocks must agree on `segments` and `slices`, which share out the terms in their own ways. So those two depend
+  /// only on counts that every block finds alike.
   ATOMSMITH_DETAIL_FN choice choose(cell_facts cell, const key_counts& found) const {
+    const bool has_runs = found.changes * 100 < found.keys * constants.changes_percent_in_table;
+    if (cell.can_walk && has_runs && found.changes >= constants.fewest_changes &&
+        found.echoes * constants.echoed_one_in <= found.keys / sample::group) {
+      return {method::segments};
+    }
     const unsigned percent = copies != 0 ? constants.changes_percent_in_table : constants.changes_percent;
     const bool in_runs = pieces_in_row == 1 && found.changes * 100 < found.keys * percent, is_skewed = found.hot != 0;
     if (copies != 0) {
@@ -99,19 +116,27 @@ struct kernel_plan {
       return {cell.can_tabulate && (is_calm || pieces_in_row >= constants.wide_row) ? method::table : method::combiner,
               in_runs, is_skewed};
     }
+    const bool is_sorted = 2 * found.jumps < found.changes;
+    if (map.buckets != 0 && !in_runs && !is_sorted) {
+      if (bins.capacity == 0 && found.crowded * constants.crowded_one_in_slices <= found.keys) {
+        return {method::slices, false, is_skewed};
+      }
+      if (bins.capacity != 0 && !is_skewed && found.repeats * constants.repeated_one_in_buckets <= found.changes) {
+        return {method::partition};
+      }
+    }
     // Two repeats can be chance, even among more keys than the cache holds.
-    const bool are_many = found.repeats <= 2;
-    bool come_back = !are_many && found.repeats * constants.repeated_one_in > found.changes;
+    bool come_back = found.repeats > 2 && found.repeats * constants.repeated_one_in > found.changes;
     // A read that saves the write is as good as a table, and a table holds few wide rows.
     if (cell.is_idempotent) come_back = come_back && 4 * found.repeats > 3 * found.changes;
     if (pieces_in_row >= constants.wide_row) come_back = is_skewed || found.long_runs != 0;
     if (come_back) return {method::combiner, in_runs, is_skewed};
-    if (!in_runs && !is_skewed && 2 * found.jumps < found.changes) return {method::in_order};
-    return {method::direct, in_runs, is_skewed, are_many && !in_runs ? found.slices : 0};
+    return {!in_runs && !is_skewed && is_sorted ? method::in_order : method::direct, in_runs, is_skewed};
   }
 
   ATOMSMITH_DETAIL_FN size_t bytes_for_combiner(const choice& chosen) const {
-    return copies == 0 && chosen.has_hot_cells ? least(table_bytes, constants.combiner_bytes_if_skewed) : table_bytes;
+    const bool is_skewed = copies == 0 && chosen.has_hot_cells;
+    return is_skewed ? least(combiner_bytes, constants.combiner_bytes_if_skewed) : combiner_bytes;
   }
 
  private:
@@ -122,16 +147,47 @@ struct kernel_plan {
   ATOMSMITH_DETAIL_HOST_FN void share_among(size_t block_count) {
     constexpr size_t whole_warps = 256;
     blocks = static_cast<unsigned>(block_count);
-    pieces_per_block = divided_up(divided_up(pieces, blocks), whole_warps) * whole_warps;
+    pieces_per_block = divided_up(divided_up(pieces, size_t{blocks} * launches), whole_warps) * whole_warps;
   }
 
-  ATOMSMITH_DETAIL_HOST_FN void plan_slices(const device& gpu, size_t bytes, size_t rows) {
-    const size_t slice_bytes = gpu.cache_bytes / 100 * constants.slice_percent;
-    const size_t slices = slice_bytes == 0 ? 0 : divided_up(bytes, slice_bytes);
-    const bool is_reused = pieces / constants.terms_per_sector >= bytes / constants.sector_bytes;
-    if (slices > 1 && slices <= least(constants.most_slices, slice_limit) && is_reused) {
-      slice_rows = divided_up(rows, slices);
-    }
+  /// The fewest buckets whose tables each fit in so many `bytes`.
+  ATOMSMITH_DETAIL_HOST_FN size_t buckets_for(cell_facts cell, size_t bytes) const {
+    const size_t lines = least(bytes / cell.bytes, bucket_map::most_cells_each) / bucket_map::line;
+    return divided_up(divided_up(cells, bucket_map::line), lines);
+  }
+
+  ATOMSMITH_DETAIL_HOST_FN bool plan_slices(cell_facts cell, size_t room) {
+    const size_t slices = most(buckets_for(cell, room), size_t{2});
+    if (slices > least(size_t{constants.most_slices}, size_t{blocks}) || cells / slices > pieces_per_block)
+      return false;
+    map.divide(cells, slices);
+    share_among(blocks / slices * slices);
+    table_bytes = most(table_bytes, map.cells_each * cell.bytes);
+    return true;
+  }
+
+  ATOMSMITH_DETAIL_HOST_FN void plan_partition(cell_facts cell, size_t room) {
+    constexpr size_t round = size_t{tuning::block_threads} * tuning::batch;
+    // The bins' counts share the memory of a bucket's table.
+    const size_t count_bytes = (blocks * (constants.dealt_per_block / round + 1) + 16) * sizeof(bits16);
+    if (pieces_per_block < constants.fewest_dealt_per_block || cells / constants.cells_per_dealt_term > pieces) return;
+    if (count_bytes > room / 2) return;
+    const size_t buckets = divided_up(most(buckets_for(cell, room - count_bytes), size_t{2}), blocks) * blocks;
+    if (buckets > bucket_map::most_buckets) return;
+    const size_t bin_room = least(room, constants.bin_bytes * (buckets > blocks ? 2 : 1)) / buckets;
+    const size_t capacity = (bin_room - least(bin_room, 2 * sizeof(unsigned))) / (cell.bytes + sizeof(bits16)) / 8 * 8;
+    const size_t most_rounds = buckets * capacity * constants.bin_percent / 100 / round;
+    if (most_rounds == 0 || capacity < constants.fewest_in_bin) return;
+
+    map.divide(cells, buckets);
+    launches = static_cast<unsigned>(divided_up(pieces_per_block, constants.dealt_per_block));
+    share_among(blocks);
+    const size_t rounds = divided_up(pieces_per_block, round), tiles = divided_up(rounds, most_rounds);
+    bins = {static_cast<unsigned>(capacity), static_cast<unsigned>(divided_up(rounds, tiles) * round),
+            static_cast<unsigned>(tiles), static_cast<unsigned>(tiles * blocks)};
+    const size_t entries = least(constants.bucket_table_bytes, room - count_bytes) / cell.bytes;
+    while (bins.copies < most_copies && size_t{map.cells_each} * 2 * bins.copies <= entries) bins.copies *= 2;
+    table_bytes = most(table_bytes, buckets * (capacity * (cell.bytes + sizeof(bits16)) + 2 * sizeof(unsigned)));
   }
 };
 

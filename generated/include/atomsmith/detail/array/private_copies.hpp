@@ -120,7 +120,7 @@ static void flush_all(private_copies<T, Total>& all) {
   scatter::for_each_copy(all, [&](Total*, size_t) { ++used; });
   const size_t worthwhile = all.size * used / tuning{}.terms_per_thread,
                parts = worthwhile == 0 ? 1 : least(worthwhile, all.threads);
-  scatter::in_threads(0, parts, [&](size_t part) { scatter::flush_part<Op>(all, part, parts); });
+  scatter::in_threads(parts, [&](size_t part) { scatter::flush_part<Op>(all, part, parts); });
 }
 
 /// The last view to go flushes what is left, and frees the copies.

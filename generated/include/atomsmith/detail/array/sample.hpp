@@ -9,7 +9,7 @@
 
 namespace atomsmith::detail::scatter {
 
-/// Counts over groups of neighbouring keys, which are spread over the whole input.
+/// Counts over groups of neighbouring keys, which are spread over the whole input. Keys that are left out do not count.
 struct key_counts {
   unsigned keys;
   /// Keys that equal the one before them, or the middle one of their group. These would meet in a warp.
@@ -18,38 +18,35 @@ struct key_counts {
   unsigned changes, jumps;
   /// Groups whose first key is also their middle one, as in a long run.
   unsigned long_runs;
+  /// Groups that start with the same key as the group before them.
+  unsigned echoes;
   /// Keys that start a group or a run and have been met elsewhere, and how many different keys were met very often.
+  /// Only these two can differ between blocks.
   unsigned repeats, hot;
-  /// A bit for each slice of the output that has keys.
-  unsigned slices;
 };
-
-inline constexpr unsigned slice_limit = 16;
 
 /// It lies in a block's shared memory, until the method takes that over.
 class sample {
  public:
   static constexpr unsigned group = 32;
 
-  /// Every thread of the block must take part. There are at least `group` keys, and `slice_rows` is zero for no slices.
+  /// Every thread of the block must take part. There are at least `group` keys.
   template <bool FindsHottest, class Keys>
-  ATOMSMITH_DETAIL_FN key_counts take(const Keys& keys, size_t count, size_t slice_rows, hot_keys& hottest) {
+  ATOMSMITH_DETAIL_FN key_counts take(const Keys& keys, size_t count, hot_keys& hottest) {
     const auto groups = static_cast<unsigned>(least(count / group, size_t{tuning::samples / group}));
     const spacing places{groups * group, count / groups};
-    if (launch::thread() == 0) {
-      counts_ = {};
-      counts_.keys = places.total;
-    }
-    for (unsigned slice = launch::thread(); slice < slice_limit; slice += launch::threads()) occupied_[slice] = 0;
+    if (launch::thread() == 0) counts_ = {};
     for (unsigned slot = launch::thread(); slot < hot_keys::slot_count; slot += launch::threads()) {
       best_[slot] = 0;
       hottest.keys[slot] = hot_keys::none;
     }
     launch::sync_block();
 
-    key_counts mine = look(keys, places, slice_rows);
+    key_counts mine = look(keys, places);
     launch::sync_block();
     for (unsigned number = launch::thread(); number < places.total; number += launch::threads()) {
+      mine.echoes +=
+          number % group == 0 && number != 0 && names_[number] != 0 && names_[number] == names_[number - group];
       const unsigned name = names_[number], first = name != 0 ? set_[name % set_slots] : number;
       if (first == number || names_[first] != name) continue;
       ++mine.repeats;
@@ -62,9 +59,8 @@ class sample {
     if (mine.jumps != 0) count_up(&counts_.jumps, mine.jumps, scope::block, space::shared);
     if (mine.long_runs != 0) count_up(&counts_.long_runs, mine.long_runs, scope::block, space::shared);
     if (mine.repeats != 0) count_up(&counts_.repeats, mine.repeats, scope::block, space::shared);
-    for (unsigned slice = launch::thread(); slice < slice_limit; slice += launch::threads()) {
-      if (occupied_[slice] != 0) count_up(&counts_.slices, 1U << slice, scope::block, space::shared);
-    }
+    if (mine.echoes != 0) count_up(&counts_.echoes, mine.echoes, scope::block, space::shared);
+    if (mine.keys != 0) count_up(&counts_.keys, mine.keys, scope::block, space::shared);
     launch::sync_block();
     if (FindsHottest && counts_.hot != 0) find_hottest(keys, places, hottest);
 
@@ -88,8 +84,8 @@ class sample {
   };
 
   template <class Keys>
-  static ATOMSMITH_DETAIL_FN bits64 key_at(const Keys& keys, size_t position) {
-    return Keys::widened(keys.template load<1, false>(position)[0]);
+  static ATOMSMITH_DETAIL_FN size_t row_at(const Keys& keys, size_t position) {
+    return scatter::row_if_good(keys, scatter::key_at(keys, position));
   }
 
   static ATOMSMITH_DETAIL_FN unsigned name_of(bits64 key) {
@@ -98,38 +94,34 @@ class sample {
   }
 
   template <class Keys>
-  ATOMSMITH_DETAIL_FN key_counts look(const Keys& keys, spacing places, size_t slice_rows) {
+  ATOMSMITH_DETAIL_FN key_counts look(const Keys& keys, spacing places) {
     key_counts mine{};
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned first = launch::thread(); first < places.total; first += tuning::batch * launch::threads()) {
-      array<array<bits64, 3>, tuning::batch> loaded;
+      array<array<size_t, 3>, tuning::batch> loaded;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
         const unsigned number = least(first + static_cast<unsigned>(k) * launch::threads(), places.total - 1),
                        place = number % group;
         const size_t start = places.start_of_group(number);
-        loaded[k] = {{key_at(keys, start + place), key_at(keys, start + place - (place != 0 ? 1 : 0)),
-                      key_at(keys, start + group / 2)}};
+        loaded[k] = {{row_at(keys, start + place), row_at(keys, start + place - (place != 0 ? 1 : 0)),
+                      row_at(keys, start + group / 2)}};
       }
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
         const unsigned number = first + static_cast<unsigned>(k) * launch::threads(), place = number % group;
-        const bits64 key = loaded[k][0], before = loaded[k][1], middle = loaded[k][2];
+        const size_t key = loaded[k][0], before = loaded[k][1], middle = loaded[k][2];
         if (number >= places.total) continue;
+        times_[number] = names_[number] = 0;
+        if (key == nowhere) continue;
+        ++mine.keys;
         mine.crowded += (place != 0 && key == before) || (place != group / 2 && key == middle);
         mine.changes += key != before;
-        mine.jumps += key - before + group > bits64{2} * group;
+        mine.jumps += before != nowhere && key - before + group > size_t{2} * group;
         mine.long_runs += place == 0 && key == middle;
-        times_[number] = 0;
         const unsigned name = names_[number] = place == 0 || key != before ? name_of(key) : 0;
         if (name != 0) {
           ::atomsmith::store(set_ + name % set_slots, static_cast<unsigned short>(number), order::relaxed, scope::block,
-                             space::shared);
-        }
-        if (key < slice_rows * bits64{slice_limit}) {
-          // Floats divide faster, and a slice's bounds need not be sharp.
-          const auto slice = static_cast<unsigned>(static_cast<float>(key) * (1 / static_cast<float>(slice_rows)));
-          ::atomsmith::store(occupied_ + least(slice, slice_limit - 1), 1U, order::relaxed, scope::block,
                              space::shared);
         }
       }
@@ -145,7 +137,7 @@ class sample {
       ATOMSMITH_DETAIL_ROLLED
       for (unsigned number = launch::thread(); number < places.total; number += launch::threads()) {
         if (times_[number] < tuning::warm_repeats) continue;
-        const bits64 key = key_at(keys, places.start_of_group(number) + number % group);
+        const size_t key = row_at(keys, places.start_of_group(number) + number % group);
         const unsigned slot = hot_keys::slot_of(static_cast<unsigned>(key)),
                        claim = times_[number] * tuning::samples + number;
         unsigned seen = ::atomsmith::load(best_ + slot, order::relaxed, scope::block, space::shared);
@@ -159,7 +151,6 @@ class sample {
   }
 
   key_counts counts_;
-  unsigned occupied_[slice_limit];
   unsigned best_[hot_keys::slot_count];
   // A set of keys that takes ordinary stores, since a compare-exchange in shared memory goes a lane at a time. So it
   // misses the repeats whose slot another key takes, which are about a fifth.

@@ -24,6 +24,14 @@ struct on_cpu {
   unsigned threads;
 };
 
+/// An option: terms with this index, such as -1 for padding, are left out, and that is no error.
+struct skip_index {
+  template <class Index, class = detail::require_t<detail::is_integer<Index>>>
+  constexpr explicit skip_index(Index skipped) noexcept : index(static_cast<detail::bits64>(skipped)) {}
+
+  detail::bits64 index;
+};
+
 /// An option: the call works in this memory and allocates none. It needs no alignment and no clearing.
 struct scratch {
   void* memory;

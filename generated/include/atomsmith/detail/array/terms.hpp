@@ -3,21 +3,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // The input of a scatter: which cell each term goes to, and what it brings.
-//
-// Loading is kept apart from checking and converting, so that a GPU's thread can have many loads in flight.
 #pragma once
 
-#include <utility>
-
-#include "../../atomic.hpp"
-#include "../backends/runtime.hpp"
-#include "../block/counters.hpp"
 #include "../block/typed_operation.hpp"
+#include "gathered.hpp"
 
 namespace atomsmith::detail::scatter {
-
-/// The row or cell of a term that is left out.
-inline constexpr size_t nowhere = ~size_t{0};
 
 /// The policy of every update that a scatter makes.
 using with_subnormals = tag<family::policy, unsigned{mend_subnormals_bit}>;
@@ -27,133 +18,26 @@ struct one_column {
   ATOMSMITH_DETAIL_CONSTEXPR operator size_t() const { return 1; }
 };
 
-/// An iterator says what its items are, which its `operator[]` may hide behind a proxy, and what type that takes.
-template <class Source, class = void>
-struct items_of {
-  using position = size_t;
-  using type = bare_t<decltype(::std::declval<const Source&>()[size_t{}])>;
-};
-
-template <class Source>
-struct items_of<Source, void_t<typename Source::iterator_category>> {
-  using position = typename Source::difference_type;
-  using type = bare_t<typename Source::value_type>;
-};
-
-template <class Source> using item_of = typename items_of<Source>::type;
-
-/// A user's `operator[]` and the conversion of its result, each of which may exist on the host alone or on the device
-/// alone.
-template <class T, class Source>
-struct subscript {
-  const Source* source;
-
-  ATOMSMITH_NO_EXEC_CHECK
-  ATOMSMITH_DETAIL_FN T operator()(size_t position) const {
-    if constexpr (!is_pointer<Source> || !is_same<item_of<Source>, T>) {
-      backend::require_callable<subscripted<T>, const Source>();
-    }
-    return static_cast<T>((*source)[static_cast<typename items_of<Source>::position>(position)]);
-  }
-};
-
-/// `Count` items from `first` on, each converted to a `T` and given as `Bits`. They are read `Once` or again soon.
-template <class T, class Bits, int Count, bool Once = true, class Source>
-ATOMSMITH_DETAIL_FN array<Bits, Count> load_items(const Source& source, size_t first) {
-  if constexpr (is_pointer<Source> && is_same<item_of<Source>, T> && is_cell_size<sizeof(T)> && Once) {
-    constexpr int together = sizeof(T) * Count <= 16 ? Count : int{16 / sizeof(T)};
-    using chunk = bits_t<sizeof(T) * together>;
-    if constexpr (alignof(T) < sizeof(chunk)) {
-      const bool is_aligned = address_value(source + first) % sizeof(chunk) == 0;
-      if (!ATOMSMITH_DETAIL_LIKELY(is_aligned)) return scatter::load_items<T, Bits, Count, false>(source, first);
-    }
-    const auto* const chunks = static_cast<const chunk*>(static_cast<const void*>(source + first));
-    array<chunk, Count / together> loaded;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count / together; ++k) loaded[k] = runtime::read_once(chunks + k);
-    return detail::bit_cast<array<Bits, Count>>(loaded);
-  } else {
-    array<Bits, Count> items;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Count; ++k) {
-      items[k] = detail::bit_cast<Bits>(subscript<T, Source>{&source}(first + static_cast<size_t>(k)));
-    }
-    return items;
-  }
-}
-
-/// The user's indices, each of which is the row of its term.
-template <class Index>
-struct checked_keys {
-  using key = item_of<Index>;
-  static_assert(is_integer<key> && sizeof(key) <= 8, "an index must be an integer of at most 64 bits");
-
-  Index index;
-  size_t size;
-  ticket alarm;
-
-  template <int Count, bool Once = true>
-  ATOMSMITH_DETAIL_FN array<key, Count> load(size_t first) const {
-    return scatter::load_items<key, key, Count, Once>(index, first);
-  }
-
-  /// A negative key becomes a huge one.
-  static ATOMSMITH_DETAIL_FN bits64 widened(key loaded) {
-    return static_cast<bits64>(static_cast<choose_t<is_signed<key>, long long, bits64>>(loaded));
-  }
-
-  static ATOMSMITH_DETAIL_FN bool leaves_out_all() { return false; }
-  ATOMSMITH_DETAIL_FN bool is_good(key loaded) const { return widened(loaded) < size; }
-  static ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) { return static_cast<size_t>(widened(loaded)); }
-};
-
-/// It reports a bad key.
-template <class Keys>
-ATOMSMITH_DETAIL_FN size_t row_of(const Keys& keys, typename Keys::key loaded) {
-  if (ATOMSMITH_DETAIL_LIKELY(keys.is_good(loaded))) return keys.row_of_good(loaded);
-  // On a GPU, an older call that shares the word, such as one in a graph, must not hide this one's report.
-  if constexpr (has_lanes<backend>) detail::raise_to(keys.alarm.word, keys.alarm.number);
-  else ::atomsmith::store(keys.alarm.word, keys.alarm.number, order::relaxed);
-  return nowhere;
-}
-
-template <class Keys>
-ATOMSMITH_DETAIL_FN size_t row_at(const Keys& keys, size_t position) {
-  return scatter::row_of(keys, keys.template load<1, false>(position)[0]);
-}
-
-/// The values of a count.
-template <class T>
-struct ones {
-  ATOMSMITH_DETAIL_FN T operator[](size_t) const { return T(1); }
-};
-
-/// The values of a vector or complex type, one component after another.
-template <class Whole, class Part, class Values>
-struct components {
-  static constexpr int count = sizeof(Whole) / sizeof(Part);
-
-  Values values;
-
-  ATOMSMITH_DETAIL_FN Part operator[](size_t position) const {
-    const auto parts = detail::bit_cast<array<Part, count>>(subscript<Whole, Values>{&values}(position / count));
-    return parts[static_cast<int>(position % count)];
-  }
+/// A value's place in the input, told in both ways: an array needs the `item`, and a gather the other two.
+struct spot {
+  size_t item, position, column;
 };
 
 struct unchanged {
   template <class Bits>
-  ATOMSMITH_DETAIL_FN Bits operator()(Bits value, size_t) const {
+  ATOMSMITH_DETAIL_FN Bits operator()(Bits value) const {
     return value;
   }
 };
 
-/// `count` rows of values of type `T`. `convert(bits, cell)` makes each into the operand for its cell. Where
-/// the result is not used, it may be called for cell 0, even if there is none.
+/// `count` rows of values of type `T`. `convert(bits)` makes each into an operand, and may be called for one that is
+/// left out.
 template <class T, class Keys, class Values, class Width, class Convert = unchanged>
 struct terms {
+  using value_type = T;
   using bits = bits_of<T>;
   using keys_type = Keys;
+  using weight = weight_of<Values>;
   static constexpr bool in_rows = !is_same<Width, one_column>;
 
   Keys keys;
@@ -162,9 +46,49 @@ struct terms {
   Width width;
   Convert convert;
 
+  ATOMSMITH_DETAIL_FN spot at(size_t position, size_t column = 0) const {
+    return {position * width + column, position, column};
+  }
+
+  /// `Count` columns of a row, before they are weighed.
   template <int Count, bool Once = true>
-  ATOMSMITH_DETAIL_FN array<bits, Count> load(size_t first) const {
-    return scatter::load_items<T, bits, Count, Once>(values, first);
+  ATOMSMITH_DETAIL_FN array<bits, Count> load_unweighted(spot first) const {
+    if constexpr (!is_gathered<Values>) return scatter::load_items<T, bits, Count, Once>(values, first.item);
+    else return scatter::load_gathered<T, bits, Count>(values, first.position, width, first.column);
+  }
+
+  /// `Count` columns of a row, or without rows, so many terms.
+  template <int Count, bool Once = true>
+  ATOMSMITH_DETAIL_FN array<bits, Count> load(spot first) const {
+    array<bits, Count> loaded;
+    if constexpr (is_gathered<Values> && !in_rows && Count > 1) {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count; ++k) loaded[k] = load<1>(at(first.position + static_cast<size_t>(k)))[0];
+    } else {
+      weight factor{};
+      factor.load(values, first.position);
+      loaded = load_unweighted<Count, Once>(first);
+      ATOMSMITH_DETAIL_UNROLLED
+      for (bits& each : loaded.items) each = factor.template applied_to<T>(each);
+    }
+    return loaded;
+  }
+
+  template <class Key>
+  ATOMSMITH_DETAIL_FN auto operand([[maybe_unused]] bits value, [[maybe_unused]] const Key& key) const {
+    if constexpr (Keys::brings_operand) return keys.operand(key);
+    else return convert(value);
+  }
+
+  /// A plan is made without the sources of a gather, so those are checked, and reported, here.
+  ATOMSMITH_DETAIL_FN bool admits([[maybe_unused]] size_t position) const {
+    if constexpr (Keys::is_grouped && is_gathered<Values>) {
+      if (ATOMSMITH_DETAIL_LIKELY(scatter::has_source(values, position))) return true;
+      scatter::report_bad_index(keys.alarm);
+      return false;
+    } else {
+      return true;
+    }
   }
 
   template <class Other>

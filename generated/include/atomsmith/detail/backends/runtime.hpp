@@ -12,11 +12,13 @@
 //                                              `bytes` of `shared` memory; a device may halve `Threads` until they fit
 //     allocate(stream, bytes, kept, memory&)   memory in the stream's order, from a pool that holds on to `kept` bytes
 //     release(stream, memory)
+//     allocate_lasting(stream, bytes, shared_ptr<void>&)   memory that may outlive the stream
 //     take_ticket(stream, shared_ptr<receipt>&)   a ticket whose word no other living receipt has
 //     find_locks(stream, words&)               `lock_count` locks, which all calls on that device share
 //     read_once(address)                       for device code: a load that should not displace what is in the caches
 //
-// All but the last return null, or else the text of an error. The constant `compiles_at_launch` asks for short kernels.
+// All but the last return null, or else the text of an error. `allocates_cheaply(stream)` says whether to `allocate` just
+// for speed, and the constant `compiles_at_launch` asks for short kernels.
 #pragma once
 
 #include "runtime_records.hpp"

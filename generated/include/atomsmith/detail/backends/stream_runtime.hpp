@@ -6,10 +6,9 @@
 //
 // `Vendor` has the rest. It is a template on `this_file`, which makes this class private to the file too:
 //
-//     processors, shared_bytes, cache_bytes, has_pools   the attributes of a device that tell those
+//     processors, shared_bytes, has_pools    the attributes of a device that tell those
 //     is_per_thread(stream)                  whether each host thread has its own stream of that name
 //     pools_survive_reset
-//     cache_takes_atomics                    whether they are known to be carried out in that cache
 //     identify(memory, id&)                  a number that no other allocation has had, or `gone`
 //     launch<Threads>(stream, blocks, bytes, body)
 #pragma once
@@ -49,21 +48,42 @@ class stream_runtime {
   static constexpr bool compiles_at_launch = false;
 
   static const char* describe(void*, device& found) {
-    int number = 0, processors = 0, shared_bytes = 0, cache_bytes = 0;
+    int number = 0, processors = 0, shared_bytes = 0;
     result status = ATOMSMITH_DETAIL_API(GetDevice)(&number);
     if (status == success) status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&processors, Vendor::processors, number);
     if (status == success) {
       status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&shared_bytes, Vendor::shared_bytes, number);
     }
-    if (status == success) status = ATOMSMITH_DETAIL_API(DeviceGetAttribute)(&cache_bytes, Vendor::cache_bytes, number);
-    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes),
-             Vendor::cache_takes_atomics ? static_cast<size_t>(cache_bytes) : 0};
+    found = {static_cast<unsigned>(processors), static_cast<size_t>(shared_bytes)};
     return text_of(status);
   }
 
   template <unsigned Threads, class Body>
   static const char* launch(void* stream, unsigned blocks, size_t bytes, Body body) {
     return text_of(Vendor::template launch<Threads>(as_stream(stream), blocks, bytes, body));
+  }
+
+  /// Without pools, freeing waits for the stream. A graph that allocates cannot be cloned.
+  static bool allocates_cheaply(void* stream) {
+    int number = 0;
+    return ATOMSMITH_DETAIL_API(GetDevice)(&number) == success && has_pools(number) && !is_capturing(as_stream(stream));
+  }
+
+  /// Freeing plain memory waits for all streams, and needs none of them to exist any more.
+  static const char* allocate_lasting(void*, size_t bytes, ::std::shared_ptr<void>& memory) {
+    const ignoring_captures relaxed;
+    void* made = nullptr;
+    bits64 id = gone;
+    result status = ATOMSMITH_DETAIL_API(Malloc)(&made, bytes);
+    if (status == success) status = Vendor::identify(made, id);
+    if (status != success) return text_of(status);
+    memory.reset(made, [id](void* own) {
+      const ignoring_captures still_relaxed;
+      // After a reset of the device, the address may belong to someone else.
+      bits64 found = gone;
+      if (text_of(Vendor::identify(own, found)) == nullptr && found == id) text_of(ATOMSMITH_DETAIL_API(Free)(own));
+    });
+    return nullptr;
   }
 
   static const char* allocate(void* stream, size_t bytes, bits64 kept, void*& memory) {

@@ -19,10 +19,9 @@ namespace atomsmith::detail::cuda {
 template <class File>
 struct vendor {
   static constexpr auto processors = cudaDevAttrMultiProcessorCount,
-                        shared_bytes = cudaDevAttrMaxSharedMemoryPerBlockOptin, cache_bytes = cudaDevAttrL2CacheSize,
+                        shared_bytes = cudaDevAttrMaxSharedMemoryPerBlockOptin,
                         has_pools = cudaDevAttrMemoryPoolsSupported;
   static constexpr bool pools_survive_reset = true;
-  static constexpr bool cache_takes_atomics = true;
 
   static bool is_per_thread(cudaStream_t stream) {
 #  ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM

@@ -20,11 +20,8 @@ template <class File>
 struct vendor {
   static constexpr auto processors = hipDeviceAttributeMultiprocessorCount,
                         shared_bytes = hipDeviceAttributeMaxSharedMemoryPerBlock,
-                        cache_bytes = hipDeviceAttributeL2CacheSize, has_pools = hipDeviceAttributeMemoryPoolsSupported;
+                        has_pools = hipDeviceAttributeMemoryPoolsSupported;
   static constexpr bool pools_survive_reset = false;
-  /// HIP reports only the L2 cache. An MI300 sends every atomic past that, to the Infinity Fabric (ROCm's "Hardware
-  /// atomics operation support"). Other chips have a few megabytes of it, too little to slice an output by.
-  static constexpr bool cache_takes_atomics = false;
 
   static bool is_per_thread(hipStream_t stream) {
 #  ifdef HIP_API_PER_THREAD_DEFAULT_STREAM

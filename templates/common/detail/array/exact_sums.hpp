@@ -1,0 +1,53 @@
+// The accumulator of `policy::reproducible`: a cell gets the correctly rounded sum of its old value and its terms.
+#pragma once
+
+#include "exact_window.hpp"
+
+namespace atomsmith::detail::scatter {
+
+/// A mean leaves the old value out.
+template <class T, bool IsMean>
+struct exact_sums {
+  using type = type_of<T>;
+  using bits = typename type::bits;
+  using real = typename type::value;
+  using total = exact_total<real>;
+  static constexpr int length = 1;
+  static constexpr bool is_long = true;
+  static constexpr size_t dense_bytes = 8 * (window<T>::halves * window<T>::words + 1);
+  static_assert(never<T> || (is_supported_v<known::add, bits64> && is_supported_v<known::max, bits64>),
+                "a reproducible sum needs the operations add and max in the spec");
+
+  T* out;
+
+  static ATOMSMITH_DETAIL_FN void start(total& sum, bits value) {
+    sum.clear();
+    add(sum, value);
+  }
+  static ATOMSMITH_DETAIL_FN void add(total& sum, bits value) { sum.add(window<T>::decoded(value)); }
+  static ATOMSMITH_DETAIL_FN void merge(total& sum, const total& other) { sum.add(other); }
+
+  ATOMSMITH_DETAIL_FN bool starts_at_negative_zero(size_t cell) const {
+    return IsMean || window<T>::decoded(detail::bit_cast<bits>(out[cell])) == format<real>::sign;
+  }
+
+  ATOMSMITH_DETAIL_FN void settle(size_t cell, array<total, 1>& sum, size_t count) const {
+    if constexpr (!IsMean) {
+      const auto old = detail::bit_cast<bits>(out[cell]);
+      // A NaN keeps its bits, as it does if it gets no terms.
+      if (is_nan(type::decode(old))) return;
+      add(sum[0], old);
+    }
+    const real result = from_bits<real>(sum[0].template rounded<(sizeof(T) < sizeof(real))>(IsMean ? count : 1));
+    detail::write(out + cell, detail::bit_cast<T>(is_nan(result) ? the_nan<type>() : type::encode(result)));
+  }
+
+  template <class Executor, class Terms>
+  void densely(Executor& on, const Terms& terms) const {
+    const bits64* counts = nullptr;
+    if constexpr (IsMean) counts = scatter::count_rows(on, terms);
+    scatter::sum_through_window<T>(on, *this, terms, counts);
+  }
+};
+
+}  // namespace atomsmith::detail::scatter

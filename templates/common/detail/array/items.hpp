@@ -1,0 +1,108 @@
+// Reads a user's arrays: pointers, iterators and views.
+#pragma once
+
+#include <utility>
+
+#include "../../atomic.hpp"
+#include "../backends/runtime.hpp"
+
+namespace atomsmith::detail::scatter {
+
+/// An iterator says what its items are, which its `operator[]` may hide behind a proxy, and what type that takes.
+template <class Source, class = void>
+struct items_of {
+  using position = size_t;
+  using type = bare_t<decltype(::std::declval<const Source&>()[size_t{}])>;
+};
+
+template <class Source>
+struct items_of<Source, void_t<typename Source::iterator_category>> {
+  using position = typename Source::difference_type;
+  using type = bare_t<typename Source::value_type>;
+};
+
+template <class Source> using item_of = typename items_of<Source>::type;
+
+/// A user's `operator[]` and the conversion of its result, each of which may exist on the host alone or on the device
+/// alone.
+template <class T, class Source>
+struct subscript {
+  const Source* source;
+
+  ATOMSMITH_NO_EXEC_CHECK
+  ATOMSMITH_DETAIL_FN T operator()(size_t position) const {
+    if constexpr (!is_pointer<Source> || !is_same<item_of<Source>, T>) {
+      backend::require_callable<subscripted<T>, const Source>();
+    }
+    return static_cast<T>((*source)[static_cast<typename items_of<Source>::position>(position)]);
+  }
+};
+
+/// `Count` items from `first` on, each converted to a `T` and given as `Bits`. They are read `Once` or again soon.
+template <class T, class Bits, int Count, bool Once = true, class Source>
+ATOMSMITH_DETAIL_FN array<Bits, Count> load_items(const Source& source, size_t first) {
+  if constexpr (is_pointer<Source> && is_same<item_of<Source>, T> && is_cell_size<sizeof(T)> && (Once || Count > 1)) {
+    constexpr int together = sizeof(T) * Count <= 16 ? Count : int{16 / sizeof(T)};
+    using chunk = bits_t<sizeof(T) * together>;
+    if (alignof(T) >= sizeof(chunk) || ATOMSMITH_DETAIL_LIKELY(address_value(source + first) % sizeof(chunk) == 0)) {
+      const auto* const chunks = static_cast<const chunk*>(static_cast<const void*>(source + first));
+      array<chunk, Count / together> loaded;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count / together; ++k) {
+        loaded[k] = Once ? runtime::read_once(chunks + k) : detail::read(chunks + k);
+      }
+      return detail::bit_cast<array<Bits, Count>>(loaded);
+    }
+  }
+  array<Bits, Count> items;
+  ATOMSMITH_DETAIL_UNROLLED
+  for (int k = 0; k < Count; ++k) {
+    items[k] = detail::bit_cast<Bits>(subscript<T, Source>{&source}(first + static_cast<size_t>(k)));
+  }
+  return items;
+}
+
+/// A negative index becomes a huge one.
+template <class Integer>
+ATOMSMITH_DETAIL_CONSTEXPR bits64 widened(Integer index) {
+  static_assert(is_integer<Integer> && sizeof(Integer) <= 8, "an index must be an integer of at most 64 bits");
+  return static_cast<bits64>(static_cast<choose_t<is_signed<Integer>, long long, bits64>>(index));
+}
+
+/// Calls `use(item, k)` for each. A long `use` should be `Rolled`, which leaves the items out of order.
+template <bool Rolled, class Item, int Count, class Use>
+ATOMSMITH_DETAIL_FN void each_of(array<Item, Count>& items, Use use) {
+  if constexpr (Rolled || runtime::compiles_at_launch) {
+    // Shifting keeps the items in registers, which indexing by `k` would not.
+    ATOMSMITH_DETAIL_ROLLED
+    for (int k = 0; k < Count; ++k) {
+      use(items[0], k);
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int next = 1; next < Count; ++next) items[next - 1] = items[next];
+    }
+  } else {
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) use(items[k], k);
+  }
+}
+
+/// The values of a count.
+template <class T>
+struct ones {
+  ATOMSMITH_DETAIL_FN T operator[](size_t) const { return T(1); }
+};
+
+/// The values of a vector or complex type, one component after another.
+template <class Whole, class Part, class Values>
+struct components {
+  static constexpr int count = sizeof(Whole) / sizeof(Part);
+
+  Values values;
+
+  ATOMSMITH_DETAIL_FN Part operator[](size_t position) const {
+    const auto parts = detail::bit_cast<array<Part, count>>(subscript<Whole, Values>{&values}(position / count));
+    return parts[static_cast<int>(position % count)];
+  }
+};
+
+}  // namespace atomsmith::detail::scatter

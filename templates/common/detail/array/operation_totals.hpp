@@ -1,0 +1,65 @@
+// The accumulator that applies an operation. Its totals may be `Wide`, so that a long sum does not stall.
+#pragma once
+
+#include "executor.hpp"
+
+namespace atomsmith::detail::scatter {
+
+template <class Op, class T, class Wide, class Output>
+struct operation_totals {
+  using wide = typed_operation<Op, Wide>;
+  using bits = typename typed_operation<Op, T>::bits;
+  using total = typename wide::bits;
+  /// As many cells as one load brings.
+  static constexpr int length = is_cell_size<sizeof(T)> ? least(int{16 / sizeof(T)}, 8) : 1;
+  static constexpr bool is_long = !is_same<T, Wide> || !is_cell_size<sizeof(T)>;
+  static constexpr size_t dense_bytes = sizeof(Wide);
+
+  Output out;
+
+  struct widening {
+    ATOMSMITH_DETAIL_FN total operator()(bits value) const { return scatter::converted<Op, Wide, T>(value); }
+  };
+
+  static ATOMSMITH_DETAIL_FN void start(total& sum, bits value) { sum = widening{}(value); }
+  static ATOMSMITH_DETAIL_FN void add(total& sum, bits value) { merge(sum, widening{}(value)); }
+  static ATOMSMITH_DETAIL_FN void merge(total& sum, const total& other) { sum = wide::apply(sum, other); }
+
+  template <int Count>
+  ATOMSMITH_DETAIL_FN void settle(size_t cell, const array<total, Count>& sums, size_t) const {
+    out.template settle<Wide>(cell, sums);
+  }
+
+  struct settling {
+    Output out;
+    const Wide* totals;
+    size_t cells;
+
+    ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t) const {
+      const size_t first = number * length;
+      if (first + length <= cells) return settle_from<length>(first);
+      ATOMSMITH_DETAIL_ROLLED
+      for (size_t cell = first; cell < cells; ++cell) settle_from<1>(cell);
+    }
+
+    template <int Count>
+    ATOMSMITH_DETAIL_FN void settle_from(size_t first) const {
+      const auto sums = scatter::load_items<Wide, total, Count>(totals, first);
+      bool changes = false;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < Count; ++k) changes |= sums[k] != wide::identity();
+      if (changes) out.template settle<Wide>(first, sums);
+    }
+  };
+
+  template <class Executor, class Terms>
+  void densely(Executor& on, const Terms& terms) const {
+    const size_t cells = terms.keys.size * terms.width;
+    Wide* const totals = on.template take<Wide>(cells);
+    scatter::fill(on, totals, cells, detail::bit_cast<Wide>(wide::identity()));
+    on.template accumulate<Op>(totals, terms.converted(widening{}));
+    on.each(extent<one_column>{divided_up(cells, length), {}, length}, settling{out, totals, cells});
+  }
+};
+
+}  // namespace atomsmith::detail::scatter
