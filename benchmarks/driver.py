@@ -74,6 +74,8 @@ SUITES = (
     Suite("combiner"),
     Suite("combiner_tables"),
     Suite("scatter_reduce"),
+    Suite("scatter_rows"),
+    Suite("scatter_plans"),
     Suite("group_by", needs_folder="generated/with_structs"),
     Suite("histogram"),
     Suite("queues"),
@@ -88,6 +90,7 @@ SUITES = (
     Suite("host_scatter", needs_gpu=False),
     Suite("host_sync", needs_gpu=False),
     Suite("sycl", needs_gpu=False, by_default=False),
+    Suite("wavefront", needs_gpu=False, by_default=False, prints_met=False),
     Suite("include_time", "script", needs_gpu=False, timeout=900),
     Suite("call_sites", "script", needs_gpu=False, timeout=900),
 )
@@ -96,8 +99,9 @@ SUITES = (
 def parse_arguments() -> tuple[argparse.Namespace, list[Suite]]:
     parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
     names = ", ".join(suite.name for suite in SUITES)
+    default = "all but " + ", ".join(suite.name for suite in SUITES if not suite.by_default)
     parser.add_argument(
-        "suites", nargs="*", help=f"names or their beginnings, of: {names} (default: all but tuning and sycl)"
+        "suites", nargs="*", help=f"names or their beginnings, of: {names} (default: {default})"
     )
     parser.add_argument("--skip", action="append", default=[], metavar="SUITE", help="leave a suite out")
     parser.add_argument("-k", "--filter", default="", metavar="REGEX", help="run only the cases that match")

@@ -41,6 +41,24 @@ if 'sycl' in toolchains
   )
 endif
 
+if 'emulated-gfx942-19' in emulated
+  bench_wavefront = custom_target(
+    input: 'suites/wavefront.cpp',
+    output: 'wavefront.o',
+    depfile: 'wavefront.d',
+    command: emulated['emulated-gfx942-19']['compile'] + [
+      ['-std=c++17', '-O3', '-DNDEBUG', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+      ['-I' + meson.project_source_root() / 'generated/include', '-I' + meson.current_source_dir()],
+    ],
+  )
+  bench_targets += executable(
+    'bench_wavefront',
+    bench_wavefront,
+    dependencies: dependency('threads'),
+    link_with: [bench_measure, emulator_library],
+  )
+endif
+
 if add_languages('cuda', required: get_option('cuda'), native: false)
   # Some baselines exist only from sm_90, so a machine without a GPU builds for that.
   bench_arch = get_option('nvidia_arch') == 'auto' ? 'sm_90' : get_option('nvidia_arch')
@@ -61,6 +79,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
   )
   bench_libcudacxx = static_library('bench_libcudacxx', 'harness/libcudacxx.cu', kwargs: bench_cuda)
   bench_cub = static_library('bench_cub', 'harness/cub_histogram.cu', kwargs: bench_cuda)
+  bench_by_key = static_library('bench_by_key', 'harness/cub_reduce_by_key.cu', kwargs: bench_cuda)
 
   foreach suite, baselines : {
     'add': [bench_libcudacxx],
@@ -82,7 +101,9 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'rows': [],
     'safe_defaults': [],
     'ports': [],
-    'scatter_reduce': [],
+    'scatter_plans': [],
+    'scatter_reduce': [bench_by_key],
+    'scatter_rows': [],
     'span': [],
     'splatting': [],
     'sweep': [bench_libcudacxx],
@@ -95,7 +116,7 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
       'suites' / suite + '.cu',
       build_by_default: can_build,
       link_with: baselines + [bench_harness, bench_measure],
-      link_args: bench_link_args,
+      link_args: bench_link_args + (suite == 'scatter_plans' ? ['-lcusparse'] : []),
       kwargs: bench_cuda,
     )
     if can_build

@@ -96,8 +96,8 @@ Pattern cycle_of(unsigned addresses) {
   return {"a cycle of " + std::to_string(addresses), Pattern::Kind::runs, default_updates, addresses};
 }
 
-Pattern zipf_over(unsigned addresses) {
-  return {"Zipf over " + abbreviate(addresses), Pattern::Kind::zipf, default_updates, addresses};
+Pattern zipf_over(unsigned addresses, unsigned updates) {
+  return {"Zipf over " + abbreviate(addresses), Pattern::Kind::zipf, updates, addresses};
 }
 
 Pattern in_shared_memory(Pattern pattern) {

@@ -40,7 +40,7 @@ Pattern random_runs(unsigned length, unsigned addresses);
 /// Neighbouring threads go round the cells in order.
 Pattern cycle_of(unsigned addresses);
 /// Exponent 1, with the ranks scattered over the cells. `addresses` is a power of two.
-Pattern zipf_over(unsigned addresses);
+Pattern zipf_over(unsigned addresses, unsigned updates = default_updates);
 /// The same pattern within each block's table.
 Pattern in_shared_memory(Pattern pattern);
 

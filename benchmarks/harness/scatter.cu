@@ -24,6 +24,7 @@ double run_checked(const Checks& checks, const Arrays& arrays, Kernel kernel, co
   // Otherwise the values that the previous contender returned could pass for this one's.
   if (kernel.fetches) check(cudaMemsetAsync(arrays.olds, 0xA5, arrays.updates * checks.cell_bytes));
   checks.reset_cells(arrays);
+  if (kernel.prepare) kernel.prepare(arrays);
   const double microseconds = time_on_device([&] { kernel.launch(arrays); });
   if (kernel.fetches) {
     if (tally_on_device([&](u64* balance) { checks.balance_histories(arrays, balance); }) != 0) {

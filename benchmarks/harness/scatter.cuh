@@ -15,6 +15,8 @@ struct Kernel {
   bool fetches;
   /// False for one that only shows a limit, and has no result to check.
   bool writes = true;
+  /// Runs before the clock starts.
+  void (*prepare)(const Arrays&) = nullptr;
 };
 
 /// A `Contender` before it has its arrays.

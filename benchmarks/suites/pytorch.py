@@ -152,18 +152,17 @@ class Suite:
         out = torch.zeros(size, WIDTH, dtype=values.dtype, device="cuda")
         expected = out.double().index_add_(0, keys, values.double()).to(values.dtype)
 
-        def theirs() -> None:
-            out.index_add_(0, keys, values)
-
+        theirs = {
+            "scatter_add_": lambda: out.scatter_add_(0, keys[:, None].expand_as(values), values),
+            "index_add_": lambda: out.index_add_(0, keys, values),
+        }
         function = "reproducible_rows" if reproducible else f"rows_{dtype}"
         contenders = [Contender("atomsmith", self.call(function, out, keys, values))]
-        if reproducible:
-            contenders.append(Contender("deterministic PyTorch", deterministically(theirs)))
-        else:
-            contenders.append(Contender("PyTorch", theirs, 1.6))
-        if function == "rows_float32" and torch.cuda.get_device_capability() >= (9, 0):
-            for method in ("rows_in_vectors", "rows_through_cache"):
-                contenders.append(Contender("by hand", self.call(method, out, keys, values), shape=method))
+        for shape, launch in theirs.items():
+            if reproducible:
+                contenders.append(Contender("deterministic PyTorch", deterministically(launch), 0, shape))
+            else:
+                contenders.append(Contender("PyTorch", launch, 0, shape))
         self.measure(name, ROWS * WIDTH, out, expected, contenders)
 
 

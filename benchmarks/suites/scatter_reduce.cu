@@ -1,6 +1,7 @@
 // `scatter_reduce` on 16M values, beside the lower levels and kernels that were written for one pattern each.
 #include <atomsmith/scatter.hpp>
 
+#include "harness/cub_reduce_by_key.cuh"
 #include "harness/persistent.cuh"
 
 namespace bench {
@@ -10,13 +11,13 @@ void require(const as::scatter_status& status) {
   if (status.error() != as::scatter_error::none) throw std::runtime_error(status.message());
 }
 
-template <class Op, class T, unsigned Calls = 1>
+template <class Op, class T, unsigned Calls = 1, class... Options>
 void in_calls(const Arrays& all) {
   const ArraysOf<T> arrays = all.as<T>();
   const u32 count = arrays.updates / Calls;
   for (u32 first = 0; first < arrays.updates; first += count) {
     require(as::scatter_reduce<Op>(as::on_gpu{}, arrays.cells, arrays.cell_count, arrays.keys + first,
-                                   arrays.operands + first, count));
+                                   arrays.operands + first, count, Options{}...));
   }
 }
 
@@ -70,21 +71,6 @@ void with_private_table(const Arrays& all) {
   add_in_table<<<multiprocessors() * (bytes <= 64 * kilo ? 2 : 1), 1024, bytes>>>(arrays, copies);
 }
 
-constexpr u32 slice_cells = 8 * mega;
-
-__global__ void add_slice(ArraysOf<float> arrays, u32 slice) {
-  stream_through(arrays, [&](u32 key, float value) {
-    if (key / slice_cells == slice) atomicAdd(arrays.cells + key, value);
-  });
-}
-
-void in_slices(const Arrays& all) {
-  const ArraysOf<float> arrays = all.as<float>();
-  for (u32 slice = 0; slice * slice_cells < arrays.cell_count; ++slice) {
-    add_slice<<<8 * multiprocessors(), 256>>>(arrays, slice);
-  }
-}
-
 template <class Op, class T>
 __global__ void __launch_bounds__(1024) through_large_combiner(ArraysOf<T> arrays, u32 bytes) {
   extern __shared__ float4 quads[];
@@ -121,24 +107,72 @@ void add(const Pattern& pattern, More... more) {
 
 Entry atomic_add(double target) { return {"atomicAdd", in_global<AtomicAdd, float>, target}; }
 
+Entry reading(double target) { return {"reading the input", {read_input, false, false}, target}; }
+
+template <class T>
+void reproducibly(const Pattern& pattern, double target) {
+  using Ours = as::policy::reproducible_t;
+  const Entry ordinary{"our ordinary sum", {in_calls<op::add, T>, false}};
+  const Entry ours{"atomsmith", {in_calls<op::add, T, 1, Ours>, false}};
+  if constexpr (sizeof(T) == 4)
+    compare<Add<T>>("reproducible f32 add", pattern, {ours, reading(target), ordinary});
+  else
+    compare<Add<T>>("reproducible f64 add", pattern, {ours, ordinary});
+}
+
+void maximum(const Pattern& pattern) {
+  beside_lower_levels<Max<float>, op::max>("f32 max", pattern, 0.9,
+                                           Entry{"our sum", {in_calls<op::add, float>, false, false}, 0.85});
+}
+
+/// Makes three keys in ten -1, and adds their terms, so that the result can be checked.
+__global__ void pad(ArraysOf<float> arrays, int* keys) {
+  const u32 i = thread_index();
+  const bool is_padding = scramble(~u64{i}) % 10 < 3;
+  keys[i] = is_padding ? -1 : static_cast<int>(arrays.keys[i]);
+  if (is_padding) atomicAdd(arrays.cells + arrays.keys[i], arrays.operands[i]);
+}
+
+template <bool Skips>
+void with_padding(const Pattern& pattern) {
+  static Buffer buffer;
+  static int* const keys = buffer.reserve_for<int>(default_updates);
+  const auto prepare = [](const Arrays& all) {
+    pad<<<blocks_for(all.updates), block_threads>>>(all.as<float>(), keys);
+  };
+  const auto launch = [](const Arrays& all) {
+    const ArraysOf<float> arrays = all.as<float>();
+    const auto call = [&](auto... options) {
+      require(as::scatter_reduce<op::add>(as::on_gpu{}, arrays.cells, arrays.cell_count, keys,
+                                          arrays.operands, arrays.updates, options...));
+    };
+    if constexpr (Skips)
+      call(as::skip_index{-1});
+    else
+      call();
+  };
+  compare<Add<float>>(Skips ? "f32 add with 30% skipped indices" : "f32 add with 30% bad indices", pattern,
+                      {{"atomsmith", {launch, false, true, prepare}},
+                       {"all indices good", {in_calls<op::add, float>, false}, 0.95}});
+}
+
 }  // namespace
 
 void run_suite() {
-  const Entry reading{"reading the input", {read_input, false, false}, 0.75};
   const Entry table{"by hand", {with_private_table, false}, no_target, "a table in shared memory"};
-  const Entry slices{"by hand", {in_slices, false}, no_target, "slices"};
   for (const unsigned keys : {1U, 16U, 256U, 4 * kilo, 8 * kilo, 16 * kilo, 32 * kilo}) {
-    add(random_among(keys), reading, table);
+    add(random_among(keys), reading(0.8), table);
   }
-  for (const unsigned keys : {48 * kilo, 64 * kilo}) add(random_among(keys), atomic_add(no_target));
-  for (const unsigned keys : {128 * kilo, mega, 4 * mega}) add(random_among(keys), atomic_add(0.95));
-  add(random_among(10 * mega), atomic_add(no_target), slices);
-  add(random_among(16 * mega), atomic_add(1.5), slices);
-  add(random_among(64 * mega), atomic_add(no_target), slices);
+  for (const unsigned keys : {48U, 64U, 128U, 192U, 256U, 1024U, 4096U, 10'240U, 16'384U, 65'536U}) {
+    const double target = keys <= 128 ? 0.55 : keys <= 4096 ? 0.3 : keys <= 16'384 ? 0.18 : no_target;
+    add(random_among(keys * kilo), reading(target), atomic_add(no_target));
+  }
 
   for (const unsigned keys : {kilo, 32 * kilo, mega, 64 * mega}) add(zipf_over(keys));
   add(one_per_thread());
-  for (const unsigned length : {2U, 4U, 12U, 24U, 64U, 200U, 1000U, 64 * kilo}) add(sorted_runs(length, 13));
+  const Entry cub{"CUB's ReduceByKey", {sum_by_key_with_cub, false}, 1};
+  for (const unsigned length : {2U, 4U, 12U, 24U, 64U, 200U, 1000U, 64 * kilo})
+    add(sorted_runs(length, std::min(13U, length / 2)), cub);
   for (const unsigned length : {3U, 10U, 100U}) {
     for (const unsigned keys : {32 * kilo, mega}) add(random_runs(length, keys));
   }
@@ -147,9 +181,19 @@ void run_suite() {
   beside_lower_levels<Add<float>, op::add>("f32 add of 256K values", random_among(256, 256 * kilo),
                                            no_target);
 
-  for (const Pattern& pattern :
-       {random_among(256), random_among(32 * kilo), random_among(mega), zipf_over(mega)}) {
-    beside_lower_levels<Max<float>, op::max>("f32 max", pattern, 0.9);
+  for (const unsigned keys : {4 * kilo, 32 * kilo, 128 * kilo, mega, 16 * mega}) maximum(random_among(keys));
+  maximum(zipf_over(mega));
+
+  for (const unsigned keys : {1U, 256U, 4 * kilo}) reproducibly<float>(random_among(keys), 0.7);
+  for (const unsigned keys : {32 * kilo, 128 * kilo, mega, 4 * mega})
+    reproducibly<float>(random_among(keys), 0.22);
+  for (const Pattern& pattern : {random_among(16 * mega), zipf_over(mega)})
+    reproducibly<float>(pattern, no_target);
+  for (const unsigned keys : {256U, mega}) reproducibly<double>(random_among(keys), no_target);
+
+  for (const unsigned keys : {32 * kilo, mega}) {
+    with_padding<true>(random_among(keys));
+    with_padding<false>(random_among(keys));
   }
 
   for (const unsigned keys : {256U, mega}) {

@@ -21,6 +21,9 @@ def front_end(source):
     if source.stem == "sycl":
         installed = Path(os.environ.get("ATOMSMITH_TOOLCHAINS", ""), "sycl/bin/icpx")
         return [installed if installed.exists() else "icpx", "-std=c++17", "-fsycl", "-fsyntax-only"]
+    if source.stem == "wavefront":
+        hip = ["-x", "hip", "--offload-arch=gfx942", "--rocm-path=/usr", "-nogpulib"]
+        return ["clang++-19", "-std=c++17", *hip, f"-I{ROOT}/tests/emulator", "-fsyntax-only"]
     standard = "-std=c++20" if source.stem in ("host", "host_sync") else "-std=c++17"
     return ["g++", standard, "-fopenmp", "-fsyntax-only"]
 

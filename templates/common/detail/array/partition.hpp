@@ -16,8 +16,8 @@ struct dealt_terms {
 
   /// Four items of a bin, moved in words of up to 16 bytes.
   template <class Item>
-  struct alignas(sizeof(Item) < 4 ? 4 * sizeof(Item) : 16) ATOMSMITH_DETAIL_MAY_ALIAS quad {
-    array<Item, 4> items;
+  struct ATOMSMITH_DETAIL_MAY_ALIAS quad {
+    alignas(sizeof(Item) < 4 ? 4 * sizeof(Item) : 16) array<Item, 4> items;
   };
 
   template <class Item>

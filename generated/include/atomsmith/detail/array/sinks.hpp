@@ -48,7 +48,7 @@ ATOMSMITH_DETAIL_HOST_FN void fold_row(Total* totals, [[maybe_unused]] const Ter
       const auto values = terms.template load<length, false>(terms.at(cargo, column));
       array<decltype(terms.convert(values[0])), length> operands;
       ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < length; ++k) operands[k] = terms.convert(values[k]);
+      for (int k = 0; k < decltype(length)::value; ++k) operands[k] = terms.convert(values[k]);
       return operands;
     });
   } else {
