@@ -230,7 +230,7 @@ void chooses_a_method() {
     const as::detail::device large_gpu{4, size_t{227} * 1024};
     const inside::reducing_kernel<as::op::mul, float, 1, Terms> kernel(terms, {}, {}, large_gpu, true);
     std::vector<Bits> shared(kernel.shared_bytes() / sizeof(Bits));
-    const inside::choice chosen = kernel.choose(shared.data());
+    const inside::choice chosen = kernel.choose(terms.keys, shared.data());
     return int(chosen.by) + (chosen.folds_runs ? runs : 0) + (chosen.has_hot_cells ? hot : 0);
   };
   constexpr size_t million = 1 << 20;

@@ -29,7 +29,7 @@ struct bucket_map {
   ATOMSMITH_DETAIL_FN place place_of(unsigned cell) const {
     const unsigned turn = upper_product(cell / line, reciprocal),
                    bucket = cell / line - turn * buckets + start_of(turn);
-    return {bucket < buckets ? bucket : bucket - buckets, turn * line + cell % line};
+    return {least(bucket, bucket - buckets), turn * line + cell % line};
   }
 
   ATOMSMITH_DETAIL_FN size_t cell_at(place where) const {

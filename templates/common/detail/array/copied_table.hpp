@@ -24,11 +24,10 @@ class copied_table {
   /// A barrier must follow.
   ATOMSMITH_DETAIL_FN void clear() const { slots_.clear({launch::thread(), launch::threads()}); }
 
-  /// A retry loop finishes one update of a cell at a time, whereas exchanges let those that meet combine. So they
-  /// are for keys that `MayBeHot`.
+  /// The whole warp must call it. A retry loop finishes one update of a cell at a time, whereas exchanges let those
+  /// that meet combine. So they are for keys that `MayBeHot`.
   template <bool MayBeHot = false, int Count>
   ATOMSMITH_DETAIL_FN void fold(const array<unsigned, Count>& cells, const array<bits, Count>& operands) const {
-    const this_warp<backend> lanes{};
     const unsigned copy = launch::thread() & (copies_ - 1);
     const bool has_many_keys = cells_ >= many_keys;
     array<bool, Count> is_due;
@@ -46,7 +45,7 @@ class copied_table {
     for (int k = 0; k < Count; ++k) {
       if (is_due[k]) slots_.fold(places[k], 0, operands[k], MayBeHot || (!slots::overlaps && has_many_keys));
     }
-    lanes.rejoin();
+    this_warp<backend>::rejoin_all();
   }
 
   /// Passes each total on to `cell_of(cell)`, after a barrier. A cell that no term went to is not touched.

@@ -187,7 +187,15 @@ class cpu : public executor {
     method.run(terms, [&](size_t owner, const auto* first, const auto* last) {
       auto sink = sink_of(owner);
       const Terms own = terms;
-      for (; first != last; ++first) sink.take(own, first->row, first->cargo);
+      for (; first != last; ++first) {
+        // Misses in the output, and in the dealer's cache, would otherwise come nearly one at a time.
+        const auto* const soon = first + least(last - 1 - first, ::std::ptrdiff_t{Terms::in_rows ? 4 : 24});
+        scatter::prefetch(cells + soon->row * own.width);
+        scatter::prefetch(first + least(last - first, ::std::ptrdiff_t{64}));
+        if constexpr (Terms::in_rows && is_pointer<decltype(own.values)>)
+          scatter::prefetch(own.values + soon->cargo * own.width);
+        sink.take(own, first->row, first->cargo);
+      }
       sink.resume_in(sink_of(owner));
     });
   }

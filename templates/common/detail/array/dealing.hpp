@@ -50,7 +50,8 @@ class dealing {
 
   /// It counts each owner's terms first, so that they need no more room than the stretch.
   template <class Terms>
-  ATOMSMITH_DETAIL_HOST_FN void deal(const Terms terms, size_t first, size_t last, term* to, unsigned* starts) const {
+  ATOMSMITH_DETAIL_HOST_FN void deal(Terms terms, size_t first, size_t last, term* to, unsigned* starts) const {
+    terms.keys.prepare();
     const auto owner_of = [skew = skew_, bits = block_bits_, owners = bits64{threads_}](size_t row) {
       return static_cast<size_t>(static_cast<bits32>((row + skew) >> bits) * 0x9E37'79B1U * owners >> 32);
     };

@@ -30,7 +30,7 @@ namespace detail::scatter {
 template <class Values> inline constexpr bool is_gathered = false;
 template <class X, class Source, class Weights> inline constexpr bool is_gathered<gathered<X, Source, Weights>> = true;
 
-/// The product is rounded to a `T`, as if it had been stored.
+/// The product is rounded to a `T`.
 template <class T, class Bits, class Weight>
 ATOMSMITH_DETAIL_FN Bits weighted(Bits value, Weight weight) {
   if constexpr (is_real<T>) {
@@ -46,26 +46,6 @@ ATOMSMITH_DETAIL_FN Bits weighted(Bits value, Weight weight) {
                   "weights are for floats, for sums of vectors, and for integers if they are integers too");
     return to_bits(detail::product(from_bits<T>(value), static_cast<T>(weight)));
   }
-}
-
-/// Whether the term at `position` has a row of `x`.
-template <class Values>
-ATOMSMITH_DETAIL_FN bool has_source(const Values& values, size_t position) {
-  using item = item_of<decltype(Values::source)>;
-  return scatter::widened(scatter::load_items<item, item, 1, false>(values.source, position)[0]) < values.rows;
-}
-
-/// `Count` values from `column` on, of the term at `position`. A bad source gives zeros.
-template <class T, class Bits, int Count, class Values>
-ATOMSMITH_DETAIL_FN array<Bits, Count> load_gathered(const Values& values, size_t position, size_t width,
-                                                     size_t column) {
-  using item = item_of<decltype(Values::source)>;
-  const bits64 row = scatter::widened(scatter::load_items<item, item, 1, false>(values.source, position)[0]);
-  array<Bits, Count> loaded{};
-  if (ATOMSMITH_DETAIL_LIKELY(row < values.rows)) {
-    loaded = scatter::load_items<T, Bits, Count, false>(values.x, static_cast<size_t>(row) * width + column);
-  }
-  return loaded;
 }
 
 /// What is known of a term beside its values: for a gather, its weight.
@@ -103,14 +83,18 @@ struct sourced_keys : Keys {
   Source source;
   bits64 source_rows;
 
-  template <int Count, bool Once = true>
+  template <int Count, unsigned How = once>
   ATOMSMITH_DETAIL_FN array<key, Count> load(size_t first) const {
-    const auto targets = Keys::template load<Count, Once>(first);
-    const auto sources = scatter::load_items<item, item, Count, false>(source, first);
+    const auto targets = Keys::template load<Count, How>(first);
+    const auto sources = scatter::load_items<item, item, Count, How & aligned>(source, first);
     array<key, Count> both;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) both[k] = {targets[k], sources[k]};
     return both;
+  }
+  template <int Count>
+  ATOMSMITH_DETAIL_FN bool is_aligned() const {
+    return Keys::template is_aligned<Count>() && scatter::is_aligned<item, Count>(source);
   }
 
   ATOMSMITH_DETAIL_FN bool is_skipped(const key& loaded) const { return Keys::is_skipped(loaded.target); }

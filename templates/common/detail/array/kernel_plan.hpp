@@ -83,9 +83,10 @@ struct kernel_plan {
     }
     // Without a table, hot cells have the fewest copies.
     const size_t sharing = copies != 0 ? copies : map.buckets != 0 ? 1 : hot_keys::fewest_copies;
-    if (cell.can_stall && bins.capacity == 0) {
-      share_among(blocks * divided_up(count / blocks / sharing + 1, constants.rows_per_copy));
-    }
+    if (bins.capacity != 0) return;
+    const size_t against_stalls =
+        cell.can_stall ? divided_up(count / blocks / sharing + 1, constants.rows_per_copy) : 1;
+    share_among(blocks * most(against_stalls, divided_up(pieces_per_block, tuning::most_pieces_per_block)));
   }
 
   /// `is_native` says whether shared memory has an instruction, which sorts out collisions faster than lanes could.

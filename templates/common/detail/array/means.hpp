@@ -113,12 +113,15 @@ struct means {
   using word_bits = typename Words::word_bits;
   static constexpr int most_words = Words::most_words;
   using total = array<word_bits, most_words>;
+  using operand_type = T;
   static constexpr int length = sizeof(total) <= 8 ? 4 : 1;
   static constexpr bool is_long = true;
   static constexpr size_t dense_bytes = sizeof(total) + sizeof(bits64);
 
   Words words;
   T* out;
+
+  static ATOMSMITH_DETAIL_FN bits widened(bits value) { return value; }
 
   ATOMSMITH_DETAIL_FN void start(total& sums, bits value) const {
     ATOMSMITH_DETAIL_UNROLLED

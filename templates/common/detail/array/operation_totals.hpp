@@ -12,17 +12,19 @@ struct operation_totals {
   using total = typename wide::bits;
   /// As many cells as one load brings.
   static constexpr int length = is_cell_size<sizeof(T)> ? least(int{16 / sizeof(T)}, 8) : 1;
-  static constexpr bool is_long = !is_same<T, Wide> || !is_cell_size<sizeof(T)>;
+  static constexpr bool is_long = !is_cell_size<sizeof(T)>;
+  using operand_type = Wide;
   static constexpr size_t dense_bytes = sizeof(Wide);
 
   Output out;
 
+  static ATOMSMITH_DETAIL_FN total widened(bits value) { return scatter::converted<Op, Wide, T>(value); }
   struct widening {
-    ATOMSMITH_DETAIL_FN total operator()(bits value) const { return scatter::converted<Op, Wide, T>(value); }
+    ATOMSMITH_DETAIL_FN total operator()(bits value) const { return widened(value); }
   };
 
-  static ATOMSMITH_DETAIL_FN void start(total& sum, bits value) { sum = widening{}(value); }
-  static ATOMSMITH_DETAIL_FN void add(total& sum, bits value) { merge(sum, widening{}(value)); }
+  static ATOMSMITH_DETAIL_FN void start(total& sum, const total& operand) { sum = operand; }
+  static ATOMSMITH_DETAIL_FN void add(total& sum, const total& operand) { merge(sum, operand); }
   static ATOMSMITH_DETAIL_FN void merge(total& sum, const total& other) { sum = wide::apply(sum, other); }
 
   template <int Count>

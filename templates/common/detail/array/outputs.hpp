@@ -96,38 +96,34 @@ struct shared_output {
   }
 
   /// No instruction rounds only once, so this swaps words of several cells.
-  template <class Wide, class Bits, int Count>
+  template <class Wide, class Backend = backend, class Bits, int Count>
   ATOMSMITH_DETAIL_FN void narrow_into(size_t first, array<Bits, Count> totals) const {
-    constexpr int together = sizeof(T) * Count <= 8 ? Count : int{8 / sizeof(T)}, words = Count / together;
+    constexpr size_t widest = is_available<Backend, bits128> ? 16 : 8;
+    constexpr int together = sizeof(T) * Count <= widest ? Count : int{widest / sizeof(T)};
     using word = bits_t<sizeof(T) * together>;
     if constexpr (Count > 1) {
-      if (address_value(cells + first) % sizeof(word) != 0) {
+      if (!ATOMSMITH_DETAIL_LIKELY(address_value(cells + first) % sizeof(word) == 0)) {
         return scatter::each_of<true>(totals, [&](Bits total, int k) ATOMSMITH_DETAIL_INLINED {
           narrow_into<Wide>(first + static_cast<size_t>(k), array<Bits, 1>{{total}});
         });
       }
     }
-    auto* const address = static_cast<word*>(static_cast<void*>(cells + first));
-    // A wrong guess costs no more than a load would, and many outputs start as zeros.
-    array<word, words> seen{};
-    array<bool, words> is_done{};
-    for (bool are_done = false; !are_done;) {
-      are_done = true;
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int part = 0; part < words; ++part) {
-        if (is_done[part]) continue;
-        auto results = detail::bit_cast<array<bits, together>>(seen[part]);
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int part = 0; part < Count / together; ++part) {
+      auto* const address = static_cast<word*>(static_cast<void*>(cells + first)) + part;
+      // A wrong guess costs no more than a load would, and many outputs start as zeros.
+      word seen{};
+      array<bits, together> results;
+      do {
+        results = detail::bit_cast<array<bits, together>>(seen);
         ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < together; ++k) {
           const Bits old = scatter::converted<Op, Wide, T>(results[k]);
           results[k] =
               scatter::converted<Op, T, Wide>(typed_operation<Op, Wide>::apply(old, totals[part * together + k]));
         }
-        is_done[part] = ::atomsmith::compare_exchange_weak(address + part, seen[part], detail::bit_cast<word>(results),
-                                                           order::relaxed, scope::device, space::global);
-      }
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int part = 0; part < words; ++part) are_done &= is_done[part];
+      } while (!::atomsmith::compare_exchange_weak(address, seen, detail::bit_cast<word>(results), order::relaxed,
+                                                   scope::device, space::global));
     }
   }
 };

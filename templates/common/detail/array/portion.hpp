@@ -11,24 +11,28 @@ namespace atomsmith::detail::scatter {
 /// that sorted keys make its warp update neighbouring cells. Rows are always `interleaved`.
 enum class layout { adjacent, interleaved };
 
-/// The cells of a batch, with `nowhere` for a term that is left out, and their operands.
-template <class Bits, int Length>
+/// The cells of a batch, with `none` for a term that is left out, and their operands. A method that has few cells
+/// saves many instructions with a `Cell` of 32 bits.
+template <class Bits, int Length, class Cell>
 struct batch {
-  array<size_t, tuning::batch> cells;
+  using cell = Cell;
+  static constexpr Cell none = ~Cell{0};
+
+  array<Cell, tuning::batch> cells;
   array<array<Bits, Length>, tuning::batch> operands;
 
   ATOMSMITH_DETAIL_FN bool has_any() const {
-    size_t common = nowhere;
+    Cell common = none;
     ATOMSMITH_DETAIL_UNROLLED
-    for (const size_t cell : cells.items) common &= cell;
-    return common != nowhere;
+    for (const Cell each : cells.items) common &= each;
+    return common != none;
   }
 
   /// Calls `use(cell, operands)` for each that is not left out. A long `use` should be `Rolled`.
   template <bool Rolled, class Use>
   ATOMSMITH_DETAIL_FN void each(Use use) const {
     struct term {
-      size_t cell;
+      Cell cell;
       array<Bits, Length> operands;
     };
     array<term, tuning::batch> terms;
@@ -36,7 +40,7 @@ struct batch {
     for (int k = 0; k < tuning::batch; ++k) terms[k] = {cells[k], operands[k]};
     const this_warp<backend> lanes{};
     scatter::each_of<Rolled>(terms, [&](const term& next, int) ATOMSMITH_DETAIL_INLINED {
-      if (next.cell != nowhere) use(next.cell, next.operands);
+      if (next.cell != none) use(next.cell, next.operands);
       lanes.rejoin();
     });
   }
@@ -51,19 +55,24 @@ ATOMSMITH_DETAIL_FN unsigned offset_in_round(int k) {
 
 /// In each round, which begins at the term `start` and has so many terms `left`, `fetch` and then `take` are called
 /// once.
-template <class Terms, layout Layout, bool Once>
+template <class Terms, layout Layout, unsigned How>
 class scalar_reader {
   array<typename Terms::keys_type::key, tuning::batch> keys_{};
   array<typename Terms::bits, tuning::batch> values_{};
   bool has_reported_ = false;
+  /// With more terms left than this, a thread loads its batch at once.
+  unsigned last_offset_;
 
  public:
-  ATOMSMITH_DETAIL_FN scalar_reader(const Terms&, size_t) {}
+  ATOMSMITH_DETAIL_FN scalar_reader(const Terms& all, size_t)
+      : last_offset_(all.keys.template is_aligned<tuning::batch>() && all.template has_aligned_pieces<tuning::batch>()
+                         ? offset_in_round<Layout>(tuning::batch - 1)
+                         : ~0U) {}
 
   ATOMSMITH_DETAIL_FN void fetch(const Terms& all, size_t start, unsigned left) {
-    if (Layout == layout::adjacent && ATOMSMITH_DETAIL_LIKELY(offset_in_round<Layout>(tuning::batch - 1) < left)) {
-      keys_ = all.keys.template load<tuning::batch, Once>(start + offset_in_round<Layout>(0));
-      values_ = all.template load<tuning::batch, Once>(all.at(start + offset_in_round<Layout>(0)));
+    if (Layout == layout::adjacent && ATOMSMITH_DETAIL_LIKELY(last_offset_ < left)) {
+      keys_ = all.keys.template load<tuning::batch, How | aligned>(start + offset_in_round<Layout>(0));
+      values_ = all.template load<tuning::batch, How | aligned>(all.at(start + offset_in_round<Layout>(0)));
     } else {
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
@@ -76,18 +85,19 @@ class scalar_reader {
 
   template <class Batch>
   ATOMSMITH_DETAIL_FN void take(const Terms& all, size_t, unsigned left, Batch& taken) {
+    using cell = typename Batch::cell;
     bool is_ordinary = offset_in_round<Layout>(tuning::batch - 1) < left;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) is_ordinary &= all.keys.is_good(keys_[k]);
     if (ATOMSMITH_DETAIL_LIKELY(is_ordinary)) {
       ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < tuning::batch; ++k) taken.cells[k] = all.keys.row_of_good(keys_[k]);
+      for (int k = 0; k < tuning::batch; ++k) taken.cells[k] = static_cast<cell>(all.keys.row_of_good(keys_[k]));
     } else {
       bool has_bad_key = false;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
         const bool is_there = offset_in_round<Layout>(k) < left;
-        taken.cells[k] = is_there ? scatter::row_if_good(all.keys, keys_[k]) : nowhere;
+        taken.cells[k] = static_cast<cell>(is_there ? scatter::row_if_good(all.keys, keys_[k]) : nowhere);
         has_bad_key |= is_there && !all.keys.is_good(keys_[k]) && !all.keys.is_skipped(keys_[k]);
       }
       if (has_bad_key && !has_reported_) scatter::report_bad_index(all.keys.alarm);
@@ -117,7 +127,7 @@ class row_reader {
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k, fetching_.advance(all.width / Length)) {
       if (offset_in_round<spread>(k) >= left) continue;
-      keys_[k] = all.keys.template load<1, false>(fetching_.row)[0];
+      keys_[k] = all.keys.template load<1, again>(fetching_.row)[0];
       if constexpr (Length == 1) {
         values_[k] = all.template load<1>({start + offset_in_round<spread>(k), fetching_.row, fetching_.column});
       }
@@ -131,13 +141,13 @@ class row_reader {
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k, taking_.advance(pieces)) {
       const size_t row = offset_in_round<spread>(k) < left ? scatter::row_of(all.keys, keys_[k]) : nowhere;
-      taken.cells[k] = row != nowhere ? row * pieces + taking_.column : nowhere;
+      taken.cells[k] = static_cast<typename Batch::cell>(row != nowhere ? row * pieces + taking_.column : nowhere);
       spots[k] = {(start + offset_in_round<spread>(k)) * Length, taking_.row, taking_.column * Length};
     }
     auto values = values_;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
-      if (Length > 1 && taken.cells[k] != nowhere) values[k] = all.template load<Length>(spots[k]);
+      if (Length > 1 && taken.cells[k] != Batch::none) values[k] = all.template load<Length>(spots[k]);
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
@@ -153,22 +163,23 @@ struct portion {
   using operands = array<Bits, Length>;
 
   const Terms& all;
+  /// They are less than 2^32 apart.
   size_t first, last;
 
-  /// All threads call `use(batch)` for each round. Terms that other blocks read too are not read `Once`.
-  template <layout Layout, bool Once = true, class Use>
+  /// All threads call `use(batch)` for each round. Terms that other blocks read too are read `again`.
+  template <class Cell, layout Layout, unsigned How = once, class Use>
   ATOMSMITH_DETAIL_FN void each_batch(Use use) const {
-    const unsigned round = launch::threads() * tuning::batch;
-    const auto left_from = [&](size_t start) {
-      return static_cast<unsigned>(start < last ? least(last - start, size_t{round}) : 0);
-    };
-    choose_t<Terms::in_rows, row_reader<Terms, Length>, scalar_reader<Terms, Layout, Once>> reader(all, first);
-    reader.fetch(all, first, left_from(first));
+    choose_t<Terms::in_rows, row_reader<Terms, Length>, scalar_reader<Terms, Layout, How>> reader(all, first);
+    size_t start = first;
+    auto left = static_cast<unsigned>(last - first);
+    reader.fetch(all, start, left);
     ATOMSMITH_DETAIL_ROLLED
-    for (size_t start = first; start < last; start += round) {
-      batch<Bits, Length> taken;
-      reader.take(all, start, left_from(start), taken);
-      reader.fetch(all, start + round, left_from(start + round));
+    while (left != 0) {
+      batch<Bits, Length, Cell> taken;
+      reader.take(all, start, left, taken);
+      start += launch::threads() * tuning::batch;
+      left -= least(left, launch::threads() * tuning::batch);
+      reader.fetch(all, start, left);
       use(taken);
     }
   }
@@ -191,14 +202,14 @@ struct portion {
       }
       ATOMSMITH_DETAIL_ROLLED
       for (unsigned column = 0; column < width; ++column) {
-        batch<Bits, 1> taken{};
+        batch<Bits, 1, unsigned> taken{};
         ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < tuning::batch; ++k) {
           // Such cells fit a table, and so 32 bits.
           const unsigned cell = static_cast<unsigned>(rows[k]) * static_cast<unsigned>(width) + column;
-          taken.cells[k] = rows[k] != nowhere ? cell : nowhere;
+          taken.cells[k] = rows[k] != nowhere ? cell : taken.none;
           if (rows[k] != nowhere) {
-            taken.operands[k][0] = all.convert(all.template load<1, false>(all.at(position(k), column))[0]);
+            taken.operands[k][0] = all.convert(all.template load<1, again>(all.at(position(k), column))[0]);
           }
         }
         use(taken);

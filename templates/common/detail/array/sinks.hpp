@@ -23,14 +23,15 @@ ATOMSMITH_DETAIL_HOST_FN void each_term(const Terms& terms, size_t first, size_t
     } else if constexpr (Terms::in_rows) {
       use(terms.keys.row_of_good(key), position);
     } else {
-      use(terms.keys.row_of_good(key), terms.operand(terms.template load<1, false>(terms.at(position))[0], key));
+      use(terms.keys.row_of_good(key), terms.operand(terms.template load<1, again>(terms.at(position))[0], key));
     }
   }
 }
 
 /// It works on copies of the sink and the terms, which can stay in registers.
 template <class Sink, class Terms>
-ATOMSMITH_DETAIL_HOST_FN void take_all(Sink& sink, const Terms terms, size_t first, size_t last) {
+ATOMSMITH_DETAIL_HOST_FN void take_all(Sink& sink, Terms terms, size_t first, size_t last) {
+  terms.keys.prepare();
   Sink own = sink;
   scatter::each_term(terms, first, last, [&](size_t row, cargo_of<Terms> cargo) { own.take(terms, row, cargo); });
   own.resume_in(sink);
@@ -41,7 +42,7 @@ template <class Op, class T, class Total, class Terms>
 ATOMSMITH_DETAIL_HOST_FN void fold_row(Total* totals, [[maybe_unused]] const Terms& terms, cargo_of<Terms> cargo) {
   if constexpr (Terms::in_rows) {
     scatter::apply_along<Op, T>(totals, terms.width, [&](auto length, size_t column) {
-      const auto values = terms.template load<length, false>(terms.at(cargo, column));
+      const auto values = terms.template load<length, again>(terms.at(cargo, column));
       array<decltype(terms.convert(values[0])), length> operands;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < decltype(length)::value; ++k) operands[k] = terms.convert(values[k]);

@@ -7,13 +7,13 @@ namespace atomsmith::detail::scatter {
 
 /// Takes a place in a bin for each lane, in the order of the lanes. The whole warp must call it.
 template <class Backend = backend>
-ATOMSMITH_DETAIL_FN unsigned take_place(unsigned* counts, unsigned bin, [[maybe_unused]] int bin_bits) {
+ATOMSMITH_DETAIL_FN unsigned take_place(unsigned* counts, unsigned bin) {
   if constexpr (has_lanes<Backend>) {
     using lanes = typename Backend::lanes;
     const auto all = lane_set<Backend>::whole();
     auto peers = all.members();
-    ATOMSMITH_DETAIL_ROLLED
-    for (int bit = 0; bit < bin_bits; ++bit) {
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int bit = 0; bit <= tuning::sort_bits; ++bit) {
       const bool is_set = (bin >> bit & 1) != 0;
       const auto votes = all.ballot(is_set);
       peers &= is_set ? votes : ~votes;
@@ -135,7 +135,7 @@ struct sort_kernel {
       if (warp < warps) {
         ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < tuning::batch; ++k) {
-          places[k] = scatter::take_place(own, pass.bin_of(words[k]), pass.bits + 1);
+          places[k] = scatter::take_place(own, pass.bin_of(words[k]));
         }
       }
       launch::sync_block();

@@ -17,6 +17,8 @@ struct tuning {
   /// A `float` in shared memory takes the terms of at most so many rows, lest it stall. A longer input gets more
   /// blocks.
   size_t rows_per_copy = 262'144;
+  /// So that 32 bits count them, even for several slices.
+  static constexpr size_t most_pieces_per_block = size_t{1} << 29;
   /// How many keys a block looks at before it chooses.
   static constexpr unsigned samples = 4096;
   /// Fewer terms than this go straight out, and so do fewer than the second if the cells do not fit in shared memory.
@@ -61,11 +63,11 @@ struct tuning {
   /// The shared memory for bins, which doubles if blocks have several buckets, and how full a tile makes them on
   /// average.
   size_t bin_bytes = size_t{160} * 1024, bin_percent = 80, fewest_in_bin = 16;
-  size_t bucket_table_bytes = size_t{64} * 1024;
+  size_t bucket_table_bytes = size_t{128} * 1024;
 
   /// Rows in runs are walked along, so many at a time. Runs that are so long that the sample has fewer changes, or that
   /// has one key in `echoed_one_in` of its groups, would queue for their cells.
-  size_t walked_rows = 16, walked_short_rows = 8;
+  unsigned walked_rows = 16, walked_short_rows = 8;
   unsigned fewest_changes = 2, echoed_one_in = 4;
 
   /// Terms that need totals are grouped if their rows have `long_row_bytes`. Unless the totals fit in
@@ -73,8 +75,10 @@ struct tuning {
   /// `dense_bytes_per_value`.
   size_t long_row_bytes = 128, short_row_bytes = 32;
   size_t small_scratch_bytes = size_t{256} * 1024, dense_bytes_per_value = 16;
+  /// The most bits of the row that a pass of a GPU's sort takes.
+  static constexpr int sort_bits = 9;
   /// A thread takes so many grouped entries, or fewer if there would not be `fewest_walks`.
-  size_t chunk_length = 32, fewest_walks = 65'536;
+  size_t chunk_length = 32, fewest_walks = 262'144;
   /// How many values place the window of an exact sum, and how many terms cost as much as rounding one.
   size_t window_samples = 1024;
   static constexpr size_t work_of_rounding = 16;

@@ -3,8 +3,9 @@
 // An `Accumulator` says how. It is copied to every thread, and has these members:
 //
 //     total                         what it keeps for a cell
-//     length                        how many neighbouring cells a thread takes
+//     length                        how many neighbouring cells a thread takes, if the rows allow it
 //     is_long                       whether its code is too long to unroll
+//     operand_type, widened(value)  what a value becomes before it is weighed
 //     start(total&, operand), add(total&, operand), merge(total&, other)
 //     settle(cell, totals&, count)  brings an array of totals, each of `count` terms, into the output
 #pragma once
@@ -17,132 +18,67 @@ namespace atomsmith::detail::scatter {
 template <class Accumulator, int Length>
 struct subtotal {
   array<typename Accumulator::total, Length> totals;
-  size_t count;
+  unsigned count;
 };
 
-/// The columns that a thread takes. A row's last piece may be short.
-template <int Length>
-struct piece {
-  size_t width, first;
-
-  ATOMSMITH_DETAIL_FN bool is_whole() const { return Length == 1 || first + Length <= width; }
-  ATOMSMITH_DETAIL_FN bool has(int k) const { return first + static_cast<size_t>(k) < width; }
-};
-
-/// What a walk reads: the terms themselves.
+/// How many columns a thread takes of rows that are aligned for it. Of other rows it takes one.
 template <class Accumulator, class Terms>
-struct term_source {
-  static constexpr int length = Terms::in_rows ? Accumulator::length : 1, batch = tuning::batch;
-  using sum = subtotal<Accumulator, length>;
+inline constexpr int piece_length = Terms::in_rows ? Accumulator::length : 1;
 
-  struct loaded {
-    array<typename Terms::bits, length> values;
-    typename Terms::weight weight;
-  };
-
-  Terms terms;
-
-  ATOMSMITH_DETAIL_FN const typename Terms::keys_type& keys() const { return terms.keys; }
-  ATOMSMITH_DETAIL_FN size_t width() const { return terms.width; }
-  ATOMSMITH_DETAIL_FN bool admits(size_t position) const { return terms.admits(position); }
-
-  ATOMSMITH_DETAIL_FN void load(loaded& into, size_t position, piece<length> columns) const {
-    into.weight.load(terms.values, position);
-    if (ATOMSMITH_DETAIL_LIKELY(columns.is_whole())) {
-      // A thread that takes less than a cache sector will soon want the rest.
-      constexpr bool once = length > 1;
-      into.values = terms.template load_unweighted<length, once>(terms.at(position, columns.first));
-      return;
-    }
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < length - 1; ++k) {
-      if (!columns.has(k)) continue;
-      const spot place = terms.at(position, columns.first + static_cast<size_t>(k));
-      into.values[k] = terms.template load_unweighted<1, false>(place)[0];
-    }
-  }
-
-  ATOMSMITH_DETAIL_FN void add(const Accumulator& accumulator, sum& to, const loaded& term) const {
-    const auto operand = [&](int k) ATOMSMITH_DETAIL_INLINED {
-      return terms.convert(term.weight.template applied_to<typename Terms::value_type>(term.values[k]));
-    };
-    if (to.count++ == 0) {
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < length; ++k) accumulator.start(to.totals[k], operand(k));
-    } else {
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < length; ++k) accumulator.add(to.totals[k], operand(k));
-    }
-  }
-};
-
-/// Brings a run into the output, and leaves its `sum` empty.
-template <class Accumulator, int Length>
-ATOMSMITH_DETAIL_FN void settle_run(const Accumulator& accumulator, subtotal<Accumulator, Length>& sum, size_t row,
-                                    piece<Length> columns) {
+/// Brings a run into the output, and leaves its `sum` empty. Its `key` may be one that is left out.
+template <class Accumulator, int Length, class Keys>
+ATOMSMITH_DETAIL_FN void settle_run(const Accumulator& accumulator, subtotal<Accumulator, Length>& sum,
+                                    const Keys& keys, typename Keys::key key, size_t width, size_t column) {
   if (sum.count == 0) return;
-  const size_t cell = row * columns.width + columns.first;
-  if (ATOMSMITH_DETAIL_LIKELY(columns.is_whole())) {
-    accumulator.settle(cell, sum.totals, sum.count);
-  } else if constexpr (Length > 1) {
-    using total = typename Accumulator::total;
-    scatter::each_of<true>(sum.totals, [&](const total& each, int k) ATOMSMITH_DETAIL_INLINED {
-      array<total, 1> alone{{each}};
-      if (columns.has(k)) accumulator.settle(cell + static_cast<size_t>(k), alone, sum.count);
-    });
-  }
+  const size_t row = scatter::row_of(keys, key);
+  if (row != nowhere) accumulator.settle(row * width + column, sum.totals, sum.count);
   sum.count = 0;
 }
 
-/// The terms of a walk. It takes those from `first` to `end`, but none of the `passed` row. If the row of the last is
-/// the `followed` one, it goes on to the end of that run, which must come before the `limit`.
-struct stretch {
-  size_t first, end, limit;
-  size_t passed = nowhere, followed = nowhere;
-};
-
-/// Settles every run but the last, which it leaves in the `sum`. It returns that one's row.
-template <class Accumulator, class Source>
-ATOMSMITH_DETAIL_FN size_t walk(const Accumulator& accumulator, const Source& source, stretch along,
-                                piece<Source::length> columns, typename Source::sum& sum) {
+/// Takes `Length` columns of `count` terms, which is not zero. It settles every run but the last, which it leaves in
+/// the `sum`, and returns that one's key.
+template <class Accumulator, int Length, class Terms>
+ATOMSMITH_DETAIL_FN auto walk(const Accumulator& accumulator, subtotal<Accumulator, Length>& sum, const Terms& terms,
+                              size_t first, unsigned count, size_t column) {
+  const auto& keys = terms.keys.targets();
+  // A thread that takes less than a cache sector will soon want the rest.
+  constexpr unsigned how = Length > 1 ? once | aligned : again;
+  constexpr int batch = Terms::in_rows && Length == 1 && !Accumulator::is_long ? 2 * tuning::batch : tuning::batch;
   struct step {
-    size_t row;
-    typename Source::loaded term;
+    typename bare_t<decltype(keys)>::key key;
+    typename Terms::template fetched<Length> term;
   };
-  size_t row = nowhere;
+  auto run = scatter::key_at(keys, first);
   ATOMSMITH_DETAIL_ROLLED
-  for (size_t first = along.first; first < along.limit; first += Source::batch) {
-    const auto number = [first](int k) { return first + static_cast<size_t>(k); };
-    array<decltype(scatter::key_at(source.keys(), 0)), Source::batch> keys;
+  for (unsigned done = 0; done < count; done += batch) {
+    // Past the end it loads the last term again, since a branch would keep the loads from overlapping.
+    const auto number = [&](int k) { return first + least(done + static_cast<unsigned>(k), count - 1); };
+    array<step, batch> steps;
     ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Source::batch; ++k) keys[k] = scatter::key_at(source.keys(), least(number(k), along.limit - 1));
-    array<step, Source::batch> steps{};
-    array<size_t, Source::batch> positions;
+    for (int k = 0; k < batch; ++k) steps[k].key = scatter::key_at(keys, number(k));
     ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Source::batch; ++k) {
-      const entry found = scatter::entry_of(source.keys(), keys[k], number(k));
-      const bool is_mine = number(k) < along.end || (number(k) < along.limit && found.row == along.followed);
-      steps[k].row = is_mine && found.row != along.passed ? found.row : nowhere;
-      positions[k] = found.position;
+    for (int k = 0; k < batch; ++k) {
+      steps[k].term = terms.template fetch<Length, how>(terms.at(keys.position_of(steps[k].key, number(k)), column));
     }
-    const bool is_last = first + Source::batch >= along.end && steps[Source::batch - 1].row == nowhere;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Source::batch; ++k) {
-      if (steps[k].row != nowhere) source.load(steps[k].term, positions[k], columns);
-    }
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < Source::batch; ++k) {
-      if (steps[k].row != nowhere && !source.admits(positions[k])) steps[k].row = nowhere;
-    }
-    scatter::each_of<Accumulator::is_long>(steps, [&](const step& next, int) ATOMSMITH_DETAIL_INLINED {
-      if (next.row == nowhere) return;
-      if (next.row != row) scatter::settle_run(accumulator, sum, row, columns);
-      row = next.row;
-      source.add(accumulator, sum, next.term);
+    scatter::each_of<Accumulator::is_long>(steps, [&](const step& next, int k) ATOMSMITH_DETAIL_INLINED {
+      if (done + static_cast<unsigned>(k) >= count) return;
+      if (!keys.is_same_row(next.key, run)) scatter::settle_run(accumulator, sum, keys, run, terms.width, column);
+      run = next.key;
+      if (!ATOMSMITH_DETAIL_LIKELY(next.term.has_source())) {
+        if (!keys.is_skipped(run)) scatter::report_bad_index(keys.alarm);
+        return;
+      }
+      const auto operands = terms.template operands_for<Accumulator>(next.term);
+      if (sum.count++ == 0) {
+        ATOMSMITH_DETAIL_UNROLLED
+        for (int part = 0; part < Length; ++part) accumulator.start(sum.totals[part], operands[part]);
+      } else {
+        ATOMSMITH_DETAIL_UNROLLED
+        for (int part = 0; part < Length; ++part) accumulator.add(sum.totals[part], operands[part]);
+      }
     });
-    if (is_last) break;
   }
-  return row;
+  return run;
 }
 
 }  // namespace atomsmith::detail::scatter

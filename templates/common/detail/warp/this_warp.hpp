@@ -23,6 +23,11 @@ class this_warp {
     if (was_whole_) set::whole().sync();
   }
 
+  /// The same where every lane is known to call it, even if they have drifted before.
+  static ATOMSMITH_DETAIL_FN void rejoin_all() { set::whole().sync(); }
+  /// Every lane must call it.
+  static ATOMSMITH_DETAIL_FN bool any_of_all(bool vote) { return set::whole().any(vote); }
+
   /// A cheap guess at whether `fold` would pay.
   static ATOMSMITH_DETAIL_AT_CALL_SITE key_sample<Backend> sample(bits64 offset) {
     return key_sample<Backend>::take(offset);
@@ -79,6 +84,8 @@ class this_warp<Backend, void> {
   };
 
   ATOMSMITH_DETAIL_FN void rejoin() const {}
+  static ATOMSMITH_DETAIL_FN void rejoin_all() {}
+  static ATOMSMITH_DETAIL_FN bool any_of_all(bool vote) { return vote; }
   static ATOMSMITH_DETAIL_FN lone_key sample(bits64) { return {}; }
   static ATOMSMITH_DETAIL_FN crew gather() { return {0, 1}; }
 

@@ -21,6 +21,9 @@ int permute(int byte, int value) {
 #define __builtin_amdgcn_ballot_w64 ballot_of_launched
 #define __builtin_amdgcn_ds_bpermute permute
 #define __builtin_amdgcn_readlane read_lane
+// Only `across` uses these two, and the emulator tests that.
+#define __builtin_amdgcn_ds_swizzle(value, ...) (value)
+#define __builtin_amdgcn_update_dpp(old, value, ...) (value)
 #define __builtin_amdgcn_fence(order, scope)
 #define __builtin_amdgcn_wave_barrier()
 #include <atomsmith/detail/backends/hip/lanes.hpp>

@@ -4,8 +4,12 @@
 unsigned long long now;
 
 struct backend {
+  template <class>
+  static unsigned broadcast(unsigned, unsigned value, int) {
+    return value;
+  }
   struct lanes {
-    static unsigned shuffle(unsigned, unsigned value, int) { return value; }
+    using mask = unsigned;
     static int highest(unsigned) { return 0; }
     static int width() { return 1; }
   };
@@ -19,7 +23,7 @@ unsigned long long pause_after(unsigned long long start, unsigned attempt) {
   now = start;
   atomsmith::detail::retry_pause<backend> pause;
   now += attempt;
-  pause(1U, 1);
+  pause(atomsmith::detail::lane_set<backend>::whole(), 1);
   return now - start - attempt;
 }
 

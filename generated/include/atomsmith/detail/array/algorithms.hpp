@@ -141,8 +141,10 @@ struct finding_winners {
   ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t column) const {
     using laws = typed_operation<Op, T>;
     const auto [row, position] = scatter::entry_at(terms.keys, number);
-    if (row == nowhere || !terms.admits(position)) return;
-    const auto value = terms.template load<1>(terms.at(position, column))[0];
+    if (row == nowhere) return;
+    const auto term = terms.template fetch<1>(terms.at(position, column));
+    if (!term.has_source()) return;
+    const auto value = term.factor.template applied_to<T>(term.words[0]);
     const size_t cell = row * terms.width + column;
     if (laws::apply(value, detail::bit_cast<typename laws::bits>(out[cell])) != laws::apply(value, value)) return;
     ::atomsmith::reduce_op<known::min>(positions + cell, static_cast<Position>(position), space::global);

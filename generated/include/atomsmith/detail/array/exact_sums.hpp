@@ -16,6 +16,7 @@ struct exact_sums {
   using bits = typename type::bits;
   using real = typename type::value;
   using total = exact_total<real>;
+  using operand_type = T;
   static constexpr int length = 1;
   static constexpr bool is_long = true;
   static constexpr size_t dense_bytes = 8 * (window<T>::halves * window<T>::words + 1);
@@ -24,6 +25,7 @@ struct exact_sums {
 
   T* out;
 
+  static ATOMSMITH_DETAIL_FN bits widened(bits value) { return value; }
   static ATOMSMITH_DETAIL_FN void start(total& sum, bits value) {
     sum.clear();
     add(sum, value);

@@ -32,37 +32,41 @@ struct window {
   };
 
   /// The exponents of a digit: as many as leave room for the sum of all terms.
-  int spacing;
+  int spacing, bottom = 0;
   size_t cells;
   state* shared = nullptr;
   /// Each half has an array for each word.
   bits64* totals = nullptr;
 
   ATOMSMITH_DETAIL_HOST_FN window(size_t count, size_t cell_count)
-      : spacing(least(64 - half_bits - bit_length(count - 1), 32)), cells(cell_count) {}
+      : spacing(least(64 - half_bits - bit_length(count - 1), 31)), cells(cell_count) {}
 
   static ATOMSMITH_DETAIL_FN bits decoded(typename type::bits value) { return to_bits(type::decode(value)); }
 
-  ATOMSMITH_DETAIL_FN int bottom() const {
+  /// A copy that knows its `bottom`, once the sample has been taken.
+  ATOMSMITH_DETAIL_FN window placed() const {
+    window copy = *this;
     const int end = least(static_cast<int>(shared->top_position) + margin, parts::top_position) + 1;
-    return end > digits * spacing ? end - digits * spacing : 0;
+    copy.bottom = most(end - digits * spacing, 0);
+    return copy;
   }
 
-  /// A zero joins the digit that most terms have, so that it ends no run.
-  ATOMSMITH_DETAIL_FN int word_of(bits value) const {
-    if ((value & ~parts::sign) == 0) return digits - 1;
-    const int offset = parts::taken_apart(value).position - bottom();
-    if (offset < 0 || offset >= digits * spacing || !parts::is_finite(value)) return digits;
-    return int{offset >= spacing} + int{offset >= 2 * spacing};
-  }
+  struct share {
+    int word;
+    bits64 operand;
+  };
 
-  ATOMSMITH_DETAIL_FN bits64 operand(bits value, int half) const {
-    const int word = word_of(value);
-    if (word == digits) return 1;
+  /// A zero joins the digit that most terms have, so that it ends no run. Infinities and NaN lie above any window.
+  ATOMSMITH_DETAIL_FN share share_of(bits value, int half = 0) const {
     const scaled_integer term = parts::taken_apart(value);
-    const bits64 part = halves == 1 ? term.magnitude : term.magnitude >> (half * half_bits) & ((1U << half_bits) - 1);
-    const bits64 scaled = part << ((term.position - bottom() - word * spacing) & 31);
-    return term.negative ? 0 - scaled : scaled;
+    const int offset = term.magnitude == 0 ? 2 * spacing : term.position - bottom;
+    const int word = int{offset >= spacing} + int{offset >= 2 * spacing};
+    const bool is_inside = static_cast<unsigned>(offset) < static_cast<unsigned>(digits * spacing);
+    const auto part =
+        static_cast<int>(term.magnitude >> (halves == 1 ? 0 : half * half_bits) & ((1U << half_bits) - 1));
+    const int factor = is_inside ? 1 << (offset - word * spacing) : 1;
+    const int signed_part = !is_inside ? 1 : term.negative ? -part : part;
+    return {is_inside ? word : digits, static_cast<bits64>(static_cast<long long>(signed_part) * factor)};
   }
 
   ATOMSMITH_DETAIL_FN bits64* word_at(int half, int word, size_t cell) const {
@@ -75,7 +79,7 @@ struct window {
     for (int k = 0; k < halves * digits; ++k) sums[k] = *word_at(k / digits, k % digits, cell);
     scatter::each_of<true>(sums, [&](bits64 sum, int k) ATOMSMITH_DETAIL_INLINED {
       const bool negative = sum >> 63 != 0;
-      const int position = bottom() + k % digits * spacing + k / digits * half_bits;
+      const int position = bottom + k % digits * spacing + k / digits * half_bits;
       total.template add<exact_total<real>::digits_of_word>({negative, negative ? 0 - sum : sum, position});
       if (sum != 0) total.kinds |= exact_total<real>::not_negative_zero;
     });
@@ -89,7 +93,7 @@ struct flat_term {
   typename Terms::bits value;
   decltype(Terms::width) column;
 
-  template <int Count, bool Once>
+  template <int Count, unsigned How>
   static ATOMSMITH_DETAIL_FN array<flat_term, Count> load(const Terms& terms, size_t first) {
     array<flat_term, Count> loaded;
     if constexpr (Terms::in_rows) {
@@ -97,11 +101,11 @@ struct flat_term {
       for (int k = 0; k < Count; ++k) {
         const size_t item = first + static_cast<size_t>(k), position = item / terms.width;
         const spot place{item, position, item - position * terms.width};
-        loaded[k] = {scatter::key_at(terms.keys, position), terms.template load<1, false>(place)[0], place.column};
+        loaded[k] = {scatter::key_at(terms.keys, position), terms.template load<1, again>(place)[0], place.column};
       }
     } else {
-      const auto keys = terms.keys.template load<Count, Once>(first);
-      const auto values = terms.template load<Count, Once>(terms.at(first));
+      const auto keys = terms.keys.template load<Count, How>(first);
+      const auto values = terms.template load<Count, How>(terms.at(first));
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) loaded[k] = {keys[k], values[k], {}};
     }
@@ -124,17 +128,24 @@ struct window_keys : keys_base {
   window<T> span;
   int half;
 
-  template <int Count, bool Once = true>
+  template <int Count, unsigned How = once>
   ATOMSMITH_DETAIL_FN array<key, Count> load(size_t first) const {
-    return key::template load<Count, Once>(terms, first);
+    return key::template load<Count, How>(terms, first);
   }
+  template <int Count>
+  ATOMSMITH_DETAIL_FN bool is_aligned() const {
+    return Terms::in_rows || (terms.keys.template is_aligned<Count>() && terms.template has_aligned_pieces<Count>());
+  }
+  ATOMSMITH_DETAIL_FN void prepare() { span = span.placed(); }
 
   ATOMSMITH_DETAIL_FN bool is_skipped(const key& loaded) const { return terms.keys.is_skipped(loaded.key); }
   ATOMSMITH_DETAIL_FN bool is_good(const key& loaded) const { return terms.keys.is_good(loaded.key); }
   ATOMSMITH_DETAIL_FN size_t row_of_good(const key& loaded) const {
-    return static_cast<size_t>(span.word_of(span.decoded(loaded.value))) * span.cells + loaded.cell(terms);
+    return static_cast<unsigned>(span.share_of(span.decoded(loaded.value)).word) * span.cells + loaded.cell(terms);
   }
-  ATOMSMITH_DETAIL_FN bits64 operand(const key& loaded) const { return span.operand(span.decoded(loaded.value), half); }
+  ATOMSMITH_DETAIL_FN bits64 operand(const key& loaded) const {
+    return span.share_of(span.decoded(loaded.value), half).operand;
+  }
 };
 
 template <class T, class Terms, class Max = known::max>
@@ -146,7 +157,7 @@ struct placing_window {
   ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t) const {
     // The steps are uneven, so that they do not fall in with a period of the values.
     const size_t item = number * stride + (number * 0x9E37'79B1U >> 12) % stride;
-    const auto term = flat_term<Terms>::template load<1, false>(terms, item)[0];
+    const auto term = flat_term<Terms>::template load<1, again>(terms, item)[0];
     const auto value = span.decoded(term.value);
     if (!terms.keys.is_good(term.key) || !window<T>::parts::is_finite(value)) return;
     const auto position = static_cast<bits64>(window<T>::parts::taken_apart(value).position);
@@ -221,7 +232,7 @@ struct adding_outliers {
 
   ATOMSMITH_DETAIL_FN void operator()(size_t position, size_t column) const {
     const auto value = pool.span.decoded(terms.template load<1>(terms.at(position, column))[0]);
-    const bool is_outlier = pool.span.word_of(value) == pool.span.digits;
+    const bool is_outlier = pool.span.placed().share_of(value).word == pool.span.digits;
     if (!is_outlier && pool.span.shared->needs_signs == 0) return;
     const size_t row = scatter::row_if_good(terms.keys, scatter::key_at(terms.keys, position));
     if (row != nowhere) pool.add(row * terms.width + column, value, is_outlier);
@@ -248,7 +259,7 @@ struct settling_window {
     array<typename Accumulator::total, 1> total;
     total[0].clear();
     if (takes_marked) pool.take(number, total[0]);
-    span.add_cell_to(total[0], cell);
+    span.placed().add_cell_to(total[0], cell);
     if (!takes_marked && total[0].kinds == 0) {
       // The window cannot tell terms that are all -0 from others that come to zero.
       if (!accumulator.starts_at_negative_zero(cell)) return;

@@ -39,7 +39,7 @@ class gpu : public executor {
   using wide_float = float;
   /// Whether cells are updated by atomics, which need them aligned to their size.
   static constexpr bool needs_aligned_cells = true;
-  static constexpr int most_sort_bits = 9;
+  static constexpr int most_sort_bits = tuning::sort_bits;
 
   explicit gpu(on_gpu where) : stream_(where.stream) {}
 

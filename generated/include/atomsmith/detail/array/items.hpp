@@ -42,28 +42,51 @@ struct subscript {
   }
 };
 
-/// `Count` items from `first` on, each converted to a `T` and given as `Bits`. They are read `Once` or again soon.
-template <class T, class Bits, int Count, bool Once = true, class Source>
-ATOMSMITH_DETAIL_FN array<Bits, Count> load_items(const Source& source, size_t first) {
-  if constexpr (is_pointer<Source> && is_same<item_of<Source>, T> && is_cell_size<sizeof(T)> && (Once || Count > 1)) {
-    constexpr int together = sizeof(T) * Count <= 16 ? Count : int{16 / sizeof(T)};
-    using chunk = bits_t<sizeof(T) * together>;
-    if (alignof(T) >= sizeof(chunk) || ATOMSMITH_DETAIL_LIKELY(address_value(source + first) % sizeof(chunk) == 0)) {
-      const auto* const chunks = static_cast<const chunk*>(static_cast<const void*>(source + first));
-      array<chunk, Count / together> loaded;
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < Count / together; ++k) {
-        loaded[k] = Once ? runtime::read_once(chunks + k) : detail::read(chunks + k);
-      }
-      return detail::bit_cast<array<Bits, Count>>(loaded);
+/// How items are read: `once` or `again` soon, and whether the caller has found that they are `aligned`.
+enum reading : unsigned { again = 0, once = 1, aligned = 2 };
+
+template <class T, class Source>
+inline constexpr bool is_array_of = is_pointer<Source> && is_same<item_of<Source>, T> && is_cell_size<sizeof(T)>;
+
+/// How many bytes of so many items one instruction loads.
+template <class T, int Count> inline constexpr size_t load_bytes = sizeof(T) * Count < 16 ? sizeof(T) * Count : 16;
+
+/// Whether `Count` items from `first` on, or from any multiple of `Count` later, may be read as `aligned`.
+template <class T, int Count, class Source>
+ATOMSMITH_DETAIL_FN bool is_aligned([[maybe_unused]] const Source& source, [[maybe_unused]] size_t first = 0) {
+  if constexpr (is_array_of<T, Source>) return (address_value(source) + first * sizeof(T)) % load_bytes<T, Count> == 0;
+  else return true;
+}
+
+/// `Count` items from `first` on, each converted to a `T`. A `Word` holds one or more of them.
+template <class T, class Word, int Count, unsigned How = once, class Source>
+ATOMSMITH_DETAIL_FN auto load_items(const Source& source, size_t first) {
+  using words = array<Word, int{Count * sizeof(T) / sizeof(Word)}>;
+  constexpr bool in_chunks = is_array_of<T, Source> && (How != again || Count > 1);
+  if constexpr (in_chunks && ((How & aligned) != 0 || alignof(T) >= load_bytes<T, Count>)) {
+    using chunk = bits_t<load_bytes<T, Count>>;
+    const auto* const chunks = static_cast<const chunk*>(static_cast<const void*>(source + first));
+    array<chunk, int{sizeof(words) / sizeof(chunk)}> loaded;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < int{sizeof(words) / sizeof(chunk)}; ++k) {
+      loaded[k] = (How & once) != 0 ? runtime::read_once(chunks + k) : detail::read(chunks + k);
     }
+    return detail::bit_cast<words>(loaded);
+  } else {
+    if constexpr (in_chunks) {
+      if (ATOMSMITH_DETAIL_LIKELY((scatter::is_aligned<T, Count>(source, first)))) {
+        return scatter::load_items<T, Word, Count, How | aligned>(source, first);
+      }
+    }
+    using item = choose_t<sizeof(Word) == sizeof(T), Word, bits_of<T>>;
+    array<item, Count> items;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) {
+      items[k] = detail::bit_cast<item>(subscript<T, Source>{&source}(first + static_cast<size_t>(k)));
+    }
+    if constexpr (is_same<item, Word>) return items;
+    else return detail::bit_cast<words>(items);
   }
-  array<Bits, Count> items;
-  ATOMSMITH_DETAIL_UNROLLED
-  for (int k = 0; k < Count; ++k) {
-    items[k] = detail::bit_cast<Bits>(subscript<T, Source>{&source}(first + static_cast<size_t>(k)));
-  }
-  return items;
 }
 
 /// A negative index becomes a huge one.

@@ -29,6 +29,7 @@ struct reducing_kernel {
   static constexpr bool can_divide = can_tabulate && !Terms::in_rows && sizeof(bits) <= 8;
   static constexpr bool can_walk = Terms::in_rows && operation::associative;
   using table_type = copied_table<Op, T>;
+  using totals_type = operation_totals<Op, T, T, shared_output<Op, T>>;
   using hot_type = hot_cells<Op, T, can_divide>;
 
   template <class Scope, class Space>
@@ -54,20 +55,22 @@ struct reducing_kernel {
     return sizeof(hot_type) + (is_sampled && plan.table_bytes < sizeof(sample) ? sizeof(sample) : plan.table_bytes);
   }
 
-  ATOMSMITH_DETAIL_FN choice choose(void* shared) const {
+  ATOMSMITH_DETAIL_FN choice choose(const typename Terms::keys_type& keys, void* shared) const {
     if (plan.needs_no_sample(facts(), table_type::never_loops)) return plan.without_sample();
     auto* const hot = static_cast<hot_type*>(shared);
     auto* const look = static_cast<sample*>(static_cast<void*>(hot + 1));
-    return plan.choose(facts(), look->template take<hot_type::is_used>(terms.keys, terms.count, *hot));
+    return plan.choose(facts(), look->template take<hot_type::is_used>(keys, terms.count, *hot));
   }
 
   ATOMSMITH_DETAIL_FN void operator()(unsigned block, unsigned, void* shared) const {
     auto* const hot = static_cast<hot_type*>(shared);
     if (terms.keys.leaves_out_all()) return leave_bins_empty(block);
-    const choice chosen = choose(shared);
+    Terms own = terms;
+    own.keys.prepare();
+    const choice chosen = choose(own.keys, shared);
     const unsigned together = can_divide && chosen.by == method::slices ? plan.map.buckets : 1;
     const size_t first = least((earlier_blocks + block / together * together) * plan.pieces_per_block, plan.pieces);
-    const work mine{{terms, first, least(first + together * plan.pieces_per_block, plan.pieces)}, chosen, hot};
+    const work mine{{own, first, least(first + together * plan.pieces_per_block, plan.pieces)}, chosen, hot};
     if (chosen.by == method::partition) {
       if constexpr (can_divide) deal(mine, block);
       return;
@@ -110,7 +113,8 @@ struct reducing_kernel {
 
     ATOMSMITH_DETAIL_FN void* table() const { return hot + 1; }
 
-    ATOMSMITH_DETAIL_FN void fold_any_runs([[maybe_unused]] batch<bits, Length>& taken) const {
+    template <class Batch>
+    ATOMSMITH_DETAIL_FN void fold_any_runs([[maybe_unused]] Batch& taken) const {
       if constexpr (!Terms::in_rows && operation::associative) {
         if (chosen.folds_runs || (chosen.watches_runs && scatter::is_in_long_runs(taken))) {
           scatter::fold_runs<Op, T>(taken);
@@ -121,7 +125,7 @@ struct reducing_kernel {
     /// Calls `use(cell, operands)` for what is left after the runs and the hot cells.
     template <bool Rolled, class Use>
     ATOMSMITH_DETAIL_FN void each(Use use) const {
-      all.template each_batch<layout::adjacent>([&](batch<bits, Length>& taken) ATOMSMITH_DETAIL_INLINED {
+      all.template each_batch<size_t, layout::adjacent>([&](auto& taken) ATOMSMITH_DETAIL_INLINED {
         fold_any_runs(taken);
         taken.template each<Rolled>([&](size_t cell, operands values) ATOMSMITH_DETAIL_INLINED {
           if (!(chosen.has_hot_cells && hot->absorb(cell, values[0]))) use(cell, values);
@@ -137,30 +141,29 @@ struct reducing_kernel {
                             IsSlice ? 1 : plan.copies);
     totals.clear();
     launch::sync_block();
-    const auto fold_batch = [&](batch<bits, 1>& taken) ATOMSMITH_DETAIL_INLINED {
+    const auto fold_batch = [&](batch<bits, 1, unsigned>& taken) ATOMSMITH_DETAIL_INLINED {
       mine.fold_any_runs(taken);
       array<unsigned, tuning::batch> cells;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
-        cells[k] = static_cast<unsigned>(taken.cells[k]);
+        cells[k] = taken.cells[k];
         if constexpr (IsSlice) {
           const bucket_map::place place = plan.map.place_of(cells[k]);
           cells[k] = cells[k] != table_type::no_cell && place.bucket == slice ? place.cell : table_type::no_cell;
         }
       }
       if (mine.chosen.has_hot_cells) {
-        const this_warp<backend> lanes{};
         ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < tuning::batch; ++k) {
           if (cells[k] == table_type::no_cell) continue;
           if (mine.hot->absorb(taken.cells[k], taken.operands[k][0])) cells[k] = table_type::no_cell;
         }
-        lanes.rejoin();
+        this_warp<backend>::rejoin_all();
       }
       totals.fold(cells, detail::bit_cast<array<bits, tuning::batch>>(taken.operands));
     };
     if (!Terms::in_rows || plan.pieces_in_row >= plan.constants.short_row) {
-      mine.all.template each_batch<layout::adjacent, !IsSlice>(fold_batch);
+      mine.all.template each_batch<unsigned, layout::adjacent, IsSlice ? again : once>(fold_batch);
     } else if constexpr (Terms::in_rows) mine.all.each_column(fold_batch);
     launch::sync_block();
     const auto cell_of = [&](unsigned cell) { return IsSlice ? plan.map.cell_at({slice, cell}) : cell; };
@@ -173,20 +176,21 @@ struct reducing_kernel {
     bins.start();
     auto left = static_cast<unsigned>(mine.all.last - mine.all.first);
     unsigned in_tile = 0;
-    mine.all.template each_batch<layout::adjacent>([&](batch<bits, 1>& taken) ATOMSMITH_DETAIL_INLINED {
-      mine.fold_any_runs(taken);
-      bins.deal(taken);
-      if (taken.has_any()) {
-        taken.template each<true>([&](size_t cell, operands values)
-                                      ATOMSMITH_DETAIL_INLINED { out.reduce(cell, values[0]); });
-      }
-      const unsigned round = least(launch::threads() * tuning::batch, left);
-      left -= round;
-      in_tile += round;
-      if (in_tile != plan.bins.tile_terms && left != 0) return;
-      bins.end_tile();
-      in_tile = 0;
-    });
+    mine.all.template each_batch<unsigned, layout::adjacent>(
+        [&](batch<bits, 1, unsigned>& taken) ATOMSMITH_DETAIL_INLINED {
+          mine.fold_any_runs(taken);
+          bins.deal(taken);
+          if (taken.has_any()) {
+            taken.template each<true>([&](size_t cell, operands values)
+                                          ATOMSMITH_DETAIL_INLINED { out.reduce(cell, values[0]); });
+          }
+          const unsigned round = least(launch::threads() * tuning::batch, left);
+          left -= round;
+          in_tile += round;
+          if (in_tile != plan.bins.tile_terms && left != 0) return;
+          bins.end_tile();
+          in_tile = 0;
+        });
     bins.finish();
   }
 
@@ -196,23 +200,26 @@ struct reducing_kernel {
     }
   }
 
-  /// A row belongs to the block that has its first piece.
   ATOMSMITH_DETAIL_FN void walk_rows(const work& mine) const {
-    using totals = operation_totals<Op, T, T, shared_output<Op, T>>;
-    using source = term_source<totals, Terms>;
-    const size_t begin = divided_up(mine.all.first, plan.pieces_in_row),
-                 end = divided_up(mine.all.last, plan.pieces_in_row);
-    const size_t pieces = divided_up(terms.width, source::length);
-    const size_t length =
+    constexpr int length = piece_length<totals_type, Terms>;
+    if (terms.template has_aligned_pieces<length>()) walk_pieces<length>(mine);
+    else walk_pieces<1>(mine);
+  }
+
+  /// A row belongs to the block that has its first piece.
+  template <int Columns>
+  ATOMSMITH_DETAIL_FN void walk_pieces(const work& mine) const {
+    const size_t begin = divided_up(mine.all.first, plan.pieces_in_row), pieces = terms.width / Columns;
+    const auto rows = static_cast<unsigned>(divided_up(mine.all.last, plan.pieces_in_row) - begin);
+    const unsigned length =
         pieces >= plan.constants.wide_row ? plan.constants.walked_rows : plan.constants.walked_short_rows;
     ATOMSMITH_DETAIL_ROLLED
-    for (grid_position at(launch::thread(), launch::threads(), pieces); begin + at.row * length < end;
-         at.advance(pieces)) {
-      const size_t first = begin + at.row * length, last = least(first + length, end);
-      const piece<source::length> columns{terms.width, at.column * source::length};
-      typename source::sum sum{};
-      const size_t row = scatter::walk(totals{out}, source{terms}, {first, last, last}, columns, sum);
-      scatter::settle_run(totals{out}, sum, row, columns);
+    for (grid_position at(launch::thread(), launch::threads(), pieces); at.row * length < rows; at.advance(pieces)) {
+      const unsigned first = static_cast<unsigned>(at.row) * length;
+      const size_t column = at.column * Columns;
+      subtotal<totals_type, Columns> sum{};
+      const auto key = scatter::walk(totals_type{out}, sum, terms, begin + first, least(length, rows - first), column);
+      scatter::settle_run(totals_type{out}, sum, terms.keys.targets(), key, terms.width, column);
     }
   }
 
@@ -239,8 +246,8 @@ struct reducing_kernel {
     };
     if constexpr (!Terms::in_rows) {
       if (mine.chosen.by == method::in_order) {
-        return mine.all.template each_batch<layout::interleaved>(
-            [&](batch<bits, 1>& taken) ATOMSMITH_DETAIL_INLINED { taken.template each<false>(reduce); });
+        return mine.all.template each_batch<size_t, layout::interleaved>(
+            [&](batch<bits, 1, size_t>& taken) ATOMSMITH_DETAIL_INLINED { taken.template each<false>(reduce); });
       }
     }
     mine.template each<false>(reduce);

@@ -6,13 +6,16 @@
 //
 // Loading is kept apart from checking, so that a GPU's thread can have many loads in flight. Keys have these members:
 //
-//     load<Count, Once>(first)      an array of `key`
+//     load<Count, How>(first)       an array of `key`
+//     is_aligned<Count>()           whether they may be loaded as `aligned`
 //     is_good(key), row_of_good(key)
 //     is_skipped(key)               a key that is neither good nor skipped is a fault
+//     targets()                     the keys without what a gather adds, for walk.hpp
 //     size, alarm                   the number of rows, and where a fault is reported
 #pragma once
 
 #include "../block/counters.hpp"
+#include "integers.hpp"
 #include "items.hpp"
 
 namespace atomsmith::detail::scatter {
@@ -44,6 +47,8 @@ struct keys_base {
   ticket alarm;
 
   static ATOMSMITH_DETAIL_FN bool leaves_out_all() { return false; }
+  /// A thread calls it on its own copy, before it uses them.
+  static ATOMSMITH_DETAIL_FN void prepare() {}
 };
 
 /// The user's indices, each of which is the row of its term.
@@ -54,43 +59,59 @@ struct checked_keys : keys_base {
   Index index;
   bits64 skipped = 0;
 
-  template <int Count, bool Once = true>
+  template <int Count, unsigned How = once>
   ATOMSMITH_DETAIL_FN array<key, Count> load(size_t first) const {
-    return scatter::load_items<key, key, Count, Once>(index, first);
+    return scatter::load_items<key, key, Count, How>(index, first);
   }
+  template <int Count> ATOMSMITH_DETAIL_FN bool is_aligned() const { return scatter::is_aligned<key, Count>(index); }
 
   ATOMSMITH_DETAIL_FN bool is_skipped(key loaded) const { return Skips && scatter::widened(loaded) == skipped; }
-  ATOMSMITH_DETAIL_FN bool is_good(key loaded) const { return scatter::widened(loaded) < size && !is_skipped(loaded); }
-  static ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) { return static_cast<size_t>(scatter::widened(loaded)); }
+  ATOMSMITH_DETAIL_FN bool is_good(key loaded) const {
+    // A short index is compared in 32 bits, which takes a GPU half the instructions.
+    using natural = choose_t<sizeof(key) <= 4, bits32, bits64>;
+    const auto last = static_cast<natural>(least(bits64{size} - 1, static_cast<bits64>(highest<key>())));
+    return static_cast<natural>(scatter::widened(loaded)) <= last && size != 0 && !is_skipped(loaded);
+  }
+  static ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) {
+    return static_cast<size_t>(static_cast<bits_t<sizeof(key)>>(loaded));
+  }
+
+  ATOMSMITH_DETAIL_FN const checked_keys& targets() const { return *this; }
+  static ATOMSMITH_DETAIL_FN bool is_same_row(key one, key other) { return one == other; }
+  static ATOMSMITH_DETAIL_FN size_t position_of(key, size_t number) { return number; }
 };
 
 /// Sorted entries, each a word with a row above a position. Those that are left out come last.
 struct grouped_keys : keys_base {
   using key = bits64;
   static constexpr bool is_grouped = true;
-  /// Any other entry has its top bit clear.
-  static constexpr key skipped_entry = ~key{0}, bad_entry = ~key{1};
+  /// Any other entry has its top bit clear. These have the position zero, so that their terms can be loaded.
+  static constexpr key skipped_entry = key{2} << 62, bad_entry = key{3} << 62;
 
   const key* entries;
   int position_bits;
 
-  template <int Count, bool Once = true>
+  template <int Count, unsigned How = once>
   ATOMSMITH_DETAIL_FN array<key, Count> load(size_t first) const {
-    return scatter::load_items<key, key, Count, Once>(entries, first);
+    return scatter::load_items<key, key, Count, How>(entries, first);
   }
 
   static ATOMSMITH_DETAIL_FN bool is_skipped(key loaded) { return loaded == skipped_entry; }
   static ATOMSMITH_DETAIL_FN bool is_good(key loaded) { return loaded >> 63 == 0; }
   ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) const { return static_cast<size_t>(loaded >> position_bits); }
-  ATOMSMITH_DETAIL_FN size_t position_of(key loaded) const {
-    return static_cast<size_t>(loaded & ((key{1} << position_bits) - 1));
+
+  ATOMSMITH_DETAIL_FN const grouped_keys& targets() const { return *this; }
+  ATOMSMITH_DETAIL_FN bool is_same_row(key one, key other) const { return (one ^ other) <= position_mask(); }
+  ATOMSMITH_DETAIL_FN size_t position_of(key loaded, size_t) const {
+    return static_cast<bits32>(loaded) & position_mask();
   }
+  ATOMSMITH_DETAIL_FN bits32 position_mask() const { return (1U << position_bits) - 1; }
   ATOMSMITH_DETAIL_FN key key_for(entry good) const { return key{good.row} << position_bits | good.position; }
 };
 
 template <class Keys>
 ATOMSMITH_DETAIL_FN typename Keys::key key_at(const Keys& keys, size_t number) {
-  return keys.template load<1, false>(number)[0];
+  return keys.template load<1, again>(number)[0];
 }
 
 /// It does not report a bad key.
@@ -106,16 +127,11 @@ ATOMSMITH_DETAIL_FN size_t row_of(const Keys& keys, const typename Keys::key& lo
   return nowhere;
 }
 
-/// For the key that was `loaded` from that `number`.
-template <class Keys>
-ATOMSMITH_DETAIL_FN entry entry_of(const Keys& keys, const typename Keys::key& loaded, [[maybe_unused]] size_t number) {
-  if constexpr (Keys::is_grouped) return {scatter::row_of(keys, loaded), keys.position_of(loaded)};
-  else return {scatter::row_of(keys, loaded), number};
-}
-
 template <class Keys>
 ATOMSMITH_DETAIL_FN entry entry_at(const Keys& keys, size_t number) {
-  return scatter::entry_of(keys, scatter::key_at(keys, number), number);
+  const auto loaded = scatter::key_at(keys, number);
+  if constexpr (Keys::is_grouped) return {scatter::row_of(keys, loaded), keys.position_of(loaded, number)};
+  else return {scatter::row_of(keys, loaded), number};
 }
 
 }  // namespace atomsmith::detail::scatter

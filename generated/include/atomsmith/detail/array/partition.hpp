@@ -50,16 +50,17 @@ class dealer {
     launch::sync_block();
   }
 
-  /// Takes the terms whose bins have room, and sets their cells to `nowhere`.
+  /// Takes the terms whose bins have room, and sets their cells to `none`.
   template <class Batch>
   ATOMSMITH_DETAIL_FN void deal(Batch& terms) const {
     array<bucket_map::place, tuning::batch> places;
     array<unsigned, tuning::batch> ranks;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
-      places[k] = map_.place_of(static_cast<unsigned>(terms.cells[k]));
-      ranks[k] = terms.cells[k] == nowhere ? bins_.capacity
-                                           : count_up(counts(tile_) + places[k].bucket, 1, scope::block, space::shared);
+      places[k] = map_.place_of(terms.cells[k]);
+      ranks[k] = terms.cells[k] == Batch::none
+                     ? bins_.capacity
+                     : count_up(counts(tile_) + places[k].bucket, 1, scope::block, space::shared);
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {
@@ -67,7 +68,7 @@ class dealer {
       const unsigned slot = places[k].bucket * bins_.capacity + ranks[k];
       operands_[slot] = terms.operands[k][0];
       cells_[slot] = static_cast<bits16>(places[k].cell);
-      terms.cells[k] = nowhere;
+      terms.cells[k] = Batch::none;
     }
   }
 
@@ -164,7 +165,8 @@ struct bucket_kernel {
  private:
   struct loaded_quad {
     typename dealt::template quad<bits> operands;
-    typename dealt::template quad<bits16> cells;
+    /// Unpacking them would wait for the load.
+    bits64 cells;
     /// It may be more than four, or negative.
     int count;
   };
@@ -180,16 +182,18 @@ struct bucket_kernel {
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < depth; ++k) {
         const unsigned quad = start + static_cast<unsigned>(k) * launch::threads() + launch::thread();
-        const auto tile = static_cast<unsigned>(quad * reciprocal >> 40);
-        if (quad < quads) loaded[k].count = counts[tile] - static_cast<int>(4 * (quad - tile * quads_each));
+        const unsigned tile = least(static_cast<unsigned>(quad * reciprocal >> 40), bins.tiles - 1);
+        loaded[k].count = counts[tile] - static_cast<int>(4 * (quad - tile * quads_each));
         if (loaded[k].count <= 0) continue;
         loaded[k].operands = dealt::quads(from.operands)[bucket * quads + quad];
-        loaded[k].cells = dealt::quads(from.cells)[bucket * quads + quad];
+        loaded[k].cells = detail::read(reinterpret_cast<const bits64*>(from.cells) + (bucket * quads + quad));
       }
       scatter::each_of<false>(loaded, [&](const loaded_quad& next, int) ATOMSMITH_DETAIL_INLINED {
+        if (!this_warp<backend>::any_of_all(next.count > 0)) return;
         array<unsigned, 4> cells;
         ATOMSMITH_DETAIL_UNROLLED
-        for (int k = 0; k < 4; ++k) cells[k] = k < next.count ? next.cells.items[k] : table_type::no_cell;
+        for (int k = 0; k < 4; ++k)
+          cells[k] = k < next.count ? detail::bit_cast<array<bits16, 4>>(next.cells)[k] : table_type::no_cell;
         totals.template fold<true>(cells, next.operands.items);
       });
     }

@@ -10,21 +10,18 @@
 namespace atomsmith::detail::scatter {
 
 /// A cheap test for runs that are longer than a warp's batches. Every lane of the warp must take part.
-template <class Backend = backend, class Batch>
-ATOMSMITH_DETAIL_FN bool is_in_long_runs([[maybe_unused]] const Batch& terms) {
-  if constexpr (has_lanes<Backend>) {
-    return !lane_set<Backend>::whole().any(terms.cells[0] != terms.cells[tuning::batch - 1]);
-  } else {
-    return false;
-  }
+template <class Batch>
+ATOMSMITH_DETAIL_FN bool is_in_long_runs(const Batch& terms) {
+  return !this_warp<backend>::any_of_all(terms.cells[0] != terms.cells[tuning::batch - 1]);
 }
 
 /// Every lane of the warp must take part.
-template <class Op, class T, class Backend = backend, class Bits>
-ATOMSMITH_DETAIL_FN void fold_runs(batch<Bits, 1>& terms) {
+template <class Op, class T, class Backend = backend, class Bits, class Cell>
+ATOMSMITH_DETAIL_FN void fold_runs(batch<Bits, 1, Cell>& terms) {
+  constexpr Cell none = batch<Bits, 1, Cell>::none;
   using operation = typed_operation<Op, T>;
   constexpr int last = tuning::batch - 1;
-  const size_t first_cell = terms.cells[0];
+  const Cell first_cell = terms.cells[0];
   bool is_one_run = true;
   ATOMSMITH_DETAIL_UNROLLED
   for (int k = 1; k <= last; ++k) {
@@ -32,7 +29,7 @@ ATOMSMITH_DETAIL_FN void fold_runs(batch<Bits, 1>& terms) {
     is_one_run &= goes_on;
     if (!goes_on) continue;
     terms.operands[k][0] = operation::apply(terms.operands[k - 1][0], terms.operands[k][0]);
-    terms.cells[k - 1] = nowhere;
+    terms.cells[k - 1] = none;
   }
 
   if constexpr (has_lanes<Backend>) {
@@ -46,14 +43,14 @@ ATOMSMITH_DETAIL_FN void fold_runs(batch<Bits, 1>& terms) {
     const Bits total =
         scan_warp<Backend, Op, typename operation::type>(terms.operands[last][0], lanes::highest(~passing & ~above));
     const Bits carried = all.shuffle(total, lanes::self() - 1);
-    bool wanted = continues && first_cell != nowhere;
+    bool wanted = continues && first_cell != none;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k <= last; ++k) {
-      if (!wanted || terms.cells[k] == nowhere) continue;
+      if (!wanted || terms.cells[k] == none) continue;
       terms.operands[k][0] = operation::apply(carried, terms.operands[k][0]);
       wanted = false;
     }
-    if ((continuing >> lanes::self() & 2) != 0) terms.cells[last] = nowhere;
+    if ((continuing >> lanes::self() & 2) != 0) terms.cells[last] = none;
   }
 }
 

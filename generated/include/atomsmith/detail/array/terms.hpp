@@ -50,45 +50,93 @@ struct terms {
     return {position * width + column, position, column};
   }
 
-  /// `Count` columns of a row, before they are weighed.
-  template <int Count, bool Once = true>
-  ATOMSMITH_DETAIL_FN array<bits, Count> load_unweighted(spot first) const {
-    if constexpr (!is_gathered<Values>) return scatter::load_items<T, bits, Count, Once>(values, first.item);
-    else return scatter::load_gathered<T, bits, Count>(values, first.position, width, first.column);
+  /// `Count` columns of a row as they were loaded. Short values stay packed, since unpacking would wait for the load.
+  template <int Count>
+  struct fetched {
+    using word = choose_t<(sizeof(bits) < 4 && sizeof(bits) * Count % 4 == 0), bits32, bits>;
+
+    array<word, int{sizeof(bits) * Count / sizeof(word)}> words;
+    weight factor;
+    bool lacks_source;
+
+    /// A plan is made without the sources of a gather, so those are checked here. A bad one gives zeros.
+    ATOMSMITH_DETAIL_FN bool has_source() const { return !is_gathered<Values> || !lacks_source; }
+    ATOMSMITH_DETAIL_FN array<bits, Count> unpacked() const {
+      if constexpr (is_same<word, bits>) return words;
+      else return detail::bit_cast<array<bits, Count>>(words);
+    }
+  };
+
+  /// Whether `Count` columns, or without rows so many terms, may be read as `aligned` from each multiple of that.
+  template <int Count>
+  ATOMSMITH_DETAIL_FN bool has_aligned_pieces() const {
+    if (Count == 1) return true;
+    if (in_rows && width % Count != 0) return false;
+    if constexpr (is_gathered<Values>) return !in_rows || scatter::is_aligned<T, Count>(values.x);
+    else return scatter::is_aligned<T, Count>(values);
+  }
+
+  template <int Count, unsigned How = once>
+  ATOMSMITH_DETAIL_FN fetched<Count> fetch(spot first) const {
+    using word = typename fetched<Count>::word;
+    fetched<Count> term{};
+    term.factor.load(values, first.position);
+    if constexpr (is_gathered<Values>) {
+      using item = item_of<decltype(Values::source)>;
+      const bits64 row = scatter::widened(scatter::load_items<item, item, 1, again>(values.source, first.position)[0]);
+      term.lacks_source = row >= values.rows;
+      if (!term.lacks_source) {
+        constexpr unsigned how = Count > 1 ? How & aligned : again;
+        term.words =
+            scatter::load_items<T, word, Count, how>(values.x, static_cast<size_t>(row) * width + first.column);
+      }
+    } else {
+      term.words = scatter::load_items<T, word, Count, How>(values, first.item);
+    }
+    return term;
   }
 
   /// `Count` columns of a row, or without rows, so many terms.
-  template <int Count, bool Once = true>
+  template <int Count, unsigned How = once>
   ATOMSMITH_DETAIL_FN array<bits, Count> load(spot first) const {
-    array<bits, Count> loaded;
-    if constexpr (is_gathered<Values> && !in_rows && Count > 1) {
-      ATOMSMITH_DETAIL_UNROLLED
-      for (int k = 0; k < Count; ++k) loaded[k] = load<1>(at(first.position + static_cast<size_t>(k)))[0];
+    if constexpr (!is_gathered<Values>) {
+      return scatter::load_items<T, bits, Count, How>(values, first.item);
     } else {
-      weight factor{};
-      factor.load(values, first.position);
-      loaded = load_unweighted<Count, Once>(first);
-      ATOMSMITH_DETAIL_UNROLLED
-      for (bits& each : loaded.items) each = factor.template applied_to<T>(each);
+      array<bits, Count> loaded;
+      if constexpr (!in_rows && Count > 1) {
+        ATOMSMITH_DETAIL_UNROLLED
+        for (int k = 0; k < Count; ++k) loaded[k] = load<1>(at(first.position + static_cast<size_t>(k)))[0];
+      } else {
+        const fetched<Count> term = fetch<Count, How>(first);
+        loaded = term.unpacked();
+        ATOMSMITH_DETAIL_UNROLLED
+        for (bits& each : loaded.items) each = term.factor.template applied_to<T>(each);
+      }
+      return loaded;
     }
-    return loaded;
+  }
+
+  /// Where the accumulator is wider than the values, the products are not rounded to those.
+  template <class Accumulator, int Count>
+  ATOMSMITH_DETAIL_FN auto operands_for(const fetched<Count>& term) const {
+    using wide = typename Accumulator::operand_type;
+    const array<bits, Count> loaded = term.unpacked();
+    array<decltype(Accumulator::widened(convert(loaded[0]))), Count> operands;
+    ATOMSMITH_DETAIL_UNROLLED
+    for (int k = 0; k < Count; ++k) {
+      if constexpr (is_same<Convert, unchanged>) {
+        operands[k] = term.factor.template applied_to<wide>(Accumulator::widened(loaded[k]));
+      } else {
+        operands[k] = Accumulator::widened(convert(term.factor.template applied_to<T>(loaded[k])));
+      }
+    }
+    return operands;
   }
 
   template <class Key>
   ATOMSMITH_DETAIL_FN auto operand([[maybe_unused]] bits value, [[maybe_unused]] const Key& key) const {
     if constexpr (Keys::brings_operand) return keys.operand(key);
     else return convert(value);
-  }
-
-  /// A plan is made without the sources of a gather, so those are checked, and reported, here.
-  ATOMSMITH_DETAIL_FN bool admits([[maybe_unused]] size_t position) const {
-    if constexpr (Keys::is_grouped && is_gathered<Values>) {
-      if (ATOMSMITH_DETAIL_LIKELY(scatter::has_source(values, position))) return true;
-      scatter::report_bad_index(keys.alarm);
-      return false;
-    } else {
-      return true;
-    }
   }
 
   template <class Other>

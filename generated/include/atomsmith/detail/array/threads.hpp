@@ -15,6 +15,12 @@ ATOMSMITH_DETAIL_HOST_FN unsigned thread_limit(on_cpu where) {
   return where.threads != 0 ? where.threads : allowed_threads();
 }
 
+ATOMSMITH_DETAIL_HOST_FN void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 /// Where part number `part` of so many even `parts` of `total` starts.
 ATOMSMITH_DETAIL_HOST_FN size_t start_of(size_t part, size_t parts, size_t total) {
   return total / parts * part + least(part, total % parts);
@@ -61,7 +67,7 @@ template <class Op, class T, class Wide>
 static void merge(T* out, const Wide* copy, size_t first, size_t last) {
   if constexpr (is_same<T, Wide>) {
     scatter::apply_along<Op, T>(out + first, last - first, [&](auto length, size_t cell) {
-      return scatter::load_items<T, typename typed_operation<Op, T>::bits, length, false>(copy, first + cell);
+      return scatter::load_items<T, typename typed_operation<Op, T>::bits, length, again>(copy, first + cell);
     });
   } else {
     for (size_t cell = first; cell < last; ++cell) scatter::settle_privately<Op>(out + cell, copy[cell]);
