@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../spec.schema.json
 #
-# Faster ways to update a table in shared memory that the library owns. Each is taken only where the update would loop.
+# Faster ways to update a table in shared memory that the library owns. None replaces an instruction.
 version: 2
 
 table_methods:

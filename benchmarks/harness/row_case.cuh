@@ -54,7 +54,7 @@ namespace detail {
 
 template <class T>
 __global__ void draw_steps(T* items, u32 count) {
-  if (thread_index() < count) items[thread_index()] = T(small_step(Draw{thread_index(), count}.random()));
+  if (thread_index() < count) items[thread_index()] = T(1 + float(Draw{thread_index(), count}.random() % 4));
 }
 
 template <class T>
@@ -75,7 +75,7 @@ __global__ void count_wrong_sums(Rows<T> rows, const float* sums, u64* count) {
 
 }  // namespace detail
 
-/// The values and weights are small integers, so every sum is exact in a `float`. One case lives at a time.
+/// The values and weights are 1 to 4, so every sum is exact in a `float`. One case lives at a time.
 template <class T>
 class RowCase {
  public:

@@ -23,14 +23,15 @@ def table_methods_for(
     def lowering(name: str, of_type: str) -> str:
         return backend.resolve(name, of_type, in_table).rung.lowering
 
-    if lowering(operation, type_name) != "cas_loop":
+    is_idempotent = "idempotent" in rule.algebra
+    if lowering(operation, type_name) != ("rewrite" if is_idempotent else "cas_loop"):
         return []
     bits = spec.types[type_name].bits
-    swaps = rule.identity is not None and "idempotent" not in rule.algebra and bits in (32, 64, 128)
+    swaps = rule.identity is not None and bits in (32, 64, 128)
     is_possible = {
         "carry": "u32" in spec.operations[operation].rules and lowering(operation, "u32") == "native",
         "overlap": swaps and lowering("compare_exchange", f"u{bits}") == "native",
-        "swap": swaps and lowering("exchange", f"u{bits}") == "native",
+        "swap": swaps and not is_idempotent and lowering("exchange", f"u{bits}") == "native",
     }
     planned = backend.planned_cell(operation, type_name)
     methods = [

@@ -26,13 +26,14 @@ def methods(spec, operation, type_name, target="sm_90"):
         (("add", "i64"), ["two_halves"]),
         (("add", "f32"), ["overlapped", "two_exchanges"]),
         (("mul", "u32"), ["overlapped", "two_exchanges"]),
+        (("max", "f32"), ["overlapped"]),
         (("add", "u32"), []),
         (("max", "u64"), []),
         (("sub", "u64"), []),
         (("add", "u64", "gfx942"), []),
     ],
 )
-def test_only_a_loop_gets_a_method(bundled, cell, wanted):
+def test_only_what_has_no_instruction_gets_a_method(bundled, cell, wanted):
     assert methods(bundled, *cell) == wanted
 
 

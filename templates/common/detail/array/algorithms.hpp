@@ -11,18 +11,22 @@
 
 namespace atomsmith::detail::scatter {
 
-/// Totals for every cell pay only where each gets several terms, and rows are short or few.
+/// Totals for every cell pay while they cost less than a sort of the terms.
 template <class Accumulator, class Terms>
 ATOMSMITH_DETAIL_HOST_FN bool is_better_grouped(const tuning& constants, const Terms& terms) {
-  const size_t rows = terms.keys.size, row_bytes = terms.width * sizeof(typename Terms::value_type);
-  if (!can_group(rows, terms.count)) return false;
-  if (row_bytes >= constants.long_row_bytes) return true;
-  if (rows * terms.width <= constants.small_scratch_bytes / Accumulator::dense_bytes) return false;
-  return row_bytes >= constants.short_row_bytes ||
-         rows / constants.dense_bytes_per_value > terms.count / Accumulator::dense_bytes;
+  const size_t cells = terms.keys.size * terms.width;
+  if (!can_group(terms.keys.size, terms.count) || cells <= constants.small_scratch_bytes / Accumulator::dense_bytes) {
+    return false;
+  }
+  const bool is_wide = terms.width >= constants.wide_row;
+  if (!is_wide && terms.keys.size <= terms.count) return false;
+  // An exact sum has no instruction for rows.
+  if (is_wide && Accumulator::aside_bytes != 0) return true;
+  const size_t bytes_per_term = least<size_t>(terms.width, constants.wide_row) * constants.dense_bytes_per_value;
+  return cells / bytes_per_term > terms.count / Accumulator::dense_bytes;
 }
 
-/// Reduces terms that cannot go straight into the output. Besides what walk.hpp asks for, the accumulator has
+/// Reduces terms that cannot go straight into the output. Besides what subtotals.hpp asks for, the accumulator has
 /// `densely(on, terms)`, which does the same with `dense_bytes` of scratch memory for each cell.
 template <class Executor, class Accumulator, class Terms>
 void reduce_through(Executor& on, const Accumulator& accumulator, const Terms& terms) {
@@ -38,7 +42,7 @@ void reduce_through(Executor& on, const Accumulator& accumulator, const Terms& t
 
 template <bool IsMean, class Executor, class T, class Terms>
 void sum_exactly(Executor& on, T* out, const Terms& terms) {
-  if (terms.count > exact_sums<T, IsMean>::total::most_terms) {
+  if (terms.count > exact_total<typename type_of<T>::value>::most_terms) {
     return on.fail(scatter_error::bad_argument, "a reproducible sum takes fewer than 2^35 rows");
   }
   scatter::reduce_through(on, exact_sums<T, IsMean>{out}, terms);
@@ -91,7 +95,7 @@ struct reducing {
     } else if constexpr (Terms::keys_type::is_grouped || (!is_same<wide, T> && sizeof(T) < sizeof(float))) {
       static_assert(typed_operation<Op, wide>::associative,
                     "a plan needs an operation that is associative on this type");
-      scatter::reduce_through(on, totals{on.template output_for<Op>(out)}, terms);
+      scatter::reduce_through(on, totals{{}, on.template output_for<Op>(out)}, terms);
     } else {
       // A `float` needs no totals of the output's size: the executors keep it from stalling.
       on.template accumulate<Op>(out, terms);
@@ -122,7 +126,7 @@ struct averaging {
       if (terms.count > words::most_terms) {
         return on.fail(scatter_error::bad_argument, "a mean of integers takes fewer than 2^41 rows");
       }
-      scatter::reduce_through(on, means<operation, T, words>{words(terms.count), out}, terms);
+      scatter::reduce_through(on, means<operation, T, words>{{}, words(terms.count), out}, terms);
     }
   }
 };
@@ -138,9 +142,8 @@ struct finding_winners {
     using laws = typed_operation<Op, T>;
     const auto [row, position] = scatter::entry_at(terms.keys, number);
     if (row == nowhere) return;
-    const auto term = terms.template fetch<1>(terms.at(position, column));
-    if (!term.has_source()) return;
-    const auto value = term.factor.template applied_to<T>(term.words[0]);
+    if (!terms.origin_of(position).has_source) return;
+    const auto value = terms.template load<1>(terms.at(position, column))[0];
     const size_t cell = row * terms.width + column;
     if (laws::apply(value, detail::bit_cast<typename laws::bits>(out[cell])) != laws::apply(value, value)) return;
     ::atomsmith::reduce_op<known::min>(positions + cell, static_cast<Position>(position), space::global);

@@ -39,7 +39,10 @@ class copied_table {
     }
     if constexpr (slots::overlaps) {
       static_assert(tuning::block_threads <= many_keys, "each thread has a slot for the operands that are not due");
-      if (has_many_keys || (MayBeHot && slots_.capacity() >= many_keys)) slots_.try_together(places, operands, is_due);
+      // Swaps that change nothing do not get in each other's way.
+      if (has_many_keys || ((MayBeHot || operation::idempotent) && slots_.capacity() >= many_keys)) {
+        slots_.try_together(places, operands, is_due);
+      }
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) {
@@ -63,10 +66,10 @@ class copied_table {
   }
 
   /// The same where many blocks have these cells, most of which are in use. Each starts elsewhere, so that they seldom
-  /// meet. `cell_of` keeps four neighbours together.
-  template <class CellOf>
-  ATOMSMITH_DETAIL_FN void drain_in_turn(const shared_output<Op, T>& out, CellOf cell_of, unsigned block,
+  /// meet. The table's cells are those from `start` on.
+  ATOMSMITH_DETAIL_FN void drain_in_turn(const shared_output<Op, T>& out, unsigned start, unsigned block,
                                          unsigned blocks) const {
+    const auto cell_of = [start](unsigned cell) { return start + cell; };
     if (copies_ != 1) return drain(out, cell_of);
     constexpr unsigned length = takes_quads<Op, T> ? 4 : 1;
     const unsigned steps = (cells_ + length - 1) / length, shift = block * (steps / blocks) / 32 * 32;

@@ -1,7 +1,7 @@
-// The exact sum of floats that one thread keeps. It uses integers alone, so no processor or compiler flag can change a
-// bit.
+// Floats as integers: taking them apart, rounding them, and adding them up over their whole range.
 #pragma once
 
+#include "double_word.hpp"
 #include "executor.hpp"
 
 namespace atomsmith::detail::scatter {
@@ -11,6 +11,10 @@ struct scaled_integer {
   bool negative;
   bits64 magnitude;
   int position;
+
+  ATOMSMITH_DETAIL_FN double_word with_sign() const {
+    return double_word::of(negative ? -static_cast<long long>(magnitude) : static_cast<long long>(magnitude));
+  }
 };
 
 template <class Float>
@@ -22,30 +26,43 @@ struct float_parts : format<Float> {
 
   static ATOMSMITH_DETAIL_FN bool is_finite(bits value) { return (value & ieee::infinity) != ieee::infinity; }
 
+  /// What a sum of integers cannot tell. A NaN counts as both infinities.
+  enum kind : unsigned { positive_infinity = 1, negative_infinity = 2, not_negative_zero = 4 };
+  static constexpr int kind_count = 3;
+
+  static ATOMSMITH_DETAIL_FN unsigned kinds_of(bits value) {
+    if (is_finite(value)) return value == ieee::sign ? 0U : not_negative_zero;
+    if ((value & ieee::fraction) != 0) return positive_infinity | negative_infinity;
+    return (value & ieee::sign) != 0 ? negative_infinity : positive_infinity;
+  }
+
   static ATOMSMITH_DETAIL_FN scaled_integer taken_apart(bits value) {
     const auto exponent = static_cast<int>((value & ieee::infinity) >> ieee::fraction_bits);
     const bits64 leading = exponent != 0 ? ieee::fraction + 1 : 0;
     return {(value & ieee::sign) != 0, (value & ieee::fraction) | leading, exponent != 0 ? exponent - 1 : 0};
   }
 
-  /// Rounds a magnitude below 2^63 to nearest even. `ToOdd` is for a result that will be rounded again, to fewer bits:
+  /// Rounds to nearest even. `ToOdd` is for a result that will be rounded again, to fewer bits:
   /// it truncates, and notes in the last place whether anything was lost.
   template <bool ToOdd>
   static ATOMSMITH_DETAIL_FN bits put_together(scaled_integer number) {
     const bits sign = number.negative ? ieee::sign : 0;
     if (number.magnitude == 0) return sign;
-    const int excess = bit_length(number.magnitude) - digits;
-    const int dropped = excess > -number.position ? excess : -number.position;
-    if (number.position + dropped > top_position) return sign | ieee::infinity;
-    bits64 significand = shifted(number.magnitude, -dropped);
-    if (dropped > 0) {
-      const bits64 lost = number.magnitude - shifted(significand, dropped);
-      if constexpr (ToOdd) significand |= lost != 0 ? 1 : 0;
-      else if (dropped < 64) significand += lost + (significand & 1) > bits64{1} << (dropped - 1) ? 1 : 0;
+    const int length = bit_length(number.magnitude);
+    bits64 word = number.magnitude << (64 - length);
+    int last_place = number.position + length - digits;
+    if (last_place > top_position) return sign | ieee::infinity;
+    if (!ATOMSMITH_DETAIL_LIKELY(last_place >= 0)) {
+      const bits64 kept = shifted(word, last_place);
+      word = kept | (shifted(kept, -last_place) != word ? 1 : 0);
+      last_place = 0;
     }
+    auto significand = static_cast<bits>(word >> (64 - digits));
+    const bits64 lost = word << digits;
+    if constexpr (ToOdd) significand |= lost != 0 ? 1 : 0;
+    else significand += (lost | (significand & 1)) > bits64{1} << 63 ? 1 : 0;
     // The leading bit adds one to the exponent, and so does a carry out of the rounding, up to infinity.
-    return sign |
-           static_cast<bits>((static_cast<bits64>(number.position + dropped) << ieee::fraction_bits) + significand);
+    return sign | static_cast<bits>((static_cast<bits>(last_place) << ieee::fraction_bits) + significand);
   }
 };
 
@@ -69,28 +86,14 @@ template <class Float>
 struct exact_total {
   using parts = float_parts<Float>;
   using bits = typename parts::bits;
-  static constexpr int spacing = 28, digits_of_term = sizeof(Float) == 4 ? 2 : 3, digits_of_word = 4;
-  static constexpr int digit_count = parts::top_position / spacing + digits_of_word + 1;
+  static constexpr int spacing = 28, digits_of_term = sizeof(Float) == 4 ? 2 : 3;
+  static constexpr int digit_count = (parts::top_position + parts::digits + 35) / spacing + 2;
   static constexpr bits64 most_terms = (bits64{1} << 35) - 1, low_bits = (bits64{1} << spacing) - 1;
-
-  /// What the digits cannot tell. A NaN counts as both infinities.
-  enum kind : unsigned { positive_infinity = 1, negative_infinity = 2, not_negative_zero = 4 };
-  static constexpr int kind_count = 3;
 
   array<bits64, digit_count> digits;
   int low, high;
-  unsigned kinds;
 
-  ATOMSMITH_DETAIL_FN void clear() {
-    low = high = 0;
-    kinds = 0;
-  }
-
-  static ATOMSMITH_DETAIL_FN unsigned kinds_of(bits value) {
-    if (parts::is_finite(value)) return value == parts::sign ? 0U : not_negative_zero;
-    if ((value & parts::fraction) != 0) return positive_infinity | negative_infinity;
-    return (value & parts::sign) != 0 ? negative_infinity : positive_infinity;
-  }
+  ATOMSMITH_DETAIL_FN void clear() { low = high = 0; }
 
   /// Calls `use(index, part)` for what a `number` adds to each of `Count` digits.
   template <int Count, class Use>
@@ -104,49 +107,26 @@ struct exact_total {
     }
   }
 
-  template <int Count>
-  ATOMSMITH_DETAIL_FN void add(scaled_integer number) {
-    if (number.magnitude == 0) return;
-    reach(number.position / spacing, number.position / spacing + Count);
-    split<Count>(number, [&](int index, bits64 part) ATOMSMITH_DETAIL_INLINED { digits[index] += part; });
-  }
-
-  ATOMSMITH_DETAIL_FN void add(bits value) {
-    kinds |= kinds_of(value);
-    if (parts::is_finite(value)) add<digits_of_term>(parts::taken_apart(value));
+  /// Adds a `number` times two to the `position`.
+  ATOMSMITH_DETAIL_FN void add(double_word number, int position) {
+    const double_word size = number.magnitude();
+    ATOMSMITH_DETAIL_ROLLED
+    for (int done = 0; done < size.length(); done += spacing) {
+      const scaled_integer piece{number.is_negative(), size.bits_from(done) & low_bits, position + done};
+      reach(piece.position / spacing, piece.position / spacing + 2);
+      split<2>(piece, [&](int index, bits64 part) ATOMSMITH_DETAIL_INLINED { digits[index] += part; });
+    }
   }
 
   ATOMSMITH_DETAIL_FN void add(const exact_total& other) {
-    kinds |= other.kinds;
     if (other.low == other.high) return;
     reach(other.low, other.high);
     ATOMSMITH_DETAIL_ROLLED
     for (int index = other.low; index < other.high; ++index) digits[index] += other.digits[index];
   }
 
-  /// The sum over `count`, which is 1 for the sum itself. It spoils the digits.
-  template <bool ToOdd>
-  ATOMSMITH_DETAIL_FN bits rounded(bits64 count) {
-    if ((kinds & (positive_infinity | negative_infinity)) != 0) {
-      if ((kinds & negative_infinity) == 0) return parts::infinity;
-      return (kinds & positive_infinity) == 0 ? parts::sign | parts::infinity : parts::quiet_nan;
-    }
-    const scaled_integer total = leading_bits();
-    if (total.magnitude == 0) return kinds == 0 ? parts::sign : 0;
-    return parts::template put_together<ToOdd>(count == 1 ? total : scatter::divided(total, count));
-  }
-
- private:
-  ATOMSMITH_DETAIL_FN void reach(int first, int end) {
-    if (ATOMSMITH_DETAIL_LIKELY(first >= low && end <= high)) return;
-    if (low == high) low = high = first;
-    ATOMSMITH_DETAIL_ROLLED
-    while (low > first) digits[--low] = 0;
-    ATOMSMITH_DETAIL_ROLLED
-    while (high < end) digits[high++] = 0;
-  }
-
-  /// The first 62 bits. The last place notes whether any later one is set, which is all that rounding needs.
+  /// The first 62 bits. The last place notes whether any later one is set, which is all that rounding needs. It spoils
+  /// the digits.
   ATOMSMITH_DETAIL_FN scaled_integer leading_bits() {
     long long top = 0;
     ATOMSMITH_DETAIL_ROLLED
@@ -172,6 +152,15 @@ struct exact_total {
       top |= lost != 0 ? 1 : 0;
     }
     return {top < 0, static_cast<bits64>(top < 0 ? -top : top), position};
+  }
+
+ private:
+  ATOMSMITH_DETAIL_FN void reach(int first, int end) {
+    if (low == high) low = high = first;
+    ATOMSMITH_DETAIL_ROLLED
+    while (low > first) digits[--low] = 0;
+    ATOMSMITH_DETAIL_ROLLED
+    while (high < end) digits[high++] = 0;
   }
 };
 

@@ -6,7 +6,7 @@
 // range.
 #pragma once
 
-#include "exact_total.hpp"
+#include "running_sum.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -69,15 +69,13 @@ struct window {
     return totals + static_cast<size_t>(half * words + word) * cells + cell;
   }
 
-  ATOMSMITH_DETAIL_FN void add_cell_to(exact_total<real>& total, size_t cell) const {
+  ATOMSMITH_DETAIL_FN void add_cell_to(running_sum<real>& total, size_t cell) const {
     array<bits64, halves * digits> sums;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < halves * digits; ++k) sums[k] = *word_at(k / digits, k % digits, cell);
     scatter::each_of<true>(sums, [&](bits64 sum, int k) ATOMSMITH_DETAIL_INLINED {
-      const bool negative = sum >> 63 != 0;
       const int position = bottom + k % digits * spacing + k / digits * half_bits;
-      total.template add<exact_total<real>::digits_of_word>({negative, negative ? 0 - sum : sum, position});
-      if (sum != 0) total.kinds |= exact_total<real>::not_negative_zero;
+      total.merge(double_word::of(static_cast<long long>(sum)), position);
     });
   }
 };
@@ -168,7 +166,7 @@ struct outliers {
 
   struct shared_total {
     array<bits64, total::digit_count> digits;
-    array<unsigned, total::kind_count> kinds;
+    array<unsigned, total::parts::kind_count> kinds;
   };
 
   window<T> span;
@@ -191,8 +189,8 @@ struct outliers {
     if (number >= per_round) return;
     shared_total& sum = totals[number];
     ATOMSMITH_DETAIL_ROLLED
-    for (int k = 0; k < total::kind_count; ++k) {
-      if ((total::kinds_of(value) >> k & 1) == 0) continue;
+    for (int k = 0; k < total::parts::kind_count; ++k) {
+      if ((total::parts::kinds_of(value) >> k & 1) == 0) continue;
       if (::atomsmith::load(&sum.kinds[k], order::relaxed, scope::device, space::global) != 0) continue;
       ::atomsmith::store(&sum.kinds[k], 1U, order::relaxed, scope::device, space::global);
     }
@@ -204,12 +202,14 @@ struct outliers {
   }
 
   /// Leaves it clear for the next round.
-  ATOMSMITH_DETAIL_FN void take(size_t number, total& into) const {
+  ATOMSMITH_DETAIL_FN void take(size_t number, running_sum<typename window<T>::real>& sum) const {
+    total& into = *sum.aside;
+    sum.include_aside();
     into.low = 0;
     into.high = total::digit_count;
     ATOMSMITH_DETAIL_ROLLED
     for (int index = 0; index < total::digit_count; ++index) into.digits[index] = totals[number].digits[index];
-    for (int k = 0; k < total::kind_count; ++k) into.kinds |= totals[number].kinds[k] << k;
+    for (int k = 0; k < total::parts::kind_count; ++k) sum.kinds |= totals[number].kinds[k] << k;
     clear(totals[number]);
   }
 
@@ -253,6 +253,8 @@ struct settling_window {
     if (count == 0) return;
     if (!takes_marked && *span.word_at(0, span.digits, cell) != 0) return pool.mark(cell);
     array<typename Accumulator::total, 1> total;
+    exact_total<typename window<T>::real> aside;
+    total[0].aside = &aside;
     total[0].clear();
     if (takes_marked) pool.take(number, total[0]);
     span.placed().add_cell_to(total[0], cell);
@@ -288,7 +290,7 @@ void sum_through_window(Executor& on, const Accumulator& accumulator, const Term
   using shared_total = typename outliers<T>::shared_total;
   const size_t room = items * 2 * sizeof(typename window<T>::real) + on.constants.small_scratch_bytes;
   const size_t per_round =
-      least(cells, least(room, on.constants.kept_bytes / 4) / sizeof(shared_total) + cells / 16 + 1);
+      least(cells, least(room, on.constants.outlier_bytes) / sizeof(shared_total) + cells / 16 + 1);
   outliers<T> pool{span, on.template take<size_t>(cells), on.template take<shared_total>(per_round), per_round};
   using settling = settling_window<T, Accumulator, decltype(terms.width)>;
   on.each(extent<one_column>{cells, {}, tuning::work_of_rounding},

@@ -1,8 +1,8 @@
 // What the GPU's and the CPU's executors share: the status, and the scratch memory.
 //
-// An algorithm is a function of an executor, which offers `take`, `each`, `accumulate` and `sort_by`. It runs twice.
-// The first time is a rehearsal, in which nothing is launched and `take` only adds up sizes. So the answer to a
-// `scratch_query` cannot differ from what the algorithm uses, and memory runs out before anything is written.
+// An algorithm is a function of an executor, which offers `take`, `each`, `each_block`, `accumulate` and `sort_by`. It
+// runs twice. The first time is a rehearsal, in which nothing is launched and `take` only adds up sizes. So the answer
+// to a `scratch_query` cannot differ from what the algorithm uses, and memory runs out before anything is written.
 #pragma once
 
 #include "integers.hpp"

@@ -21,8 +21,10 @@ struct reducing_kernel {
       block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, with_subnormals>;
   static constexpr bool can_tabulate =
       Length == 1 && operation::has_identity && operation::associative && !operation::is_guarded;
-  /// Whether it has `hot_cells` and buckets.
+  /// Whether it has `hot_cells` and slices.
   static constexpr bool can_divide = can_tabulate && !Terms::in_rows && sizeof(bits) <= 8;
+  /// An exact sum leaves most of its cells unused, and is quicker with atomics.
+  static constexpr bool can_deal = can_divide && !Terms::keys_type::brings_operand;
   static constexpr bool can_walk = Terms::in_rows && operation::associative;
   using table_type = copied_table<Op, T>;
   using totals_type = operation_totals<Op, T, T, shared_output<Op, T>>;
@@ -43,7 +45,8 @@ struct reducing_kernel {
                                            const device& gpu, bool may_take_scratch)
       : terms(given),
         out(cells),
-        plan(constants, gpu, facts(), given.keys.size, given.count, given.width / Length, may_take_scratch) {}
+        plan(constants, gpu, facts(), given.keys.size, given.count, given.width / Length,
+             can_deal && may_take_scratch) {}
 
   ATOMSMITH_DETAIL_HOST_FN size_t shared_bytes() const {
     if (plan.table_bytes == 0) return 0;
@@ -64,11 +67,11 @@ struct reducing_kernel {
     Terms own = terms;
     own.keys.prepare();
     const choice chosen = choose(own.keys, shared);
-    const unsigned together = can_divide && chosen.by == method::slices ? plan.map.buckets : 1;
+    const unsigned together = can_divide && chosen.by == method::slices ? plan.slices : 1;
     const size_t first = least((earlier_blocks + block / together * together) * plan.pieces_per_block, plan.pieces);
     const work mine{{own, first, least(first + together * plan.pieces_per_block, plan.pieces)}, chosen, hot};
     if (chosen.by == method::partition) {
-      if constexpr (can_divide) deal(mine, block);
+      if constexpr (can_deal) deal(mine, block);
       return;
     }
     leave_bins_empty(block);
@@ -132,9 +135,10 @@ struct reducing_kernel {
 
   template <bool IsSlice>
   ATOMSMITH_DETAIL_FN void tabulate(const work& mine, unsigned block) const {
-    const unsigned slice = IsSlice ? block % plan.map.buckets : 0;
-    const table_type totals(mine.table(), IsSlice ? plan.map.cells_each : static_cast<unsigned>(plan.cells),
-                            IsSlice ? 1 : plan.copies);
+    const auto all_cells = static_cast<unsigned>(plan.cells);
+    const unsigned start = IsSlice ? block % plan.slices * plan.cells_in_slice : 0;
+    const unsigned own_cells = IsSlice ? least(plan.cells_in_slice, all_cells - start) : all_cells;
+    const table_type totals(mine.table(), own_cells, IsSlice ? 1 : plan.copies);
     totals.clear();
     launch::sync_block();
     const auto fold_batch = [&](batch<bits, 1, unsigned>& taken) ATOMSMITH_DETAIL_INLINED {
@@ -142,11 +146,7 @@ struct reducing_kernel {
       array<unsigned, tuning::batch> cells;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
-        cells[k] = taken.cells[k];
-        if constexpr (IsSlice) {
-          const bucket_map::place place = plan.map.place_of(cells[k]);
-          cells[k] = cells[k] != table_type::no_cell && place.bucket == slice ? place.cell : table_type::no_cell;
-        }
+        cells[k] = !IsSlice || taken.cells[k] - start < own_cells ? taken.cells[k] - start : table_type::no_cell;
       }
       if (mine.chosen.has_hot_cells) {
         ATOMSMITH_DETAIL_UNROLLED
@@ -162,8 +162,7 @@ struct reducing_kernel {
       mine.all.template each_batch<unsigned, layout::adjacent, IsSlice ? again : once>(fold_batch);
     } else if constexpr (Terms::in_rows) mine.all.each_column(fold_batch);
     launch::sync_block();
-    const auto cell_of = [&](unsigned cell) { return IsSlice ? plan.map.cell_at({slice, cell}) : cell; };
-    totals.drain_in_turn(out, cell_of, block, plan.blocks);
+    totals.drain_in_turn(out, start, block, plan.blocks);
   }
 
   /// A term whose bin is full goes straight out.
@@ -191,7 +190,7 @@ struct reducing_kernel {
   }
 
   ATOMSMITH_DETAIL_FN void leave_bins_empty([[maybe_unused]] unsigned block) const {
-    if constexpr (can_divide) {
+    if constexpr (can_deal) {
       if (plan.bins.capacity != 0) dealer<bits>::leave_empty(plan.map, plan.bins, dealt, block, 0);
     }
   }
@@ -208,14 +207,12 @@ struct reducing_kernel {
     const size_t begin = divided_up(mine.all.first, plan.pieces_in_row), pieces = terms.width / Columns;
     const auto rows = static_cast<unsigned>(divided_up(mine.all.last, plan.pieces_in_row) - begin);
     const unsigned length =
-        pieces >= plan.constants.wide_row ? plan.constants.walked_rows : plan.constants.walked_short_rows;
+        pieces < plan.constants.short_row ? plan.constants.walked_short_rows : plan.constants.walked_rows;
     ATOMSMITH_DETAIL_ROLLED
     for (grid_position at(launch::thread(), launch::threads(), pieces); at.row * length < rows; at.advance(pieces)) {
       const unsigned first = static_cast<unsigned>(at.row) * length;
-      const size_t column = at.column * Columns;
-      subtotal<totals_type, Columns> sum{};
-      const auto key = scatter::walk(totals_type{out}, sum, terms, begin + first, least(length, rows - first), column);
-      scatter::settle_run(totals_type{out}, sum, terms.keys.targets(), key, terms.width, column);
+      scatter::walk<Columns>(totals_type{{}, out}, terms, begin + first, least(length, rows - first),
+                             at.column * Columns);
     }
   }
 

@@ -10,7 +10,7 @@ namespace atomsmith::detail::scatter {
 enum class method {
   /// Every cell has copies in shared memory.
   table,
-  /// A few blocks read the same terms, and each has a table for one bucket of the cells.
+  /// A few blocks read the same terms, and each has a table for one slice of the cells.
   slices,
   /// The terms are dealt to buckets, which the next kernel reduces.
   partition,
@@ -52,7 +52,8 @@ struct kernel_plan {
   size_t table_bytes = 0, combiner_bytes = 0;
   /// Of each cell, if all fit in shared memory.
   unsigned copies = 0;
-  /// With bins it is for a partition, and otherwise for slices.
+  /// These are zero unless the cells are cut into slices, and the next two unless they are partitioned.
+  unsigned slices = 0, cells_in_slice = 0;
   bucket_map map;
   bin_plan bins;
 
@@ -69,7 +70,10 @@ struct kernel_plan {
       const size_t entries = least(least(constants.table_bytes, room) / cell.bytes, pieces_per_block);
       // The lanes on a wide row have different cells, and copies would only put those in the same banks.
       const unsigned copy_limit = row_pieces >= constants.wide_row ? 1 : tuning::block_threads;
-      for (copies = 1; copies < copy_limit && cells * 2 * copies <= entries;) copies *= 2;
+      const auto are_enough = [&] {
+        return copies >= most_copies && cells * copies * cell.bytes >= constants.small_table_bytes;
+      };
+      for (copies = 1; copies < copy_limit && cells * 2 * copies <= entries && !are_enough();) copies *= 2;
       table_bytes = combiner_bytes = divided_up(cells * copies * cell.bytes, 16) * 16;
     } else {
       const size_t slot_bytes = cell.bytes + sizeof(unsigned);
@@ -82,7 +86,7 @@ struct kernel_plan {
       if (cell.can_divide && !plan_slices(cell, room) && may_take_scratch) plan_partition(cell, room);
     }
     // Without a table, hot cells have the fewest copies.
-    const size_t sharing = copies != 0 ? copies : map.buckets != 0 ? 1 : hot_keys::fewest_copies;
+    const size_t sharing = copies != 0 ? copies : slices != 0 ? 1 : hot_keys::fewest_copies;
     if (bins.capacity != 0) return;
     const size_t against_stalls =
         cell.can_stall ? divided_up(count / blocks / sharing + 1, constants.rows_per_copy) : 1;
@@ -114,8 +118,8 @@ struct kernel_plan {
               in_runs, is_skewed};
     }
     const bool is_sorted = 2 * found.jumps < found.changes;
-    if (map.buckets != 0 && !in_runs && !is_sorted) {
-      if (bins.capacity == 0 && found.crowded * constants.crowded_one_in_slices <= found.keys) {
+    if (!in_runs && !is_sorted) {
+      if (slices != 0 && found.crowded * constants.crowded_one_in_slices <= found.keys) {
         return {method::slices, false, is_skewed};
       }
       if (bins.capacity != 0 && !is_skewed && found.repeats * constants.repeated_one_in_buckets <= found.changes) {
@@ -123,7 +127,9 @@ struct kernel_plan {
       }
     }
     // Two repeats can be chance, even among more keys than the cache holds.
-    bool come_back = found.repeats > 2 && found.repeats * constants.repeated_one_in > found.changes;
+    const size_t row_words = pieces_in_row == 1 && cell.bytes <= 8 ? 1 : pieces_in_row * divided_up(cell.bytes, 4);
+    bool come_back = found.repeats > 2 && found.repeats * constants.repeated_one_in > found.changes * row_words;
+    come_back = come_back || (is_skewed && row_words > 1);
     // A read that saves the write is as good as a table, and a table holds few wide rows.
     if (cell.is_idempotent) come_back = come_back && 4 * found.repeats > 3 * found.changes;
     if (pieces_in_row >= constants.wide_row) come_back = is_skewed || found.long_runs != 0;
@@ -154,12 +160,14 @@ struct kernel_plan {
   }
 
   ATOMSMITH_DETAIL_HOST_FN bool plan_slices(cell_facts cell, size_t room) {
-    const size_t slices = most(buckets_for(cell, room), size_t{2});
-    if (slices > least(size_t{constants.most_slices}, size_t{blocks}) || cells / slices > pieces_per_block)
+    const size_t lines = divided_up(cells, bucket_map::line);
+    const size_t count = most(divided_up(lines, room / cell.bytes / bucket_map::line), size_t{2});
+    if (count > least(constants.most_slices, blocks) || cells / count > pieces_per_block || lines < count * count)
       return false;
-    map.divide(cells, slices);
-    share_among(blocks / slices * slices);
-    table_bytes = most(table_bytes, map.cells_each * cell.bytes);
+    slices = static_cast<unsigned>(count);
+    cells_in_slice = static_cast<unsigned>(divided_up(lines, count) * bucket_map::line);
+    share_among(blocks / count * count);
+    table_bytes = most(table_bytes, cells_in_slice * cell.bytes);
     return true;
   }
 
@@ -172,9 +180,10 @@ struct kernel_plan {
     const size_t buckets = divided_up(most(buckets_for(cell, room - count_bytes), size_t{2}), blocks) * blocks;
     if (buckets > bucket_map::most_buckets) return;
     const size_t bin_room = least(room, constants.bin_bytes * (buckets > blocks ? 2 : 1)) / buckets;
-    const size_t capacity = (bin_room - least(bin_room, 2 * sizeof(unsigned))) / (cell.bytes + sizeof(bits16)) / 8 * 8;
+    const size_t capacity = (bin_room - least(bin_room, 2 * sizeof(unsigned))) / (cell.bytes + sizeof(bits16)) /
+                            bin_plan::grain * bin_plan::grain;
     const size_t most_rounds = buckets * capacity * constants.bin_percent / 100 / round;
-    if (most_rounds == 0 || capacity < constants.fewest_in_bin) return;
+    if (most_rounds == 0 || capacity == 0) return;
 
     map.divide(cells, buckets);
     launches = static_cast<unsigned>(divided_up(pieces_per_block, constants.dealt_per_block));
@@ -182,6 +191,7 @@ struct kernel_plan {
     const size_t rounds = divided_up(pieces_per_block, round), tiles = divided_up(rounds, most_rounds);
     bins = {static_cast<unsigned>(capacity), static_cast<unsigned>(divided_up(rounds, tiles) * round),
             static_cast<unsigned>(tiles), static_cast<unsigned>(tiles * blocks)};
+    bins.reciprocal = (bits64{1} << 40) / (capacity / 4) + 1;
     const size_t entries = least(constants.bucket_table_bytes, room - count_bytes) / cell.bytes;
     while (bins.copies < most_copies && size_t{map.cells_each} * 2 * bins.copies <= entries) bins.copies *= 2;
     table_bytes = most(table_bytes, buckets * (capacity * (cell.bytes + sizeof(bits16)) + 2 * sizeof(unsigned)));

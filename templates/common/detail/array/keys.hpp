@@ -11,6 +11,7 @@
 #pragma once
 
 #include "../block/counters.hpp"
+#include "../warp/this_warp.hpp"
 #include "integers.hpp"
 #include "items.hpp"
 
@@ -25,7 +26,9 @@ struct entry {
 };
 
 ATOMSMITH_DETAIL_FN void report_bad_index(const ticket& alarm) {
-  // At this scope the nearest cache answers, so that millions of bad indices do not queue for one word.
+  // One lane speaks for its warp, and at this scope the nearest cache answers. So millions of bad indices do not queue
+  // for one word.
+  if (this_warp<backend>::gather().rank != 0) return;
   constexpr choose_t<has_lanes<backend>, scope::block_t, scope::device_t> nearby{};
   if (::atomsmith::load(alarm.word, order::relaxed, nearby, space::global) >= alarm.number) return;
   // On a GPU, an older call that shares the word, such as one in a graph, must not hide this one's report.
@@ -73,15 +76,13 @@ struct checked_keys : keys_base {
   }
 
   ATOMSMITH_DETAIL_FN const checked_keys& targets() const { return *this; }
-  static ATOMSMITH_DETAIL_FN bool is_same_row(key one, key other) { return one == other; }
-  static ATOMSMITH_DETAIL_FN size_t position_of(key, size_t number) { return number; }
 };
 
 /// Sorted entries, each a word with a row above a position. Those that are left out come last.
 struct grouped_keys : keys_base {
   using key = bits64;
   static constexpr bool is_grouped = true;
-  /// Any other entry has its top bit clear. These have the position zero, so that their terms can be loaded.
+  /// Any other entry has its top bit clear. These have the position zero, so that their sources can be loaded.
   static constexpr key skipped_entry = key{2} << 62, bad_entry = key{3} << 62;
 
   const key* entries;
@@ -96,11 +97,8 @@ struct grouped_keys : keys_base {
   static ATOMSMITH_DETAIL_FN bool is_good(key loaded) { return loaded >> 63 == 0; }
   ATOMSMITH_DETAIL_FN size_t row_of_good(key loaded) const { return static_cast<size_t>(loaded >> position_bits); }
 
-  ATOMSMITH_DETAIL_FN const grouped_keys& targets() const { return *this; }
   ATOMSMITH_DETAIL_FN bool is_same_row(key one, key other) const { return (one ^ other) <= position_mask(); }
-  ATOMSMITH_DETAIL_FN size_t position_of(key loaded, size_t) const {
-    return static_cast<bits32>(loaded) & position_mask();
-  }
+  ATOMSMITH_DETAIL_FN size_t position_of(key loaded) const { return static_cast<bits32>(loaded) & position_mask(); }
   ATOMSMITH_DETAIL_FN bits32 position_mask() const { return (1U << position_bits) - 1; }
   ATOMSMITH_DETAIL_FN key key_for(entry good) const { return key{good.row} << position_bits | good.position; }
 };
@@ -126,7 +124,7 @@ ATOMSMITH_DETAIL_FN size_t row_of(const Keys& keys, const typename Keys::key& lo
 template <class Keys>
 ATOMSMITH_DETAIL_FN entry entry_at(const Keys& keys, size_t number) {
   const auto loaded = scatter::key_at(keys, number);
-  if constexpr (Keys::is_grouped) return {scatter::row_of(keys, loaded), keys.position_of(loaded, number)};
+  if constexpr (Keys::is_grouped) return {scatter::row_of(keys, loaded), keys.position_of(loaded)};
   else return {scatter::row_of(keys, loaded), number};
 }
 

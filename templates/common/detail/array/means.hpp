@@ -3,7 +3,7 @@
 // Each makes a term into a few `Word`s, which add up by themselves.
 #pragma once
 
-#include "executor.hpp"
+#include "subtotals.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -107,7 +107,7 @@ class integer_words {
 };
 
 template <class Add, class T, class Words>
-struct means {
+struct means : self_contained {
   using bits = typename Words::bits;
   using word = typename Words::word;
   using word_bits = typename Words::word_bits;
@@ -115,7 +115,7 @@ struct means {
   using total = array<word_bits, most_words>;
   using operand_type = T;
   static constexpr int length = sizeof(total) <= 8 ? 4 : 1;
-  static constexpr bool is_long = true;
+  static constexpr bool is_short = false;
   static constexpr size_t dense_bytes = sizeof(total) + sizeof(bits64);
 
   Words words;
@@ -140,7 +140,7 @@ struct means {
   }
 
   template <int Count>
-  ATOMSMITH_DETAIL_FN void settle(size_t cell, array<total, Count>& sums, size_t count) const {
+  ATOMSMITH_DETAIL_FN void settle(size_t cell, array<total, Count> sums, size_t count) const {
     scatter::each_of<true>(sums, [&](const total& each, int k) ATOMSMITH_DETAIL_INLINED {
       detail::write(out + cell + k, detail::bit_cast<T>(words.mean(each, count)));
     });

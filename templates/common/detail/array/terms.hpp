@@ -42,26 +42,21 @@ struct terms {
   Width width;
   Convert convert;
 
+  /// Where a term's values are, and their weight.
+  struct origin {
+    size_t item;
+    weight factor;
+    /// False for a gather's bad index.
+    bool has_source;
+  };
+
+  /// So many columns as they were loaded. Unpacking short values would wait for the load.
+  template <int Count> using word = choose_t<(sizeof(bits) < 4 && sizeof(bits) * Count % 4 == 0), bits32, bits>;
+  template <int Count> using packed = array<word<Count>, int{sizeof(bits) * Count / sizeof(word<Count>)}>;
+
   ATOMSMITH_DETAIL_FN spot at(size_t position, size_t column = 0) const {
     return {position * width + column, position, column};
   }
-
-  /// `Count` columns of a row as they were loaded. Short values stay packed, since unpacking would wait for the load.
-  template <int Count>
-  struct fetched {
-    using word = choose_t<(sizeof(bits) < 4 && sizeof(bits) * Count % 4 == 0), bits32, bits>;
-
-    array<word, int{sizeof(bits) * Count / sizeof(word)}> words;
-    weight factor;
-    bool lacks_source;
-
-    /// A plan is made without the sources of a gather, so those are checked here. A bad one gives zeros.
-    ATOMSMITH_DETAIL_FN bool has_source() const { return !is_gathered<Values> || !lacks_source; }
-    ATOMSMITH_DETAIL_FN array<bits, Count> unpacked() const {
-      if constexpr (is_same<word, bits>) return words;
-      else return detail::bit_cast<array<bits, Count>>(words);
-    }
-  };
 
   /// Whether `Count` columns, or without rows so many terms, may be read as `aligned` from each multiple of that.
   template <int Count>
@@ -72,24 +67,33 @@ struct terms {
     else return scatter::is_aligned<T, Count>(values);
   }
 
-  template <int Count, unsigned How = once>
-  ATOMSMITH_DETAIL_FN fetched<Count> fetch(spot first) const {
-    using word = typename fetched<Count>::word;
-    fetched<Count> term{};
-    term.factor.load(values, first.position);
+  ATOMSMITH_DETAIL_FN origin origin_of(size_t position) const {
+    origin found{position * width, {}, true};
     if constexpr (is_gathered<Values>) {
       using item = item_of<decltype(Values::source)>;
-      const bits64 row = scatter::widened(scatter::load_items<item, item, 1, again>(values.source, first.position)[0]);
-      term.lacks_source = row >= values.rows;
-      if (!term.lacks_source) {
-        constexpr unsigned how = Count > 1 ? How & aligned : again;
-        term.words =
-            scatter::load_items<T, word, Count, how>(values.x, static_cast<size_t>(row) * width + first.column);
-      }
-    } else {
-      term.words = scatter::load_items<T, word, Count, How>(values, first.item);
+      const bits64 row = scatter::widened(scatter::load_items<item, item, 1, again>(values.source, position)[0]);
+      found = {static_cast<size_t>(row) * width, {}, row < values.rows};
+      found.factor.load(values, position);
     }
-    return term;
+    return found;
+  }
+
+  /// A bad source gives zeros.
+  template <int Count, unsigned How>
+  ATOMSMITH_DETAIL_FN packed<Count> fetch(const origin& from, size_t column) const {
+    if constexpr (is_gathered<Values>) {
+      constexpr unsigned how = Count > 1 ? How & aligned : again;
+      if (!from.has_source) return {};
+      return scatter::load_items<T, word<Count>, Count, how>(values.x, from.item + column);
+    } else {
+      return scatter::load_items<T, word<Count>, Count, How>(values, from.item + column);
+    }
+  }
+
+  template <int Count>
+  static ATOMSMITH_DETAIL_FN array<bits, Count> unpacked(const packed<Count>& words) {
+    if constexpr (is_same<word<Count>, bits>) return words;
+    else return detail::bit_cast<array<bits, Count>>(words);
   }
 
   /// `Count` columns of a row, or without rows, so many terms.
@@ -103,10 +107,10 @@ struct terms {
         ATOMSMITH_DETAIL_UNROLLED
         for (int k = 0; k < Count; ++k) loaded[k] = load<1>(at(first.position + static_cast<size_t>(k)))[0];
       } else {
-        const fetched<Count> term = fetch<Count, How>(first);
-        loaded = term.unpacked();
+        const origin from = origin_of(first.position);
+        loaded = unpacked<Count>(fetch<Count, How>(from, first.column));
         ATOMSMITH_DETAIL_UNROLLED
-        for (bits& each : loaded.items) each = term.factor.template applied_to<T>(each);
+        for (bits& each : loaded.items) each = from.factor.template applied_to<T>(each);
       }
       return loaded;
     }
@@ -114,16 +118,16 @@ struct terms {
 
   /// Where the accumulator is wider than the values, the products are not rounded to those.
   template <class Accumulator, int Count>
-  ATOMSMITH_DETAIL_FN auto operands_for(const fetched<Count>& term) const {
+  ATOMSMITH_DETAIL_FN auto operands_for(const packed<Count>& words, weight factor) const {
     using wide = typename Accumulator::operand_type;
-    const array<bits, Count> loaded = term.unpacked();
+    const array<bits, Count> loaded = unpacked<Count>(words);
     array<decltype(Accumulator::widened(convert(loaded[0]))), Count> operands;
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) {
       if constexpr (is_same<Convert, unchanged>) {
-        operands[k] = term.factor.template applied_to<wide>(Accumulator::widened(loaded[k]));
+        operands[k] = factor.template applied_to<wide>(Accumulator::widened(loaded[k]));
       } else {
-        operands[k] = Accumulator::widened(convert(term.factor.template applied_to<T>(loaded[k])));
+        operands[k] = Accumulator::widened(convert(factor.template applied_to<T>(loaded[k])));
       }
     }
     return operands;

@@ -11,9 +11,10 @@ ATOMSMITH_DETAIL_HOST_FN unsigned thread_limit(on_cpu where) {
   return where.threads != 0 ? where.threads : allowed_threads();
 }
 
+template <bool ForWriting = false>
 ATOMSMITH_DETAIL_HOST_FN void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
-  __builtin_prefetch(address);
+  __builtin_prefetch(address, ForWriting);
 #endif
 }
 
@@ -48,7 +49,6 @@ ATOMSMITH_DETAIL_HOST_FN void apply_along(Total* totals, size_t count, Load load
   size_t first = 0;
   for (; length > 1 && count - first >= length; first += length) {
     const auto operands = load(::std::integral_constant<int, length>{}, first);
-    ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < length; ++k) {
       scatter::apply_privately<Op>(totals + first + k, scatter::converted<Op, Total, T>(operands[k]));
     }

@@ -25,8 +25,9 @@ struct tuning {
   size_t fewest_for_table = 32'768;
   size_t fewest_for_cache = 262'144;
 
-  /// A table in shared memory has as many copies of each cell as fit in these bytes.
-  size_t table_bytes = size_t{128} * 1024;
+  /// A table in shared memory has as many copies of each cell as fit in the first of these. With one for each bank, it
+  /// stops at the second.
+  size_t table_bytes = size_t{128} * 1024, small_table_bytes = size_t{32} * 1024;
   /// With fewer copies than this, the table is used only if under one key in `crowded_one_in` meets its like in a warp.
   unsigned enough_copies = 8;
   unsigned crowded_one_in = 128;
@@ -39,8 +40,8 @@ struct tuning {
   /// If the sample has `hot_repeats` of one key, all keys with `warm_repeats` get `hot_cells`.
   static constexpr unsigned hot_repeats = 32, warm_repeats = 8;
 
-  /// A combiner is used if one key in `repeated_one_in` is a repeat. For rows of `wide_row` pieces or more, it takes a
-  /// hot key or a long run.
+  /// A combiner is used if one key in `repeated_one_in` is a repeat, or more for longer rows. For rows of `wide_row`
+  /// pieces or more, it takes a hot key or a long run.
   unsigned repeated_one_in = 200;
   unsigned wide_row = 8;
   unsigned combiner_slots = 16'384;
@@ -62,38 +63,44 @@ struct tuning {
   size_t dealt_per_block = 131'072;
   /// The shared memory for bins, which doubles if blocks have several buckets, and how full a tile makes them on
   /// average.
-  size_t bin_bytes = size_t{160} * 1024, bin_percent = 80, fewest_in_bin = 16;
+  size_t bin_bytes = size_t{186} * 1024, bin_percent = 88;
   size_t bucket_table_bytes = size_t{128} * 1024;
 
   /// Rows in runs are walked along, so many at a time. Runs that are so long that the sample has fewer changes, or that
   /// has one key in `echoed_one_in` of its groups, would queue for their cells.
-  unsigned walked_rows = 16, walked_short_rows = 8;
+  unsigned walked_rows = 32, walked_short_rows = 8;
   unsigned fewest_changes = 2, echoed_one_in = 4;
 
-  /// Terms that need totals are grouped if their rows have `long_row_bytes`. Unless the totals fit in
-  /// `small_scratch_bytes`, so are those whose rows have `short_row_bytes`, and those whose totals would take more than
-  /// `dense_bytes_per_value`.
-  size_t long_row_bytes = 128, short_row_bytes = 32;
+  /// Terms that need totals are grouped if those would take more than `small_scratch_bytes`, and more than
+  /// `dense_bytes_per_value` for the columns of a term up to `wide_row`. Shorter rows must also outnumber the terms.
   size_t small_scratch_bytes = size_t{256} * 1024, dense_bytes_per_value = 16;
   /// The most bits of the row that a pass of a GPU's sort takes.
   static constexpr int sort_bits = 9;
-  /// A thread takes so many grouped entries, or fewer if there would not be `fewest_walks`.
-  size_t chunk_length = 32, fewest_walks = 262'144;
+  /// A thread takes so many grouped entries, or fewer if its block would have more than the `longest_tile`, or if there
+  /// would not be `fewest_tiles`. Chunks are few enough for their heads, and long enough for what an exact sum puts
+  /// aside.
+  static constexpr size_t most_tile_entries = 2048;
+  size_t longest_chunk = 64, longest_tile = 1024, fewest_tiles = 1024;
+  size_t head_bytes = size_t{20} * 1024, aside_bytes_per_value = 32;
+  /// A thread merges up to two to the power of this many subtotals.
+  int merged_bits = 7;
   /// How many values place the window of an exact sum, and how many terms cost as much as rounding one.
   size_t window_samples = 1024;
   static constexpr size_t work_of_rounding = 16;
+  /// The most for the totals of an exact sum's outliers, unless the output is huge.
+  size_t outlier_bytes = size_t{128} * 1024 * 1024;
   /// The scratch memory that a GPU keeps between calls.
-  size_t kept_bytes = size_t{512} * 1024 * 1024;
+  size_t kept_bytes = size_t{2048} * 1024 * 1024;
 
-  /// On a CPU, a thread is used for each so many terms. Each has a copy of the output if that fits in `copy_bytes`.
-  /// Otherwise it deals so many terms in a round.
+  /// On a CPU, a thread is used for each so many terms. Each has a copy of the output if that fits in `copy_bytes`,
+  /// or all of them in the second, which is what glibc reuses. Otherwise it deals up to so many terms in a round.
   size_t terms_per_thread = 16'384;
-  size_t copy_bytes = size_t{2} * 1024 * 1024;
-  size_t dealt_per_thread = 32'768;
+  size_t copy_bytes = size_t{2} * 1024 * 1024, bytes_of_all_copies = size_t{30} * 1024 * 1024;
+  size_t dealt_per_thread = 49'152;
   /// A thread rounds a `float` cell at most so often, which keeps its error under 0.01% of its terms' magnitudes. Every
   /// cell has a wider total if they average `terms_per_total`.
   size_t most_roundings = 1024;
-  size_t terms_per_total = 4;
+  size_t terms_per_total = 8;
 };
 
 }  // namespace atomsmith::detail::scatter

@@ -43,9 +43,11 @@ class table {
   /// Whether to take a method of the spec that is built on this `Primitive`.
   template <class Primitive>
   static ATOMSMITH_DETAIL_CONSTEXPR bool takes(table_algorithm algorithm) {
-    constexpr bool suits =
-        operation::has_identity && !operation::idempotent && !operation::by_field && !operation::is_guarded;
-    return way == lowering::cas_loop && !carries && suits && has_lanes<backend> && sizeof(bits) >= 4 &&
+    constexpr bool suits = operation::has_identity && !operation::by_field && !operation::is_guarded;
+    // The loop of an idempotent operation mostly ends at its read, whereas a rewrite branches for each update.
+    const bool gains = operation::idempotent ? way == lowering::rewrite && algorithm == table_algorithm::overlap
+                                             : way == lowering::cas_loop;
+    return gains && !carries && suits && has_lanes<backend> && sizeof(bits) >= 4 &&
            is_native_v<Primitive, bits, target::current, scope::block_t, space::shared_t> &&
            offers<Op>(algorithm, operation::type::id);
   }

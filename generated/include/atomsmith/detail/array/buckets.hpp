@@ -51,11 +51,19 @@ struct bucket_map {
 /// How terms are dealt to buckets. A block fills a bin for each in shared memory, and writes all of them out after each
 /// tile of its terms. In scratch memory, the bins lie by bucket and then by tile.
 struct bin_plan {
-  /// The terms in a bin, which is a multiple of eight, or zero for no bins.
+  /// Bins are written in so many terms at a time. Memory must read a sector of which only a part is written.
+  static constexpr unsigned grain = 16;
+
+  /// The terms in a bin, which is a multiple of the `grain`, or zero for no bins.
   unsigned capacity = 0;
   unsigned tile_terms = 0, tiles_per_block = 0, tiles = 0;
   /// Of each cell in a bucket's table.
   unsigned copies = 1;
+  /// Of the quads in a bin, times 2^40.
+  bits64 reciprocal = 0;
+
+  /// Which of some bins in a row has a `quad`. It is exact for these few, and quicker than a division.
+  ATOMSMITH_DETAIL_FN unsigned bin_at(unsigned quad) const { return static_cast<unsigned>(quad * reciprocal >> 40); }
 
   ATOMSMITH_DETAIL_FN unsigned bin_of(unsigned bucket, unsigned block, unsigned tile) const {
     return bucket * tiles + block * tiles_per_block + tile;

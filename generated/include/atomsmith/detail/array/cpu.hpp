@@ -20,6 +20,7 @@ class cpu : public executor {
   using wide_float = double;
   static constexpr bool needs_aligned_cells = false;
   static constexpr int most_sort_bits = 10;
+  static constexpr unsigned block_threads = 1;
 
   explicit cpu(on_cpu where) : most_threads_(where.threads) {}
   cpu(const cpu&) = delete;
@@ -57,6 +58,23 @@ class cpu : public executor {
     });
   }
 
+  /// Each block costs as much as the `work` of so many terms.
+  template <class Function>
+  void each_block(size_t blocks, size_t work, const Function& function) {
+    const size_t parts = least(threads_for(blocks * work), blocks);
+    const size_t bytes = divided_up(function.shared_bytes(), alignment) * alignment;
+    const auto scope = scope_of_scratch();
+    bits8* const shared = take<bits8>(parts * bytes);
+    if (!works()) return;
+    scatter::in_threads(parts, [&](size_t part) {
+      const Function own = function;
+      for (size_t block = start_of(part, parts, blocks), end = start_of(part + 1, parts, blocks); block < end;
+           ++block) {
+        own(static_cast<unsigned>(block), crew{0, 1}, shared + part * bytes, no_barrier{});
+      }
+    });
+  }
+
   template <class Op, class T>
   static private_output<Op, T> output_for(T* cells) {
     return {cells};
@@ -66,10 +84,13 @@ class cpu : public executor {
   void accumulate(T* cells, const Terms& terms) {
     using operation = typed_operation<Op, T>;
     using wide = accumulator_t<Op, T, double>;
-    const size_t rows = terms.keys.size, threads = is_frugal_ ? 1 : threads_for(terms.count * terms.width);
+    const size_t rows = terms.keys.size;
+    const bool is_alone = is_frugal_ || rows > dealing<cargo_of<Terms>>::most_rows;
+    const size_t threads = is_alone ? 1 : threads_for(terms.count * terms.width);
     const auto scope = scope_of_scratch();
     if constexpr (operation::has_identity && operation::associative) {
-      const bool is_small = rows * terms.width <= constants.copy_bytes / sizeof(wide);
+      const size_t most_bytes_each = most(constants.copy_bytes, constants.bytes_of_all_copies / threads);
+      const bool is_small = rows * terms.width <= most_bytes_each / sizeof(wide);
       if (threads > 1 && is_small && rows <= terms.count / threads) return in_copies<Op, wide>(cells, terms, threads);
     }
     if constexpr (!is_same<wide, T>) {
@@ -106,6 +127,10 @@ class cpu : public executor {
   }
 
  private:
+  struct no_barrier {
+    ATOMSMITH_DETAIL_FN void operator()() const {}
+  };
+
   size_t threads_for(size_t terms) {
     const size_t worthwhile = terms / constants.terms_per_thread;
     if (worthwhile < 2) return 1;
@@ -191,13 +216,15 @@ class cpu : public executor {
     method.run(terms, [&](size_t owner, const auto* first, const auto* last) {
       auto sink = sink_of(owner);
       const Terms own = terms;
+      const Cell* const own_cells = cells;
       for (; first != last; ++first) {
         // Misses in the output, and in the dealer's cache, would otherwise come nearly one at a time.
-        const auto* const soon = first + least(last - 1 - first, ::std::ptrdiff_t{Terms::in_rows ? 4 : 24});
-        scatter::prefetch(cells + soon->row * own.width);
-        scatter::prefetch(first + least(last - first, ::std::ptrdiff_t{64}));
-        if constexpr (Terms::in_rows && is_pointer<decltype(own.values)>)
+        const auto* const soon = least(first + least<size_t>(Terms::in_rows ? 4 : 24, method.slack), last - 1);
+        scatter::prefetch<true>(own_cells + soon->row * own.width);
+        scatter::prefetch(first + method.slack);
+        if constexpr (Terms::in_rows && is_pointer<decltype(own.values)>) {
           scatter::prefetch(own.values + soon->cargo * own.width);
+        }
         sink.take(own, first->row, first->cargo);
       }
       sink.resume_in(sink_of(owner));

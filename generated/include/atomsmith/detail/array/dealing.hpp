@@ -13,67 +13,74 @@ namespace atomsmith::detail::scatter {
 template <class Cargo>
 class dealing {
  public:
+  /// Most of the time goes into moving terms between the cores' caches, so a row has only 32 bits.
   struct term {
-    size_t row;
+    bits32 row;
     Cargo cargo;
   };
+  static constexpr bits64 most_rows = bits64{1} << 32;
+  /// How far past a box's end a pointer may go.
+  static constexpr size_t slack = 1024 / sizeof(term) + 1;
 
   /// Rows are owned in blocks of two cache lines or more, which are spread so that a busy part of the output is shared.
   template <class Executor>
   dealing(Executor& on, size_t threads, size_t count, const void* cells, size_t row_bytes)
       : threads_(threads),
         count_(count),
-        stretch_(least(divided_up(count, threads), on.constants.dealt_per_thread)),
+        box_(divided_up(least(divided_up(count, threads) * 5 / 4, on.constants.dealt_per_thread), threads) + slack),
         block_bits_(bit_length(block_bytes / row_bytes | 1) - 1),
         skew_(address_value(cells) % block_bytes / row_bytes),
-        starts_each_(divided_up(threads + 2, block_bytes) * block_bytes),
-        terms_(on.template take<term>(threads * stretch_)),
-        starts_(on.template take<unsigned>(threads * starts_each_)) {}
+        ends_each_(divided_up(threads, block_bytes) * block_bytes),
+        terms_(on.template take<term>(threads * threads * box_ + slack)),
+        ends_(on.template take<term*>(threads * ends_each_)),
+        positions_(on.template take<size_t>(threads)) {}
 
   /// Calls `take(owner, first, last)` with the terms of each owner. Two calls for one owner are never at the same time.
   template <class Terms, class Take>
   void run(const Terms& terms, Take take) const {
-    for (size_t done = 0; done < divided_up(count_, threads_); done += stretch_) {
-      scatter::in_threads(threads_, [&](size_t dealer) {
-        const size_t end = start_of(dealer + 1, threads_, count_);
-        const size_t first = least(start_of(dealer, threads_, count_) + done, end);
-        deal(terms, first, least(first + stretch_, end), terms_ + dealer * stretch_, starts_ + dealer * starts_each_);
-      });
+    for (size_t dealer = 0; dealer < threads_; ++dealer) positions_[dealer] = start_of(dealer, threads_, count_);
+    for (size_t unfinished = 0; unfinished < threads_;) {
+      scatter::in_threads(threads_, [&](size_t dealer) { deal(terms, dealer); });
       scatter::in_threads(threads_, [&](size_t owner) {
         for (size_t dealer = 0; dealer < threads_; ++dealer) {
-          const term* const dealt = terms_ + dealer * stretch_;
-          const unsigned* const starts = starts_ + dealer * starts_each_;
-          take(owner, dealt + starts[owner], dealt + starts[owner + 1]);
+          take(owner, terms_ + (dealer * threads_ + owner) * box_, ends_[dealer * ends_each_ + owner]);
         }
       });
+      while (unfinished < threads_ && positions_[unfinished] == start_of(unfinished + 1, threads_, count_))
+        ++unfinished;
     }
   }
 
  private:
   static constexpr size_t block_bytes = 128;
 
-  /// It counts each owner's terms first, so that they need no more room than the stretch.
+  /// It goes on until one of its boxes is full.
   template <class Terms>
-  ATOMSMITH_DETAIL_HOST_FN void deal(Terms terms, size_t first, size_t last, term* to, unsigned* starts) const {
+  ATOMSMITH_DETAIL_HOST_FN void deal(Terms terms, size_t dealer) const {
     terms.keys.prepare();
-    const auto owner_of = [skew = skew_, bits = block_bits_, owners = bits64{threads_}](size_t row) {
-      return static_cast<size_t>(static_cast<bits32>((row + skew) >> bits) * 0x9E37'79B1U * owners >> 32);
+    const dealing own = *this;
+    term* const boxes = terms_ + dealer * threads_ * box_;
+    term** const ends = ends_ + dealer * ends_each_;
+    for (size_t owner = 0; owner < threads_; ++owner) ends[owner] = boxes + owner * box_;
+    const auto put = [&](size_t row, Cargo cargo) {
+      const bits32 hash = static_cast<bits32>((row + own.skew_) >> own.block_bits_) * 0x9E37'79B1U;
+      const auto owner = static_cast<size_t>(hash * bits64{own.threads_} >> 32);
+      term* const place = ends[owner]++;
+      scatter::prefetch<true>(place + slack / 8);
+      *place = {static_cast<bits32>(row), cargo};
+      return place + 1 != boxes + (owner + 1) * own.box_;
     };
-    for (size_t owner = 0; owner < threads_ + 2; ++owner) starts[owner] = 0;
-    for (size_t position = first; position < last; ++position) {
-      const size_t row = scatter::row_if_good(terms.keys, scatter::key_at(terms.keys, position));
-      if (row != nowhere) ++starts[owner_of(row) + 2];
-    }
-    for (size_t owner = 2; owner < threads_ + 2; ++owner) starts[owner] += starts[owner - 1];
-    scatter::each_term(terms, first, last,
-                       [&](size_t row, Cargo cargo) { to[starts[owner_of(row) + 1]++] = {row, cargo}; });
+    positions_[dealer] = scatter::each_term(terms, positions_[dealer], start_of(dealer + 1, threads_, count_), put);
   }
 
-  size_t threads_, count_, stretch_;
+  size_t threads_, count_, box_;
   int block_bits_;
-  size_t skew_, starts_each_;
+  size_t skew_, ends_each_;
+  /// A box for each dealer and owner, and where its terms end.
   term* terms_;
-  unsigned* starts_;
+  term** ends_;
+  /// Each dealer's next term.
+  size_t* positions_;
 };
 
 }  // namespace atomsmith::detail::scatter

@@ -55,6 +55,8 @@ ATOMSMITH_DETAIL_FN Bits weighted(Bits value, Weight weight) {
 /// What is known of a term beside its values: for a gather, its weight.
 template <class Values, class = void>
 struct weight_of {
+  static constexpr bool is_used = false;
+
   ATOMSMITH_DETAIL_FN void load(const Values&, size_t) {}
   template <class T, class Bits> ATOMSMITH_DETAIL_FN Bits applied_to(Bits value) const { return value; }
 };
@@ -63,6 +65,8 @@ template <class X, class Source, class Weights>
 struct weight_of<gathered<X, Source, Weights>, require_t<!is_same<Weights, unweighted>>> {
   using item = item_of<Weights>;
   static_assert(is_real<item> || is_integer<item>, "a weight must be a real number or an integer");
+
+  static constexpr bool is_used = true;
 
   bits_of<item> bits;
 

@@ -23,6 +23,16 @@ struct each_kernel {
   }
 };
 
+template <class Function>
+struct block_kernel {
+  Function function;
+
+  ATOMSMITH_DETAIL_FN void operator()(unsigned block, unsigned, void* shared) const {
+    function(block, crew{launch::thread(), launch::threads()}, shared,
+             []() ATOMSMITH_DETAIL_INLINED { launch::sync_block(); });
+  }
+};
+
 /// Rows whose width is a multiple of four have a kernel of their own. A caller that compiles for one width can say
 /// which of the two it needs.
 enum class widths { any, quads, others };
@@ -40,6 +50,8 @@ class gpu : public executor {
   /// Whether cells are updated by atomics, which need them aligned to their size.
   static constexpr bool needs_aligned_cells = true;
   static constexpr int most_sort_bits = tuning::sort_bits;
+
+  static constexpr unsigned block_threads = tuning::small_block_threads;
 
   explicit gpu(on_gpu where) : stream_(where.stream) {}
 
@@ -73,6 +85,14 @@ class gpu : public executor {
     const size_t blocks = least(divided_up(items, tuning::small_block_threads), device_.processors * per_processor);
     check(Runtime::template launch<tuning::small_block_threads>(stream_, static_cast<unsigned>(blocks), 0,
                                                                 each_kernel<Width, Function>{over, function}));
+  }
+
+  /// Calls `function(block, crew, shared, sync)` in each thread of so many blocks, with its `shared_bytes()`.
+  template <class Function>
+  void each_block(size_t blocks, size_t /*work*/, const Function& function) {
+    if (!works()) return;
+    check(Runtime::template launch<block_threads>(stream_, static_cast<unsigned>(blocks), function.shared_bytes(),
+                                                  block_kernel<Function>{function}));
   }
 
   template <class Op, class T>
@@ -133,10 +153,10 @@ class gpu : public executor {
   template <class Op, int Length, class T, class Terms>
   void accumulate_pieces(T* cells, const Terms& terms) {
     using kernel = reducing_kernel<Op, T, Length, Terms>;
-    if ((rehearses() && !kernel::can_divide) || !describe()) return;
+    if ((rehearses() && !kernel::can_deal) || !describe()) return;
     kernel first(terms, output_for<Op>(cells), constants, device_, !is_frugal_);
     const kernel_plan& plan = first.plan;
-    if constexpr (kernel::can_divide) {
+    if constexpr (kernel::can_deal) {
       if (plan.bins.capacity != 0) return partition<Op, T>(first);
     }
     launch(plan.blocks, first.shared_bytes(), first);

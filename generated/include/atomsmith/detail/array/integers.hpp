@@ -22,15 +22,15 @@ ATOMSMITH_DETAIL_CONSTEXPR T most(T one, T other) {
 }
 
 ATOMSMITH_DETAIL_FN int bit_length(bits64 value) {
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+  return 64 - __clzll(static_cast<long long>(value));
+#elif defined(__GNUC__)
+  return value == 0 ? 0 : 64 - __builtin_clzll(value);
+#else
   int length = 0;
-  ATOMSMITH_DETAIL_UNROLLED
-  for (int step = 32; step > 0; step /= 2) {
-    if (value >> step != 0) {
-      value >>= step;
-      length += step;
-    }
-  }
-  return length + static_cast<int>(value);
+  while (length < 64 && value >> length != 0) ++length;
+  return length;
+#endif
 }
 
 /// `value` times two to the `power`, without the bits that leave the word.

@@ -5,18 +5,18 @@
 // The accumulator that applies an operation. Its totals may be `Wide`, so that a long sum does not stall.
 #pragma once
 
-#include "executor.hpp"
+#include "subtotals.hpp"
 
 namespace atomsmith::detail::scatter {
 
 template <class Op, class T, class Wide, class Output>
-struct operation_totals {
+struct operation_totals : self_contained {
   using wide = typed_operation<Op, Wide>;
   using bits = typename typed_operation<Op, T>::bits;
   using total = typename wide::bits;
   /// As many cells as one load brings.
   static constexpr int length = is_cell_size<sizeof(T)> ? least(int{16 / sizeof(T)}, 8) : 1;
-  static constexpr bool is_long = !is_cell_size<sizeof(T)>;
+  static constexpr bool is_short = is_cell_size<sizeof(T)>;
   using operand_type = Wide;
   static constexpr size_t dense_bytes = sizeof(Wide);
 

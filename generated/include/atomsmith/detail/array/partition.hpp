@@ -28,6 +28,9 @@ struct dealt_terms {
   static ATOMSMITH_DETAIL_FN quad<Item>* quads(Item* items) {
     return static_cast<quad<Item>*>(static_cast<void*>(items));
   }
+
+  /// Four cells in each.
+  static ATOMSMITH_DETAIL_FN bits64* words(bits16* items) { return static_cast<bits64*>(static_cast<void*>(items)); }
 };
 
 /// One block's bins in shared memory. Every thread must make every call.
@@ -74,19 +77,32 @@ class dealer {
 
   ATOMSMITH_DETAIL_FN void end_tile() {
     launch::sync_block();
-    const unsigned quads_each = bins_.capacity / 4, row_step = launch::threads() / quads_each;
-    unsigned bucket = launch::thread() / quads_each, column = launch::thread() % quads_each;
+    for (unsigned bucket = launch::thread(); bucket < map_.buckets; bucket += launch::threads()) {
+      to_.counts[bins_.bin_of(bucket, block_, tile_)] =
+          static_cast<bits16>(least(counts(tile_)[bucket], bins_.capacity));
+    }
+    constexpr int depth = sizeof(Bits) <= 4 ? 3 : 2;
+    const unsigned quads_each = bins_.capacity / 4, quads = map_.buckets * quads_each;
     ATOMSMITH_DETAIL_ROLLED
-    while (bucket < map_.buckets) {
-      const unsigned count = least(counts(tile_)[bucket], bins_.capacity), bin = bins_.bin_of(bucket, block_, tile_);
-      if (column == 0) to_.counts[bin] = static_cast<bits16>(count);
-      if (column * 4 < count) {
-        dealt::quads(to_.operands)[bin * quads_each + column] = dealt::quads(operands_)[bucket * quads_each + column];
-        dealt::quads(to_.cells)[bin * quads_each + column] = dealt::quads(cells_)[bucket * quads_each + column];
+    for (unsigned start = launch::thread(); start < quads; start += depth * launch::threads()) {
+      array<typename dealt::template quad<Bits>, depth> operands;
+      array<bits64, depth> cells;
+      array<unsigned, depth> places;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < depth; ++k) {
+        const unsigned wanted = start + static_cast<unsigned>(k) * launch::threads(), quad = least(wanted, quads - 1);
+        const unsigned bucket = bins_.bin_at(quad), column = quad - bucket * quads_each;
+        operands[k] = dealt::quads(operands_)[quad];
+        cells[k] = detail::read(dealt::words(cells_) + quad);
+        const bool is_used = wanted < quads && column * 4 / bin_plan::grain * bin_plan::grain < counts(tile_)[bucket];
+        places[k] = is_used ? bins_.bin_of(bucket, block_, tile_) * quads_each + column : ~0U;
       }
-      column += launch::threads() - row_step * quads_each;
-      bucket += row_step + (column >= quads_each ? 1 : 0);
-      if (column >= quads_each) column -= quads_each;
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < depth; ++k) {
+        if (places[k] == ~0U) continue;
+        dealt::quads(to_.operands)[places[k]] = operands[k];
+        detail::write(dealt::words(to_.cells) + places[k], cells[k]);
+      }
     }
     clear_counts(++tile_);
     launch::sync_block();
@@ -174,19 +190,17 @@ struct bucket_kernel {
   ATOMSMITH_DETAIL_FN void reduce(const table_type& totals, unsigned bucket, const bits16* counts) const {
     constexpr int depth = sizeof(bits) <= 4 ? 4 : 2;
     const unsigned quads_each = bins.capacity / 4, quads = bins.tiles * quads_each;
-    // Exact for these few quads, and quicker than a division.
-    const bits64 reciprocal = (bits64{1} << 40) / quads_each + 1;
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned start = 0; start < quads; start += depth * launch::threads()) {
       array<loaded_quad, depth> loaded{};
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < depth; ++k) {
         const unsigned quad = start + static_cast<unsigned>(k) * launch::threads() + launch::thread();
-        const unsigned tile = least(static_cast<unsigned>(quad * reciprocal >> 40), bins.tiles - 1);
+        const unsigned tile = least(bins.bin_at(quad), bins.tiles - 1);
         loaded[k].count = counts[tile] - static_cast<int>(4 * (quad - tile * quads_each));
         if (loaded[k].count <= 0) continue;
         loaded[k].operands = dealt::quads(from.operands)[bucket * quads + quad];
-        loaded[k].cells = detail::read(reinterpret_cast<const bits64*>(from.cells) + (bucket * quads + quad));
+        loaded[k].cells = detail::read(dealt::words(from.cells) + (bucket * quads + quad));
       }
       scatter::each_of<false>(loaded, [&](const loaded_quad& next, int) ATOMSMITH_DETAIL_INLINED {
         if (!this_warp<backend>::any_of_all(next.count > 0)) return;

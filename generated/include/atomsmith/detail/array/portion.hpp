@@ -149,9 +149,19 @@ class row_reader {
       spots[k] = {(start + offset_in_round<spread>(k)) * Length, taking_.row, taking_.column * Length};
     }
     auto values = values_;
-    ATOMSMITH_DETAIL_UNROLLED
-    for (int k = 0; k < tuning::batch; ++k) {
-      if (Length > 1 && taken.cells[k] != Batch::none) values[k] = all.template load<Length>(spots[k]);
+    if constexpr (Length > 1 && !is_gathered<decltype(all.values)>) {
+      array<typename Terms::template packed<Length>, tuning::batch> words{};
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k) {
+        if (taken.cells[k] != Batch::none) words[k] = all.template fetch<Length, once>({spots[k].item, {}, true}, 0);
+      }
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k) values[k] = Terms::template unpacked<Length>(words[k]);
+    } else if constexpr (Length > 1) {
+      ATOMSMITH_DETAIL_UNROLLED
+      for (int k = 0; k < tuning::batch; ++k) {
+        if (taken.cells[k] != Batch::none) values[k] = all.template load<Length>(spots[k]);
+      }
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < tuning::batch; ++k) {

@@ -17,19 +17,21 @@ template <class Terms, class Key = typename Terms::keys_type::key>
 using cargo_of = choose_t<Terms::in_rows, size_t,
                           decltype(::std::declval<Terms>().operand(typename Terms::bits{}, ::std::declval<Key>()))>;
 
-/// Calls `use(row, cargo)` for each term that is not left out.
+/// Calls `use(row, cargo)` for each term that is not left out, until that returns false. It gives the next position.
 template <class Terms, class Use>
-ATOMSMITH_DETAIL_HOST_FN void each_term(const Terms& terms, size_t first, size_t last, Use use) {
+ATOMSMITH_DETAIL_HOST_FN size_t each_term(const Terms& terms, size_t first, size_t last, Use use) {
   for (size_t position = first; position < last; ++position) {
     const auto key = scatter::key_at(terms.keys, position);
     if (!ATOMSMITH_DETAIL_LIKELY(terms.keys.is_good(key))) {
       if (!terms.keys.is_skipped(key)) scatter::report_bad_index(terms.keys.alarm);
-    } else if constexpr (Terms::in_rows) {
-      use(terms.keys.row_of_good(key), position);
-    } else {
-      use(terms.keys.row_of_good(key), terms.operand(terms.template load<1, again>(terms.at(position))[0], key));
+      continue;
     }
+    cargo_of<Terms> cargo;
+    if constexpr (Terms::in_rows) cargo = position;
+    else cargo = terms.operand(terms.template load<1, again>(terms.at(position))[0], key);
+    if (!use(terms.keys.row_of_good(key), cargo)) return position + 1;
   }
+  return last;
 }
 
 /// It works on copies of the sink and the terms, which can stay in registers.
@@ -37,7 +39,10 @@ template <class Sink, class Terms>
 ATOMSMITH_DETAIL_HOST_FN void take_all(Sink& sink, Terms terms, size_t first, size_t last) {
   terms.keys.prepare();
   Sink own = sink;
-  scatter::each_term(terms, first, last, [&](size_t row, cargo_of<Terms> cargo) { own.take(terms, row, cargo); });
+  scatter::each_term(terms, first, last, [&](size_t row, cargo_of<Terms> cargo) {
+    own.take(terms, row, cargo);
+    return true;
+  });
   own.resume_in(sink);
 }
 
@@ -48,7 +53,6 @@ ATOMSMITH_DETAIL_HOST_FN void fold_row(Total* totals, [[maybe_unused]] const Ter
     scatter::apply_along<Op, T>(totals, terms.width, [&](auto length, size_t column) {
       const auto values = terms.template load<length, again>(terms.at(cargo, column));
       array<decltype(terms.convert(values[0])), length> operands;
-      ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < decltype(length)::value; ++k) operands[k] = terms.convert(values[k]);
       return operands;
     });
