@@ -138,6 +138,7 @@ def build(suites: list[Suite], folder: Path, jobs: int) -> bool:
             sys.exit(f"{tool} is not on the PATH; `pip install meson ninja` supplies it")
     if not (folder / "build.ninja").exists():
         options = ["-Dbenchmarks=true", "-Dtests=disabled", "-Dhip=disabled", "--buildtype=release"]
+        options.append(f"-Dtoolchains={os.environ.get('ATOMSMITH_TOOLCHAINS', '')}")
         if subprocess.run(["meson", "setup", folder, ROOT, *options]).returncode:
             return False
     targets = [built for suite in suites if (built := suite.built_file()) and not suite.lacks_folder()]

@@ -67,7 +67,7 @@ endif
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'locks_and_waits']}
 some = {
   'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'],
-  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'scatter', 'span'],
+  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'scatter', 'scatter_exact', 'span'],
 }
 on_host = full ? {} : few
 brief = {'run': ['--brief']}
@@ -83,7 +83,7 @@ endforeach
 plain = {}
 if get_option('depth') == 'plain' and get_option('types') == [] and get_option('scenarios') == []
   left_out = ['f8_e5m2', 'f8_e4m3fnuz', 'f8_e5m2fnuz', 'f16x4', 'f16x8', 'bf16x4', 'bf16x8', 'argmax', 'u16', 'u128']
-  left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'scatter_types', 'stack', 'structs']
+  left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'scatter_plans', 'scatter_types', 'stack', 'structs']
   plain = {'variants': false, 'optimise': ['-O1']}
   foreach key, names : {'types': spec_types, 'scenarios': scenario_sources.keys()}
     kept = []
@@ -167,7 +167,7 @@ if 'cuda' in toolchains
     'cuda-debug': cuda + {'optimise': ['-G', '-O0']} + brief + (full ? for_debugging : smallest),
     'cuda-fast-math': cuda + {'arguments': ['--use_fast_math', '-DSUITE_FAST_MATH'], 'standard': 'c++20'} + {
       'types': ['f32', 'f64', 'f16', 'bf16', 'f32x2', 'c32', 'argmin'],
-      'scenarios': ['pitfalls', 'exact_sum', 'fixed_sum', 'scatter_sums', 'span', 'portability'],
+      'scenarios': ['pitfalls', 'exact_sum', 'fixed_sum', 'scatter_exact', 'scatter_sums', 'span', 'portability'],
     },
     'cuda-fallbacks': cuda + {'arguments': ['-DATOMSMITH_FORCE_FALLBACKS']} + (full and 'cuda' in gpus ? {} : few),
   }
@@ -242,7 +242,7 @@ emulated_parts = {
     'scenarios': ['block_reserver', 'lane_progress', 'locks_and_waits', 'reduce', 'scatter', 'sync'],
   },
   'emulated-gfx942-22': {'types': ['f64', 'bf16x2'], 'scenarios': ['block_combiner', 'row']},
-  'emulated-gfx1100-19': {'types': ['u32'], 'scenarios': ['reduce', 'sync']},
+  'emulated-gfx1100-19': {'types': ['u32'], 'scenarios': ['reduce', 'scatter_plans', 'sync']},
   'emulated-gfx1201-22': {'types': ['f32'], 'scenarios': ['block_combiner', 'row', 'scatter']},
 }
 emulator_only = {}

@@ -131,9 +131,12 @@ void beside_cusparse(const Pattern& pattern, u32 width, bool is_sorted) {
       continue;
     const Product<T>& product = products.emplace_back(rows, matrix, algorithm);
     if (!product.is_supported) continue;
-    // cuSPARSE rounds a bf16 sum many times, so that is not checked.
-    contenders.push_back({"cuSPARSE", work.timed([&product] { product.launch(); }, sizeof(T) == 4),
-                          Gathers ? 1.05 : 1.15, shape});
+    // cuSPARSE rounds a bf16 sum many times, and in CUDA 13.0 a CSR algorithm gets the longest gathered row
+    // wrong.
+    const bool is_checked = sizeof(T) == 4 && !(Gathers && pattern.kind == Pattern::Kind::zipf &&
+                                                algorithm != CUSPARSE_SPMM_COO_ALG4);
+    contenders.push_back(
+        {"cuSPARSE", work.timed([&product] { product.launch(); }, is_checked), Gathers ? 1.05 : 1.15, shape});
   }
   measure(name, std::size_t{rows.count} * width, contenders);
 }

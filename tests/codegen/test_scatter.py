@@ -7,6 +7,7 @@ import pytest
 from .front_ends import assert_builds, build
 from .programs import assert_runs
 from .source_files import included
+from .toolchains import run
 
 HOST_FUNCTION = "needs_a_host_function_to_read_or_convert_its_index_or_values"
 PLAIN = "as::scatter_reduce<as::op::add>(as::on_gpu{}, some<float>(), 9, some<int>(), some<float>(), 9);"
@@ -88,6 +89,13 @@ def test_the_default_number_of_threads_is_what_the_process_may_use(tmp_path):
     assert_runs(
         "g++", tmp_path, included("scatter/thread_count.cpp", GROUPS=f'"{tmp_path}"'), "-O1", "-pthread"
     )
+
+
+def test_the_cpus_threads_are_kept_and_survive_fork_and_unloading(tmp_path):
+    text, library = included("scatter/pool.cpp"), tmp_path / "library.so"
+    assert_builds("gcc", tmp_path, text, "-DLIBRARY", "-fPIC", "-fno-gnu-unique", stem="library")
+    run("g++", "-shared", "-pthread", tmp_path / "library.o", "-o", library)
+    assert_runs("g++", tmp_path, text, f'-DPATH="{library}"', "-pthread")
 
 
 def test_a_view_that_would_stall_on_a_gpu_is_refused(tmp_path):

@@ -34,8 +34,6 @@ struct Settings {
   std::uint64_t limit = 1'000'000'000;
   /// Compute units, each with room for 2,048 threads.
   std::uint64_t processors = 4;
-  /// The size that the device reports for its L2 cache.
-  std::uint64_t cache_bytes = 4 << 20;
   /// If not 0, each launch prints its counts.
   std::uint64_t count = 0;
 };

@@ -59,7 +59,8 @@ FIXED = Cases("host", scenarios="fixed_sum")
 TABLES = Cases("host", scenarios="combiner_tables")
 PLACES = Cases("emulated-gfx942-19", scenarios="block_reserver")
 SCATTER = Cases("host", scenarios="scatter")
-STAGES = Cases("host", scenarios="scatter_sums")
+EXACT = Cases("host", scenarios="scatter_exact")
+PLANS = Cases("host", scenarios="scatter_plans")
 LONG_SUMS = Cases("host", scenarios="long_sums")
 AS_HIP = Cases("emulated-gfx942-19", "u8,f32")
 LOCKSTEP = Cases("emulated-gfx942-19", scenarios="lockstep")
@@ -500,31 +501,52 @@ FAULTS = [
     ),
     Fault(
         "an index of the size itself",
-        f"{DETAIL}/array/terms.hpp",
-        "widened(loaded) < size;",
-        "widened(loaded) <= size;",
+        f"{DETAIL}/array/keys.hpp",
+        "bits64{size} - 1,",
+        "bits64{size},",
         SCATTER,
     ),
     Fault(
         "a cell between two slices",
         f"{DETAIL}/array/kernel.hpp",
-        "      low = high;",
-        "      low = high == nowhere ? high : high + 8;",
+        "taken.cells[k] - start < own_cells",
+        "taken.cells[k] - start + 1 < own_cells",
         SCATTER,
     ),
     Fault(
-        "a row that has both a list and an accumulator",
-        f"{DETAIL}/array/stages.hpp",
-        "if (entry.terms > map.few) return;",
-        "",
-        STAGES,
+        "a term that is lost when its bin is full",
+        f"{DETAIL}/array/kernel.hpp",
+        "if (taken.has_any()) {",
+        "if (taken.has_any() && left == 0) {",
+        SCATTER,
+    ),
+    Fault(
+        "a run that loses what crosses a group of tiles",
+        f"{DETAIL}/array/segments.hpp",
+        "if (starts_run && !leaves_group)",
+        "if (starts_run || leaves_group)",
+        PLANS,
+    ),
+    Fault(
+        "a gather past its last row",
+        f"{DETAIL}/array/terms.hpp",
+        "row < values.rows",
+        "row <= values.rows",
+        PLANS,
     ),
     Fault(
         "a tie that does not round to even",
-        f"{DETAIL}/array/fixed_point.hpp",
-        "+ (value >> power & 1))",
-        "+ 1)",
-        STAGES,
+        f"{DETAIL}/array/exact_total.hpp",
+        "(lost | (significand & 1))",
+        "(lost | 1)",
+        EXACT,
+    ),
+    Fault(
+        "an exact sum that forgets the terms of other sizes",
+        f"{DETAIL}/array/running_sum.hpp",
+        "add_totals(aside, other.aside);",
+        "add_totals(other.aside, aside);",
+        EXACT,
     ),
     Fault(
         "a mask that ptxas takes to be uniform",
@@ -641,13 +663,13 @@ FAULTS = [
     Fault(
         "a CPU's float sum that stalls",
         f"{DETAIL}/array/cpu.hpp",
-        "count <= constants.most_roundings) return sinks;",
-        "count != 0) return sinks;",
+        "terms.count > constants.most_roundings",
+        "terms.count == 0",
         LONG_SUMS,
     ),
     Fault(
         "a mean whose sum overflows",
-        f"{DETAIL}/array/mean_totals.hpp",
+        f"{DETAIL}/array/means.hpp",
         "can_overflow = sizeof(Wide) == sizeof(real);",
         "can_overflow = false;",
         Cases("host", scenarios="scatter_extremes"),

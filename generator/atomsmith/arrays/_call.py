@@ -76,12 +76,10 @@ def _run(
         *index_words,
         *(values_words or (0,)),
     )
-    if out.device != CPU and (scratch_bytes := kernel.scratch_bytes(words)):
-        # The library's pool may hold all of the GPU's free memory.
-        _owner, scratch = cast(GpuLibrary, library).allocate(scratch_bytes, out.device)
-        outcome = kernel.run(words, scratch, scratch_bytes)
-    else:
+    if out.device == CPU:
         outcome = kernel.run(words)
+    else:
+        outcome = _run_with_scratch(kernel, words, cast(GpuLibrary, library), out.device)
     for view, target in zip(written, targets, strict=True):
         if target is not view:
             view.array[...] = target.array
@@ -90,6 +88,20 @@ def _run(
         if outcome == Outcome.BAD_INDEX:
             raise IndexError(_first_bad_index(library.to_numpy(index.array), out))
         raise _EXCEPTIONS[Outcome(outcome)](f"{work.function}: {kernel.message()}")
+
+
+def _run_with_scratch(kernel: Kernel, words: tuple[int, ...], gpu: GpuLibrary, device: int) -> int:
+    """The memory comes from the array's library, whose pool may hold all that is free."""
+    if not (size := kernel.scratch_bytes(words)):
+        return kernel.run(words)
+    try:
+        _owner, scratch = gpu.allocate(size, device)
+    except gpu.OutOfMemoryError:
+        # Some calls want it only for speed.
+        if (outcome := kernel.run(words)) == Outcome.NO_MEMORY:
+            raise
+        return outcome
+    return kernel.run(words, scratch, size)
 
 
 @functools.cache

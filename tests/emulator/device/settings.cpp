@@ -23,7 +23,6 @@ Settings from_environment() {
   read_variable("SEED", found.seed, 0);
   read_variable("LIMIT", found.limit, 1);
   read_variable("PROCESSORS", found.processors, 1);
-  read_variable("CACHE_BYTES", found.cache_bytes, 0);
   read_variable("COUNT", found.count, 0);
   return found;
 }

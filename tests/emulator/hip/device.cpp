@@ -10,7 +10,6 @@ int value_of(hipDeviceAttribute_t attribute) {
   switch (attribute) {
     case hipDeviceAttributeMultiprocessorCount: return settings().processors;
     case hipDeviceAttributeMaxSharedMemoryPerBlock: return most_shared_bytes;
-    case hipDeviceAttributeL2CacheSize: return settings().cache_bytes;
     case hipDeviceAttributeWarpSize: return lanes_of_program();
     case hipDeviceAttributeMemoryPoolsSupported: return 1;
     default: unknown("the device's attribute " + std::to_string(attribute));

@@ -31,6 +31,8 @@ class Library(Hashable, Protocol):
 
 
 class GpuLibrary(Library, Protocol):
+    OutOfMemoryError: type[Exception]
+
     def current_device(self) -> int: ...
 
     def using(self, device: int) -> AbstractContextManager[Any]: ...

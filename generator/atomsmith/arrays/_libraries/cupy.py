@@ -9,6 +9,7 @@ from atomsmith.arrays._libraries.numpy import dtype_name
 from atomsmith.arrays._view import View
 
 NAME = "CuPy"
+OutOfMemoryError = cupy.cuda.memory.OutOfMemoryError
 
 
 def view(array: Any, name: str) -> View:

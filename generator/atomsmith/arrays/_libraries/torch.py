@@ -9,6 +9,7 @@ import torch
 from atomsmith.arrays._view import CPU, View
 
 NAME = "PyTorch"
+OutOfMemoryError = torch.cuda.OutOfMemoryError
 
 
 def view(tensor: Any, name: str) -> View:

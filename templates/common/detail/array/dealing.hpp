@@ -62,7 +62,7 @@ class dealing {
       const bits32 hash = static_cast<bits32>((row + own.skew_) >> own.block_bits_) * 0x9E37'79B1U;
       const auto owner = static_cast<size_t>(hash * bits64{own.threads_} >> 32);
       term* const place = ends[owner]++;
-      scatter::prefetch<true>(place + slack / 8);
+      ATOMSMITH_DETAIL_PREFETCH(place + slack / 8, true);
       *place = {static_cast<bits32>(row), cargo};
       return place + 1 != boxes + (owner + 1) * own.box_;
     };

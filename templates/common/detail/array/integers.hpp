@@ -18,10 +18,8 @@ ATOMSMITH_DETAIL_CONSTEXPR T most(T one, T other) {
 }
 
 ATOMSMITH_DETAIL_FN int bit_length(bits64 value) {
-#if defined(__NVCC__) && defined(__CUDA_ARCH__)
-  return 64 - __clzll(static_cast<long long>(value));
-#elif defined(__GNUC__)
-  return value == 0 ? 0 : 64 - __builtin_clzll(value);
+#ifdef ATOMSMITH_DETAIL_LEADING_ZEROS
+  return value == 0 ? 0 : 64 - ATOMSMITH_DETAIL_LEADING_ZEROS(value);
 #else
   int length = 0;
   while (length < 64 && value >> length != 0) ++length;

@@ -179,7 +179,7 @@ struct kernel_plan {
     if (count_bytes > room / 2) return;
     const size_t buckets = divided_up(most(buckets_for(cell, room - count_bytes), size_t{2}), blocks) * blocks;
     if (buckets > bucket_map::most_buckets) return;
-    const size_t bin_room = least(room, constants.bin_bytes * (buckets > blocks ? 2 : 1)) / buckets;
+    const size_t bin_room = least(room, constants.bin_bytes) / buckets;
     const size_t capacity = (bin_room - least(bin_room, 2 * sizeof(unsigned))) / (cell.bytes + sizeof(bits16)) /
                             bin_plan::grain * bin_plan::grain;
     const size_t most_rounds = buckets * capacity * constants.bin_percent / 100 / round;

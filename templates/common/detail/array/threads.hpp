@@ -11,13 +11,6 @@ ATOMSMITH_DETAIL_HOST_FN unsigned thread_limit(on_cpu where) {
   return where.threads != 0 ? where.threads : allowed_threads();
 }
 
-template <bool ForWriting = false>
-ATOMSMITH_DETAIL_HOST_FN void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address, ForWriting);
-#endif
-}
-
 /// Where part number `part` of so many even `parts` of `total` starts.
 ATOMSMITH_DETAIL_HOST_FN size_t start_of(size_t part, size_t parts, size_t total) {
   return total / parts * part + least(part, total % parts);

@@ -49,7 +49,7 @@ struct tuning {
   unsigned slots_if_idempotent = 4096;
   size_t combiner_bytes = size_t{160} * 1024;
   /// Past the hottest keys, a slot saves less than it costs to claim and to flush.
-  size_t combiner_bytes_if_skewed = size_t{40} * 1024;
+  size_t combiner_bytes_if_skewed = size_t{20} * 1024;
 
   /// Up to so many blocks read the same terms, unless one key in `crowded_one_in_slices` meets its like in a warp.
   unsigned most_slices = 3;
@@ -61,8 +61,7 @@ struct tuning {
   unsigned repeated_one_in_buckets = 16;
   /// A block's terms in one launch.
   size_t dealt_per_block = 131'072;
-  /// The shared memory for bins, which doubles if blocks have several buckets, and how full a tile makes them on
-  /// average.
+  /// The shared memory for bins, which leaves some of the cache, and how full a tile makes them on average.
   size_t bin_bytes = size_t{186} * 1024, bin_percent = 88;
   size_t bucket_table_bytes = size_t{128} * 1024;
 

@@ -123,6 +123,18 @@
 #  define ATOMSMITH_DETAIL_LIKELY(condition) (condition)
 #endif
 
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#  define ATOMSMITH_DETAIL_LEADING_ZEROS(word) __clzll(static_cast<long long>(word))
+#elif defined(__GNUC__)
+#  define ATOMSMITH_DETAIL_LEADING_ZEROS(word) __builtin_clzll(word)
+#endif
+
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#  define ATOMSMITH_DETAIL_PREFETCH(address, for_writing) __builtin_prefetch(address, for_writing)
+#else
+#  define ATOMSMITH_DETAIL_PREFETCH(address, for_writing) static_cast<void>(address)
+#endif
+
 #if defined(__clang__) && defined(_OPENMP) && !defined(__CUDACC__) && !defined(__CUDA__) && !defined(__HIP__)
 #  define ATOMSMITH_DETAIL_CLANG_OPENMP
 // What stands between these two is on OpenMP's devices as well.

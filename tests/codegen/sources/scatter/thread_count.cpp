@@ -1,29 +1,32 @@
 // The default number of threads. GROUPS names a folder that stands in for the control groups' files.
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <atomsmith/scatter.hpp>
+#include <filesystem>
 
 #include "../check.hpp"
 
 namespace as = atomsmith;
 
-as::atomic<unsigned> threads;
-
-struct counting_keys {
-  int operator[](size_t) const {
-    [[maybe_unused]] static thread_local const unsigned once = ++threads;
-    return 0;
-  }
+struct zeros {
+  int operator[](size_t) const { return 0; }
 };
 
-/// How many threads a call starts, besides this one.
-unsigned started() {
-  counting_keys{}[0];
-  threads = 0;
-  long count = 0;
-  as::scatter_count(as::on_cpu{}, &count, 1, counting_keys{}, 1 << 22);
-  CHECK(count == 1 << 22);
-  return threads;
+/// How many threads a call starts. It is made in a child, which has none from earlier calls.
+long started() {
+  const pid_t child = fork();
+  if (child == 0) {
+    long count = 0;
+    as::scatter_count(as::on_cpu{}, &count, 1, zeros{}, 1 << 22);
+    const auto threads = std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+    _exit(count != 1 << 22 ? 255 : static_cast<int>(std::min(threads - 1, 100L)));
+  }
+  int status = 0;
+  CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) != 255);
+  return WEXITSTATUS(status);
 }
 
 int main() {

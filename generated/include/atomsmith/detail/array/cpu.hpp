@@ -220,10 +220,10 @@ class cpu : public executor {
       for (; first != last; ++first) {
         // Misses in the output, and in the dealer's cache, would otherwise come nearly one at a time.
         const auto* const soon = least(first + least<size_t>(Terms::in_rows ? 4 : 24, method.slack), last - 1);
-        scatter::prefetch<true>(own_cells + soon->row * own.width);
-        scatter::prefetch(first + method.slack);
+        ATOMSMITH_DETAIL_PREFETCH(own_cells + soon->row * own.width, true);
+        ATOMSMITH_DETAIL_PREFETCH(first + method.slack, false);
         if constexpr (Terms::in_rows && is_pointer<decltype(own.values)>) {
-          scatter::prefetch(own.values + soon->cargo * own.width);
+          ATOMSMITH_DETAIL_PREFETCH(own.values + soon->cargo * own.width, false);
         }
         sink.take(own, first->row, first->cargo);
       }

@@ -127,6 +127,18 @@
 #  define ATOMSMITH_DETAIL_LIKELY(condition) (condition)
 #endif
 
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#  define ATOMSMITH_DETAIL_LEADING_ZEROS(word) __clzll(static_cast<long long>(word))
+#elif defined(__GNUC__)
+#  define ATOMSMITH_DETAIL_LEADING_ZEROS(word) __builtin_clzll(word)
+#endif
+
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#  define ATOMSMITH_DETAIL_PREFETCH(address, for_writing) __builtin_prefetch(address, for_writing)
+#else
+#  define ATOMSMITH_DETAIL_PREFETCH(address, for_writing) static_cast<void>(address)
+#endif
+
 #if defined(__clang__) && defined(_OPENMP) && !defined(__CUDACC__) && !defined(__CUDA__) && !defined(__HIP__)
 #  define ATOMSMITH_DETAIL_CLANG_OPENMP
 // What stands between these two is on OpenMP's devices as well.
@@ -178,7 +190,7 @@ namespace atomsmith::detail {
 // clang-format off
 #line 1 ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_NO_TARGET)
 __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sync(1, 1))); }
-#line 182 "atomsmith/detail/base/compiler.hpp"
+#line 194 "atomsmith/detail/base/compiler.hpp"
 // clang-format on
 }  // namespace atomsmith::detail
 #else
