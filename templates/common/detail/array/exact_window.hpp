@@ -130,6 +130,7 @@ struct window_keys : keys_base {
   ATOMSMITH_DETAIL_FN bool is_aligned() const {
     return Terms::in_rows || (terms.keys.template is_aligned<Count>() && terms.template has_aligned_pieces<Count>());
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   ATOMSMITH_DETAIL_FN void prepare() { span = span.placed(); }
 
   ATOMSMITH_DETAIL_FN bool is_skipped(const key& loaded) const { return terms.keys.is_skipped(loaded.key); }

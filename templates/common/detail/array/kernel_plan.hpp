@@ -128,7 +128,7 @@ struct kernel_plan {
     }
     // Two repeats can be chance, even among more keys than the cache holds.
     const size_t row_words = pieces_in_row == 1 && cell.bytes <= 8 ? 1 : pieces_in_row * divided_up(cell.bytes, 4);
-    bool come_back = found.repeats > 2 && found.repeats * constants.repeated_one_in > found.changes * row_words;
+    bool come_back = found.repeats > 2 && size_t{found.repeats} * constants.repeated_one_in > found.changes * row_words;
     come_back = come_back || (is_skewed && row_words > 1);
     // A read that saves the write is as good as a table, and a table holds few wide rows.
     if (cell.is_idempotent) come_back = come_back && 4 * found.repeats > 3 * found.changes;

@@ -8,7 +8,7 @@
 
 namespace atomsmith::detail {
 
-namespace {
+namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 /// A template on this type is private to one source file. The linker keeps one copy of any other, though it may
 /// have been built for another GPU, default stream or instruction set.
 struct this_file;

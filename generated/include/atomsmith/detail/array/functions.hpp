@@ -12,6 +12,7 @@ namespace atomsmith {
 
 /// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`.
 template <class Op, class Where, class T, class Size, class Index, class Values, class Count, class... Options>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_reduce(Where where, T* out, Size size, Index index, Values values, Count count,
                                      Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
@@ -21,6 +22,7 @@ static scatter_status scatter_reduce(Where where, T* out, Size size, Index index
 
 /// Adds to each `counts[k]` the number of indices that are `k`.
 template <class Where, class T, class Size, class Index, class Count, class... Options>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
                                     Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
@@ -33,6 +35,7 @@ static scatter_status scatter_count(Where where, T* counts, Size size, Index ind
 /// Replaces each `out[k]` with the mean of the values whose index is `k`. A row that has none is left as it
 /// is.
 template <class Where, class T, class Size, class Index, class Values, class Count, class... Options>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values values, Count count,
                                    Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
@@ -44,6 +47,7 @@ static scatter_status scatter_mean(Where where, T* out, Size size, Index index, 
 /// `positions` has the shape of `out`. Each cell gets the first `i` whose value is that of `out` afterwards,
 /// or -1 if there is none.
 template <class Op, class Where, class T, class Position, class Size, class Index, class Values, class Count, class... Options>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, Index index, Values values, Count count,
                                   Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);

@@ -72,7 +72,7 @@ struct reducing_kernel {
     own.keys.prepare();
     const choice chosen = choose(own.keys, shared);
     const unsigned together = can_divide && chosen.by == method::slices ? plan.slices : 1;
-    const size_t first = least((earlier_blocks + block / together * together) * plan.pieces_per_block, plan.pieces);
+    const size_t first = least((earlier_blocks + block - block % together) * plan.pieces_per_block, plan.pieces);
     const work mine{{own, first, least(first + together * plan.pieces_per_block, plan.pieces)}, chosen, hot};
     if (chosen.by == method::partition) {
       if constexpr (can_deal) deal(mine, block);

@@ -122,7 +122,7 @@ class dealer {
 
  private:
   /// Tiles take turns with two sets of counts, which saves a barrier.
-  ATOMSMITH_DETAIL_FN unsigned* counts(unsigned tile) const { return counts_ + tile % 2 * map_.buckets; }
+  ATOMSMITH_DETAIL_FN unsigned* counts(unsigned tile) const { return counts_ + (tile % 2 != 0 ? map_.buckets : 0); }
 
   ATOMSMITH_DETAIL_FN void clear_counts(unsigned tile) const {
     for (unsigned bucket = launch::thread(); bucket < map_.buckets; bucket += launch::threads())

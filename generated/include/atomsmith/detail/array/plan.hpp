@@ -12,6 +12,25 @@ namespace atomsmith {
 
 namespace detail::scatter {
 struct plan_access;
+
+/// Writes the `count` entries of a plan where `memory(bytes)` says.
+template <class Executor, class Index, class Memory, class... Options>
+void build_plan(Executor& on, bits64 size, Index index, bits64 count, Memory memory, Options... given) {
+  using asked_type = options<Options...>;
+  static_assert(asked_type::template given<row_width> == 0, "a plan serves rows of any width, and takes no row_width");
+  const asked_type asked(given...);
+  const auto rows = static_cast<size_t>(size), indices = static_cast<size_t>(count);
+  on.refuse(rows != size || indices != count || !can_group(rows, indices),
+            "a plan takes up to 2^31 indices, and a size and a count that are not negative and have 63 bits together");
+  on.refuse(!asked.is_query && scatter::is_null(index) && count != 0, "the index is a null pointer");
+  const bool has_entries = on.is_well() && !asked.is_query && count != 0;
+  void* const entries = has_entries ? memory(least(indices, ~size_t{0} / 16) * sizeof(bits64)) : nullptr;
+  auto keys = asked.keys_of(index, rows);
+  scatter::rehearse_and_perform(on, asked, [&] {
+    keys.alarm = on.alarm;
+    if (count != 0) scatter::group(on, keys, indices, static_cast<bits64*>(entries));
+  });
+}
 }  // namespace detail::scatter
 
 /// Groups an index by row, and then stands in its place in any call of scatter.hpp with the same `size` and `count`.
@@ -27,32 +46,17 @@ class scatter_plan {
   template <class Where, class Size, class Index, class Count, class... Options, class File = detail::this_file>
   scatter_plan(Where where, Size size, Index index, Count count, Options... options)
       : size_(detail::scatter::widened(size)), count_(detail::scatter::widened(count)) {
-    namespace inside = detail::scatter;
-    using asked_type = inside::options<Options...>;
-    static_assert(asked_type::template given<row_width> == 0,
-                  "a plan serves rows of any width, and takes no row_width");
-    using executor = typename inside::executor_of<Where, File>::type;
+    using executor = typename detail::scatter::executor_of<Where, File>::type;
     executor on(where);
-    const asked_type asked(options...);
-    is_for_gpu_ = executor::needs_aligned_cells;
-    on.refuse(
-        static_cast<detail::size_t>(size_) != size_ || static_cast<detail::size_t>(count_) != count_ ||
-            !inside::can_group(static_cast<detail::size_t>(size_), static_cast<detail::size_t>(count_)),
-        "a plan takes up to 2^31 indices, and a size and a count that are not negative and have 63 bits together");
-    on.refuse(!asked.is_query && inside::is_null(index) && count_ != 0, "the index is a null pointer");
-    const auto indices = static_cast<detail::size_t>(count_);
-    if (on.is_well() && !asked.is_query && indices != 0) {
-      const char* const error = on.allocate_lasting(inside::least(indices, ~detail::size_t{0} / 16) * 8, entries_);
-      if (error != nullptr) on.fail(scatter_error::no_memory, error);
-    }
-    auto keys = asked.keys_of(index, static_cast<detail::size_t>(size_));
-    inside::rehearse_and_perform(on, asked, [&] {
-      keys.alarm = on.alarm;
-      if (indices != 0) inside::group(on, keys, indices, static_cast<detail::bits64*>(entries_.get()));
-    });
+    const auto allocate = [&](detail::size_t bytes) {
+      if (const char* const error = on.allocate_lasting(bytes, entries_)) on.fail(scatter_error::no_memory, error);
+      return entries_.get();
+    };
+    detail::scatter::build_plan(on, size_, index, count_, allocate, options...);
     status_ = on.status;
-    is_built_ =
-        !asked.is_query && (status_.error() == scatter_error::none || status_.error() == scatter_error::bad_index);
+    is_for_gpu_ = executor::needs_aligned_cells;
+    is_built_ = !detail::scatter::options<Options...>::is_query &&
+                (status_.error() == scatter_error::none || status_.error() == scatter_error::bad_index);
   }
 
   // These are spelled out for the sake of their attributes.
@@ -66,8 +70,10 @@ class scatter_plan {
  private:
   friend detail::scatter::plan_access;
 
-  detail::bits64 size_, count_;
-  bool is_for_gpu_, is_built_;
+  ATOMSMITH_DETAIL_HOST_FN scatter_plan() = default;
+
+  detail::bits64 size_ = 0, count_ = 0;
+  bool is_for_gpu_ = false, is_built_ = true;
   ::std::shared_ptr<void> entries_;
   scatter_status status_;
 };
@@ -75,6 +81,16 @@ class scatter_plan {
 namespace detail::scatter {
 
 struct plan_access {
+  /// For entries in memory that belongs to someone else, such as a tensor's.
+  static ATOMSMITH_DETAIL_HOST_FN scatter_plan borrowing(void* entries, bits64 size, bits64 count, bool is_for_gpu) {
+    scatter_plan plan;
+    plan.size_ = size;
+    plan.count_ = count;
+    plan.is_for_gpu_ = is_for_gpu;
+    plan.entries_ = {::std::shared_ptr<void>(), entries};
+    return plan;
+  }
+
   /// It fails the call if the plan does not suit it.
   template <class Executor>
   static grouped_keys keys_of(Executor& on, const scatter_plan& plan, bits64 size, bits64 count) {

@@ -191,8 +191,9 @@ struct portion {
     while (left != 0) {
       batch<Bits, Length, Cell> taken;
       reader.take(all, start, left, taken);
-      start += launch::threads() * tuning::batch;
-      left -= least(left, launch::threads() * tuning::batch);
+      const unsigned round = launch::threads() * tuning::batch;
+      start += round;
+      left -= least(left, round);
       reader.fetch(all, start, left);
       use(taken);
     }
