@@ -121,7 +121,7 @@ void a_reserver_serves_those_who_stay() {
   constexpr unsigned room = 2 * blocks * threads;
   for (const bool at_once : {true, false}) {
     for (unsigned pattern = 0; pattern < 3; ++pattern) {
-      const Buffer<unsigned> lengths(Queues), marks(Queues * room);
+      const Buffer<unsigned> lengths(Queues), marks(std::size_t{Queues} * room);
       launch({blocks, threads}, lengths.data(), marks.data(), at_once, pattern,
              [] SUITE_DEVICE(Thread self, unsigned* counters, unsigned* mark, bool is_early, unsigned who) {
                using Reserver = as::block_reserver<unsigned, Queues>;
@@ -131,7 +131,7 @@ void a_reserver_serves_those_who_stay() {
                if (leaves(who, self.id)) return;
                for (unsigned turn = 0; turn < 2; ++turn) {
                  const unsigned queue = (self.id + turn) % Queues, place = places.reserve(queue, 1);
-                 if (place < room) as::store_add(mark + queue * room + place, 1);
+                 if (place < room) as::store_add(mark + (queue * room + place), 1);
                }
              });
       unsigned staying = 0;
@@ -154,7 +154,7 @@ void cpu_threads_share_storage() {
   };
   constexpr unsigned workers = 4, turns = 64 * 500;
   const Buffer<Shared> shared(1);
-  const Buffer<unsigned> cells(64), length(1), marks(workers * turns);
+  const Buffer<unsigned> cells(64), length(1), marks(std::size_t{workers} * turns);
   launch({1, workers}, shared.data(), cells.data(), length.data(), marks.data(),
          [](Thread, Shared* block, unsigned* out, unsigned* counter, unsigned* mark) {
            Combiner fixed(block->table, out, 64);

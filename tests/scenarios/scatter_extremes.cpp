@@ -67,7 +67,9 @@ void averages_large_floats() {
 /// flush a cell too.
 template <bool InRows>
 void sums_subnormals() {
-  const auto make = [](Random& random) { return from_bits<float>(random.below(2) * (1 + random.below(3))); };
+  const auto make = [](Random& random) {
+    return from_bits<float>(Bits{random.below(2)} * (1 + random.below(3)));
+  };
   const std::vector<Workload> single = {{Keys::uniform, 1000, 100},
                                         {Keys::uniform, 7, many()},
                                         {Keys::uniform, 3001, many()},

@@ -95,7 +95,8 @@ struct sort_kernel {
       const unsigned bin = item % bins, first = item / bins * together;
       unsigned total = 0, earlier = 0;
       ATOMSMITH_DETAIL_UNROLLED
-      for (unsigned other = first; other < first + together; ++other) {
+      for (unsigned k = 0; k < together; ++k) {
+        const unsigned other = first + k;
         const unsigned found = counts[least(other, blocks - 1) * bins + bin];
         total += other < blocks ? found : 0;
         earlier += other < block ? found : 0;

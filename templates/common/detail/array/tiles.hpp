@@ -113,7 +113,7 @@ struct reducing_tiles {
       bool has_bad_index = false;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < tuning::batch; ++k) {
-        if (first + static_cast<unsigned>(k) * present.size >= padded) break;
+        if (first + static_cast<unsigned>(k) * present.size >= padded) continue;
         const bool is_wanted = all.is_good(keys[k]) && origins[k].has_source;
         has_bad_index |= !is_wanted && !all.is_skipped(keys[k]);
         const unsigned slot = own.slot_of(entry(k));

@@ -167,6 +167,8 @@ class thread_pool {
     }
   };
 
+  // Otherwise nvcc completes `worker` in the middle of its atomic pointer, of which it has one itself.
+  static_assert(sizeof(worker) != 0);
   static inline ::std::atomic<worker*> first_{nullptr};
   static inline ::std::atomic<bool> is_closed_{false};
   static inline const keeper keeper_{};
