@@ -25,6 +25,7 @@ import report
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
+WITH_PACKAGE = os.environ | {"PYTHONPATH": str(ROOT / "generator")}
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ SUITES = (
     Suite("ports"),
     Suite("tuning", by_default=False),
     Suite("pytorch", "script with module", needs_package="torch"),
+    Suite("training", "script", needs_package="torch_geometric", timeout=600),
     Suite("host", needs_gpu=False),
     Suite("host_scatter", needs_gpu=False),
     Suite("host_sync", needs_gpu=False),
@@ -170,7 +172,7 @@ def run_suite(suite: Suite, command: list[str], timeout: float) -> report.Outcom
     current_case = "set-up"
     # In a process group of its own, so that stopping it also stops the compilers that it started.
     with subprocess.Popen(
-        command, cwd=HERE, stdout=subprocess.PIPE, text=True, start_new_session=True
+        command, cwd=HERE, env=WITH_PACKAGE, stdout=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
         assert process.stdout
         watchdog = threading.Timer(timeout, os.killpg, (process.pid, signal.SIGKILL))

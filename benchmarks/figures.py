@@ -176,6 +176,13 @@ TABLES = {
         Line("64K and 1M values", "host_scatter", ".* values, .*", "by hand"),
         Line("256K rows of 64", "host_scatter", ".* rows of 64 .*", "by hand"),
     ]),
+    "training": Table(with_targets=False, lines=[
+        *(Line(kind, "training", f"a step of {kind}, eager", baseline) for kind in ("SAGE", "GCN") for baseline in ("PyG", "PyG with CSR")),
+        Line("GAT and PNA", "training", "a step of (GAT|PNA), eager"),
+        Line("GIN on 128 small molecules", "training", "a step of GIN, eager"),
+        Line("SAGE and GCN, deterministic", "training", "a step of (SAGE|GCN), deterministic", "PyG"),
+        Line("GAT and PNA, deterministic", "training", "a step of (GAT|PNA), deterministic"),
+    ]),
     "wavefront": Table(unit="instructions", on_gpu=False, lines=[
         Line("`reduce_add`, all addresses differ", "wavefront", "... reduce_add, all addresses differ.*"),
         Line("`reduce_add`, one address", "wavefront", "... reduce_add, one address.*"),

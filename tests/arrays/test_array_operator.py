@@ -154,7 +154,7 @@ def test_a_call_in_place_is_known_to_autograd(torch, sample):
 def test_misuse(torch, scatter, sample):
     values, index = sample()
     with pytest.raises(IndexError, match="has 2 rows"):
-        scatter(values, index, 2, "amax")
+        scatter(values, index, 2, "amax", wait=True)
     with pytest.raises(ValueError, match="did you mean `amax`"):
         scatter(values, index, SIZE, "max")
     with pytest.raises(ValueError, match="may not be negative"):
@@ -169,14 +169,80 @@ def test_misuse(torch, scatter, sample):
         scatter(values, index.short(), SIZE)
 
 
-def test_the_snippet_of_the_manual(torch):
+def test_the_snippets_of_the_manual(torch):
     page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
     names = {}
     exec(page.partition("## Gradients")[2].partition("```python\n")[2].partition("```")[0], names)
     assert names["messages"].grad.tolist() == [[0, 1], [1, 0], [1, 1]]
+    exec(page.partition("## Message passing")[2].partition("```python\n")[2].partition("```")[0], names)
+    assert names["edges"].targets == 3
 
 
-def test_forward_mode_is_refused(torch, scatter):
-    ones = torch.ones(3)
-    with pytest.raises(NotImplementedError, match="reverse mode only"):
-        torch.func.jvp(lambda values: scatter(values, torch.tensor([0, 0, 2]), 3), (ones,), (ones,))
+@pytest.mark.parametrize("reduce", REDUCTIONS)
+def test_the_transforms_of_torch_func(reduce, torch, scatter, sample):
+    values, index = sample(12)
+    values, indices = values.detach(), torch.stack([index, index.flip(0)], 1)
+    batch = torch.stack([values, values.flip(0) * 2], 2)
+
+    def results(function):
+        def one(values, index=index):
+            return function(values, index, SIZE, reduce)
+
+        return [
+            torch.func.jacrev(one)(values),
+            torch.func.jacfwd(one)(values),
+            torch.vmap(one, 2)(batch),
+            torch.vmap(one, (None, 1))(values, indices),
+            torch.vmap(torch.func.grad(lambda *given: one(*given).square().sum()), (2, 1))(batch, indices),
+        ]
+
+    torch.testing.assert_close(results(scatter), results(reference))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_traces_and_the_registered_operator(torch, scatter, sample):
+    from torch.autograd import forward_ad
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    class Layer(torch.nn.Module):
+        def forward(self, values):
+            return scatter(values, index, SIZE, "mean")
+
+    values, index = sample()
+    values, other = values.detach(), values.detach().flip(0)
+    expected = reference(other, index, SIZE, "mean")
+    for traced in (
+        torch.export.export(Layer(), (values,)).module(),
+        make_fx(Layer())(values),
+        torch.jit.trace(Layer(), values),
+    ):
+        torch.testing.assert_close(traced(other), expected)
+    with forward_ad.dual_level():
+        dual = torch.ops.atomsmith.scatter(forward_ad.make_dual(values, other), index, SIZE, "mean")
+        torch.testing.assert_close(forward_ad.unpack_dual(dual).tangent, expected)
+    with torch.autocast(values.device.type, torch.bfloat16):
+        torch.testing.assert_close(Layer()(other), expected)
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean", "amax"])
+def test_padding_gets_no_gradient(reduce, torch, scatter, sample):
+    values, index = sample()
+    index[::4] = -1
+    kept = index != -1
+    torch.testing.assert_close(
+        with_gradient(torch, scatter(values, index, SIZE, reduce, skip=-1), values),
+        with_gradient(torch, reference(values[kept], index[kept], SIZE, reduce), values),
+    )
+
+
+def test_a_bad_index_does_not_reach_another_member_of_a_batch(torch, scatter):
+    for indices in ([[0, 2], [0, 1]], [[0, 1], [-1, 1]]):
+        with pytest.raises(IndexError):
+            torch.vmap(lambda index: scatter(torch.ones(2), index, 2))(torch.tensor(indices))
+
+
+def test_pytorchs_own_sum_is_the_same(torch, scatter, sample):
+    from atomsmith.arrays.pytorch._scatter import sum_by_pytorch
+
+    values, index = sample()
+    assert sum_by_pytorch(values, index.int(), SIZE).equal(scatter(values, index, SIZE, wait=True))

@@ -52,6 +52,9 @@ MISUSES = [
         TypeError,
         "`index` must be a NumPy, CuPy or PyTorch array, not list",
     ),
+    (scatter_reduce, of("int32") | {"values": 0.5}, TypeError, "is 0.5, which int32 cannot hold"),
+    (scatter_reduce, of("uint8") | {"values": -1}, TypeError, "is -1, which uint8 cannot hold"),
+    (scatter_reduce, {"values": 1j}, TypeError, "is 1j, which float32 cannot hold"),
     (scatter_reduce, {"values": ones(5)}, ValueError, "has the shape (5,), and needs (6,)"),
     (scatter_reduce, {"out": zeros(4, 3), "values": ones(6, 2)}, ValueError, "(6, 2), and needs (6, 3)"),
     (scatter_reduce, {"out": zeros()}, ValueError, "at least one dimension"),
@@ -164,6 +167,39 @@ def test_an_odd_tensor(torch):
     with raises(ValueError, "`out` was made in inference mode"):
         scatter_reduce(frozen, index, values)
     assert not out.any()
+
+
+@pytest.mark.parametrize("bytes_left", [0, 16])
+def test_a_view_of_memory_that_was_freed(bytes_left, torch):
+    view = torch.zeros(8)[2:]
+    view.untyped_storage().resize_(bytes_left)
+    with raises(TypeError, "no memory of its own"):
+        scatter_reduce(view, torch.tensor([0]), torch.ones(1))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_transform_that_would_miss_a_call_in_place(torch):
+    from torch.autograd import forward_ad
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def pool(values):
+        out = values.new_zeros(3)
+        scatter_reduce(out, torch.tensor([0, 2, 0]), values)
+        return out
+
+    values = torch.ones(3)
+    for trace in (
+        make_fx(pool),
+        make_fx(pool, pre_dispatch=True),
+        lambda given: torch.jit.trace(pool, given),
+    ):
+        with raises(RuntimeError, "a trace would not record"):
+            trace(values)
+    with forward_ad.dual_level(), raises(ValueError, "`values` has a tangent"):
+        pool(forward_ad.make_dual(values, values))
+    for transform in (torch.vmap, torch.func.jacrev, torch.func.jacfwd, torch.func.functionalize):
+        with pytest.raises((RuntimeError, TypeError, ValueError)):
+            transform(pool)(values.expand(2, 3) if transform is torch.vmap else values)
 
 
 @pytest.mark.gpu

@@ -8,7 +8,7 @@ import numpy
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from atomsmith.arrays import scatter_arg, scatter_count, scatter_mean, scatter_reduce
+from atomsmith.arrays import ScatterPlan, scatter_arg, scatter_count, scatter_mean, scatter_reduce
 
 pytestmark = pytest.mark.slow
 
@@ -159,6 +159,47 @@ def test_every_index_is_bad_for_an_empty_output(arrays):
     _, index, values = sample()
     with pytest.raises(IndexError, match="has 0 rows"):
         reduced(arrays, numpy.zeros(0, "float32"), index, values)
+
+
+def test_an_index_that_is_skipped(arrays):
+    out, index, values = sample()
+    index[::3] = -1
+    kept = index != -1
+    assert_array_equal(
+        reduced(arrays, out, index, values, skip=-1), at(numpy.add, out, index[kept], values[kept])
+    )
+    index[4] = -2
+    with pytest.raises(IndexError, match=re.escape("index[4] is -2, and `out` has 37 rows; 1 of")):
+        reduced(arrays, out, index, values, skip=-1)
+
+
+def test_a_plan_stands_in_for_its_index(arrays):
+    out, index, values = sample(row=(4,))
+    plan, result = ScatterPlan(arrays.put(index), len(out)), arrays.put(out)
+    for _ in range(2):
+        scatter_reduce(result, plan, arrays.put(values))
+    assert_array_equal(arrays.get(result), at(numpy.add, out, index, 2 * values))
+    with pytest.raises(ValueError, match="made for 37 rows, and `out` has 36"):
+        scatter_reduce(result[1:], plan, arrays.put(values))
+    with pytest.raises(ValueError, match="give `skip` to the plan"):
+        scatter_reduce(result, plan, arrays.put(values), skip=-1)
+    with pytest.raises(IndexError, match="has 5 rows"):
+        ScatterPlan(arrays.put(index), 5)
+
+
+def test_one_number_as_the_values(arrays):
+    out, index, _ = sample()
+    result = arrays.put(out)
+    scatter_reduce(result, arrays.put(index), 0.5)
+    assert_array_equal(arrays.get(result), at(numpy.add, out, index, 0.5))
+
+
+def test_16_bit_values_into_a_wider_output(arrays):
+    out, index, values = sample()
+    values = (values + 2000).astype("float16")
+    assert_array_equal(
+        reduced(arrays, out, index, values), at(numpy.add, out, index, values.astype("float32"))
+    )
 
 
 def test_strided_inputs(arrays):

@@ -1,5 +1,8 @@
 """On a GPU, a call is in the order of its library's current stream, and can be captured in a graph."""
 
+import subprocess
+import sys
+
 import pytest
 
 from atomsmith.arrays import scatter_reduce
@@ -58,7 +61,39 @@ def test_a_cupy_graph(reproducible, cupy):
         assert (cupy.stack(bystanders) == 7).all()
 
 
-def test_without_waiting_a_bad_index_is_only_skipped(cupy):
+def test_without_waiting_an_index_is_skipped_only_if_asked(cupy):
     out = cupy.zeros(2, "float32")
-    scatter_reduce(out, cupy.array([0, 2, 1, -1, 1]), cupy.ones(5, "float32"), wait=False)
+    scatter_reduce(out, cupy.array([0, 1, -1, 1]), cupy.ones(4, "float32"), skip=-1, wait=False)
     assert out.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "scatter_reduce(torch.zeros(2, device='cuda'), index, values, wait=False)",
+        "scatter(values, index, 2)",
+        "scatter(values, index, 2, reproducible=True)",
+    ],
+    ids=["in place", "by PyTorch", "the operator"],
+)
+def test_a_bad_index_in_a_graph_fails_an_assertion(call, cuda_torch):
+    """That ends the use of the GPU, so it has a process of its own."""
+    script = f"""
+import torch
+from atomsmith.arrays import scatter_reduce
+from atomsmith.arrays.pytorch import scatter
+index, values = torch.tensor([0, 1], device="cuda"), torch.ones(2, device="cuda")
+graph = torch.cuda.CUDAGraph()
+{call}
+with torch.cuda.graph(graph):
+    {call}
+for last in (1, -1):
+    index[1] = last
+    graph.replay()
+    torch.cuda.synchronize()
+    print("passed", last)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
+    assert "passed 1" in done.stdout
+    assert "passed -1" not in done.stdout
+    assert "device-side assert" in done.stderr

@@ -39,7 +39,7 @@ def pytest_with_pytorch() -> Path | None:
     venv = VENV / "pytorch"
     if not (venv / "bin/pip").exists():
         subprocess.run([python, "-m", "venv", "--system-site-packages", venv], check=True)
-    _install(venv, "test-arrays")
+    _install(venv, "test-pytorch")
     return venv / "bin/pytest"
 
 

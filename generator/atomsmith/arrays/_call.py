@@ -1,13 +1,12 @@
 """Takes checked arrays to their kernel, and its outcome back."""
 
-import functools
 import math
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy
 
-from atomsmith.arrays._dtypes import INTEGERS
-from atomsmith.arrays._kernel import Kernel, Outcome, Signature, words_of
+from atomsmith.arrays._dtypes import INTEGERS, TYPES
+from atomsmith.arrays._kernel import Form, Kernel, Outcome, kernel_for, words_of
 from atomsmith.arrays._libraries import GpuLibrary, Library
 from atomsmith.arrays._view import CPU, View
 from atomsmith.arrays._work import Work
@@ -19,32 +18,47 @@ _EXCEPTIONS = {
 }
 
 
+class Terms(NamedTuple):
+    """What a call reads."""
+
+    keys: View
+    values: View | None = None
+    skip: int | None = None
+    is_planned: bool = False
+    """Whether the `keys` are the entries of a plan."""
+    source: View | None = None
+    """Of a gather, whose table is the `values`. Its arrays are plain."""
+    weights: View | None = None
+
+
 def call(
     work: Work,
     library: Library,
     written: tuple[View, ...],
-    read: tuple[View, ...],
+    terms: Terms,
     wait: bool,
     threads: int | None,
+    shape: tuple[int, ...] | None = None,
 ) -> None:
-    """`written` is `out` and perhaps `positions`, and `read` is `index` and perhaps `values`."""
-    device = written[0].device
+    """`written` is `out` and perhaps `positions`. `shape` is the output's, if that is not among them."""
+    device, shape = written[0].device, shape or written[0].shape
     if device == CPU:
-        _run(work, library, written, read, library.threads() if threads is None else threads, True)
+        _run(work, library, written, shape, terms, library.threads() if threads is None else threads, True)
         return
     gpu = cast(GpuLibrary, library)
     if gpu.current_device() == device:
-        _run(work, gpu, written, read, gpu.current_stream(device), wait)
+        _run(work, gpu, written, shape, terms, gpu.current_stream(device), wait)
         return
     with gpu.using(device):
-        _run(work, gpu, written, read, gpu.current_stream(device), wait)
+        _run(work, gpu, written, shape, terms, gpu.current_stream(device), wait)
 
 
 def _run(
     work: Work,
     library: Library,
     written: tuple[View, ...],
-    read: tuple[View, ...],
+    shape: tuple[int, ...],
+    terms: Terms,
     stream_or_threads: int,
     wait: bool,
 ) -> None:
@@ -52,41 +66,50 @@ def _run(
     out, *positions = targets = [
         view if view.is_plain else library.view(library.plain_copy(view.array), view.name) for view in written
     ]
-    index = read[0]
-    size, *row = out.shape
+    index, values, skip, is_planned, source, weights = terms
+    size, *row = shape
     width = math.prod(row)
     if width == 0:
         return
     index_words = words_of(index)
-    values_words = words_of(read[1]) if len(read) > 1 else None
-    kernel = _kernel(
-        work,
-        library,
-        out.device,
-        positions[0].dtype if positions else None,
-        index.dtype,
+    values_words = words_of(values) if values else (0,)
+    on_gpu = out.device != CPU
+    form = Form(
+        None if is_planned else INTEGERS[index.dtype],
         len(index_words) // 2,
-        len(values_words) // 2 if values_words else None,
+        len(values_words) // 2 if values else None,
         width > 1,
-        out.device != CPU and width * work.parts % 4 == 0,
+        on_gpu and width * work.parts % 4 == 0,
+        cast(GpuLibrary, library).compute_capability(out.device) if on_gpu else None,
+        skip is not None,
+        INTEGERS[positions[0].dtype] if positions else None,
+        TYPES[values.dtype] if values and values.dtype != out.dtype else None,
+        INTEGERS[source.dtype] if source else None,
+        weights is not None,
     )
+    kernel = kernel_for(work, form)
     words = (
-        *(stream_or_threads, wait, size, math.prod(index.shape), width),
+        *(stream_or_threads, wait, size, math.prod(index.shape), width, skip or 0),
         *(out.address, positions[0].address if positions else 0),
+        *(
+            (values.shape[0], source.address, weights.address if weights else 0)
+            if values and source
+            else (0, 0, 0)
+        ),
         *index_words,
-        *(values_words or (0,)),
+        *values_words,
     )
-    if out.device == CPU:
-        outcome = kernel.run(words)
-    else:
+    if on_gpu:
         outcome = _run_with_scratch(kernel, words, cast(GpuLibrary, library), out.device)
+    else:
+        outcome = kernel.run(words)
     for view, target in zip(written, targets, strict=True):
         if target is not view:
             view.array[...] = target.array
         library.note_written(view.array)
+    if outcome == Outcome.BAD_INDEX:
+        raise IndexError(_first_bad_index(library, terms, size))
     if outcome:
-        if outcome == Outcome.BAD_INDEX:
-            raise IndexError(_first_bad_index(library.to_numpy(index.array), out))
         raise _EXCEPTIONS[Outcome(outcome)](f"{work.function}: {kernel.message()}")
 
 
@@ -104,38 +127,15 @@ def _run_with_scratch(kernel: Kernel, words: tuple[int, ...], gpu: GpuLibrary, d
     return kernel.run(words, scratch, size)
 
 
-@functools.cache
-def _kernel(
-    work: Work,
-    library: Library,
-    device: int,
-    position_dtype: str | None,
-    index_dtype: str,
-    index_rank: int,
-    values_rank: int | None,
-    has_rows: bool,
-    in_quads: bool,
-) -> Kernel:
-    signature = Signature(
-        function=work.function,
-        operation=work.operation,
-        cell=work.cell_type,
-        position=INTEGERS[position_dtype] if position_dtype else None,
-        index=INTEGERS[index_dtype],
-        index_rank=index_rank,
-        values_rank=values_rank,
-        has_rows=has_rows,
-        in_quads=in_quads,
-        reproducible=work.reproducible,
-        compute_capability=None if device == CPU else cast(GpuLibrary, library).compute_capability(device),
-    )
-    return Kernel(work.headers, signature)
-
-
-def _first_bad_index(index: "numpy.typing.NDArray[numpy.integer]", out: View) -> str:
-    is_bad = (index < 0) | (index >= out.shape[0])
+def _first_bad_index(library: Library, terms: Terms, size: int) -> str:
+    if terms.is_planned:
+        return "the plan's index or a source was out of range, and its terms were skipped"
+    index = library.to_numpy(terms.keys.array)
+    is_bad = (index < 0) | (index >= size)
+    if terms.skip is not None:
+        is_bad &= index != terms.skip
     place = numpy.unravel_index(is_bad.argmax(), index.shape)
     return (
-        f"index[{', '.join(map(str, place)) or '()'}] is {index[place]}, and `{out.name}` has {out.shape[0]} "
+        f"index[{', '.join(map(str, place)) or '()'}] is {index[place]}, and `out` has {size} "
         f"rows; {is_bad.sum()} of {index.size} indices were out of range and skipped"
     )

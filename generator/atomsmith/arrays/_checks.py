@@ -1,44 +1,60 @@
 """What the arrays of a call must have in common. Nothing has been written when one of these raises."""
 
 import math
+import numbers
 import operator
 from typing import Any
 
-from atomsmith.arrays._dtypes import INTEGERS
+import numpy
+
+from atomsmith.arrays._dtypes import INTEGERS, WIDER
 from atomsmith.arrays._libraries import Library, library_of
 from atomsmith.arrays._view import CPU, View
 
 _MOST_THREADS = 2**31 - 1
 
 
-def views(out: Any, index: Any, values: Any) -> tuple[Library, View, tuple[View, View]]:
-    library = _library(out, "out")
-    cells = library.view(out, "out")
-    keys = _integers(_view_beside(cells, library, index, "index"))
-    operands = _view_beside(cells, library, values, "values")
-    if operands.dtype != cells.dtype:
-        raise TypeError(f"`values` holds {operands.dtype}, and `out` holds {cells.dtype}")
-    if not cells.shape:
-        raise ValueError("`out` must have at least one dimension")
-    expected = keys.shape + cells.shape[1:]
-    if operands.shape != expected:
+def first_view(array: Any, name: str) -> tuple[Library, View]:
+    """The array that decides the call's library and device."""
+    library = _library(array, name)
+    return library, library.view(array, name)
+
+
+def index_view(index: Any) -> tuple[Library, View]:
+    library, view = first_view(index, "index")
+    return library, _integers(view)
+
+
+def keys_view(library: Library, out: View, index: Any) -> View:
+    if not out.shape:
+        raise ValueError(f"`{out.name}` must have at least one dimension")
+    return _integers(view_beside(out, library, index, "index"))
+
+
+def values_view(library: Library, out: View, keys: View, values: Any) -> View:
+    expected = keys.shape + out.shape[1:]
+    if isinstance(values, numbers.Number | numpy.bool_):
+        values = library.repeated(_number_for(out, values), expected, out.array)
+    view = view_beside(out, library, values, "values")
+    if view.dtype != out.dtype and out.dtype not in WIDER.get(view.dtype, ()):
+        raise TypeError(f"`values` holds {view.dtype}, and `out` holds {out.dtype}")
+    if view.shape != expected:
         raise ValueError(
-            f"`values` has the shape {operands.shape}, and needs {expected}: "
+            f"`values` has the shape {view.shape}, and needs {expected}: "
             "that of `index`, followed by that of a row of `out`"
         )
-    return library, cells, (keys, operands)
+    return view
 
 
-def counting_views(counts: Any, index: Any) -> tuple[Library, View, View]:
-    library = _library(counts, "counts")
-    cells = _integers(library.view(counts, "counts"))
-    if len(cells.shape) != 1:
-        raise ValueError(f"`counts` must have one dimension, and has the shape {cells.shape}")
-    return library, cells, _integers(_view_beside(cells, library, index, "index"))
+def counts_view(counts: Any) -> tuple[Library, View]:
+    library, view = first_view(counts, "counts")
+    if len(_integers(view).shape) != 1:
+        raise ValueError(f"`counts` must have one dimension, and has the shape {view.shape}")
+    return library, view
 
 
 def positions_view(library: Library, out: View, index: View, positions: Any) -> View:
-    view = _integers(_view_beside(out, library, positions, "positions"))
+    view = _integers(view_beside(out, library, positions, "positions"))
     count = math.prod(index.shape)
     if view.dtype.startswith("u") or count >= 2 ** (8 * view.itemsize - 1):
         raise TypeError(f"`positions` must be able to hold -1 to {count}, which {view.dtype} cannot")
@@ -70,6 +86,28 @@ def thread_count(threads: int | None) -> int | None:
     return min(threads, _MOST_THREADS)
 
 
+def skipped(skip: int | None, index: View) -> int | None:
+    """As the word that C++ takes. None if no such index can occur."""
+    if skip is None:
+        return None
+    limits, number = numpy.iinfo(index.dtype), operator.index(skip)
+    return (number + 2**63) % 2**64 - 2**63 if limits.min <= number <= limits.max else None
+
+
+def _number_for(out: View, value: Any) -> Any:
+    """It may be rounded, but not truncated or wrapped."""
+    number = value.item() if isinstance(value, numpy.generic) else value
+    if out.dtype in INTEGERS:
+        fits = isinstance(number, int) and numpy.iinfo(out.dtype).min <= number <= numpy.iinfo(out.dtype).max
+    elif out.dtype == "bool":
+        fits = isinstance(number, bool)
+    else:
+        fits = isinstance(number, int | float | complex if out.dtype.startswith("complex") else int | float)
+    if not fits:
+        raise TypeError(f"`values` is {value!r}, which {out.dtype} cannot hold")
+    return number
+
+
 def _library(array: Any, name: str) -> Library:
     library = library_of(array.__class__)
     if library is None:
@@ -77,7 +115,7 @@ def _library(array: Any, name: str) -> Library:
     return library
 
 
-def _view_beside(first: View, library: Library, array: Any, name: str) -> View:
+def view_beside(first: View, library: Library, array: Any, name: str) -> View:
     its_library = _library(array, name)
     view = its_library.view(array, name)
     if view.device != first.device:

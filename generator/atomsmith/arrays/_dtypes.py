@@ -5,7 +5,7 @@ from atomsmith.errors import unknown
 
 INTEGERS = {f"{sign}int{bits}": f"{sign or 'i'}{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 
-_TYPES = INTEGERS | {
+TYPES = INTEGERS | {
     "bool": "bool",
     "bfloat16": "bf16",
     "float16": "f16",
@@ -14,6 +14,13 @@ _TYPES = INTEGERS | {
     "complex64": "c32",
     "complex128": "c64",
 }
+WIDER = {
+    "bfloat16": ("float32", "float64"),
+    "float16": ("float32", "float64"),
+    "int16": ("int32", "int64"),
+    "uint16": ("int32", "int64", "uint32", "uint64"),
+}
+"""The outputs that take 16-bit values."""
 _FUNDAMENTAL = {"f32": "float", "f64": "double"} | {
     name: f"::std::{dtype}_t" for dtype, name in INTEGERS.items()
 }
@@ -21,9 +28,9 @@ _FUNDAMENTAL = {"f32": "float", "f64": "double"} | {
 
 def spec_type(headers: Headers, dtype: str, itemsize: int, chosen: str | None) -> str:
     if chosen is None:
-        if _TYPES.get(dtype) not in headers.types:
+        if TYPES.get(dtype) not in headers.types:
             raise TypeError(f"the spec has no type for the dtype {dtype}; name one with `cell_type`")
-        return _TYPES[dtype]
+        return TYPES[dtype]
     if chosen not in headers.types:
         raise ValueError(unknown("type", chosen, headers.types))
     if headers.types[chosen].computed_in == "indexed":

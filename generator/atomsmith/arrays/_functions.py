@@ -3,9 +3,12 @@
 from typing import Any
 
 from atomsmith.arrays import _checks, _work
-from atomsmith.arrays._call import call
+from atomsmith.arrays._call import Terms, call
 from atomsmith.arrays._headers import SpecPath, headers_of
+from atomsmith.arrays._libraries import Library
+from atomsmith.arrays._plan import ScatterPlan
 from atomsmith.arrays._untraced import untraced
+from atomsmith.arrays._view import View
 
 
 @untraced
@@ -15,6 +18,7 @@ def scatter_reduce(
     values: Any,
     operation: str = "add",
     *,
+    skip: int | None = None,
     reproducible: bool = False,
     wait: bool = True,
     threads: int | None = None,
@@ -25,11 +29,14 @@ def scatter_reduce(
 
     Args:
         out: A NumPy, CuPy or PyTorch array. Its first axis is indexed, and any others make up a row.
-        index: Integers from 0 to `len(out) - 1`, of any shape.
-        values: Of `out`'s dtype, and of the shape `index.shape + out.shape[1:]`.
+        index: Integers from 0 to `len(out) - 1`, of any shape, or a `ScatterPlan` of them.
+        values: A number, or an array of the shape `index.shape + out.shape[1:]`. It has `out`'s dtype,
+            or 16 bits if that is wider.
         operation: An associative and commutative operation of the spec, such as `add` or `max`.
+        skip: An index to ignore, such as -1 for padding.
         reproducible: Give the same bits for any order of the input, on any device.
-        wait: On a GPU, wait for the current stream, so that a bad index can raise.
+        wait: On a GPU, wait for the current stream, so that a bad index can raise. Otherwise one fails
+            an assertion on the device, as in PyTorch.
         threads: The most threads to use on the CPU. By default all, or as many as PyTorch is set to.
         spec: The path of a spec of your own.
         cell_type: The spec's type for an element, where the dtype does not tell it.
@@ -39,10 +46,10 @@ def scatter_reduce(
         IndexError: An index is out of range. Its value was skipped, and all others were applied.
         CompileError: The kernel could not be built.
     """
-    library, cells, read = _checks.views(out, index, values)
+    library, cells = _checks.first_view(out, "out")
+    terms = _terms(library, cells, index, skip, values)
     work = _work.reduce(headers_of(spec), operation, cells.dtype, cells.itemsize, cell_type, reproducible)
-    _checks.check_memory(library, (cells,), read)
-    call(work, library, (cells,), read, wait, _checks.thread_count(threads))
+    _check_and_call(work, library, (cells,), terms, wait, threads)
 
 
 @untraced
@@ -51,6 +58,7 @@ def scatter_mean(
     index: Any,
     values: Any,
     *,
+    skip: int | None = None,
     reproducible: bool = False,
     wait: bool = True,
     threads: int | None = None,
@@ -61,21 +69,24 @@ def scatter_mean(
 
     The arguments and the errors are those of `scatter_reduce`.
     """
-    library, cells, read = _checks.views(out, index, values)
+    library, cells = _checks.first_view(out, "out")
+    terms = _terms(library, cells, index, skip, values)
     work = _work.mean(headers_of(spec), cells.dtype, cells.itemsize, cell_type, reproducible)
-    _checks.check_memory(library, (cells,), read)
-    call(work, library, (cells,), read, wait, _checks.thread_count(threads))
+    _check_and_call(work, library, (cells,), terms, wait, threads)
 
 
 @untraced
-def scatter_count(counts: Any, index: Any, *, wait: bool = True, threads: int | None = None) -> None:
+def scatter_count(
+    counts: Any, index: Any, *, skip: int | None = None, wait: bool = True, threads: int | None = None
+) -> None:
     """Adds to `counts[k]`, a vector of integers, how often k occurs in `index`.
 
     The options and the errors are those of `scatter_reduce`.
     """
-    library, cells, keys = _checks.counting_views(counts, index)
-    _checks.check_memory(library, (cells,), (keys,))
-    call(_work.count(cells.dtype), library, (cells,), (keys,), wait, _checks.thread_count(threads))
+    library, cells = _checks.counts_view(counts)
+    _check_and_call(
+        _work.count(cells.dtype), library, (cells,), _keys(library, cells, index, skip), wait, threads
+    )
 
 
 @untraced
@@ -86,6 +97,7 @@ def scatter_arg(
     values: Any,
     operation: str,
     *,
+    skip: int | None = None,
     wait: bool = True,
     threads: int | None = None,
     spec: SpecPath | None = None,
@@ -96,8 +108,37 @@ def scatter_arg(
     `positions` holds signed integers, and has the shape of `out`. Each gets the first i whose value won
     that cell, or -1 if none did. i counts the elements of `index` in C order.
     """
-    library, cells, read = _checks.views(out, index, values)
-    written = (cells, _checks.positions_view(library, cells, read[0], positions))
+    library, cells = _checks.first_view(out, "out")
+    terms = _terms(library, cells, index, skip, values)
+    written = (cells, _checks.positions_view(library, cells, terms.keys, positions))
     work = _work.arg(headers_of(spec), operation, cells.dtype, cells.itemsize, cell_type)
-    _checks.check_memory(library, written, read)
-    call(work, library, written, read, wait, _checks.thread_count(threads))
+    _check_and_call(work, library, written, terms, wait, threads)
+
+
+def _keys(library: Library, out: View, index: Any, skip: int | None) -> Terms:
+    if not isinstance(index, ScatterPlan):
+        keys = _checks.keys_view(library, out, index)
+        return Terms(keys, None, _checks.skipped(skip, keys))
+    keys = _checks.keys_view(library, out, index.entries)
+    if index.size != out.shape[0]:
+        raise ValueError(f"the plan was made for {index.size} rows, and `{out.name}` has {out.shape[0]}")
+    if skip is not None:
+        raise ValueError("give `skip` to the plan when it is made")
+    return Terms(keys, is_planned=True)
+
+
+def _terms(library: Library, out: View, index: Any, skip: int | None, values: Any) -> Terms:
+    keys, _, skipped, is_planned, *_ = _keys(library, out, index, skip)
+    return Terms(keys, _checks.values_view(library, out, keys, values), skipped, is_planned)
+
+
+def _check_and_call(
+    work: _work.Work,
+    library: Library,
+    written: tuple[View, ...],
+    terms: Terms,
+    wait: bool,
+    threads: int | None,
+) -> None:
+    _checks.check_memory(library, written, (terms.keys, terms.values) if terms.values else (terms.keys,))
+    call(work, library, written, terms, wait, _checks.thread_count(threads))

@@ -8,11 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from atomsmith.arrays._build import cache_entry
+from atomsmith.arrays._compilers import version_of
 from atomsmith.errors import InputError
-from atomsmith.resources import CATALOGUE, INCLUDE
+from atomsmith.resources import BUNDLED_SPEC, CATALOGUE, INCLUDE
 
 SpecPath = str | os.PathLike[str]
+_BINDING = Path(__file__).with_name("binding.hpp")
 
 
 @dataclass(frozen=True)
@@ -41,44 +42,61 @@ class Headers:
     namespace: str
     types: Mapping[str, Type]
     operations: Mapping[str, Operation]
-    include_path: tuple[Path, ...]
+    files: Mapping[str, str]
+    """By the names under which they are included."""
+    search_path: tuple[Path, ...]
+    """Where the headers that the spec names are looked for."""
+
+
+_generated: dict[str, tuple[Headers, dict[str, tuple[int, ...]]]] = {}
+"""With the version of each file of the spec."""
 
 
 def headers_of(spec: SpecPath | None) -> Headers:
     if spec is None:
         return _bundled()
-    status = os.stat(spec)  # noqa: PTH116 - Every call comes here, and making a Path costs microseconds.
-    return _generated(os.fspath(spec), (status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size))
+    path = os.fspath(spec)
+    known = _generated.get(path)
+    if known is None or any(version_of(file) != version for file, version in known[1].items()):
+        known = _generated[path] = _generate(path)
+    return known[0]
 
 
 @functools.cache
 def _bundled() -> Headers:
-    return _read(CATALOGUE.read_text(encoding="utf-8"), INCLUDE)
+    paths = INCLUDE.rglob("*.hpp")
+    files = {path.relative_to(INCLUDE).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    return _read(CATALOGUE.read_text(encoding="utf-8"), files)
 
 
-@functools.cache
-def _generated(path: str, _version: tuple[int, ...]) -> Headers:
+def _generate(path: str) -> tuple[Headers, dict[str, tuple[int, ...]]]:
+    versions = {path: version_of(path)}
     # The generator takes half a second to start, which the bundled spec is spared.
-    from atomsmith.emit import output
     from atomsmith.emit.render import render
-    from atomsmith.spec import load_spec
+    from atomsmith.spec import load_with_files
 
     try:
-        files = render(load_spec(Path(path)))
+        spec, sources = load_with_files(Path(path))
+        files = render(spec)
     except InputError as error:
         raise ValueError(str(error)) from None
-    headers = {name: text for name, text in files.items() if name.startswith("include/")}
-    folder = cache_entry("headers", headers)
-    output.apply(output.compare(folder, headers))
-    # The headers that a spec includes are looked for beside it.
-    return _read(files[f"docs/{CATALOGUE.name}"], folder / "include", Path(path).absolute().parent)
+    versions |= {
+        str(file): version_of(file)
+        for file in sources
+        if not file.is_relative_to(BUNDLED_SPEC.parent / "spec")
+    }
+    headers = {
+        name.removeprefix("include/"): text for name, text in files.items() if name.startswith("include/")
+    }
+    return _read(files[f"docs/{CATALOGUE.name}"], headers, Path(path).absolute().parent), versions
 
 
-def _read(catalogue: str, *include_path: Path) -> Headers:
+def _read(catalogue: str, files: dict[str, str], *search_path: Path) -> Headers:
     entries = json.loads(re.sub(r"(?m)^//.*", "", catalogue))
     return Headers(
         entries["namespace"],
         {name: Type(**entry) for name, entry in entries["types"].items()},
         {name: Operation(**entry) for name, entry in entries["operations"].items()},
-        include_path,
+        files | {_BINDING.name: _BINDING.read_text(encoding="utf-8")},
+        search_path,
     )

@@ -7,6 +7,7 @@ from atomsmith.arrays._dtypes import INTEGERS, spec_type
 from atomsmith.arrays._headers import Headers, Operation, headers_of
 from atomsmith.errors import listing, unknown
 
+PLAN = "scatter_plan"
 _PYTORCH_NAMES = {"sum": "add", "prod": "mul", "amax": "fmaximum", "amin": "fminimum"}
 
 
@@ -50,6 +51,11 @@ def mean(headers: Headers, dtype: str, itemsize: int, chosen_type: str | None, r
 @functools.cache
 def count(dtype: str) -> Work:
     return Work(headers_of(None), "scatter_count", None, INTEGERS[dtype])
+
+
+@functools.cache
+def plan() -> Work:
+    return Work(headers_of(None), PLAN, None, "i64")
 
 
 @functools.cache

@@ -2,6 +2,9 @@
 // The file that includes this has given the spec's namespace the name `atomsmith_arrays::as`.
 #pragma once
 
+// On a GPU, an assertion is the only report of a bad index that nobody waits for.
+#undef NDEBUG
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -53,11 +56,61 @@ struct request {
   std::size_t size;
   std::size_t count;
   std::size_t width;
+  std::int64_t skipped;
   Cell* out;
   Position* positions;
+  /// Of a gather.
+  std::size_t rows;
+  const void* source;
+  const Cell* weights;
   Index index;
   Values values;
 };
+
+template <class Source, class Request, class Values>
+auto unweighted(const Request& a, Values x) {
+  return as::gathered(x, a.rows, static_cast<const Source*>(a.source));
+}
+
+template <class Source, class Request, class Values>
+auto weighted(const Request& a, Values x) {
+  return as::gathered(x, a.rows, static_cast<const Source*>(a.source), a.weights);
+}
+
+/// 16-bit values as the numbers that they stand for.
+template <class Values>
+struct widening {
+  Values values;
+
+  ATOMSMITH_ARRAYS_HOST_DEVICE auto operator[](std::size_t place) const {
+    using type = as::detail::type_of<as::detail::scatter::item_of<Values>>;
+    return type::decode(as::detail::bit_cast<typename type::bits>(values[place]));
+  }
+};
+
+template <class Values>
+widening<Values> widened(Values values) {
+  return {values};
+}
+
+template <class Request>
+as::scatter_plan plan_of(const Request& a) {
+#ifdef __CUDACC__
+  constexpr bool is_for_gpu = true;
+#else
+  constexpr bool is_for_gpu = false;
+#endif
+  return as::detail::scatter::plan_access::borrowing(a.index, a.size, a.count, is_for_gpu);
+}
+
+template <class Where, class Index, class... Options>
+as::scatter_status write_plan(Where where, void* entries, std::size_t size, Index index, std::size_t count,
+                              Options... options) {
+  typename as::detail::scatter::executor_of<Where>::type on(where);
+  as::detail::scatter::build_plan(
+      on, size, index, count, [entries](std::size_t) { return entries; }, options...);
+  return on.status;
+}
 
 /// As `Outcome` in _kernel.py.
 enum class outcome { done, bad_index, bad_argument, no_memory, launch_failed };
@@ -76,10 +129,37 @@ inline outcome outcome_of(as::scatter_error error) {
 #ifdef __CUDACC__
 using as::detail::scatter::widths;
 
+/// A kernel is compiled for one kind of width.
 template <widths Widths>
-as::detail::scatter::on_gpu_for<Widths> on_gpu(std::uint64_t stream) {
-  return {{reinterpret_cast<void*>(stream)}};
-}
+struct on_gpu {
+  on_gpu(std::uint64_t number, bool will_wait) : stream(reinterpret_cast<void*>(number)), waits(will_wait) {}
+
+  void* stream;
+  bool waits;
+};
+
+struct asserting {
+  as::detail::ticket alarm;
+
+  __host__ __device__ void operator()(std::size_t, std::size_t) const {
+    assert(*alarm.word != alarm.number && "atomsmith: an index is out of range");
+  }
+};
+
+template <widths Widths>
+struct gpu : as::detail::scatter::gpu<as::detail::runtime, Widths> {
+  using base = as::detail::scatter::gpu<as::detail::runtime, Widths>;
+
+  explicit gpu(on_gpu<Widths> where) : base(as::on_gpu{where.stream}), waits(where.waits) {}
+
+  void end() {
+    using one_column = as::detail::scatter::one_column;
+    if (!waits) this->each(as::detail::scatter::extent<one_column>{1, {}}, asserting{this->alarm});
+    base::end();
+  }
+
+  bool waits;
+};
 
 /// A stream that is being captured in a graph runs nothing yet, and waiting for it would spoil the capture.
 inline bool can_wait(std::uint64_t stream) {
@@ -100,3 +180,10 @@ inline outcome finish(as::scatter_status status, bool waits) {
 ATOMSMITH_ARRAYS_EXPORT const char* message() { return last_message; }
 
 }  // namespace atomsmith_arrays
+
+#ifdef __CUDACC__
+template <atomsmith_arrays::widths Widths, class File>
+struct atomsmith_arrays::as::detail::scatter::executor_of<atomsmith_arrays::on_gpu<Widths>, File> {
+  using type = atomsmith_arrays::gpu<Widths>;
+};
+#endif

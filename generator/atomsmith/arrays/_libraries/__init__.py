@@ -24,6 +24,12 @@ class Library(Hashable, Protocol):
     def plain_copy(self, array: Any) -> Any:
         """A copy that is aligned and in C order."""
 
+    def empty_integers(self, like: Any) -> Any:
+        """Of 64 bits, in C order, with the shape and the device of another array."""
+
+    def repeated(self, number: Any, shape: tuple[int, ...], like: Any) -> Any:
+        """One element, with the dtype and the device of another array, that is broadcast to the shape."""
+
     def to_numpy(self, array: Any) -> Any: ...
 
     def threads(self) -> int:

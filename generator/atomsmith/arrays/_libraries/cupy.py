@@ -1,5 +1,6 @@
 """CuPy's arrays."""
 
+import functools
 from contextlib import AbstractContextManager
 from typing import Any, cast
 
@@ -38,6 +39,18 @@ def plain_copy(array: Any) -> Any:
     return copy
 
 
+def empty_integers(like: Any) -> Any:
+    with like.device:
+        return cupy.ndarray(like.shape, cupy.int64, _temporary(8 * like.size))
+
+
+def repeated(number: Any, shape: tuple[int, ...], like: Any) -> Any:
+    with like.device:
+        one = cupy.ndarray((), like.dtype, _temporary(like.itemsize))
+        one.fill(number)
+    return cupy.broadcast_to(one, shape)
+
+
 def to_numpy(array: Any) -> Any:
     return array.get()
 
@@ -50,6 +63,7 @@ def using(device: int) -> AbstractContextManager[Any]:
     return cast(AbstractContextManager[Any], cupy.cuda.Device(device))
 
 
+@functools.cache
 def compute_capability(device: int) -> str:
     return str(cupy.cuda.Device(device).compute_capability)
 

@@ -41,6 +41,14 @@ def plain_copy(array: Any) -> Any:
     return array.copy(order="C")
 
 
+def empty_integers(like: Any) -> Any:
+    return numpy.empty(like.shape, numpy.int64)
+
+
+def repeated(number: Any, shape: tuple[int, ...], like: Any) -> Any:
+    return numpy.broadcast_to(numpy.array(number, like.dtype), shape)
+
+
 def to_numpy(array: Any) -> Any:
     return numpy.asarray(array)
 

@@ -1,6 +1,7 @@
 """PyTorch's tensors."""
 
 import functools
+import sys
 from contextlib import AbstractContextManager
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ import torch
 from atomsmith.arrays._view import CPU, View
 
 NAME = "PyTorch"
+_ADVICE = "use atomsmith.arrays.pytorch.scatter"
 OutOfMemoryError = torch.cuda.OutOfMemoryError
 
 
@@ -27,16 +29,20 @@ def view(tensor: Any, name: str) -> View:
         raise ValueError(f"`{name}` is a lazy conjugate or negation; call resolve_conj() and resolve_neg()")
     if tensor.requires_grad and torch.is_grad_enabled():
         raise ValueError(
-            f"`{name}` requires a gradient, which a call in place cannot give; "
-            "use atomsmith.arrays.pytorch.scatter, or detach it"
+            f"`{name}` requires a gradient, which a call in place cannot give; {_ADVICE}, or detach it"
         )
+    if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        raise ValueError(f"`{name}` has a tangent, which a call in place would drop; {_ADVICE}")
     address, itemsize = tensor.data_ptr(), tensor.element_size()
-    if not address and tensor.numel():
-        raise TypeError(f"`{name}` is a {type(tensor).__name__} with no memory of its own")
     strides = None if tensor.is_contiguous() else tuple([stride * itemsize for stride in tensor.stride()])
-    return View(
+    found = View(
         tensor, name, device, _dtype_name(tensor.dtype), itemsize, address, tuple(tensor.shape), strides
     )
+    # Without memory, a view's address is just its offset.
+    storage = address - tensor.storage_offset() * itemsize
+    if tensor.numel() and (not storage or found.end > storage + tensor.untyped_storage().nbytes()):
+        raise TypeError(f"`{name}` is a {type(tensor).__name__} with no memory of its own")
+    return found
 
 
 @functools.cache
@@ -45,6 +51,10 @@ def _dtype_name(dtype: Any) -> str:
 
 
 def check_writable(view: View) -> None:
+    # Nothing is traced by make_fx unless its module has been imported, which takes long.
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    if torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
+        raise RuntimeError(f"a trace would not record a call in place; {_ADVICE}")
     if view.array.is_inference() and not torch.is_inference_mode_enabled():
         raise ValueError(f"`{view.name}` was made in inference mode, and is read-only outside it")
 
@@ -56,6 +66,14 @@ def note_written(tensor: Any) -> None:
 
 def plain_copy(tensor: Any) -> Any:
     return tensor.clone(memory_format=torch.contiguous_format)
+
+
+def empty_integers(like: Any) -> Any:
+    return torch.empty(like.shape, dtype=torch.int64, device=like.device)
+
+
+def repeated(number: Any, shape: tuple[int, ...], like: Any) -> Any:
+    return like.new_full((), number).expand(shape)
 
 
 def to_numpy(tensor: Any) -> Any:
@@ -74,6 +92,7 @@ def using(device: int) -> AbstractContextManager[Any]:
     return cast(AbstractContextManager[Any], torch.cuda.device(device))
 
 
+@functools.cache
 def compute_capability(device: int) -> str:
     major, minor = torch.cuda.get_device_capability(device)
     return f"{major}{minor}"

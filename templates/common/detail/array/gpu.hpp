@@ -33,9 +33,6 @@ struct block_kernel {
 /// which of the two it needs.
 enum class widths { any, quads, others };
 
-template <widths Widths>
-struct on_gpu_for : on_gpu {};
-
 template <class Runtime, widths Widths = widths::any>
 class gpu : public executor {
   static_assert(!is_same<Runtime, no_runtime>, "on_gpu needs a file that is compiled as CUDA, HIP or SYCL");
@@ -186,9 +183,6 @@ class gpu : public executor {
 
 template <class File> struct executor_of<on_gpu, File> {
   using type = gpu<runtime>;
-};
-template <widths Widths, class File> struct executor_of<on_gpu_for<Widths>, File> {
-  using type = gpu<runtime, Widths>;
 };
 
 }  // namespace atomsmith::detail::scatter
