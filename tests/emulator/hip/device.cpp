@@ -45,7 +45,6 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
     std::strcpy(properties->name, "emulator");
     properties->multiProcessorCount = value_of(hipDeviceAttributeMultiprocessorCount);
     properties->sharedMemPerBlock = value_of(hipDeviceAttributeMaxSharedMemoryPerBlock);
-    properties->l2CacheSize = value_of(hipDeviceAttributeL2CacheSize);
     properties->warpSize = value_of(hipDeviceAttributeWarpSize);
     return hipSuccess;
   });

@@ -78,8 +78,8 @@ class block_reserver {
     return 0;
   }
 
-  /// A block counts in 32 bits, which shared memory adds fastest. A request that could overflow them goes by itself. So
-  /// does that of a thread that is alone, since a framework for CPUs may have given its `storage` to others too.
+  /// A block counts in 32 bits, which shared memory adds fastest. A request that could overflow them goes by itself. A
+  /// thread that is alone leaves the `storage` be, since a framework for CPUs may have given that to others too.
   template <size_t Requests>
   static ATOMSMITH_DETAIL_FN bool goes_alone([[maybe_unused]] Counter count) {
     constexpr unsigned most_threads = 1024;
@@ -114,9 +114,24 @@ class block_reserver {
     for (size_t request = 0; request < Requests; ++request) {
       const unsigned queue = queues[request];
       if (wanted[request] == 0) offsets[request] = 0;
+      else if constexpr (detail::backend::threads_are_alone)
+        offsets[request] = next_of_own(request, queues, wanted, offsets);
       else if (goes_alone<Requests>(wanted[request])) offsets[request] = advance(queue, wanted[request]);
       else offsets[request] = wrapping_sum(scratch_.first_[queue], static_cast<Counter>(ranks[request]));
     }
+  }
+
+  /// For a thread that is alone. Its first request to a queue reserves the places of the later ones too.
+  template <size_t Requests>
+  ATOMSMITH_DETAIL_FN Counter next_of_own(size_t request, const unsigned (&queues)[Requests],
+                                          const Counter (&wanted)[Requests], const Counter (&offsets)[Requests]) const {
+    Counter total = 0;
+    for (size_t other = Requests; other-- > 0;) {
+      if (queues[other] != queues[request] || wanted[other] == 0) continue;
+      if (other < request) return wrapping_sum(offsets[other], wanted[other]);
+      total = wrapping_sum(total, wanted[other]);
+    }
+    return advance(queues[request], total);
   }
 
   /// Visits each queue once, between two barriers. Neighbouring threads take neighbouring queues, so that memory takes
