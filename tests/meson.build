@@ -67,7 +67,7 @@ endif
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'locks_and_waits']}
 some = {
   'types': ['u8', 'i16', 'i64', 'f32', 'f16', 'c64'],
-  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'scatter', 'scatter_exact', 'span'],
+  'scenarios': ['block_combiner', 'block_shapes', 'exact_sum', 'scatter', 'span'],
 }
 on_host = full ? {} : few
 brief = {'run': ['--brief']}
@@ -343,7 +343,7 @@ wanted = get_option('configurations')
 if wanted == []
   wanted = toolchains.keys()
 elif wanted == ['all']
-  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'openmp-cuda', 'openmp-hip', 'sycl-debug']
+  only_in_full = ['cuda-fallbacks', 'cuda-fast-math', 'cuda-older-ptx', 'openmp-cuda', 'openmp-hip', 'sycl-8', 'sycl-debug']
   foreach name, toolchain : emulated
     only_in_full += name in emulated_parts ? [] : name
   endforeach

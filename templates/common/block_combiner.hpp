@@ -108,7 +108,7 @@ class block_combiner {
   static_assert((folds || on_output::is_encoded) && on_output::commutative && operation::commutative,
                 "a block_combiner needs an operation that is associative and commutative");
   static_assert(!on_output::takes_offsets, "a block_combiner cannot add offsets to pointers");
-  static_assert(operation::template can_hold<element>,
+  static_assert(detail::typed_operation<Op, asked>::template can_hold<element>,
                 "accumulate_in takes float or double, or a vector of as many, for floats that are no wider");
 
  public:
@@ -231,7 +231,7 @@ class block_combiner {
       is_native_v<Op, Cell, target::current, scope::block_t, Space, form::store_t, typename tags::rounding>;
 
   ATOMSMITH_DETAIL_FN void start(detail::table_layout<slot_type> layout, size_type size) {
-    table_ = {layout.values, layout.slots};
+    table_ = {layout.values, layout.slot_count};
     slot_bits_ = layout.slot_bits;
     direct_ = size <= table_.capacity();
     copies_ = copies_for(size);

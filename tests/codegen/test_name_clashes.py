@@ -19,5 +19,7 @@ def test_the_macros_of_qt_windows_and_x11_do_no_harm(tmp_path):
     macros = "".join(f"#define {word} @\n" for word in words.split())
     macros += "#define min(a, b) @\n#define max(a, b) @\n"
     # The standard library cannot bear such macros, so a program has these before them.
-    standard = "".join(f"#include <{name}>\n" for name in ("atomic", "memory", "thread"))
+    standard = "".join(
+        f"#include <{name}>\n" for name in ("atomic", "condition_variable", "memory", "thread")
+    )
     assert_builds("gcc", tmp_path, f"{standard}{macros}{EVERYTHING}", "-fsyntax-only")

@@ -21,7 +21,7 @@ KEYWORDS = names(
 
 PUBLIC = re.compile(
     r"detail|op|order|scope|space|policy|form|target|origin|unit|concepts|interop|lowering|on_failure(_t)?"
-    r"|(memory_order|thread_scope)(_\w+)?|is_(order|scope|space|policy|origin|unit)_v|has_no_padding_v"
+    r"|(memory_order|thread_scope)(_\w+)?|is_(order|scope|space|policy|origin|unit)_v|has_no_padding_v|row_width"
 )
 """What the library's own namespace can hold by the time that a formula is read."""
 

@@ -152,8 +152,11 @@ class Case:
             new = old
             for operand in operands:
                 new = cell.encode(model(cell.decode(new), cell.decode(operand)))
-            for way in ["direct"] if name == "sub" else ["direct", "combined"]:
-                self.check(way, name, cell, old, operands, new)
+            self.check("direct", name, cell, old, operands, new)
+            if name == "add":  # A combiner's total is wide, so only the result saturates.
+                new = cell.encode(sum(map(cell.decode, [old, *operands])))
+            if name != "sub":
+                self.check("combined", name, cell, old, operands, new)
 
     def check(self, way, operation, cell, old, operands, new):
         def literal(number):

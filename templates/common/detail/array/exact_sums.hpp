@@ -6,7 +6,7 @@
 namespace atomsmith::detail::scatter {
 
 /// A mean leaves the old value out.
-template <class T, bool IsMean>
+template <class T, bool IsMean, class File = this_file>
 struct exact_sums {
   using type = type_of<T>;
   using bits = typename type::bits;

@@ -106,7 +106,7 @@ class integer_words {
   int digit_bits_;
 };
 
-template <class Add, class T, class Words>
+template <class Add, class T, class Words, class File = this_file>
 struct means : self_contained {
   using bits = typename Words::bits;
   using word = typename Words::word;

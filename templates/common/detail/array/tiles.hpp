@@ -45,8 +45,8 @@ struct reducing_tiles {
                    least(shape.entries, static_cast<unsigned>(terms.count) - start),
                    bit_length((shape.entries - 1) / chunks),
                    keys,
-                   keys + slots(),
-                   static_cast<weight*>(static_cast<void*>(keys + 2 * slots())),
+                   keys + slot_count(),
+                   static_cast<weight*>(static_cast<void*>(keys + 2 * slot_count())),
                    static_cast<sum*>(static_cast<void*>(static_cast<bits8*>(shared) + heads_offset()))};
     look_up(own, start, present, block % shape.blocks_in_row == 0);
     sync();
@@ -84,10 +84,11 @@ struct reducing_tiles {
     ATOMSMITH_DETAIL_FN unsigned slot_of(unsigned entry) const { return entry + (entry >> chunk_bits); }
   };
 
-  ATOMSMITH_DETAIL_FN size_t slots() const { return shape.entries + shape.chunks + 1; }
+  ATOMSMITH_DETAIL_FN size_t slot_count() const { return shape.entries + shape.chunks + 1; }
   ATOMSMITH_DETAIL_FN size_t heads_offset() const {
     constexpr size_t alignment = most(alignof(sum), sizeof(bits64));
-    return divided_up(slots() * (2 * sizeof(bits64) + (weight::is_used ? sizeof(weight) : 0)), alignment) * alignment;
+    return divided_up(slot_count() * (2 * sizeof(bits64) + (weight::is_used ? sizeof(weight) : 0)), alignment) *
+           alignment;
   }
 
   /// It pads the last batch with terms that are left out, and notes the key that follows the tile.
@@ -127,11 +128,11 @@ struct reducing_tiles {
     if (present.rank != 0) return;
     const bits64 first_key = key_at(start), next_key = key_at(start + own.count);
     const bool goes_on = continues(key_at(start + own.count - 1), next_key);
-    own.keys[slots() - 1] = goes_on ? next_key : grouped_keys::skipped_entry;
+    own.keys[slot_count() - 1] = goes_on ? next_key : grouped_keys::skipped_entry;
     if (edge_keys == nullptr || !notes_edges) return;
     edge_keys[2 * size_t{own.number}] =
         continues(key_at(start - 1), first_key) ? first_key : grouped_keys::skipped_entry;
-    edge_keys[2 * size_t{own.number} + 1] = own.keys[slots() - 1];
+    edge_keys[2 * size_t{own.number} + 1] = own.keys[slot_count() - 1];
   }
 
   /// One thread's work on a chunk.
@@ -189,7 +190,7 @@ struct reducing_tiles {
            entry < own.count && keys.is_same_row(own.keys[own.slot_of(entry)], key); entry += 1U << own.chunk_bits) {
         total.merge(all.accumulator, *(head += heads_in_chunk));
       }
-      if (keys.is_same_row(own.keys[all.slots() - 1], key)) {
+      if (keys.is_same_row(own.keys[all.slot_count() - 1], key)) {
         if (destination != nullptr) edge(1)->count = 0;
         else destination = edge(1);
       }

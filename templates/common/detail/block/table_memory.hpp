@@ -8,7 +8,7 @@ namespace atomsmith::detail {
 template <class Slot>
 struct table_layout {
   Slot* values;
-  unsigned slots, slot_bits;
+  unsigned slot_count, slot_bits;
 };
 
 template <class Slot, unsigned Width, unsigned Slots>
@@ -39,16 +39,16 @@ struct table_memory<Slot, Width, dynamic_slots> {
     constexpr size_t most_bytes = size_t{1} << 31;
     bytes = bytes < skipped ? 0 : bytes - skipped;
     const auto usable = static_cast<unsigned>(bytes < most_bytes ? bytes : most_bytes) / alignment * alignment;
-    unsigned slots = usable / row_bytes, slot_bits = 0;
-    if (keys > slots) {
+    unsigned slot_count = usable / row_bytes, slot_bits = 0;
+    if (keys > slot_count) {
       const unsigned fitting = usable / (row_bytes + unsigned{sizeof(unsigned)});
       while (2U << slot_bits <= fitting) ++slot_bits;
       // With fewer than four slots, the owners might not be aligned.
-      slots = fitting < 4 ? 0 : 1U << slot_bits;
-    } else if (keys * most_copies < slots) {
-      slots = static_cast<unsigned>(keys * most_copies);
+      slot_count = fitting < 4 ? 0 : 1U << slot_bits;
+    } else if (keys * most_copies < slot_count) {
+      slot_count = static_cast<unsigned>(keys * most_copies);
     }
-    return {values, slots, slot_bits};
+    return {values, slot_count, slot_bits};
   }
 };
 

@@ -66,13 +66,14 @@ class lane_set {
   /// The `value` of lane `from`.
   template <class T>
   ATOMSMITH_DETAIL_FN T shuffle(const T& value, int from) const {
-    return by_words(value, [&](bits32 word) ATOMSMITH_DETAIL_INLINED { return lanes::shuffle(members_, word, from); });
+    return by_words(
+        value, [this, from](bits32 word) ATOMSMITH_DETAIL_INLINED { return lanes::shuffle(members_, word, from); });
   }
 
   /// The same where all lanes name one.
   template <class T>
   ATOMSMITH_DETAIL_FN T broadcast(const T& value, int from) const {
-    return by_words(value, [&](bits32 word) ATOMSMITH_DETAIL_INLINED {
+    return by_words(value, [this, from](bits32 word) ATOMSMITH_DETAIL_INLINED {
       return Backend::template broadcast<lanes>(members_, word, from);
     });
   }

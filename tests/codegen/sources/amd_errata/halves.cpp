@@ -23,7 +23,7 @@ int permute(int byte, int value) {
 #define __builtin_amdgcn_readlane read_lane
 // Only `across` uses these two, and the emulator tests that.
 #define __builtin_amdgcn_ds_swizzle(value, ...) (value)
-#define __builtin_amdgcn_update_dpp(old, value, ...) (value)
+#define __builtin_amdgcn_update_dpp(old, value, control, rows, banks, ...) ((value) & (rows) & (banks))
 #define __builtin_amdgcn_fence(order, scope)
 #define __builtin_amdgcn_wave_barrier()
 #include <atomsmith/detail/backends/hip/lanes.hpp>

@@ -14,10 +14,10 @@ template <class Op, class T>
 class copied_table {
   using operation = typed_operation<Op, T>;
   using bits = typename operation::bits;
-  using slots = table<Op, T, with_subnormals>;
+  using slot_table = table<Op, T, with_subnormals>;
 
  public:
-  static constexpr bool never_loops = slots::never_loops;
+  static constexpr bool never_loops = slot_table::never_loops;
   /// In place of a cell, for an operand that is left out.
   static constexpr unsigned no_cell = ~0U;
 
@@ -41,7 +41,7 @@ class copied_table {
       is_due[k] = cells[k] != no_cell;
       places[k] = is_due[k] ? cells[k] * copies_ + copy : launch::thread();
     }
-    if constexpr (slots::overlaps) {
+    if constexpr (slot_table::overlaps) {
       static_assert(tuning::block_threads <= many_keys, "each thread has a slot for the operands that are not due");
       // Swaps that change nothing do not get in each other's way.
       if (has_many_keys || ((MayBeHot || operation::idempotent) && slots_.capacity() >= many_keys)) {
@@ -50,7 +50,7 @@ class copied_table {
     }
     ATOMSMITH_DETAIL_UNROLLED
     for (int k = 0; k < Count; ++k) {
-      if (is_due[k]) slots_.fold(places[k], 0, operands[k], MayBeHot || (!slots::overlaps && has_many_keys));
+      if (is_due[k]) slots_.fold(places[k], 0, operands[k], MayBeHot || (!slot_table::overlaps && has_many_keys));
     }
     this_warp<backend>::rejoin_all();
   }
@@ -100,7 +100,7 @@ class copied_table {
   }
 
  private:
-  slots slots_;
+  slot_table slots_;
   unsigned cells_, copies_;
 };
 

@@ -14,7 +14,7 @@
 
 namespace atomsmith::detail::scatter {
 
-template <class T>
+template <class T, class File = this_file>
 struct window {
   using type = type_of<T>;
   using real = typename type::value;
@@ -165,7 +165,7 @@ struct placing_window {
 };
 
 /// The marked cells get totals of the full range. Those are large, so they are used in rounds.
-template <class T, class Add = known::add>
+template <class T, class Add = known::add, class File = this_file>
 struct outliers {
   using total = exact_total<typename window<T>::real>;
 

@@ -163,8 +163,8 @@ class gpu : public executor {
   void partition(Kernel& first) {
     const kernel_plan& plan = first.plan;
     const auto scope = scope_of_scratch();
-    const size_t bins = size_t{plan.map.buckets} * plan.bins.tiles, slots = bins * plan.bins.capacity;
-    first.dealt = {take<typename Kernel::bits>(slots), take<bits16>(slots), take<bits16>(bins)};
+    const size_t bins = size_t{plan.map.buckets} * plan.bins.tiles, places = bins * plan.bins.capacity;
+    first.dealt = {take<typename Kernel::bits>(places), take<bits16>(places), take<bits16>(bins)};
     const bucket_kernel<Op, T, Runtime> second{first.out, plan.map, plan.bins, first.dealt};
     for (unsigned number = 0; number < plan.launches; ++number, first.earlier_blocks += plan.blocks) {
       launch(plan.blocks, first.shared_bytes(), first);

@@ -53,6 +53,7 @@ struct options : option_list<besides_tags<row_width, skip_index, scratch, scratc
         "the index and the values are pointers, or views with an operator[]; for a container, pass its data()");
     // Among unsigned indices, a negative number stands for the one that has its bits.
     using key = item_of<Index>;
+    static_assert(is_integer<key> && sizeof(key) <= 8, "an index must be an integer of at most 64 bits");
     const bool wraps = scatter::widened(static_cast<::std::make_signed_t<key>>(skipped)) == skipped;
     return {{size, {}}, index, wraps ? scatter::widened(static_cast<key>(skipped)) : skipped};
   }

@@ -12,7 +12,7 @@
 
 namespace atomsmith::detail::scatter {
 
-template <class Float>
+template <class Float, class File = this_file>
 class running_sum {
   using parts = float_parts<Float>;
   using bits = typename parts::bits;

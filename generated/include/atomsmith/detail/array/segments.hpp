@@ -13,7 +13,7 @@ namespace atomsmith::detail::scatter {
 
 /// A thread merges what a run has within a group of edges, and leaves the result at the first of those. The pass before
 /// had groups of a `stride`.
-template <class Accumulator, int Length>
+template <class Accumulator, int Length, class File = this_file>
 struct merging_edges {
   using sum = subtotal<Accumulator, Length>;
 

@@ -32,7 +32,7 @@ struct unchanged {
 
 /// `count` rows of values of type `T`. `convert(bits)` makes each into an operand, and may be called for one that is
 /// left out.
-template <class T, class Keys, class Values, class Width, class Convert = unchanged>
+template <class T, class Keys, class Values, class Width, class Convert = unchanged, class File = this_file>
 struct terms {
   using value_type = T;
   using bits = bits_of<T>;

@@ -62,7 +62,7 @@ class table {
   /// Whether an update takes no loop. Shared memory then sorts out collisions faster than lanes could.
   static constexpr bool never_loops = way == lowering::native || carries;
 
-  ATOMSMITH_DETAIL_FN table(slot_type* values, unsigned slots) : values_(values), slots_(slots) {}
+  ATOMSMITH_DETAIL_FN table(slot_type* values, unsigned count) : values_(values), slots_(count) {}
 
   ATOMSMITH_DETAIL_FN unsigned capacity() const { return Slots == dynamic_slots ? slots_ : Slots; }
   ATOMSMITH_DETAIL_FN slot_type* value(unsigned slot, unsigned column = 0) const {

@@ -30,7 +30,7 @@ struct backend : optional_parts, refusals {
   struct clock {
     static ATOMSMITH_DETAIL_FN bits64 nanoseconds() {
 #ifdef ATOMSMITH_DETAIL_GNU_BUILTINS
-      timespec now{};
+      struct ::timespec now{};
       clock_gettime(CLOCK_MONOTONIC, &now);
       return static_cast<bits64>(now.tv_sec) * 1'000'000'000 + static_cast<bits64>(now.tv_nsec);
 #else
@@ -61,8 +61,8 @@ struct backend : optional_parts, refusals {
   static ATOMSMITH_DETAIL_FN void sleep(unsigned nanoseconds) {
     // The scheduler cannot time anything shorter.
     if (nanoseconds > 4'000) {
-      const timespec duration{static_cast<time_t>(nanoseconds / 1'000'000'000),
-                              static_cast<long>(nanoseconds % 1'000'000'000)};
+      const struct ::timespec duration{static_cast<time_t>(nanoseconds / 1'000'000'000),
+                                       static_cast<long>(nanoseconds % 1'000'000'000)};
       nanosleep(&duration, nullptr);
       return;
     }
