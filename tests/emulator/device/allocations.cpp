@@ -1,7 +1,9 @@
 #include "device/allocations.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <map>
+#include <utility>
 
 namespace emulator {
 namespace {
@@ -17,6 +19,14 @@ std::map<u64, Allocation>& by_start() {
 
 /// The lanes of an instruction nearly always reach the same allocation.
 Allocation latest;
+
+/// A block is given back only after several later ones, so that a stale pointer does not reach the next
+/// launch's memory.
+void free_later(void* memory) {
+  static std::array<void*, 8> waiting{};
+  static std::size_t oldest = 0;
+  std::free(std::exchange(waiting[oldest++ % waiting.size()], memory));
+}
 
 }  // namespace
 
@@ -36,7 +46,7 @@ u8* allocate(std::size_t bytes) {
 bool release(void* memory) {
   if (by_start().erase(reinterpret_cast<u64>(memory)) == 0) return false;
   latest = {};
-  std::free(memory);
+  free_later(memory);
   return true;
 }
 

@@ -18,6 +18,12 @@ ATOMSMITH_DETAIL_OUT_OF_LINE void lanes_in_lockstep_wait_for_each_other_so_use_m
   Backend::trap();
 }
 
+/// All lanes trap together. The compiler would make one that traps alone wait for the others to leave their loop.
+template <class Backend>
+ATOMSMITH_DETAIL_FN void trap_if_any(const lane_set<Backend>& all, bool stuck) {
+  if (all.any(stuck)) lanes_in_lockstep_wait_for_each_other_so_use_mutex_run<Backend>();
+}
+
 /// Takes each lane's own `lock`. The warp waits for one only while it holds none at a higher address, so two warps
 /// cannot wait for each other.
 template <class Backend, class Lock>
@@ -28,7 +34,7 @@ ATOMSMITH_DETAIL_FN void lock_in_lockstep(const Lock& lock) {
   auto lacking = all.ballot(!held);
   if (lacking == 0) return;
   const bits64 key = object_key<Backend>(lock.word);
-  if (lanes::count(all.match(key)) > 1) lanes_in_lockstep_wait_for_each_other_so_use_mutex_run<Backend>();
+  detail::trap_if_any(all, lanes::count(all.match(key)) > 1);
   for (; lacking != 0; lacking = all.ballot(!held)) {
     bits64 lowest = ~bits64{0};
     for (; lacking != 0; lacking &= lacking - 1) {
@@ -54,9 +60,7 @@ ATOMSMITH_DETAIL_FN void acquire_in_lockstep(const Semaphore& semaphore, Patienc
     if (!held) held = semaphore.take(too_long);
     const auto before = holders;
     holders = all.ballot(held);
-    if (!held && (peers & before) != 0 && (peers & holders) == (peers & before)) {
-      lanes_in_lockstep_wait_for_each_other_so_use_mutex_run<Backend>();
-    }
+    detail::trap_if_any(all, !held && (peers & before) != 0 && (peers & holders) == (peers & before));
   }
 }
 
