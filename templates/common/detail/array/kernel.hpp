@@ -21,8 +21,9 @@ struct reducing_kernel {
       block_combiner<Op, choose_t<Length == 1, T, T[size_t{Length}]>, dynamic_slots, space::global_t, with_subnormals>;
   static constexpr bool can_tabulate =
       Length == 1 && operation::has_identity && operation::associative && !operation::is_guarded;
-  /// Whether it has `hot_cells` and slices.
-  static constexpr bool can_divide = can_tabulate && !Terms::in_rows && sizeof(bits) <= 8;
+  /// Whether it has `hot_cells` and slices. With those and a partition, SYCL's runtime takes minutes to compile it.
+  static constexpr bool can_divide =
+      can_tabulate && !Terms::in_rows && sizeof(bits) <= 8 && !runtime::compiles_at_launch;
   /// An exact sum leaves most of its cells unused, and is quicker with atomics.
   static constexpr bool can_deal = can_divide && !Terms::keys_type::brings_operand;
   static constexpr bool can_walk = Terms::in_rows && operation::associative;
