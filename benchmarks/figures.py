@@ -144,6 +144,7 @@ TABLES = {
         Line("Sorted keys, in runs of 2 to 64K", SCATTER, "f32 add, .*", "CUB's ReduceByKey"),
         Line("Every pattern, Zipf included", SCATTER, "f32 add, .*", LOWER),
         Line("Maximum, 4K to 16M keys and Zipf", SCATTER, "f32 max, .*", "our sum"),
+        Line("The same", SCATTER, "f32 max, .*", LOWER),
         Line("Reproducible, 1 to 4K keys", SCATTER, "reproducible f32 add, (one address|(256|4K) random)", READING),
         Line("Reproducible, 32K to 4M keys", SCATTER, "reproducible f32 add, (32K|128K|1M|4M) random", READING),
         Line("30% of the indices skipped or bad", SCATTER, "f32 add with 30% .*"),

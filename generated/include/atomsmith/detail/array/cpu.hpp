@@ -100,7 +100,7 @@ class cpu : public executor {
       }
     }
     direct_sink<Op, T, T> sink{cells};
-    by_owners(cells, terms, threads, [&](size_t) -> auto& { return sink; });
+    by_owners(cells, terms, threads, [only = &sink](size_t) -> auto& { return *only; });
   }
 
   void sort_by(const sort_pass& pass) {
@@ -179,7 +179,7 @@ class cpu : public executor {
     direct_sink<Op, T, Wide> sink{take<Wide>(size)};
     if (has_work(terms))
       in_parts(size, 1, [&](size_t first, size_t last) { scatter::clear<Op>(sink.totals, first, last); });
-    by_owners(sink.totals, terms, threads, [&](size_t) -> auto& { return sink; });
+    by_owners(sink.totals, terms, threads, [only = &sink](size_t) -> auto& { return *only; });
     if (!has_work(terms)) return;
     in_parts(size, 1, [&](size_t first, size_t last) { scatter::merge<Op>(cells, sink.totals, first, last); });
   }
