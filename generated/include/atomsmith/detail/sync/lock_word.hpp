@@ -15,6 +15,14 @@ namespace atomsmith::detail {
 /// Any other value is free, so that a lock in shared memory works without initialisation.
 inline constexpr bits32 lock_held = 0xA7C3'5EB9;
 
+/// Follows an unlock. A lane that locks again at once would otherwise never let its warp's other lanes see the lock
+/// free. Under nvcc's `-G`, one pause is not enough: a waiter that sleeps then gets to run only while the lock is held.
+template <class Backend>
+ATOMSMITH_DETAIL_FN void hand_over() {
+  Backend::give_way();
+  Backend::give_way();
+}
+
 /// Repeats `take`, with sleeps, until it returns true, and then calls `use(team)`. The first attempt is each lane's
 /// own. Those that fail form teams by the object that they want, and only the leaders try again.
 template <class Backend, class Take, class Use>
@@ -72,10 +80,9 @@ struct lock_word {
     }
   }
 
-  /// A lane that locks again at once would otherwise never let its warp's other lanes see the lock free.
   static ATOMSMITH_DETAIL_FN void leave(bits32* word, bits32 left) {
     place{word}.template store<leaving>(left);
-    Backend::give_way();
+    hand_over<Backend>();
   }
 
   /// Unlocks also if the critical section throws. `was` is what this thread last got from `grab`.

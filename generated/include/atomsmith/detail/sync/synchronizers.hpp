@@ -159,7 +159,7 @@ struct semaphore_state : state_word<Backend, Scope, Word> {
     const bool occupied = this->is_occupied();
     this->template add<memory_order::release, form_id::store>(count);
     if (occupied) this->wake(count == 1 ? 1 : this->everyone);
-    Backend::give_way();  // As a mutex does.
+    hand_over<Backend>();
   }
 };
 
