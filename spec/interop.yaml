@@ -46,7 +46,7 @@ interop:
       thread: ::sycl::memory_scope::work_item
   nvcc:
     doc: the `__nv_atomic_*` builtins of nvcc 12.8 and later
-    when: defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    when: defined(__CUDACC__) && defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
     orders:
       relaxed: __NV_ATOMIC_RELAXED
       acquire: __NV_ATOMIC_ACQUIRE

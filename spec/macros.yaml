@@ -6,7 +6,7 @@ version: 2
 
 compilers:
   nvcc_device: (defined(__NVCC__) || defined(__CUDACC_RTC__)) && defined(__CUDA_ARCH__)
-  nvcc: defined(__NVCC__) || defined(__CUDACC_RTC__)
+  nvcc: (defined(__NVCC__) && defined(__CUDACC__)) || defined(__CUDACC_RTC__)
   nvcxx_cuda: defined(__NVCOMPILER) && defined(__CUDACC__)
   clang_gpu: defined(__clang__) && (defined(__CUDA__) || defined(__HIP__))
   device: defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)

@@ -87,7 +87,7 @@ ATOMSMITH_DETAIL_CONSTEXPR auto to_sycl(Tag) {
 /// next wider one.
 template <class Tag>
 ATOMSMITH_DETAIL_CONSTEXPR auto to_nvcc(Tag) {
-#if (defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208)
+#if (defined(__CUDACC__) && defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208)
   if constexpr (detail::is_same<Tag, order::relaxed_t>) return __NV_ATOMIC_RELAXED;
   else if constexpr (detail::is_same<Tag, order::acquire_t>) return __NV_ATOMIC_ACQUIRE;
   else if constexpr (detail::is_same<Tag, order::release_t>) return __NV_ATOMIC_RELEASE;

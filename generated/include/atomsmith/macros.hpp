@@ -8,7 +8,7 @@
 
 /// Makes a function callable from both host and device code.
 #ifndef ATOMSMITH_HOST_DEVICE
-#  if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  if (defined(__NVCC__) && defined(__CUDACC__)) || defined(__CUDACC_RTC__)
 #    define ATOMSMITH_HOST_DEVICE __host__ __device__
 #  elif defined(__NVCOMPILER) && defined(__CUDACC__)
 #    define ATOMSMITH_HOST_DEVICE __host__ __device__
@@ -21,7 +21,7 @@
 
 /// Inlines a function at every optimisation level.
 #ifndef ATOMSMITH_FORCE_INLINE
-#  if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  if (defined(__NVCC__) && defined(__CUDACC__)) || defined(__CUDACC_RTC__)
 #    define ATOMSMITH_FORCE_INLINE __forceinline__
 #  elif defined(_MSC_VER)
 #    define ATOMSMITH_FORCE_INLINE __forceinline
@@ -69,7 +69,7 @@
 #ifndef ATOMSMITH_RESTRICT
 #  if defined(_MSC_VER)
 #    define ATOMSMITH_RESTRICT __restrict
-#  elif defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  elif (defined(__NVCC__) && defined(__CUDACC__)) || defined(__CUDACC_RTC__)
 #    define ATOMSMITH_RESTRICT __restrict__
 #  elif defined(__GNUC__) || defined(__clang__)
 #    define ATOMSMITH_RESTRICT __restrict__
@@ -82,7 +82,7 @@
 #ifndef ATOMSMITH_UNROLL
 #  if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #    define ATOMSMITH_UNROLL _Pragma("unroll")
-#  elif defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  elif (defined(__NVCC__) && defined(__CUDACC__)) || defined(__CUDACC_RTC__)
 #    define ATOMSMITH_UNROLL
 #  elif defined(__clang__) || defined(__NVCOMPILER)
 #    define ATOMSMITH_UNROLL _Pragma("unroll")
@@ -95,7 +95,7 @@
 
 /// Lets the next host-and-device template call a function that exists on one side only.
 #ifndef ATOMSMITH_NO_EXEC_CHECK
-#  if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  if (defined(__NVCC__) && defined(__CUDACC__)) || defined(__CUDACC_RTC__)
 #    define ATOMSMITH_NO_EXEC_CHECK _Pragma("nv_exec_check_disable")
 #  else
 #    define ATOMSMITH_NO_EXEC_CHECK

@@ -8,6 +8,11 @@
 #include "../../macros.hpp"
 #include "pass.hpp"
 
+// nvcc also defines its name for a .cpp file, which it only hands to the host's compiler.
+#if defined(__NVCC__) && defined(__CUDACC__)
+#  define ATOMSMITH_DETAIL_NVCC
+#endif
+
 // Whose headers hold `__half` and its likes.
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #  define ATOMSMITH_DETAIL_VENDOR_HIP
@@ -23,7 +28,7 @@
 #if (defined(__GNUC__) || defined(__CUDACC_RTC__)) && \
     (defined(__CUDACC_DEBUG__) || !(defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)))
 #  define ATOMSMITH_DETAIL_PER_TARGET __attribute__((abi_tag(ATOMSMITH_DETAIL_TEXT_OF(ATOMSMITH_DETAIL_TARGET))))
-#  if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#  if defined(ATOMSMITH_DETAIL_NVCC) || defined(__CUDACC_RTC__)
 // nvcc applies the tag of a class template's member template twice, and warns that one replaces the other.
 #    pragma nv_diag_suppress 2648
 #  endif
@@ -36,7 +41,7 @@
 // take over 10 KB of stack for each call site.
 #if defined(__CUDACC_DEBUG__) || (defined(__HIP_DEVICE_COMPILE__) && !defined(__OPTIMIZE__))
 #  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET ATOMSMITH_HOST_DEVICE inline
-#elif defined(__NVCC__) && defined(__GNUC__) && defined(ATOMSMITH_DETAIL_OWN_ATTRIBUTES)
+#elif defined(ATOMSMITH_DETAIL_NVCC) && defined(__GNUC__) && defined(ATOMSMITH_DETAIL_OWN_ATTRIBUTES)
 // Spelled out, since nvcc's nested macros would add a tenth to the time that the include takes.
 #  define ATOMSMITH_DETAIL_FN ATOMSMITH_DETAIL_PER_TARGET __attribute__((host, device, always_inline)) inline
 #  define ATOMSMITH_DETAIL_CONSTEXPR __attribute__((host, device)) constexpr
@@ -96,7 +101,7 @@
 #endif
 
 // clang leaves a long lambda as a call, which costs the whole kernel a stack frame.
-#if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
+#if defined(__clang__) && !defined(ATOMSMITH_DETAIL_NVCC) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
 #  define ATOMSMITH_DETAIL_INLINED __attribute__((always_inline))
 #else
 #  define ATOMSMITH_DETAIL_INLINED
@@ -123,7 +128,7 @@
 #  define ATOMSMITH_DETAIL_LIKELY(condition) (condition)
 #endif
 
-#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#if defined(ATOMSMITH_DETAIL_NVCC) && defined(__CUDA_ARCH__)
 #  define ATOMSMITH_DETAIL_LEADING_ZEROS(word) __clzll(static_cast<long long>(word))
 #elif defined(__GNUC__)
 #  define ATOMSMITH_DETAIL_LEADING_ZEROS(word) __builtin_clzll(word)
@@ -147,7 +152,7 @@
 
 // clang warns of every other constant that a `declare target` function reads, though only its value is used.
 // It would also warn of a program that says `struct atomic`, as ISO C++ does, where these headers say `class`.
-#if defined(__clang__) && !defined(__NVCC__)
+#if defined(__clang__) && !defined(ATOMSMITH_DETAIL_NVCC)
 #  define ATOMSMITH_DETAIL_PUSH_WARNINGS \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wopenmp-target\"") \
         _Pragma("clang diagnostic ignored \"-Wmismatched-tags\"")
@@ -159,7 +164,7 @@
 
 // Device code can take a constant by reference only if the constant lives on the device. OpenMP would look each
 // one up when the program starts, unless it is `static`.
-#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
+#if defined(__CUDA_ARCH__) && (defined(ATOMSMITH_DETAIL_NVCC) || defined(__CUDACC_RTC__))
 #  define ATOMSMITH_DETAIL_CONSTANT [[maybe_unused]] static __device__ constexpr
 #elif defined(ATOMSMITH_DETAIL_CLANG_OPENMP)
 #  define ATOMSMITH_DETAIL_CONSTANT [[maybe_unused]] static constexpr
@@ -169,7 +174,7 @@
 
 // Declares a function that is never defined. A call fails only if its code is emitted, with the
 // function's name as the message; a `static_assert` would also fire in the passes for other targets.
-#if (defined(__clang__) || defined(__GNUC__)) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#if (defined(__clang__) || defined(__GNUC__)) && !defined(ATOMSMITH_DETAIL_NVCC) && !defined(__CUDACC_RTC__)
 #  define ATOMSMITH_DETAIL_ERROR(name) ATOMSMITH_DETAIL_ERROR_WITH_TEXT(name)
 #  define ATOMSMITH_DETAIL_ERROR_WITH_TEXT(name) \
     extern "C" ATOMSMITH_HOST_DEVICE __attribute__((error(#name))) void name()
@@ -179,7 +184,8 @@
 
 // A build of PTX alone runs no ptxas to miss that function. Before sm_70, nvcc's own code generator refuses a
 // `match`, and reports its position, which can carry the message.
-#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 && defined(ATOMSMITH_DETAIL_NO_TARGET)
+#if defined(ATOMSMITH_DETAIL_NVCC) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 && \
+    defined(ATOMSMITH_DETAIL_NO_TARGET)
 #  define ATOMSMITH_DETAIL_STOP_OLD_PTX() ::atomsmith::detail::stop_old_ptx()
 extern "C" __device__ unsigned __match32_any_sync(unsigned, unsigned);
 namespace atomsmith::detail {
@@ -197,7 +203,7 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 #  define ATOMSMITH_DETAIL_INT128
 #endif
 
-#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#if defined(ATOMSMITH_DETAIL_NVCC) || defined(__CUDACC_RTC__)
 #  define ATOMSMITH_DETAIL_MEMCPY ::memcpy
 #elif defined(__GNUC__) || defined(__clang__)
 #  define ATOMSMITH_DETAIL_MEMCPY ::__builtin_memcpy
@@ -229,11 +235,11 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 
 // Two ways to find a type's padding. GCC 11 and clang 23 have the first, and clang 15 the second.
 // nvcc has neither, but leaves the first to GCC in its pass for the host.
-#if defined(__NVCC__) && !defined(__CUDA_ARCH__) && defined(__GNUC__) && !defined(__clang__)
+#if defined(ATOMSMITH_DETAIL_NVCC) && !defined(__CUDA_ARCH__) && defined(__GNUC__) && !defined(__clang__)
 #  if __GNUC__ >= 11
 #    define ATOMSMITH_DETAIL_CLEAR_PADDING
 #  endif
-#elif defined(__has_builtin) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#elif defined(__has_builtin) && !defined(ATOMSMITH_DETAIL_NVCC) && !defined(__CUDACC_RTC__)
 #  if __has_builtin(__builtin_clear_padding)
 #    define ATOMSMITH_DETAIL_CLEAR_PADDING
 #  endif
@@ -288,7 +294,7 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 // GCC takes an object's bytes to be undefined when its constructor starts, even if value-initialisation has just
 // cleared them. Under nvcc, a constructor that did anything about that would bar the object from `__device__` and
 // `__shared__`.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(ATOMSMITH_DETAIL_NVCC) && !defined(__CUDACC_RTC__)
 #  define ATOMSMITH_DETAIL_FORGETS_ZEROS true
 #else
 #  define ATOMSMITH_DETAIL_FORGETS_ZEROS false
@@ -310,7 +316,7 @@ __device__ inline void stop_old_ptx() { asm volatile("" : : "r"(__match32_any_sy
 
 // For a function around the C++ of a spec. In a function for both sides, nvcc drops a call to a host function
 // and all that follows it, with a warning that a system header does not even show. Here it is an error.
-#if defined(__NVCC__) && defined(__CUDA_ARCH__) && defined(ATOMSMITH_DETAIL_HAS_CUDA)
+#if defined(ATOMSMITH_DETAIL_NVCC) && defined(__CUDA_ARCH__) && defined(ATOMSMITH_DETAIL_HAS_CUDA)
 #  define ATOMSMITH_DETAIL_SPEC_FN __device__ __forceinline__
 #else
 #  define ATOMSMITH_DETAIL_SPEC_FN ATOMSMITH_DETAIL_FN
