@@ -250,7 +250,14 @@ types:
     decode: half_to_float(bits)
     encode: float_to_half(value)
     largest: 65504
-    known_as: [c10::Half, Eigen::half, sycl::detail::half_impl::half, float16] # The last is CuPy's.
+    known_as:
+      - c10::Half
+      - Eigen::half
+      - sycl::detail::half_impl::half
+      - float16 # CuPy's.
+      - Kokkos::Experimental::Impl::floating_point_wrapper<__half>
+      - Kokkos::Experimental::Impl::floating_point_wrapper<_Float16>
+      - Kokkos::Experimental::Impl::floating_point_wrapper<sycl::detail::half_impl::half>
     header: half
     cpp:
       - {name: __half, vendor: cuda, include: cuda_fp16.h}
@@ -267,7 +274,16 @@ types:
     decode: bfloat_to_float(bits)
     encode: float_to_bfloat(value)
     largest: 3.3895314e38
-    known_as: [c10::BFloat16, Eigen::bfloat16, sycl::ext::oneapi::bfloat16, bfloat16, hip_bfloat16, __bf16]
+    known_as:
+      - c10::BFloat16
+      - Eigen::bfloat16
+      - sycl::ext::oneapi::bfloat16
+      - bfloat16
+      - hip_bfloat16
+      - __bf16
+      - Kokkos::Experimental::Impl::floating_point_wrapper<__nv_bfloat16>
+      - Kokkos::Experimental::Impl::floating_point_wrapper<__hip_bfloat16>
+      - Kokkos::Experimental::Impl::floating_point_wrapper<sycl::ext::oneapi::bfloat16>
     header: half
     cpp:
       - {name: __nv_bfloat16, vendor: cuda, include: cuda_bf16.h}

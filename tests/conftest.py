@@ -38,6 +38,19 @@ def has_a_plain_build(case):
     return any(getattr(value, "name", None) in PLAIN_BUILDS for value in parameters)
 
 
+@pytest.fixture(scope="session")
+def mpi_variables():
+    """They let Open MPI start more ranks than there are cores, as root too, and keep it off the network."""
+    settings = {
+        "rmaps_base_oversubscribe": "1",
+        "btl": "self,vader",
+        "pml": "ob1",
+        "oob_tcp_if_include": "lo",
+    }
+    as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    return as_root | {f"OMPI_MCA_{name}": value for name, value in settings.items()}
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "plain: runs under plain ./run-tests; set by tests/conftest.py")
     config.addinivalue_line("markers", "slow: plain ./run-tests leaves it to --ci")

@@ -29,6 +29,8 @@ foreach name : [
   'scatter_exact',
   'scatter_extremes',
   'scatter_plans',
+  'scatter_ranks',
+  'scatter_strides',
   'scatter_sums',
   'scatter_types',
   'small_vectors',
@@ -83,7 +85,8 @@ endforeach
 plain = {}
 if get_option('depth') == 'plain' and get_option('types') == [] and get_option('scenarios') == []
   left_out = ['f8_e5m2', 'f8_e4m3fnuz', 'f8_e5m2fnuz', 'f16x4', 'f16x8', 'bf16x4', 'bf16x8', 'argmax', 'u16', 'u128']
-  left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'scatter_plans', 'scatter_types', 'stack', 'structs']
+  left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'stack', 'structs']
+  left_out += ['scatter_plans', 'scatter_ranks', 'scatter_strides', 'scatter_sums', 'scatter_types']
   plain = {'variants': false, 'optimise': ['-O1']}
   foreach key, names : {'types': spec_types, 'scenarios': scenario_sources.keys()}
     kept = []
@@ -241,7 +244,7 @@ emulated_parts = {
     'types': ['u8', 'f32'],
     'scenarios': ['block_reserver', 'lane_progress', 'locks_and_waits', 'reduce', 'scatter', 'sync'],
   },
-  'emulated-gfx942-22': {'types': ['f64', 'bf16x2'], 'scenarios': ['block_combiner', 'row']},
+  'emulated-gfx942-22': {'types': ['f64', 'bf16x2'], 'scenarios': ['block_combiner', 'row', 'scatter_strides']},
   'emulated-gfx1100-19': {'types': ['u32'], 'scenarios': ['reduce', 'scatter_plans', 'sync']},
   'emulated-gfx1201-22': {'types': ['f32'], 'scenarios': ['block_combiner', 'row', 'scatter']},
 }

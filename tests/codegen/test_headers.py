@@ -11,7 +11,14 @@ from .source_files import included
 from .toolchains import INCLUDE, cuda_home, run
 
 HEADERS = sorted(path.name for path in (INCLUDE / "atomsmith").glob("*.hpp"))
-EVERYTHING = "".join(f"#include <atomsmith/{name}>\n" for name in HEADERS)
+# Open MPI's own C++ classes would need its library, and are not free of warnings.
+ONLY_C = "#define OMPI_SKIP_MPICXX\n"
+EVERYTHING = ONLY_C + "".join(f"#include <atomsmith/{name}>\n" for name in HEADERS)
+
+
+@pytest.fixture(autouse=True)
+def mpi_on_the_path(monkeypatch):
+    monkeypatch.setenv("CPLUS_INCLUDE_PATH", run("mpicxx", "--showme:incdirs").split()[0])
 
 
 def standards_for(header, front_end):
@@ -25,7 +32,11 @@ def standards_for(header, front_end):
 def test_a_header_compiles_alone(header, front_end, tmp_path, count):
     for standard in standards_for(header, front_end):
         assert_builds(
-            front_end, tmp_path, f"#include <atomsmith/{header}>\n", *CHEAPEST[front_end], standard=standard
+            front_end,
+            tmp_path,
+            f"{ONLY_C}#include <atomsmith/{header}>\n",
+            *CHEAPEST[front_end],
+            standard=standard,
         )
         count("headers compiled alone", 1)
 
@@ -44,6 +55,11 @@ def test_two_files_link_with_no_library(front_end, linker, flags, tmp_path):
     architecture = ["-arch=sm_90", f"-L{cuda_home() / 'lib'}"] if front_end == "nvcc" else []
     run(linker, *architecture, tmp_path / "first.o", tmp_path / "second.o", "-o", tmp_path / "program")
     run(tmp_path / "program")
+
+
+def test_nvcc_may_hand_a_file_to_the_hosts_compiler(tmp_path):
+    (tmp_path / "host.cpp").write_text(EVERYTHING + included("headers/user.hpp"))
+    run("nvcc", "-std=c++17", f"-I{INCLUDE}", "-Xcompiler=-Werror,-fsyntax-only", "-c", tmp_path / "host.cpp")
 
 
 @pytest.mark.parametrize("standard", ["c++17", "c++20"])

@@ -23,6 +23,12 @@ def test_a_host_function_in_a_kernel_stops_the_build(call, tmp_path):
     assert done.returncode != 0 and "fetch_update_was_given_a_host_function" in done.stderr
 
 
+def test_a_span_of_a_host_container_in_a_kernel_stops_the_build(tmp_path):
+    text = "#include <atomsmith/span.hpp>\n#include <vector>\n__global__ void use(std::vector<int>* items) {"
+    done = build("nvcc", tmp_path, text + "atomsmith::atomic_span<int>{*items}[0] += 1; }", "-cubin")
+    assert done.returncode != 0 and "needs_a_host_function" in done.stderr
+
+
 def test_a_host_function_serves_the_host_code_beside_a_kernel(tmp_path):
     uses = f"void use(int* p) {{ {'; '.join(HOST_CALLS)}; }}"
     kernel = "KERNEL fine(int* p) { as::fetch_update(p, [](int x) { return x + 1; }); }"

@@ -9,7 +9,7 @@ from .programs import assert_runs
 from .source_files import included
 from .toolchains import run
 
-HOST_FUNCTION = "needs_a_host_function_to_read_or_convert_its_index_or_values"
+HOST_FUNCTION = "needs_a_host_function_to_read_or_convert_the_items_of_an_array"
 PLAIN = "as::scatter_reduce<as::op::add>(as::on_gpu{}, some<float>(), 9, some<int>(), some<float>(), 9);"
 
 
@@ -62,6 +62,7 @@ def test_the_misuses_name_their_causes(tmp_path, count):
         call(index="some<float>()"): "an index must be an integer",
         call(values="owning{}"): "for a container, pass its data()",
         call(options=", as::order::relaxed"): "after the count come only row_width",
+        call(options=", as::sharded"): "sharded needs on_ranks",
         call(options=", as::row_width{1}, as::row_width{2}"): "an option was given twice",
         "int* p = nullptr; as::scatter_arg<as::op::add>(as::on_cpu{}, p, p, 9, p, p, 9);": (
             "scatter_arg needs an operation that selects"

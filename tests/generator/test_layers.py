@@ -7,8 +7,13 @@ import pytest
 
 from atomsmith.resources import INCLUDE, TEMPLATES
 
-LOWEST_FIRST = ["base", "plan", "backends", "warp", "cell", "sync", "api", "block", "array"]
-PUBLIC_ROOMS = {"block_combiner.hpp": "block", "block_reserver.hpp": "block", "scatter.hpp": "array"}
+LOWEST_FIRST = ["base", "plan", "backends", "warp", "cell", "sync", "api", "block", "array", "ranks"]
+PUBLIC_ROOMS = {
+    "block_combiner.hpp": "block",
+    "block_reserver.hpp": "block",
+    "scatter.hpp": "array",
+    "mpi.hpp": "ranks",
+}
 VENDOR_WORDS = re.compile(
     r"\b(__(CUDA|HIP|NVCC|NVPTX|NVCOMPILER|AMD|gfx|GNUC|clang|SYCL|x86|aarch64|ARM|AVX|builtin_amdgcn|nvvm)\w*"
     r"|_MSC_VER|_OPENMP|threadIdx|__syncthreads)"
@@ -43,6 +48,12 @@ def test_includes_go_downward():
     ]
     assert len(includes) > 100
     assert [pair for pair in includes if level_of(pair[1]) > level_of(pair[0])] == []
+
+
+def test_no_other_header_includes_mpi():
+    assert [name for name, code in sources("common", "backends").items() if re.search(r"mpi\.h", code)] == [
+        "common/mpi.hpp"
+    ]
 
 
 def test_one_common_file_knows_the_compilers():

@@ -24,6 +24,8 @@ def front_end(source):
     if source.stem == "wavefront":
         hip = ["-x", "hip", "--offload-arch=gfx942", "--rocm-path=/usr", "-nogpulib"]
         return ["clang++-19", "-std=c++17", *hip, f"-I{ROOT}/tests/emulator", "-fsyntax-only"]
+    if source.stem == "ranks":
+        return ["mpicxx", "-std=c++17", "-fsyntax-only"]
     standard = "-std=c++20" if source.stem in ("host", "host_sync") else "-std=c++17"
     return ["g++", standard, "-fopenmp", "-fsyntax-only"]
 

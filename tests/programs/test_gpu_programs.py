@@ -5,6 +5,7 @@ Without a GPU they are only compiled.
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from codegen.front_ends import assert_builds
@@ -50,6 +51,14 @@ def test_a_scatter_keeps_to_its_own_state(gpu, flags, tmp_path):
 )
 def test_each_file_keeps_its_own_scatter(gpu, flag, tmp_path):
     assert_succeeds(cuda_program(tmp_path, [(OTHER_FILE, flag), (MAIN_FILE,)]))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", ["mdspan.cpp", "thrust.cu"])
+def test_an_example_for_a_framework(gpu, name, tmp_path):
+    assert_succeeds(
+        cuda_program(tmp_path, [(Path(__file__).parents[2] / "examples/frameworks" / name, "-x", "cu")])
+    )
 
 
 @pytest.mark.gpu

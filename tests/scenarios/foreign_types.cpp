@@ -40,6 +40,19 @@ struct half_base {
 struct half : half_base {};
 }  // namespace Eigen
 
+// Kokkos's `half_t` wraps the vendor's.
+struct __half;
+namespace Kokkos::Experimental::Impl {
+template <class Vendors>
+class floating_point_wrapper {
+  std::uint16_t val_;
+
+ public:
+  SUITE_HOST_DEVICE floating_point_wrapper() : val_(0) {}
+  SUITE_HOST_DEVICE std::uint16_t to_bits() const { return val_; }
+};
+}  // namespace Kokkos::Experimental::Impl
+
 /// CuPy's.
 class float16 {
   std::uint16_t data_;
@@ -78,6 +91,7 @@ constexpr bool adds = as::is_supported_v<as::op::add, T>;
 
 static_assert(adds<c10::Half> && adds<volatile Eigen::half> && adds<::float16>);
 static_assert(!adds<other::float16> && !adds<::bfloat16> && !adds<Box<::float16>> && !adds<Eigen::half_base>);
+static_assert(!adds<Kokkos::Experimental::Impl::floating_point_wrapper<short>>);
 static_assert(!as::is_supported_v<as::op::bit_xor, c10::Half>);
 
 /// Has 64 threads add a one at each level.
@@ -192,6 +206,8 @@ const Scenario scenarios[] = {
     {"PyTorch's half", sums_at_every_level<c10::Half, 0x3C00, 0x5400>},
     {"PyTorch's bfloat16", sums_at_every_level<c10::BFloat16, 0x3F80, 0x4280>},
     {"Eigen's half", sums_at_every_level<Eigen::half, 0x3C00, 0x5400>},
+    {"Kokkos's half",
+     sums_at_every_level<Kokkos::Experimental::Impl::floating_point_wrapper<__half>, 0x3C00, 0x5400>},
     {"CuPy's half", sums_at_every_level<::float16, 0x3C00, 0x5400>},
     {"all pairs of e4m3", e4m3},
     {"all pairs of e5m2", e5m2},

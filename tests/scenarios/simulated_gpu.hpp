@@ -58,6 +58,11 @@ struct SimulatedRuntime {
     return nullptr;
   }
 
+  static const char* copy(void*, void* to, const void* from, std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+    return nullptr;
+  }
+
   struct Receipt : atomsmith::detail::receipt {
     Word word = 0;
 

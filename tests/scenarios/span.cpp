@@ -250,8 +250,40 @@ void members() {
   expect_all(cells.read(), {0, 9, 7, 8, 10});
 }
 
+/// As `std::span`.
+struct Span {
+  using element_type = int;
+
+  int* first;
+  unsigned length;
+
+  SUITE_HOST_DEVICE int* data() const { return first; }
+  SUITE_HOST_DEVICE int* begin() const { return first; }
+  SUITE_HOST_DEVICE unsigned size() const { return length; }
+  SUITE_HOST_DEVICE int& operator[](std::size_t index) const { return first[index]; }
+};
+
+static_assert(std::is_convertible_v<Span, as::atomic_span<const int>>);
+static_assert(!std::is_constructible_v<as::atomic_span<unsigned>, Span>);
+static_assert(!std::is_constructible_v<as::atomic_span<int>, const std::vector<int>&>);
+static_assert(!std::is_constructible_v<as::atomic_span<int>, std::vector<int>>, "it would dangle");
+
+void from_a_span_or_a_container() {
+  const Buffer<int> cells{0, 1, 2};
+  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* data) {
+    const as::atomic_span<int, as::thread_scope_device> span(Span{data + 1, 2});
+    self.check(span.size() == 2);
+    span[1] += 5;
+  });
+  std::vector<int> items = cells.read();
+  const as::atomic_span all(items);
+  all[all.size() - 3] += 4;
+  expect_all(items, {4, 1, 7});
+}
+
 const Scenario scenarios[] = {
     {"members of atomic_span", members},
+    {"an atomic_span of a span or a container", from_a_span_or_a_container},
     {"f16 adds stay within a span", elements_stay_within_bounds<Half>},
     {"bf16 adds stay within a span", elements_stay_within_bounds<Bfloat>},
     {"runs of f16 stay within a span", runs_stay_within_bounds<Half>},

@@ -40,6 +40,18 @@ class element_reference : public reference_members<element_reference<T, Defaults
   element_place<bare_t<T>> place_;
 };
 
+/// The `data()` of a span or a contiguous container. A Kokkos `View`, which may have strides, has no `begin`.
+template <class Range>
+auto data_of(Range&& range) -> decltype(void(range.begin()), void(range.size()), range.data());
+
+template <class Pointer> struct pointed_at {};
+template <class T> struct pointed_at<T*> : type_is<T> {};
+
+/// A temporary will do only if its elements outlive it, as those of a span do.
+template <class Range, class = void> inline constexpr bool lends_elements = false;
+template <class Range> inline constexpr bool lends_elements<Range&, void> = true;
+template <class Range> inline constexpr bool lends_elements<Range, void_t<typename Range::element_type>> = true;
+
 /// The action of `atomic_span::store_op`.
 template <class Op, class Call = void>
 struct storing_run {
@@ -81,6 +93,18 @@ class atomic_span : public detail::named_runs<atomic_span<T, Scope, Defaults...>
   template <size_type Size>
   ATOMSMITH_DETAIL_CONSTEXPR atomic_span(T (&elements)[Size]) noexcept : data_(elements), size_(Size) {}
 
+  /// From a span, or from a container such as `std::vector`.
+  ATOMSMITH_NO_EXEC_CHECK
+  template <class Range, class Pointer = decltype(detail::data_of(static_cast<Range& (*)()>(nullptr)())),
+            class = detail::require_t<detail::lends_elements<Range> &&
+                                      (detail::is_same<Pointer, T*> || detail::is_same<Pointer, value_type*>)>>
+  ATOMSMITH_DETAIL_FN atomic_span(Range&& range) noexcept {
+    // This comes first, since nvcc drops whatever follows a call of a host function.
+    detail::backend::require_callable<detail::subscripted<value_type>, const detail::bare_t<Range>>();
+    data_ = range.data();
+    size_ = range.size();
+  }
+
   ATOMSMITH_DETAIL_CONSTEXPR T* data() const noexcept { return data_; }
   ATOMSMITH_DETAIL_CONSTEXPR size_type size() const noexcept { return size_; }
   ATOMSMITH_DETAIL_CONSTEXPR bool empty() const noexcept { return size_ == 0; }
@@ -111,6 +135,9 @@ class atomic_span : public detail::named_runs<atomic_span<T, Scope, Defaults...>
   T* data_ = nullptr;
   size_type size_ = 0;
 };
+
+template <class Range>
+atomic_span(Range&& range) -> atomic_span<typename detail::pointed_at<decltype(detail::data_of(range))>::type>;
 
 }  // namespace atomsmith
 ATOMSMITH_DETAIL_POP_WARNINGS

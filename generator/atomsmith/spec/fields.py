@@ -69,8 +69,9 @@ Tolerance = Annotated[float, PlainValidator(scalars.parse_tolerance), _SCALAR]
 Flag = Annotated[bool, BeforeValidator(scalars.parse_flag)]
 
 Include = Annotated[str, _pattern(r"\w[\w.+-]*(/[\w.+-]+)*", "a header like `cmath`, without `<>` or quotes")]
+_QUALIFIED = r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*"
 ClassName = Annotated[
-    str, _pattern(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", "a class's full name, like `c10::Half`")
+    str, _pattern(rf"{_QUALIFIED}(<{_QUALIFIED}>)?", "a class's full name, like `c10::Half`")
 ]
 parse_mnemonic = scalars.matching(r"\w+((\.|::)\w+)*", "an instruction's name, like `add.u32`")
 Mnemonic = Annotated[str, BeforeValidator(parse_mnemonic)]

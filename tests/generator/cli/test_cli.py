@@ -97,7 +97,7 @@ def test_the_namespace_may_be_a_name_inside_it(atomsmith, tool, run, tmp_path, n
     headers = sorted((tmp_path / "out/include" / namespace).glob("*.hpp"))
     (tmp_path / "all.cpp").write_text("".join(f'#include "{header}"\n' for header in headers))
     assert headers
-    run(tool("g++"), "-std=c++17", "-fsyntax-only", "all.cpp")
+    run(tool("mpicxx"), "-std=c++17", "-fsyntax-only", "all.cpp")
 
 
 def test_the_depfile_names_every_spec(atomsmith, write_spec, tmp_path):

@@ -26,40 +26,48 @@ ATOMSMITH_DETAIL_HOST_FN bool is_better_grouped(const tuning& constants, const T
   return cells / bytes_per_term > terms.count / Accumulator::dense_bytes;
 }
 
-/// Reduces terms that cannot go straight into the output. Besides what subtotals.hpp asks for, the accumulator has
-/// `densely(on, terms)`, which does the same with `dense_bytes` of scratch memory for each cell.
+template <class Executor, class Accumulator, class Terms>
+void reduce_densely(Executor& on, const Accumulator& accumulator, const Terms& terms) {
+  using totals = typename Accumulator::template totals<decltype(terms.width)>;
+  const totals all(on, accumulator, terms.keys.size, terms.width, terms.count);
+  if constexpr (is_exact<Accumulator>) {
+    all.place(on, terms);
+    all.add(on, terms);
+    for (auto pool = all.settle_unmarked(on, terms.count); pool.first < all.span.cells; pool.first += pool.per_round) {
+      all.add_outliers(on, pool, terms);
+      all.settle_marked(on, pool);
+    }
+  } else {
+    all.add(on, terms);
+    all.settle(on);
+  }
+}
+
+/// Reduces terms that cannot go straight into the output. subtotals.hpp says what an accumulator is.
 template <class Executor, class Accumulator, class Terms>
 void reduce_through(Executor& on, const Accumulator& accumulator, const Terms& terms) {
+  if (const char* const refusal = Accumulator::refusal_of(terms.count)) {
+    return on.fail(scatter_error::bad_argument, refusal);
+  }
   if constexpr (Terms::keys_type::is_grouped) {
     scatter::reduce_segments(on, accumulator, terms);
   } else if (scatter::is_better_grouped<Accumulator>(on.constants, terms)) {
     bits64* const entries = on.template take<bits64>(terms.count);
     scatter::reduce_segments(on, accumulator, terms.under(scatter::group(on, terms.keys, terms.count, entries)));
   } else {
-    accumulator.densely(on, terms);
+    scatter::reduce_densely(on, accumulator, terms);
   }
 }
 
-template <bool IsMean, class Executor, class T, class Terms>
-void sum_exactly(Executor& on, T* out, const Terms& terms) {
-  if (terms.count > exact_total<typename type_of<T>::value>::most_terms) {
-    return on.fail(scatter_error::bad_argument, "a reproducible sum takes fewer than 2^35 rows");
-  }
-  scatter::reduce_through(on, exact_sums<T, IsMean>{out}, terms);
-}
-
-/// Which of several NaNs wins depends on their order. It looks at every row, or at those of the terms if they are
-/// fewer.
 template <class T, class Terms>
 struct unifying_nans {
   T* out;
   Terms terms;
-
-  ATOMSMITH_DETAIL_FN size_t rows() const { return least(terms.keys.size, terms.count); }
+  bool in_every_row;
 
   ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t column) const {
     using type = type_of<T>;
-    const size_t row = rows() == terms.keys.size ? number : scatter::entry_at(terms.keys, number).row;
+    const size_t row = in_every_row ? number : scatter::entry_at(terms.keys, number).row;
     if (row == nowhere) return;
     T* const cell = out + row * terms.width + column;
     const auto value = detail::bit_cast<typename type::bits>(::atomsmith::load(cell, order::relaxed, scope::device));
@@ -69,6 +77,13 @@ struct unifying_nans {
   }
 };
 
+/// Which of several NaNs wins depends on their order. This looks at every row, or only at those of the terms.
+template <class Executor, class T, class Terms>
+void unify_nans(Executor& on, T* out, const Terms& terms, bool in_every_row) {
+  on.each(extent<decltype(terms.width)>{in_every_row ? terms.keys.size : terms.count, terms.width},
+          unifying_nans<T, Terms>{out, terms, in_every_row});
+}
+
 /// The executor's `wide_float`, or else `float` if the operation has only that.
 template <class Op, class T, class Executor, class Widest = accumulator_t<Op, T, typename Executor::wide_float>>
 using wide_total_t = choose_t<!is_real<T>, T, choose_t<is_same<Widest, T>, accumulator_t<Op, T, float>, Widest>>;
@@ -76,33 +91,40 @@ using wide_total_t = choose_t<!is_real<T>, T, choose_t<is_same<Widest, T>, accum
 template <class Op, bool Reproducible>
 struct reducing {
   using operation = Op;
-  static constexpr bool writes_without_terms = false;
+  static constexpr bool writes_without_terms = false, is_mean = false;
+
+  template <class T, class Laws = typed_operation<Op, T>>
+  static constexpr bool must_not_round =
+      Reproducible && !Laws::idempotent && !(Laws::associative && never_rounds<typename Laws::type>);
 
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
-    using laws = typed_operation<Op, T>;
     using wide = wide_total_t<Op, T, Executor>;
     using totals = operation_totals<Op, T, wide, decltype(on.template output_for<Op>(out))>;
-    constexpr bool must_not_round =
-        Reproducible && !laws::idempotent && !(laws::associative && never_rounds<typename laws::type>);
-    if constexpr (must_not_round && !(is_sum<Op> && is_real<T>)) {
+    if constexpr (must_not_round<T> && !(is_sum<Op> && is_real<T>)) {
       static_assert(
           is_sum<Op>,
           "policy::reproducible is for sums, and for operations that do not round, such as max and those on integers");
       static_assert(!is_sum<Op>, "a reproducible sum takes floats of at most 64 bits, and vectors of those");
-    } else if constexpr (must_not_round) {
-      scatter::sum_exactly<false>(on, out, terms);
+    } else if constexpr (must_not_round<T>) {
+      scatter::reduce_through(on, exact_sums<T, false>{out}, terms);
     } else if constexpr (Terms::keys_type::is_grouped || (!is_same<wide, T> && sizeof(T) < sizeof(float))) {
       static_assert(typed_operation<Op, wide>::associative,
                     "a plan needs an operation that is associative on this type");
-      scatter::reduce_through(on, totals{{}, on.template output_for<Op>(out)}, terms);
+      // Narrower values would have their products with a gather's weights rounded.
+      if constexpr (Executor::block_threads == 1 && Terms::keys_type::is_grouped && Terms::in_rows &&
+                    sizeof(T) >= sizeof(float) && typed_operation<Op, T>::has_identity) {
+        if (on.has_long_rows(terms)) on.template row_by_row<Op>(out, terms);
+        else scatter::reduce_through(on, totals{{}, on.template output_for<Op>(out)}, terms);
+      } else {
+        scatter::reduce_through(on, totals{{}, on.template output_for<Op>(out)}, terms);
+      }
     } else {
       // A `float` needs no totals of the output's size: the executors keep it from stalling.
       on.template accumulate<Op>(out, terms);
     }
-    if constexpr (Reproducible && !must_not_round && is_real<T>) {
-      const unifying_nans<T, Terms> pass{out, terms};
-      on.each(extent<decltype(terms.width)>{pass.rows(), terms.width}, pass);
+    if constexpr (Reproducible && !must_not_round<T> && is_real<T>) {
+      scatter::unify_nans(on, out, terms, terms.keys.size <= terms.count);
     }
   }
 };
@@ -110,7 +132,18 @@ struct reducing {
 template <bool Reproducible>
 struct averaging {
   using operation = known::add;
-  static constexpr bool writes_without_terms = false;
+  static constexpr bool writes_without_terms = false, is_mean = true;
+
+  template <class Executor, class T>
+  static auto accumulator_for(T* out, [[maybe_unused]] bits64 count) {
+    if constexpr (is_real<T> && Reproducible) {
+      return exact_sums<T, true>{out};
+    } else {
+      using wide = choose_t<sizeof(T) == 8, double, typename Executor::wide_float>;
+      using words = choose_t<is_real<T>, float_words<operation, T, wide>, integer_words<T>>;
+      return means<operation, T, words>{{}, words(count), out};
+    }
+  }
 
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
@@ -118,15 +151,8 @@ struct averaging {
       static_assert(never<T>,
                     "scatter_mean takes floats and integers of at most 64 bits, and vectors of floats; pass other "
                     "vectors as rows");
-    } else if constexpr (is_real<T> && Reproducible) {
-      scatter::sum_exactly<true>(on, out, terms);
     } else {
-      using wide = choose_t<sizeof(T) == 8, double, typename Executor::wide_float>;
-      using words = choose_t<is_real<T>, float_words<operation, T, wide>, integer_words<T>>;
-      if (terms.count > words::most_terms) {
-        return on.fail(scatter_error::bad_argument, "a mean of integers takes fewer than 2^41 rows");
-      }
-      scatter::reduce_through(on, means<operation, T, words>{{}, words(terms.count), out}, terms);
+      scatter::reduce_through(on, accumulator_for<Executor>(out, terms.count), terms);
     }
   }
 };

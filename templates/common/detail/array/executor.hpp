@@ -49,6 +49,9 @@ struct grid_position {
 
 class executor {
  public:
+  /// An executor that has them carries out a call in its own way, by `carry_out`.
+  static constexpr bool has_ranks = false;
+
   tuning constants;
   scatter_status status;
   /// Where `checked_keys` reports to.
@@ -125,6 +128,8 @@ struct executor_of {
   static_assert(never<Where>, "the first argument says where to run: on_gpu{stream} or on_cpu{threads}");
 };
 
+template <class Engine, class Where, class File> class across_ranks;
+
 template <class T>
 struct filling {
   T* cells;
@@ -138,13 +143,12 @@ void fill(Executor& on, T* cells, size_t count, T value) {
   on.each(extent<one_column>{count, {}}, filling<T>{cells, value});
 }
 
-/// How many terms each row has.
-template <class Executor, class Terms>
-const bits64* count_rows(Executor& on, const Terms& terms) {
-  bits64* const counts = on.template take<bits64>(terms.keys.size);
-  scatter::fill(on, counts, terms.keys.size, bits64{0});
-  on.template accumulate<known::add>(counts, terms.template counted<bits64>());
-  return counts;
+/// Scratch memory in which every cell has the `value`.
+template <class Executor, class T>
+T* take_filled(Executor& on, size_t count, T value) {
+  T* const cells = on.template take<T>(count);
+  scatter::fill(on, cells, count, value);
+  return cells;
 }
 
 }  // namespace atomsmith::detail::scatter

@@ -58,6 +58,11 @@ class gpu : public executor {
     return Runtime::allocate_lasting(stream_, bytes, memory);
   }
 
+  /// Either side may be the host's. It waits for the stream.
+  void copy(void* to, const void* from, size_t bytes) {
+    if (works() && bytes != 0) check(Runtime::copy(stream_, to, from, bytes));
+  }
+
   void begin() {
     describe();
     if (works()) check(Runtime::take_ticket(stream_, call_receipt()));

@@ -17,6 +17,11 @@ ATOMSMITH_DETAIL_CONSTEXPR T most(T one, T other) {
   return one < other ? other : one;
 }
 
+/// Where part number `part` of so many even `parts` of `total` starts.
+ATOMSMITH_DETAIL_FN size_t start_of(size_t part, size_t parts, size_t total) {
+  return total / parts * part + least(part, total % parts);
+}
+
 ATOMSMITH_DETAIL_FN int bit_length(bits64 value) {
 #ifdef ATOMSMITH_DETAIL_LEADING_ZEROS
   return value == 0 ? 0 : 64 - ATOMSMITH_DETAIL_LEADING_ZEROS(value);

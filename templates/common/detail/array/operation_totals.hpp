@@ -34,7 +34,7 @@ struct operation_totals : self_contained {
 
   struct settling {
     Output out;
-    const Wide* totals;
+    const Wide* sums_of_cells;
     size_t cells;
 
     ATOMSMITH_DETAIL_FN void operator()(size_t number, size_t) const {
@@ -46,7 +46,7 @@ struct operation_totals : self_contained {
 
     template <int Count>
     ATOMSMITH_DETAIL_FN void settle_from(size_t first) const {
-      const auto sums = scatter::load_items<Wide, total, Count>(totals, first);
+      const auto sums = scatter::load_items<Wide, total, Count>(sums_of_cells, first);
       bool changes = false;
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < Count; ++k) changes |= sums[k] != wide::identity();
@@ -54,14 +54,40 @@ struct operation_totals : self_contained {
     }
   };
 
-  template <class Executor, class Terms>
-  void densely(Executor& on, const Terms& terms) const {
-    const size_t cells = terms.keys.size * terms.width;
-    Wide* const totals = on.template take<Wide>(cells);
-    scatter::fill(on, totals, cells, detail::bit_cast<Wide>(wide::identity()));
-    on.template accumulate<Op>(totals, terms.converted(widening{}));
-    on.each(extent<one_column>{divided_up(cells, length), {}, length}, settling{out, totals, cells});
-  }
+  static const char* refusal_of(bits64) { return nullptr; }
+
+  template <class Width>
+  struct totals {
+    Output out;
+    Width width;
+    size_t count;
+    Wide* cells;
+
+    template <class Executor>
+    totals(Executor& on, const operation_totals& accumulator, size_t rows, Width columns, bits64)
+        : out(accumulator.out),
+          width(columns),
+          count(rows * columns),
+          cells(scatter::take_filled(on, count, detail::bit_cast<Wide>(wide::identity()))) {}
+
+    static size_t bytes_of_row(size_t columns) { return columns * sizeof(Wide); }
+
+    template <class Use>
+    void each_array(const totals& other, Use use) const {
+      use(type_is<Op>{}, cells, other.cells, width);
+    }
+
+    template <class Executor, class Terms>
+    void add(Executor& on, const Terms& terms) const {
+      if constexpr (is_same<T, Wide>) on.template accumulate<Op>(cells, terms);
+      else on.template accumulate<Op>(cells, terms.converted(widening{}));
+    }
+
+    template <class Executor>
+    void settle(Executor& on) const {
+      on.each(extent<one_column>{divided_up(count, length), {}, length}, settling{out, cells, count});
+    }
+  };
 };
 
 }  // namespace atomsmith::detail::scatter

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "executor.hpp"
+#include "foreign_arrays.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -18,20 +18,21 @@ template <class Source>
 static bool is_null([[maybe_unused]] const Source& source) {
   if constexpr (is_gathered<Source>) {
     return (is_null(source.x) && source.rows != 0) || is_null(source.source) || is_null(source.weights);
-  } else if constexpr (is_pointer<Source>) {
-    return source == nullptr;
+  } else if constexpr (is_pointer<Source> || is_strided<Source>) {
+    return scatter::first_of(source) == nullptr;
   } else {
     return false;
   }
 }
 
 template <class... Options>
-struct options : option_list<besides_tags<row_width, skip_index, scratch, scratch_query, policy::reproducible_t,
-                                          policy::keep_subnormals_t>,
+struct options : option_list<besides_tags<row_width, skip_index, scratch, scratch_query, sharded_t,
+                                          policy::reproducible_t, policy::keep_subnormals_t>,
                              Options...> {
-  static_assert(options::has_only_own,
-                "after the count come only row_width, skip_index, scratch, scratch_query, policy::reproducible and "
-                "policy::keep_subnormals");
+  static_assert(
+      options::has_only_own,
+      "after the count come only row_width, skip_index, scratch, scratch_query, sharded, policy::reproducible and "
+      "policy::keep_subnormals");
   static constexpr bool is_query = options::template given<scratch_query> != 0,
                         has_memory = options::template given<scratch> != 0,
                         skips = options::template given<skip_index> != 0;

@@ -21,11 +21,17 @@ namespace atomsmith::detail::scatter {
 template <class File>
 class thread_pool {
  public:
+  /// Unless it is null, this thread's calls use it in place of the pool. Like `GOMP_parallel`, it calls `work(data)` in
+  /// each of its own threads and returns when all have.
+  static inline thread_local void (*lender)(void (*work)(void*), void* data, unsigned threads,
+                                            unsigned flags) = nullptr;
+
   /// Calls `work(part)` for each part. The caller takes parts too, so all is done even if no other thread comes.
   template <class Work>
   static void run(size_t parts, const Work& work) noexcept {
     job shared{parts, &work, [](const void* own, size_t part) { (*static_cast<const Work*>(own))(part); }};
     ::std::fegetenv(&shared.rounding);
+    if (lender != nullptr) return lender(&job::join, &shared, 0, 0);
     static_cast<void>(keeper_);
     for (::std::atomic<worker*>* link = &first_; shared.helpers + 1 < parts;) {
       worker* const next = worker_at(*link);
@@ -56,6 +62,15 @@ class thread_pool {
 
     void take_parts() {
       for (size_t part; (part = next_part++) < parts;) call(work, part);
+    }
+
+    /// Takes parts in the caller's floating-point mode.
+    static void join(void* shared) {
+      ::std::fenv_t own{};
+      ::std::fegetenv(&own);
+      ::std::fesetenv(&static_cast<job*>(shared)->rounding);
+      static_cast<job*>(shared)->take_parts();
+      ::std::fesetenv(&own);
     }
   };
 
@@ -118,8 +133,7 @@ class thread_pool {
       while (waits_for_job()) {
         job* const shared = offered.exchange(nullptr);
         if (shared == nullptr) continue;
-        ::std::fesetenv(&shared->rounding);
-        shared->take_parts();
+        job::join(shared);
         become_idle();
         ++shared->finished_helpers;
       }

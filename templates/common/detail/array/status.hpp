@@ -39,6 +39,11 @@ struct scratch_query {
   detail::size_t* bytes;
 };
 
+/// An option with `on_ranks`: each rank has only its own rows of the output. `out` and `size` are those, and an index
+/// counts through the rows of all ranks, in their order.
+struct sharded_t {};
+inline constexpr sharded_t sharded{};
+
 namespace policy {
 /// An option of scatter.hpp: the same bits for any order of the input, on any processor.
 struct reproducible_t {};
@@ -53,7 +58,7 @@ enum class scatter_error {
   bad_argument,
   /// Scratch memory could not be allocated, or too little was given. Nothing was written.
   no_memory,
-  /// The GPU or its runtime failed.
+  /// The GPU, its runtime, or a collective between ranks failed.
   launch_failed,
 };
 

@@ -11,11 +11,6 @@ ATOMSMITH_DETAIL_HOST_FN unsigned thread_limit(on_cpu where) {
   return where.threads != 0 ? where.threads : allowed_threads();
 }
 
-/// Where part number `part` of so many even `parts` of `total` starts.
-ATOMSMITH_DETAIL_HOST_FN size_t start_of(size_t part, size_t parts, size_t total) {
-  return total / parts * part + least(part, total % parts);
-}
-
 /// Calls `work(part)` for each of so many `parts`, in up to as many threads. No part may wait for another.
 template <class Work, class File = this_file>
 void in_threads(size_t parts, const Work& work) {

@@ -108,6 +108,13 @@ class stream_runtime {
     return text_of(status == success ? freed : status);
   }
 
+  static const char* copy(void* stream, void* to, const void* from, size_t bytes) {
+    const ignoring_captures relaxed;
+    const result status =
+        ATOMSMITH_DETAIL_API(MemcpyAsync)(to, from, bytes, ATOMSMITH_DETAIL_API(MemcpyDefault), as_stream(stream));
+    return text_of(status == success ? ATOMSMITH_DETAIL_API(StreamSynchronize)(as_stream(stream)) : status);
+  }
+
   static const char* take_ticket(void* stream, ::std::shared_ptr<receipt>& given) {
     const auto made = ::std::make_shared<stream_receipt>();
     given = made;

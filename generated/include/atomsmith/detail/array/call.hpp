@@ -45,10 +45,21 @@ auto keys_of([[maybe_unused]] Executor& on, const Index& index, [[maybe_unused]]
   }
 }
 
-template <class Executor, class Algorithm, class T, class Size, class Index, class Values, class Count,
+template <class Out> struct cell_of {
+  static_assert(never<Out>, "the output is a pointer, a Kokkos View or an mdspan; for a container, pass its data()");
+};
+template <class T> struct cell_of<T*> : type_is<T> {};
+template <class T> struct cell_of<strided<T>> : type_is<T> {};
+
+template <class Out>
+using cell_of_t =
+    typename cell_of<decltype(scatter::native<true>(::std::declval<executor&>(), ::std::declval<Out>(), 0, 0))>::type;
+
+template <class Executor, class Algorithm, class Out, class Size, class Index, class Values, class Count,
           class... Options>
-scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, const Index& index, const Values& values,
-                   Count count, Options... given) {
+scatter_status run(Executor& on, Algorithm algorithm, const Out& given_out, Size size, const Index& given_index,
+                   const Values& given_values, Count count, Options... given) {
+  using T = cell_of_t<Out>;
   using Op = typename Algorithm::operation;
   using laws = typed_operation<Op, T>;
   static_assert(!is_const<T>, "the output cannot be const");
@@ -61,6 +72,7 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, const I
   using part = typename parts_of<Op, T>::part;
   constexpr size_t parts = parts_of<Op, T>::count;
   using asked_type = options<Options...>;
+  static_assert(Executor::has_ranks || asked_type::template given<sharded_t> == 0, "sharded needs on_ranks");
   const asked_type asked(given...);
 
   // A negative number turns into a huge one.
@@ -71,28 +83,38 @@ scatter_status run(Executor& on, Algorithm algorithm, T* out, Size size, const I
   on.refuse(asked.width > most_cells, "the row_width is negative or too large");
   on.refuse(rows > most_rows, "the size is negative or too large");
   on.refuse(inputs > most_rows, "the count is negative or too large");
+  constexpr bool has_width = asked_type::template given<row_width> != 0;
+  const auto out = scatter::native<has_width>(on, given_out, asked.is_query ? 0 : rows, asked.width);
+  const auto index = scatter::native<false>(on, given_index, asked.is_query ? 0 : inputs, 1);
+  const auto values = scatter::native<has_width>(on, given_values, asked.is_query ? 0 : inputs, asked.width);
   if constexpr (is_gathered<Values>)
     on.refuse(values.rows > most_rows, "the rows to gather from are negative or too many");
   if (!asked.is_query && asked.width != 0) {
-    on.refuse(out == nullptr && rows != 0, "the output is a null pointer");
+    on.refuse(scatter::is_null(out) && rows != 0, "the output is a null pointer");
     on.refuse((scatter::is_null(index) || scatter::is_null(values)) && inputs != 0,
               "the index or the values are a null pointer");
     constexpr size_t alignment =
         Executor::needs_aligned_cells && is_cell_size<sizeof(T)> && !laws::by_field ? sizeof(T) / parts : 1;
-    on.refuse(address_value(out) % alignment != 0, "the output's cells are not aligned to their size");
+    on.refuse(address_value(scatter::first_of(out)) % alignment != 0,
+              "the output's cells are not aligned to their size");
   }
 
   const auto keys = scatter::keys_of(on, index, values, rows, inputs, asked);
   const auto items = scatter::values_of<T, part>(values);
-  constexpr bool in_rows = parts > 1 || asked_type::template given<row_width> != 0;
+  constexpr bool in_rows = parts > 1 || has_width;
   terms<part, bare_t<decltype(keys)>, bare_t<decltype(items)>, choose_t<in_rows, size_t, one_column>> all{
       keys, items, static_cast<size_t>(inputs), {}, {}};
   if constexpr (in_rows) all.width = static_cast<size_t>(asked.width) * parts;
-  scatter::rehearse_and_perform(on, asked, [&] {
-    all.keys.alarm = on.alarm;
-    if (all.width == 0 || (all.count == 0 && !Algorithm::writes_without_terms)) return;
-    algorithm(on, static_cast<part*>(static_cast<void*>(out)), all);
-  });
+  if constexpr (Executor::has_ranks) {
+    on.carry_out(algorithm, out, all, asked);
+  } else {
+    scatter::rehearse_and_perform(on, asked, [&] {
+      all.keys.alarm = on.alarm;
+      if (all.width == 0 || (all.count == 0 && !Algorithm::writes_without_terms)) return;
+      scatter::with_plain_output(on, out, all.keys.size,
+                                 [&](T* cells) { algorithm(on, static_cast<part*>(static_cast<void*>(cells)), all); });
+    });
+  }
   return on.status;
 }
 

@@ -6,10 +6,10 @@
 // has a copy of a small output, or owns a part of a large one.
 #pragma once
 
-#include <cstdlib>
-
 #include "dealing.hpp"
 #include "grouping.hpp"
+#include "host_memory.hpp"
+#include "row_by_row.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -28,7 +28,7 @@ class cpu : public executor {
 
   static bool allocates_cheaply() { return true; }
   static const char* allocate(size_t bytes, void*& memory) {
-    memory = ::std::malloc(bytes);
+    memory = allocate_on_host(bytes);
     return memory == nullptr ? "out of memory" : nullptr;
   }
   static void release(void* memory) { ::std::free(memory); }
@@ -40,6 +40,10 @@ class cpu : public executor {
     return error;
   }
 
+  void copy(void* to, const void* from, size_t bytes) const {
+    if (works() && bytes != 0) ATOMSMITH_DETAIL_MEMCPY(to, from, bytes);
+  }
+
   void begin() { alarm = {&saw_bad_index_, 1}; }
 
   void end() {
@@ -48,7 +52,7 @@ class cpu : public executor {
 
   template <class Width, class Function>
   void each(extent<Width> over, Function function) {
-    if (!works() || !over.condition.is_open()) return;
+    if (!works() || over.rows == 0 || !over.condition.is_open()) return;
     in_parts(over.rows, over.columns * over.work, [&](size_t first, size_t last) {
       const Function own = function;
       const size_t columns = over.columns;
@@ -88,10 +92,19 @@ class cpu : public executor {
     const bool is_alone = is_frugal_ || rows > dealing<cargo_of<Terms>>::most_rows;
     const size_t threads = is_alone ? 1 : threads_for(terms.count * terms.width);
     const auto scope = scope_of_scratch();
+    if (works() && terms.keys.leaves_out_all()) return;
     if constexpr (operation::has_identity && operation::associative) {
       const size_t most_bytes_each = most(constants.copy_bytes, constants.bytes_of_all_copies / threads);
       const bool is_small = rows * terms.width <= most_bytes_each / sizeof(wide);
-      if (threads > 1 && is_small && rows <= terms.count / threads) return in_copies<Op, wide>(cells, terms, threads);
+      const bool is_long = Terms::in_rows && has_long_rows(terms);
+      const bool copies_pay = is_small && rows <= terms.count / threads / (is_long ? constants.terms_per_long_copy : 1);
+      if (threads > 1 && copies_pay) return in_copies<Op, wide>(cells, terms, threads);
+      if constexpr (Terms::in_rows) {
+        if (is_long && !copies_pay && !is_frugal_ && can_group(rows, terms.count)) {
+          bits64* const entries = take<bits64>(terms.count);
+          return row_by_row<Op>(cells, terms.under(scatter::group(*this, terms.keys, terms.count, entries)));
+        }
+      }
     }
     if constexpr (!is_same<wide, T>) {
       if (terms.count > constants.most_roundings) {
@@ -99,8 +112,26 @@ class cpu : public executor {
         return in_rounds<Op, wide>(cells, terms, threads);
       }
     }
-    direct_sink<Op, T, T> sink{cells};
-    by_owners(cells, terms, threads, [only = &sink](size_t) -> auto& { return *only; });
+    into(direct_sink<Op, T, T>{cells}, terms, threads);
+  }
+
+  /// Whether `row_by_row` suits them. It does not depend on the threads, and so neither do a plan's sums.
+  template <class Terms>
+  bool has_long_rows(const Terms& terms) const {
+    return terms.width >= constants.long_row && terms.keys.size >= constants.fewest_long_rows;
+  }
+
+  template <class Op, class T, class Terms>
+  void row_by_row(T* cells, const Terms& terms) {
+    using wide = accumulator_t<Op, T, double>;
+    const size_t threads = least(threads_for(terms.count * terms.width), terms.count);
+    const size_t stride = divided_up(terms.width, alignment) * alignment;
+    wide* const totals = take<wide>(threads * stride);
+    if (!works()) return;
+    scatter::in_threads(threads, [&](size_t part) {
+      scatter::reduce_row_by_row<Op>(cells, totals + part * stride, terms, start_of(part, threads, terms.count),
+                                     start_of(part + 1, threads, terms.count));
+    });
   }
 
   void sort_by(const sort_pass& pass) {
@@ -147,16 +178,11 @@ class cpu : public executor {
                         [&](size_t part) { work(start_of(part, parts, items), start_of(part + 1, parts, items)); });
   }
 
-  template <class Terms>
-  bool has_work(const Terms& terms) const {
-    return works() && !terms.keys.leaves_out_all();
-  }
-
   template <class Op, class Wide, class T, class Terms>
   void in_copies(T* cells, const Terms& terms, size_t threads) {
     const size_t size = terms.keys.size * terms.width, stride = divided_up(size, alignment) * alignment;
     Wide* const copies = take<Wide>(stride * threads);
-    if (!has_work(terms)) return;
+    if (!works()) return;
     scatter::in_threads(threads, [&](size_t part) {
       direct_sink<Op, T, Wide> sink{copies + part * stride};
       scatter::clear<Op>(sink.totals, 0, size);
@@ -176,11 +202,10 @@ class cpu : public executor {
   template <class Op, class Wide, class T, class Terms>
   void in_totals(T* cells, const Terms& terms, size_t threads) {
     const size_t size = terms.keys.size * terms.width;
-    direct_sink<Op, T, Wide> sink{take<Wide>(size)};
-    if (has_work(terms))
-      in_parts(size, 1, [&](size_t first, size_t last) { scatter::clear<Op>(sink.totals, first, last); });
-    by_owners(sink.totals, terms, threads, [only = &sink](size_t) -> auto& { return *only; });
-    if (!has_work(terms)) return;
+    const direct_sink<Op, T, Wide> sink{take<Wide>(size)};
+    if (works()) in_parts(size, 1, [&](size_t first, size_t last) { scatter::clear<Op>(sink.totals, first, last); });
+    into(sink, terms, threads);
+    if (!works()) return;
     in_parts(size, 1, [&](size_t first, size_t last) { scatter::merge<Op>(cells, sink.totals, first, last); });
   }
 
@@ -195,24 +220,30 @@ class cpu : public executor {
     auto* const entries = take<typename sink::entry>(threads * sink::entries_for(round));
     auto* const words = take<bits32>(threads * sink::words_for(round));
     Wide* const totals = take<Wide>(threads * totals_each);
-    if (has_work(terms)) {
+    if (works()) {
       scatter::in_threads(threads, [&](size_t owner) {
         new (sinks + owner) sink(cells, totals + owner * totals_each, entries + owner * sink::entries_for(round),
                                  words + owner * sink::words_for(round), round, terms.width);
       });
     }
     by_owners(cells, terms, threads, [&](size_t owner) -> sink& { return sinks[owner]; });
-    if (has_work(terms)) scatter::in_threads(threads, [&](size_t owner) { sinks[owner].finish(); });
+    if (works()) scatter::in_threads(threads, [&](size_t owner) { sinks[owner].finish(); });
+  }
+
+  /// All owners share the one sink.
+  template <class Sink, class Terms>
+  void into(Sink sink, const Terms& terms, size_t threads) {
+    by_owners(sink.totals, terms, threads, [only = &sink](size_t) -> auto& { return *only; });
   }
 
   template <class Cell, class Terms, class SinkOf>
   void by_owners(const Cell* cells, const Terms& terms, size_t threads, SinkOf sink_of) {
     if (threads == 1) {
-      if (has_work(terms)) scatter::take_all(sink_of(0), terms, 0, terms.count);
+      if (works()) scatter::take_all(sink_of(0), terms, 0, terms.count);
       return;
     }
     const dealing<cargo_of<Terms>> method(*this, threads, terms.count, cells, terms.width * sizeof(Cell));
-    if (!has_work(terms)) return;
+    if (!works()) return;
     method.run(terms, [&](size_t owner, const auto* first, const auto* last) {
       auto sink = sink_of(owner);
       const Terms own = terms;

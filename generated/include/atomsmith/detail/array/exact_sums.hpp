@@ -5,7 +5,7 @@
 // The accumulator of `policy::reproducible`: a cell gets the correctly rounded sum of its old value and its terms.
 #pragma once
 
-#include "exact_window.hpp"
+#include "window_totals.hpp"
 
 namespace atomsmith::detail::scatter {
 
@@ -20,7 +20,7 @@ struct exact_sums {
   static constexpr int length = 2;
   static constexpr size_t dense_bytes = 8 * (window<T>::halves * window<T>::words + 1);
   static constexpr size_t aside_bytes = sizeof(exact_total<real>);
-  static constexpr bool is_short = false;
+  static constexpr bool is_short = false, is_mean = IsMean;
   static_assert(never<T> || (is_supported_v<known::add, bits64> && is_supported_v<known::max, bits64>),
                 "a reproducible sum needs the operations add and max in the spec");
   static_assert(tuning::most_tile_entries <= total::most_terms_in_a_row);
@@ -62,12 +62,14 @@ struct exact_sums {
     }
   }
 
-  template <class Executor, class Terms>
-  void densely(Executor& on, const Terms& terms) const {
-    const bits64* counts = nullptr;
-    if constexpr (IsMean) counts = scatter::count_rows(on, terms);
-    scatter::sum_through_window<T>(on, *this, terms, counts);
+  static const char* refusal_of(bits64 count) {
+    return count > exact_total<real>::most_terms ? "a reproducible sum takes fewer than 2^35 rows" : nullptr;
   }
+
+  template <class Width> using totals = window_totals<T, exact_sums, Width>;
 };
+
+template <class Accumulator> inline constexpr bool is_exact = false;
+template <class T, bool IsMean, class File> inline constexpr bool is_exact<exact_sums<T, IsMean, File>> = true;
 
 }  // namespace atomsmith::detail::scatter

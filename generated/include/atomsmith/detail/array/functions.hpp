@@ -11,9 +11,9 @@
 namespace atomsmith {
 
 /// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`.
-template <class Op, class Where, class T, class Size, class Index, class Values, class Count, class... Options>
+template <class Op, class Where, class Out, class Size, class Index, class Values, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
-static scatter_status scatter_reduce(Where where, T* out, Size size, Index index, Values values, Count count,
+static scatter_status scatter_reduce(Where where, Out out, Size size, Index index, Values values, Count count,
                                      Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
   const detail::scatter::reducing<Op, detail::scatter::is_reproducible<Options...>> algorithm{};
@@ -21,11 +21,12 @@ static scatter_status scatter_reduce(Where where, T* out, Size size, Index index
 }
 
 /// Adds to each `counts[k]` the number of indices that are `k`.
-template <class Where, class T, class Size, class Index, class Count, class... Options>
+template <class Where, class Out, class Size, class Index, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
-static scatter_status scatter_count(Where where, T* counts, Size size, Index index, Count count,
+static scatter_status scatter_count(Where where, Out counts, Size size, Index index, Count count,
                                     Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
+  using T = detail::scatter::cell_of_t<Out>;
   static_assert(detail::parts_of<op::add, T>::count == 1, "a count is a single number");
   static_assert(!(detail::is_same<Options, row_width> || ...), "scatter_count has one count for each row, and takes no row_width");
   const detail::scatter::reducing<op::add, detail::scatter::is_reproducible<Options...>> algorithm{};
@@ -34,9 +35,9 @@ static scatter_status scatter_count(Where where, T* counts, Size size, Index ind
 
 /// Replaces each `out[k]` with the mean of the values whose index is `k`. A row that has none is left as it
 /// is.
-template <class Where, class T, class Size, class Index, class Values, class Count, class... Options>
+template <class Where, class Out, class Size, class Index, class Values, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
-static scatter_status scatter_mean(Where where, T* out, Size size, Index index, Values values, Count count,
+static scatter_status scatter_mean(Where where, Out out, Size size, Index index, Values values, Count count,
                                    Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
   const detail::scatter::averaging<detail::scatter::is_reproducible<Options...>> algorithm{};
@@ -46,9 +47,9 @@ static scatter_status scatter_mean(Where where, T* out, Size size, Index index, 
 /// `scatter_reduce` for an operation such as `op::max`, which also says where each winner came from.
 /// `positions` has the shape of `out`. Each cell gets the first `i` whose value is that of `out` afterwards,
 /// or -1 if there is none.
-template <class Op, class Where, class T, class Position, class Size, class Index, class Values, class Count, class... Options>
+template <class Op, class Where, class Out, class Position, class Size, class Index, class Values, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
-static scatter_status scatter_arg(Where where, T* out, Position* positions, Size size, Index index, Values values, Count count,
+static scatter_status scatter_arg(Where where, Out out, Position* positions, Size size, Index index, Values values, Count count,
                                   Options... options) {
   typename detail::scatter::executor_of<Where>::type executor(where);
   const detail::scatter::selecting<Op, detail::scatter::is_reproducible<Options...>, Position> algorithm{positions};

@@ -27,6 +27,33 @@ struct items_of<Source, void_t<typename Source::iterator_category>> {
 
 template <class Source> using item_of = typename items_of<Source>::type;
 
+/// Rows of `width` items with any strides, which count items.
+template <class T>
+struct strided {
+  ATOMSMITH_DETAIL_HOST_FN strided(T* data, size_t columns, ptrdiff_t row_step, ptrdiff_t column_step)
+      : first(data),
+        width(columns),
+        row_stride(row_step),
+        column_stride(column_step),
+        is_plain(row_step == static_cast<ptrdiff_t>(columns) && (columns <= 1 || column_step == 1)) {}
+
+  T* first;
+  size_t width;
+  ptrdiff_t row_stride, column_stride;
+  /// Whether a pointer can walk them.
+  bool is_plain;
+
+  ATOMSMITH_DETAIL_FN T* at(size_t row, size_t column) const {
+    return first + static_cast<ptrdiff_t>(row) * row_stride + static_cast<ptrdiff_t>(column) * column_stride;
+  }
+  ATOMSMITH_DETAIL_FN const T& operator[](size_t item) const {
+    return is_plain ? first[item] : *at(item / width, item % width);
+  }
+};
+
+template <class Source> inline constexpr bool is_strided = false;
+template <class T> inline constexpr bool is_strided<strided<T>> = true;
+
 /// A user's `operator[]` and the conversion of its result, each of which may exist on the host alone or on the device
 /// alone.
 template <class T, class Source>
@@ -54,8 +81,13 @@ template <class T, int Count> inline constexpr size_t load_bytes = sizeof(T) * C
 /// Whether `Count` items from `first` on, or from any multiple of `Count` later, may be read as `aligned`.
 template <class T, int Count, class Source>
 ATOMSMITH_DETAIL_FN bool is_aligned([[maybe_unused]] const Source& source, [[maybe_unused]] size_t first = 0) {
-  if constexpr (is_array_of<T, Source>) return (address_value(source) + first * sizeof(T)) % load_bytes<T, Count> == 0;
-  else return true;
+  if constexpr (is_strided<Source>) {
+    return !source.is_plain || scatter::is_aligned<T, Count>(source.first, first);
+  } else if constexpr (is_array_of<T, Source>) {
+    return (address_value(source) + first * sizeof(T)) % load_bytes<T, Count> == 0;
+  } else {
+    return true;
+  }
 }
 
 /// `Count` items from `first` on, each converted to a `T`. A `Word` holds one or more of them.
@@ -73,7 +105,9 @@ ATOMSMITH_DETAIL_FN auto load_items(const Source& source, size_t first) {
     }
     return detail::bit_cast<words>(loaded);
   } else {
-    if constexpr (in_chunks) {
+    if constexpr (is_strided<Source>) {
+      if (source.is_plain) return scatter::load_items<T, Word, Count, How>(source.first, first);
+    } else if constexpr (in_chunks) {
       if (ATOMSMITH_DETAIL_LIKELY((scatter::is_aligned<T, Count>(source, first)))) {
         return scatter::load_items<T, Word, Count, How | aligned>(source, first);
       }

@@ -164,44 +164,65 @@ struct means : self_contained {
     }
   };
 
-  template <class Width>
-  struct dividing {
-    means accumulator;
-    array<word*, most_words> totals;
-    const bits64* counts;
-    Width width;
+  static const char* refusal_of(bits64 count) {
+    return count > Words::most_terms ? "a mean of integers takes fewer than 2^41 rows" : nullptr;
+  }
 
+  template <class Width>
+  struct totals {
+    means accumulator;
+    size_t rows;
+    Width width;
+    /// An array for each word.
+    array<word*, most_words> sums{};
+    bits64* counts;
+    unsigned* needs_next = nullptr;
+
+    template <class Executor>
+    totals(Executor& on, const means& own, size_t size, Width columns, bits64)
+        : accumulator(own), rows(size), width(columns), counts(scatter::take_filled(on, size, bits64{0})) {
+      if constexpr (Words::first_mostly_suffices && most_words > 1) needs_next = scatter::take_filled(on, 1, 0U);
+      for (int k = 0; accumulator.words.has_word(k); ++k) {
+        sums[k] = scatter::take_filled(on, rows * width, from_bits<word>(Words::nothing));
+      }
+    }
+
+    static size_t bytes_of_row(size_t columns) { return columns * sizeof(total) + sizeof(bits64); }
+
+    template <class Use>
+    void each_array(const totals& other, Use use) const {
+      use(type_is<Add>{}, counts, other.counts, 1);
+      for (int k = 0; accumulator.words.has_word(k); ++k) use(type_is<Add>{}, sums[k], other.sums[k], width);
+    }
+
+    /// A pass adds up one word.
+    template <class Executor, class Terms>
+    void add(Executor& on, const Terms& terms) const {
+      on.template accumulate<Add>(counts, terms.template counted<bits64>());
+      for (int k = 0; accumulator.words.has_word(k); ++k) {
+        const gated_keys<typename Terms::keys_type> keys{terms.keys, k == 0 ? nullptr : needs_next};
+        const selecting select{accumulator.words, k, k == 0 ? needs_next : nullptr};
+        on.template accumulate<Add>(sums[k], terms.under(keys).converted(select));
+      }
+    }
+
+    template <class Executor>
+    void settle(Executor& on) const {
+      on.each(extent<Width>{rows, width}, *this);
+    }
+
+    /// Divides.
     ATOMSMITH_DETAIL_FN void operator()(size_t row, size_t column) const {
       if (counts[row] == 0) return;
       const size_t cell = row * width + column;
-      array<total, 1> sums{};
+      array<total, 1> found{};
       ATOMSMITH_DETAIL_UNROLLED
       for (int k = 0; k < most_words; ++k) {
-        if (accumulator.words.has_word(k)) sums[0][k] = to_bits(totals[k][cell]);
+        if (accumulator.words.has_word(k)) found[0][k] = to_bits(sums[k][cell]);
       }
-      accumulator.settle(cell, sums, static_cast<size_t>(counts[row]));
+      accumulator.settle(cell, found, static_cast<size_t>(counts[row]));
     }
   };
-
-  /// A pass adds up one word.
-  template <class Executor, class Terms>
-  void densely(Executor& on, const Terms& terms) const {
-    const size_t cells = terms.keys.size * terms.width;
-    unsigned* needs_next = nullptr;
-    if constexpr (Words::first_mostly_suffices && most_words > 1) {
-      needs_next = on.template take<unsigned>(1);
-      scatter::fill(on, needs_next, 1, 0U);
-    }
-    dividing<decltype(terms.width)> last_pass{*this, {}, scatter::count_rows(on, terms), terms.width};
-    for (int k = 0; words.has_word(k); ++k) {
-      word* const totals = last_pass.totals[k] = on.template take<word>(cells);
-      scatter::fill(on, totals, cells, from_bits<word>(Words::nothing));
-      const gated_keys<typename Terms::keys_type> keys{terms.keys, k == 0 ? nullptr : needs_next};
-      on.template accumulate<Add>(totals,
-                                  terms.under(keys).converted(selecting{words, k, k == 0 ? needs_next : nullptr}));
-    }
-    on.each(extent<decltype(terms.width)>{terms.keys.size, terms.width}, last_pass);
-  }
 };
 
 }  // namespace atomsmith::detail::scatter

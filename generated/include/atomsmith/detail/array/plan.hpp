@@ -15,10 +15,12 @@ struct plan_access;
 
 /// Writes the `count` entries of a plan where `memory(bytes)` says.
 template <class Executor, class Index, class Memory, class... Options>
-void build_plan(Executor& on, bits64 size, Index index, bits64 count, Memory memory, Options... given) {
+void build_plan(Executor& on, bits64 size, const Index& given_index, bits64 count, Memory memory, Options... given) {
   using asked_type = options<Options...>;
+  static_assert(!Executor::has_ranks && asked_type::template given<sharded_t> == 0, "a plan belongs to one process");
   static_assert(asked_type::template given<row_width> == 0, "a plan serves rows of any width, and takes no row_width");
   const asked_type asked(given...);
+  const auto index = scatter::native<false>(on, given_index, asked.is_query ? 0 : count, 1);
   const auto rows = static_cast<size_t>(size), indices = static_cast<size_t>(count);
   on.refuse(rows != size || indices != count || !can_group(rows, indices),
             "a plan takes up to 2^31 indices, and a size and a count that are not negative and have 63 bits together");

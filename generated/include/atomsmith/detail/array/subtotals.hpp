@@ -14,6 +14,15 @@
 //     settle(cell, totals, count)   brings an array of totals, each of `count` terms, into the output
 //     aside_bytes                   the scratch memory that a total needs beside itself
 //     assign(total&, memory)        gives it that
+//     refusal_of(count)             null, or why it cannot take so many terms
+//     dense_bytes                   the scratch memory for each cell of its `totals`
+//     totals<Width>                 a total for every cell, for terms in any order
+//
+// `totals(on, accumulator, rows, width, count)` takes and clears its memory, for `count` terms in all. It has:
+//
+//     add(on, terms), settle(on)    an exact sum has further steps
+//     each_array(other, use)        calls `use(type_is<Op>, own, others, width)` for each array that ranks merge
+//     bytes_of_row(width)           what those arrays have for a row
 #pragma once
 
 #include "executor.hpp"

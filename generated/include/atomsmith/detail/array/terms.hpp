@@ -82,6 +82,17 @@ struct terms {
     return found;
   }
 
+  /// Where a term's values start, if they are in an array. Otherwise it is null.
+  ATOMSMITH_DETAIL_FN const char* address_of(size_t position) const {
+    const origin from = origin_of(position);
+    const void* first = nullptr;
+    if constexpr (is_pointer<Values>) first = values + from.item;
+    if constexpr (is_gathered<Values>) {
+      if constexpr (is_pointer<decltype(Values::x)>) first = from.has_source ? values.x + from.item : nullptr;
+    }
+    return static_cast<const char*>(first);
+  }
+
   /// A bad source gives zeros.
   template <int Count, unsigned How>
   ATOMSMITH_DETAIL_FN packed<Count> fetch(const origin& from, size_t column) const {

@@ -104,6 +104,14 @@ struct tuning {
   /// cell has a wider total if they average `terms_per_total`.
   size_t most_roundings = 1024;
   size_t terms_per_total = 8;
+  /// Rows of so many cells are grouped, unless they are too few to share out, or each row of each thread's copy would
+  /// get `terms_per_long_copy`.
+  size_t long_row = 16, fewest_long_rows = 1024, terms_per_long_copy = 4;
+
+  /// Across ranks, an array travels in rounds of up to `message_bytes`. Terms travel in batches of `batch_bytes`, or of
+  /// one part in `totals_per_batch` of the totals that several batches would need. Engines count bytes in an `int`.
+  size_t message_bytes = size_t{256} * 1024 * 1024, batch_bytes = size_t{16} * 1024 * 1024, totals_per_batch = 4;
+  static constexpr size_t most_message_bytes = size_t{1} << 30;
 };
 
 }  // namespace atomsmith::detail::scatter

@@ -13,6 +13,7 @@
 //     allocate(stream, bytes, kept, memory&)   memory in the stream's order, from a pool that holds on to `kept` bytes
 //     release(stream, memory)
 //     allocate_lasting(stream, bytes, shared_ptr<void>&)   memory that may outlive the stream
+//     copy(stream, to, from, bytes)            between any memories, in the stream's order; it waits for the stream
 //     take_ticket(stream, shared_ptr<receipt>&)   a ticket whose word no other living receipt has
 //     find_locks(stream, words&)               `lock_count` locks, which all calls on that device share
 //     read_once(address)                       for device code: a load that should not displace what is in the caches

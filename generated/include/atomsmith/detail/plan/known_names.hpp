@@ -39,12 +39,18 @@ template <class T>
 ATOMSMITH_DETAIL_CONSTEXPR auto classify_by_name() {
   if constexpr (sizeof(T) == 2 && (is_named<T>("__half") || is_named<T>("_Float16") ||
                        is_named<T>("c10::Half") || is_named<T>("Eigen::half") ||
-                       is_named<T>("sycl::detail::half_impl::half") || is_named<T>("float16"))) {
+                       is_named<T>("sycl::detail::half_impl::half") || is_named<T>("float16") ||
+                       is_named<T>("Kokkos::Experimental::Impl::floating_point_wrapper<__half>") ||
+                       is_named<T>("Kokkos::Experimental::Impl::floating_point_wrapper<_Float16>") ||
+                       is_named<T>("Kokkos::Experimental::Impl::floating_point_wrapper<sycl::detail::half_impl::half>"))) {
     return type_is<types::f16>{};
   } else if constexpr (sizeof(T) == 2 && (is_named<T>("__nv_bfloat16") || is_named<T>("__hip_bfloat16") ||
                        is_named<T>("c10::BFloat16") || is_named<T>("Eigen::bfloat16") ||
                        is_named<T>("sycl::ext::oneapi::bfloat16") || is_named<T>("bfloat16") ||
-                       is_named<T>("hip_bfloat16") || is_named<T>("__bf16"))) {
+                       is_named<T>("hip_bfloat16") || is_named<T>("__bf16") ||
+                       is_named<T>("Kokkos::Experimental::Impl::floating_point_wrapper<__nv_bfloat16>") ||
+                       is_named<T>("Kokkos::Experimental::Impl::floating_point_wrapper<__hip_bfloat16>") ||
+                       is_named<T>("Kokkos::Experimental::Impl::floating_point_wrapper<sycl::ext::oneapi::bfloat16>"))) {
     return type_is<types::bf16>{};
   } else if constexpr (sizeof(T) == 1 && (is_named<T>("__nv_fp8_e4m3") || is_named<T>("__hip_fp8_e4m3") ||
                        is_named<T>("c10::Float8_e4m3fn"))) {

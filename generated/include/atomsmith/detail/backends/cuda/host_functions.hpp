@@ -31,12 +31,12 @@ ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Function* function, [[mayb
 ATOMSMITH_NO_EXEC_CHECK
 template <class Item, class Source>
 ATOMSMITH_DETAIL_OUT_OF_LINE void call_between_labels(Source* source, const subscripted<Item>*) {
-  asm volatile("bra atomsmith_error_a_scatter_on_a_GPU_needs_a_host_function_to_read_or_convert_its_index_or_values;"
+  asm volatile("bra atomsmith_error_device_code_needs_a_host_function_to_read_or_convert_the_items_of_an_array;"
                :
                :
                : "memory");
   static_cast<void>(static_cast<Item>((*source)[0]));
-  asm volatile("atomsmith_error_a_scatter_on_a_GPU_needs_a_host_function_to_read_or_convert_its_index_or_values:"
+  asm volatile("atomsmith_error_device_code_needs_a_host_function_to_read_or_convert_the_items_of_an_array:"
                :
                :
                : "memory");

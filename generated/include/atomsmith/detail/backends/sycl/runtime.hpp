@@ -120,6 +120,13 @@ struct runtime {
     });
   }
 
+  static const char* copy(void* stream, void* to, const void* from, size_t bytes) {
+    return with_queue(stream, [&](::sycl::queue& queue) {
+      in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(to, from, bytes); });
+      queue.wait_and_throw();
+    });
+  }
+
   static const char* take_ticket(void* stream, ::std::shared_ptr<receipt>& given) {
     ::std::shared_ptr<queue_receipt> made;
     const char* const error = with_records(stream, [&](::sycl::queue& queue, queue_records& records) {
@@ -152,12 +159,9 @@ struct runtime {
     }
 
     const char* wait(bits64& value) override {
-      return with_queue(&queue, [&](::sycl::queue&) {
-        in_order(queue, [&](::sycl::handler& commands) { commands.memcpy(&value, alarm.word, sizeof value); });
-        queue.wait_and_throw();
-        const holding held(records.guard);
-        free_leftovers(records);
-      });
+      const char* const error = copy(&queue, &value, alarm.word, sizeof value);
+      // This frees the leftovers.
+      return error != nullptr ? error : with_records(&queue, [](::sycl::queue&, queue_records&) { return nullptr; });
     }
   };
 
