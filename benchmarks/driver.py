@@ -36,6 +36,7 @@ class Suite:
     kind: Literal["program", "script", "script with module"] = "program"
     needs_gpu: bool = True
     needs_package: str | None = None
+    launcher: tuple[str, ...] = ()
     needs_folder: str | None = None
     """Output of the generator that git does not hold. Meson writes it where the generator can run."""
     by_default: bool = True
@@ -46,6 +47,9 @@ class Suite:
     def lacks_folder(self) -> bool:
         return self.needs_folder is not None and not (ROOT / self.needs_folder).is_dir()
 
+    def lacks_launcher(self) -> bool:
+        return bool(self.launcher) and not shutil.which(self.launcher[0])
+
     def built_file(self) -> str | None:
         """Relative to the build folder, which is also how ninja names it."""
         if self.kind == "script":
@@ -55,7 +59,7 @@ class Suite:
     def command(self, build: Path, pattern: str) -> list[str]:
         script = [] if self.kind == "program" else [sys.executable, "-m", f"suites.{self.name}"]
         built = self.built_file()
-        return [*script, *([str(build / built)] if built else []), pattern]
+        return [*self.launcher, *script, *([str(build / built)] if built else []), pattern]
 
 
 SUITES = (
@@ -88,6 +92,9 @@ SUITES = (
     Suite("tuning", by_default=False),
     Suite("pytorch", "script with module", needs_package="torch"),
     Suite("training", "script", needs_package="torch_geometric", timeout=600),
+    Suite("torch_calls", "script", needs_package="torch", timeout=600),
+    Suite("gloo", "script", needs_gpu=False, needs_package="torch", timeout=600),
+    Suite("ranks", needs_gpu=False, launcher=("mpirun", "--use-hwthread-cpus"), timeout=300),
     Suite("host", needs_gpu=False),
     Suite("host_scatter", needs_gpu=False),
     Suite("host_sync", needs_gpu=False),
@@ -143,7 +150,8 @@ def build(suites: list[Suite], folder: Path, jobs: int) -> bool:
         options.append(f"-Dtoolchains={os.environ.get('ATOMSMITH_TOOLCHAINS', '')}")
         if subprocess.run(["meson", "setup", folder, ROOT, *options]).returncode:
             return False
-    targets = [built for suite in suites if (built := suite.built_file()) and not suite.lacks_folder()]
+    possible = [suite for suite in suites if not (suite.lacks_folder() or suite.lacks_launcher())]
+    targets = [built for suite in possible if (built := suite.built_file())]
     return (
         not targets or subprocess.run(["ninja", "-C", folder, f"-j{jobs}", "-k0", *targets]).returncode == 0
     )
@@ -205,6 +213,8 @@ def attempt(suite: Suite, arguments: argparse.Namespace, has_gpu: bool) -> repor
         return report.Outcome(suite.name, skipped="no NVIDIA GPU")
     if suite.needs_package and not importlib.util.find_spec(suite.needs_package):
         return report.Outcome(suite.name, skipped=f"{suite.needs_package} is not installed")
+    if suite.lacks_launcher():
+        return report.Outcome(suite.name, skipped=f"{suite.launcher[0]} is not installed")
     if (built := suite.built_file()) and not (arguments.build / built).exists():
         if suite.lacks_folder():
             return report.Outcome(

@@ -26,6 +26,17 @@ if bench_openmp.found()
   )
 endif
 
+bench_mpi = dependency('mpi', language: 'cpp', required: false)
+if bench_mpi.found()
+  bench_targets += executable(
+    'bench_ranks',
+    'suites/ranks.cpp',
+    dependencies: [atomsmith_dep, dependency('threads'), bench_mpi.as_system()],
+    link_with: bench_measure,
+    override_options: bench_options,
+  )
+endif
+
 if 'sycl' in toolchains
   bench_sycl = toolchains['sycl']
   bench_targets += custom_target(

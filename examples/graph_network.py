@@ -5,7 +5,7 @@ from torch_geometric.nn import SAGEConv, Sequential
 
 from atomsmith.arrays.geometric import accelerate  # The first line.
 
-NODES, EDGES, FEATURES, COMMUNITIES = 4000, 80_000, 64, 4
+NODES, EDGES, FEATURES, COMMUNITIES = 4000, 300_000, 64, 4
 
 
 def train(device: str) -> float:

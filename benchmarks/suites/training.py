@@ -1,14 +1,12 @@
 """A training step of PyTorch Geometric models, with and without `accelerate`. Python's own time counts."""
 
-import argparse
 import copy
-import json
-import re
 import time
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from rounds import Contender, WrongResultError, measure, selected
 from torch_geometric import nn, utils
 
 from atomsmith.arrays.geometric import accelerate
@@ -16,6 +14,7 @@ from atomsmith.arrays.geometric import accelerate
 WIDTH, CLASSES, ROUNDS, STEPS = 128, 16, 5, 3
 TARGETS = {"eager": {"SAGE": 1.8, "GCN": 1.8, "GAT": 1.15, "PNA": 1.15, "GIN": 0.97}}
 TARGETS["deterministic"] = {"SAGE": 4, "GCN": 4, "GAT": 2.5, "PNA": 4}
+TARGETS["compiled"] = dict.fromkeys(TARGETS["eager"], 0.97)
 
 
 def power_law(nodes: int = 100_000, edges: int = 1_000_000) -> torch.Tensor:
@@ -43,70 +42,69 @@ def layer_of(kind: str, edges: torch.Tensor) -> Any:
     }[kind]
 
 
-def trainer(model: Any, x: torch.Tensor, *graph: torch.Tensor) -> Callable[[], tuple[float, float]]:
-    """Its calls give the microseconds of a step, and the last step's loss."""
+def trainer(
+    model: Any, mode: str, first_losses: list[float], x: torch.Tensor, *graph: torch.Tensor
+) -> Callable[[], float]:
+    """Its calls give the microseconds of a step. The first must end with the loss of the other contenders."""
     optimiser = torch.optim.Adam(model.parameters(), fused=True)
     classes = x[:, :CLASSES].argmax(1)
 
-    def run() -> tuple[float, float]:
-        losses = []
+    def loss_of() -> Any:
+        features = model[0](x)
+        for layer in model[1:-1]:
+            features = torch.nn.functional.silu(layer(features, *graph))
+        return torch.nn.functional.cross_entropy(model[-1](features), classes)
+
+    forward = torch.compile(loss_of) if mode == "compiled" else loss_of
+
+    def run() -> float:
+        is_first = not optimiser.state
         start = time.perf_counter()
         for _ in range(STEPS):
             optimiser.zero_grad()
-            features = model[0](x)
-            for layer in model[1:-1]:
-                features = torch.nn.functional.silu(layer(features, *graph))
-            losses.append(torch.nn.functional.cross_entropy(model[-1](features), classes))
-            losses[-1].backward()
+            (loss := forward()).backward()
             optimiser.step()
         torch.cuda.synchronize()
-        return 1e6 * (time.perf_counter() - start) / STEPS, losses[-1].item()
+        microseconds = 1e6 * (time.perf_counter() - start) / STEPS
+        if is_first:
+            first_losses.append(loss.item())
+            if not abs(first_losses[-1] / first_losses[0] - 1) < 1e-2:
+                raise WrongResultError("the loss differs")
+        return microseconds
 
     return run
 
 
-def measure(name: str, kind: str, target: float) -> None:
+def compare(kind: str, mode: str, target: float) -> None:
+    if not selected(name := f"a step of {kind}, {mode}"):
+        return
     torch.manual_seed(1)
+    torch.compiler.reset()
     edges, hidden = rings() if kind == "GIN" else power_law(), 64 if kind == "PNA" else WIDTH
     x = torch.randn(int(edges.max()) + 1, WIDTH, device="cuda")
     layers = [torch.nn.Linear(WIDTH, hidden), *(layer_of(kind, edges) for _ in range(2))]
     model = torch.nn.ModuleList([*layers, torch.nn.Linear(hidden, CLASSES)]).cuda()
     weights = [utils.degree(edges[0])[edges].prod(0).rsqrt()] if kind == "GCN" else []
+    losses: list[float] = []
     contenders = [
-        ("atomsmith", 0.0, trainer(accelerate(copy.deepcopy(model)), x, edges, *weights)),
-        ("PyG", target, trainer(copy.deepcopy(model), x, edges, *weights)),
+        Contender("atomsmith", trainer(accelerate(copy.deepcopy(model)), mode, losses, x, edges, *weights)),
+        Contender("PyG", trainer(copy.deepcopy(model), mode, losses, x, edges, *weights), target),
     ]
-    if kind in ("SAGE", "GCN"):
+    if kind in ("SAGE", "GCN") and mode != "compiled":
         matrix = utils.to_torch_csr_tensor(edges.flip(0), *weights, size=len(x))
-        contenders.append(("PyG with CSR", float("eager" in name), trainer(copy.deepcopy(model), x, matrix)))
-    torch.use_deterministic_algorithms("deterministic" in name)
-    rounds = [[run() for *_, run in contenders] for _ in range(1 + ROUNDS)]
+        on_matrix = trainer(copy.deepcopy(model), mode, losses, x, matrix)
+        contenders.append(Contender("PyG with CSR", on_matrix, float(mode == "eager")))
+    torch.use_deterministic_algorithms(mode == "deterministic")
+    measure(name, edges.shape[1], contenders, ROUNDS)
     torch.use_deterministic_algorithms(False)
-    first_losses = [loss for _, loss in rounds[0]]
-    records = [
-        {
-            "name": who,
-            "shape": "",
-            "target": goal,
-            "samples": [each[number][0] for each in rounds[1:]],
-            "error": "" if abs(first_losses[number] / first_losses[1] - 1) < 1e-2 else "the loss differs",
-        }
-        for number, (who, goal, _) in enumerate(contenders)
-    ]
-    print(json.dumps({"name": name, "updates": edges.shape[1], "contenders": records}), flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("filter", nargs="?", default="")
-    pattern = parser.parse_args().filter
     torch.set_float32_matmul_precision("high")
     torch.utils.deterministic.fill_uninitialized_memory = False
     for mode, targets in TARGETS.items():
         for kind, target in targets.items():
-            if re.search(pattern, name := f"a step of {kind}, {mode}"):
-                print(json.dumps({"started": name}), flush=True)
-                measure(name, kind, target)
+            compare(kind, mode, target)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ A kernel takes seconds to compile, so the tests share one cache and keep to few 
 """
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,8 @@ def cache(tmp_path_factory):
         patch.setenv("ATOMSMITH_CACHE", str(folder))
         patch.setenv("TORCHINDUCTOR_CACHE_DIR", str(folder.with_name("inductor")))
         patch.setenv("PYTHONPATH", str(ROOT / "generator"), prepend=os.pathsep)
+        # conda-forge's older PyTorch looks for its headers there when it compiles.
+        patch.setenv("CONDA_PREFIX", sys.base_prefix)
         yield folder
 
 

@@ -1,6 +1,7 @@
 """The PyTorch operator has the values and the gradients of `Tensor.scatter_reduce`."""
 
 import math
+import multiprocessing
 import re
 from pathlib import Path
 
@@ -135,10 +136,19 @@ def test_a_call_in_place_inside_a_compiled_function(torch, sample):
         return out + 1
 
     compiled = torch.compile(doubled_sums, backend="aot_eager")
-    for (values, index), stance in [(sample(), "default"), (sample(), "fail_on_recompile")]:
-        with torch.compiler.set_stance(stance):
+    for values, index in (sample(), sample()):
+        with torch._dynamo.config.patch(error_on_recompile=True):
             found = compiled(values.detach(), index)
         assert found.equal(reference(2 * values, index, SIZE, "sum") + 1)
+
+
+def test_a_child_of_fork_does_not_wait_for_pytorchs_threads(torch, scatter):
+    values, index = torch.ones(200_000), torch.arange(200_000) % 2
+    assert scatter(values, index, 2).tolist() == [100_000] * 2
+    child = multiprocessing.get_context("fork").Process(target=scatter, args=(values, index, 2), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_a_call_in_place_is_known_to_autograd(torch, sample):
@@ -212,7 +222,7 @@ def test_traces_and_the_registered_operator(torch, scatter, sample):
     values, other = values.detach(), values.detach().flip(0)
     expected = reference(other, index, SIZE, "mean")
     for traced in (
-        torch.export.export(Layer(), (values,)).module(),
+        torch.export.export(Layer(), (values,), strict=False).module(),
         make_fx(Layer())(values),
         torch.jit.trace(Layer(), values),
     ):

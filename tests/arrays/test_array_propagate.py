@@ -5,6 +5,7 @@ import os
 import re
 import runpy
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -30,7 +31,7 @@ def graph(torch, pytorch, device):
 
 
 def by_messages(x, edges, weights=None, reduce="sum"):
-    messages = x[edges.source] if weights is None else x[edges.source] * weights[:, None, None]
+    messages = x[edges.source] if weights is None else x[edges.source] * weights.view(EDGES, -1, 1)
     index = edges.target[:, None, None].expand_as(messages)
     return x.new_zeros(TARGETS, 2, 2).scatter_reduce(0, index, messages, reduce, include_self=False)
 
@@ -46,6 +47,7 @@ def test_values_and_derivatives(reduce, torch, pytorch, graph):
         return [
             one(x),
             one(x, weights),
+            torch.func.jacrev(one, (0, 1))(x, torch.stack([weights, weights.flip(0)], 1)),
             torch.func.jacrev(one)(x),
             torch.func.jacrev(one, (0, 1))(x, weights),
             torch.func.jacfwd(one, (0, 1))(x, weights),
@@ -100,27 +102,92 @@ def geometric(torch):
         ("GraphConv", {}, True),
         ("SAGEConv", {"flow": "target_to_source"}, False),
         ("SAGEConv", {"aggr": ["mean", "max"]}, False),
-        ("GATConv", {"heads": 2}, False),
+        ("GATConv", {"heads": 2}, True),
+        ("GATv2Conv", {"heads": 2, "concat": False}, True),
+        ("TransformerConv", {"heads": 2}, False),
+        ("PNAConv", {"aggregators": ["mean", "min", "max", "std"], "scalers": ["identity"]}, False),
     ],
 )
 def test_a_layer_of_pytorch_geometric(name, options, is_fused, torch, geometric, device, monkeypatch):
-    monkeypatch.setattr(geometric, "_FEWEST_FUSED_VALUES", 0)
+    monkeypatch.setattr(geometric, "_FEWEST_VALUES", 0)
+    monkeypatch.setattr("atomsmith.arrays.pytorch._gather._FEWEST_ROWS", 0)
     torch.manual_seed(1)
-    layer = getattr(geometric.nn, name)(4, 4, **options).to(device)
+    degrees = {"deg": torch.ones(5)} if name == "PNAConv" else {}
+    layer = getattr(geometric.nn, name)(4, 4, **options, **degrees).to(device)
     faster = copy.deepcopy(geometric.accelerate(copy.deepcopy(layer)))
     x, edge_index = torch.randn(9, 4).to(device).requires_grad_(), torch.randint(9, (2, 40)).to(device)
     assert faster.state_dict().keys() == layer.state_dict().keys()
 
     def results(model):
-        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        with (
+            torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile,
+            mock.patch.object(geometric, "propagate", wraps=geometric.propagate) as propagate,
+        ):
             out = model(x, edge_index)
-        has_fused = any(event.name == "atomsmith::propagate_kernel" for event in profile.events())
-        assert has_fused == (is_fused and model is faster)
+        assert propagate.called == (is_fused and model is faster)
+        assert model is layer or "aten::scatter_reduce_" not in {event.name for event in profile.events()}
         return out, torch.autograd.grad(out.square().sum(), [x, *model.parameters()])
 
     for _ in range(2):
         torch.testing.assert_close(results(faster), results(layer), rtol=1e-4, atol=1e-4)
         edge_index[1].add_(1).remainder_(5)
+
+
+def test_an_accelerated_model_compiles_whole(torch, geometric, monkeypatch):
+    monkeypatch.setattr(geometric, "_FEWEST_VALUES", 0)
+    layer = geometric.nn.GATConv(4, 4, heads=2, add_self_loops=False)
+    faster = geometric.accelerate(copy.deepcopy(layer))
+    x, edge_index = torch.randn(9, 4), torch.randint(9, (2, 40))
+    found = torch.compile(faster, fullgraph=True, backend="aot_eager")(x, edge_index)
+    torch.testing.assert_close(found, layer(x, edge_index))
+
+
+def test_rerouting_changes_no_result(torch, pytorch):
+    from atomsmith.arrays.pytorch._rerouting import Rerouting
+
+    torch.manual_seed(1)
+    values, old, rows = torch.randn(2, 6, 3), torch.randn(2, 5, 3), torch.tensor([0, 3, 3, 1, 0, 3])
+
+    def results(values, old):
+        found = [values.index_select(-2, rows), values.index_select(0, rows % 2)]
+        # Whole rows, a part of each row, and an index for each element.
+        for index in (
+            rows[:, None].expand(2, 6, 3),
+            rows[:, None].expand(2, 6, 2),
+            torch.arange(36).view(2, 6, 3) % 5,
+        ):
+            part = values[..., : index.shape[2]]
+            found.append(old.clone().scatter_add_(1, index, part))
+            found.append(old.clone().scatter_reduce_(-2, index, part, reduce="amax", include_self=False))
+        return found
+
+    def with_gradients():
+        inputs = [tensor.clone().requires_grad_() for tensor in (values, old)]
+        found = results(*inputs)
+        return found, torch.autograd.grad(sum(one.square().sum() for one in found), inputs)
+
+    with Rerouting():
+        rerouted = with_gradients()
+    torch.testing.assert_close(rerouted, with_gradients())
+
+
+@pytest.mark.parametrize(("dtype", "width"), [("float32", 8), ("float64", 2), ("float32", 3)])
+def test_a_large_gather(dtype, width, torch, pytorch, device, monkeypatch):
+    from atomsmith.arrays.pytorch import _gather
+
+    monkeypatch.setattr(_gather, "_gains", lambda *_: True)
+    rows = (
+        torch.arange(1, 1 + 9 * width, dtype=getattr(torch, dtype), device=device)
+        .view(9, width)
+        .requires_grad_()
+    )
+    index = torch.arange(_gather._FEWEST_ROWS, device=device) % 10 - 1
+    found, wanted = _gather.gather(rows, index, -1), rows[index] * (index >= 0)[:, None]
+    assert found.equal(wanted)
+    assert torch.autograd.grad(found.sum(), rows)[0].equal(torch.autograd.grad(wanted.sum(), rows)[0])
+    if device == "cpu":
+        with pytest.raises(IndexError):
+            _gather.gather(rows, index)
 
 
 def test_the_example_learns(geometric, device):

@@ -15,6 +15,7 @@ from runner.environment import REQUIRE_ALL, ROOT, TOOLCHAINS
 from runner.results import Tally
 
 ARRAY_TESTS = "tests/arrays"
+PYTORCH_TESTS = [f"{ARRAY_TESTS}/test_array_{name}.py" for name in ("operator", "propagate", "refusals")]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -105,7 +106,9 @@ def run_at_depth(arguments: argparse.Namespace) -> Tally:
     tally += meson.report(meson.run(folder, meson.runnable_tests(folder), arguments.jobs))
     if not arguments.only:
         selection = [f"-n{arguments.jobs}", "--dist=worksteal", *(["-m", "plain"] if is_plain else [])]
-        if not is_plain and (pytest := environment.pytest_with_pytorch()):
+        if not is_plain and (pytest := environment.pytest_with_pytorch("pytorch-oldest")):
+            tally += run_pytest(folder, *selection, *PYTORCH_TESTS, pytest=pytest)
+        if not is_plain and (pytest := environment.pytest_with_pytorch("pytorch")):
             tally += run_pytest(folder, *selection, ARRAY_TESTS, pytest=pytest)
             selection.append(f"--ignore={ARRAY_TESTS}")
         tally += run_pytest(folder, *selection, full=arguments.full)

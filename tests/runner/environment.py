@@ -31,12 +31,12 @@ def use_python_tools() -> None:
     _prepend("PATH", VENV / "bin")
 
 
-def pytest_with_pytorch() -> Path | None:
-    """A pytest that runs on the Python of .ci/install's PyTorch, if that is here."""
-    python = TOOLCHAINS / "pytorch/bin/python"
+def pytest_with_pytorch(name: str) -> Path | None:
+    """A pytest that runs on the Python of one of .ci/install's PyTorches, if that is here."""
+    python = TOOLCHAINS / name / "bin/python"
     if not python.exists():
         return None
-    venv = VENV / "pytorch"
+    venv = VENV / name
     if not (venv / "bin/pip").exists():
         subprocess.run([python, "-m", "venv", "--system-site-packages", venv], check=True)
     _install(venv, "test-pytorch")

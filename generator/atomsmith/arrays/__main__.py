@@ -24,6 +24,8 @@ def common_sources(dtypes: list[str], index: str, compute_capability: str | None
     plain = Form(index, 0, None, False, False, compute_capability)
     yield source_of(_work.plan(), plain)
     yield source_of(_work.count("int64"), plain)
+    if compute_capability:
+        yield source_of(_work.gather(), plain._replace(values_rank=0, has_rows=True, in_quads=True))
     rows = [(False, False), (True, False), *([(True, True)] if compute_capability else [])]
     for dtype, (has_rows, in_quads) in itertools.product(dtypes, rows):
         cell = (dtype, _ITEM_SIZES[dtype], None)

@@ -1,17 +1,20 @@
 """Takes checked arrays to their kernel, and its outcome back."""
 
+import functools
 import math
 from typing import NamedTuple, cast
 
 import numpy
 
 from atomsmith.arrays._dtypes import INTEGERS, TYPES
+from atomsmith.arrays._groups import Ranks
 from atomsmith.arrays._kernel import Form, Kernel, Outcome, kernel_for, words_of
 from atomsmith.arrays._libraries import GpuLibrary, Library
 from atomsmith.arrays._view import CPU, View
 from atomsmith.arrays._work import Work
 
 _EXCEPTIONS = {
+    Outcome.BAD_INDEX: IndexError,
     Outcome.BAD_ARGUMENT: ValueError,
     Outcome.NO_MEMORY: MemoryError,
     Outcome.LAUNCH_FAILED: RuntimeError,
@@ -39,18 +42,24 @@ def call(
     wait: bool,
     threads: int | None,
     shape: tuple[int, ...] | None = None,
+    ranks: Ranks | None = None,
+    team: int = 0,
 ) -> None:
-    """`written` is `out` and perhaps `positions`. `shape` is the output's, if that is not among them."""
+    """`written` is `out` and perhaps `positions`. `shape` is the output's, if that is not among them.
+
+    `team` is the address of a function that lends its threads, as pool.hpp describes it.
+    """
     device, shape = written[0].device, shape or written[0].shape
+    given = (work, library, written, shape, terms, ranks, team)
     if device == CPU:
-        _run(work, library, written, shape, terms, library.threads() if threads is None else threads, True)
+        _run(*given, library.threads() if threads is None else threads, True)
         return
     gpu = cast(GpuLibrary, library)
     if gpu.current_device() == device:
-        _run(work, gpu, written, shape, terms, gpu.current_stream(device), wait)
+        _run(*given, gpu.current_stream(device), wait)
         return
     with gpu.using(device):
-        _run(work, gpu, written, shape, terms, gpu.current_stream(device), wait)
+        _run(*given, gpu.current_stream(device), wait)
 
 
 def _run(
@@ -59,6 +68,8 @@ def _run(
     written: tuple[View, ...],
     shape: tuple[int, ...],
     terms: Terms,
+    ranks: Ranks | None,
+    team: int,
     stream_or_threads: int,
     wait: bool,
 ) -> None:
@@ -69,7 +80,7 @@ def _run(
     index, values, skip, is_planned, source, weights = terms
     size, *row = shape
     width = math.prod(row)
-    if width == 0:
+    if width == 0 and not ranks:
         return
     index_words = words_of(index)
     values_words = words_of(values) if values else (0,)
@@ -78,7 +89,7 @@ def _run(
         None if is_planned else INTEGERS[index.dtype],
         len(index_words) // 2,
         len(values_words) // 2 if values else None,
-        width > 1,
+        width != 1,
         on_gpu and width * work.parts % 4 == 0,
         cast(GpuLibrary, library).compute_capability(out.device) if on_gpu else None,
         skip is not None,
@@ -86,10 +97,11 @@ def _run(
         TYPES[values.dtype] if values and values.dtype != out.dtype else None,
         INTEGERS[source.dtype] if source else None,
         weights is not None,
+        ranks is not None,
     )
     kernel = kernel_for(work, form)
     words = (
-        *(stream_or_threads, wait, size, math.prod(index.shape), width, skip or 0),
+        *(team, stream_or_threads, wait, size, math.prod(index.shape), width, skip or 0),
         *(out.address, positions[0].address if positions else 0),
         *(
             (values.shape[0], source.address, weights.address if weights else 0)
@@ -99,7 +111,9 @@ def _run(
         *index_words,
         *values_words,
     )
-    if on_gpu:
+    if ranks:
+        outcome = ranks.run(functools.partial(kernel.run, words, 0, 0), tuple(row))
+    elif on_gpu:
         outcome = _run_with_scratch(kernel, words, cast(GpuLibrary, library), out.device)
     else:
         outcome = kernel.run(words)
@@ -107,7 +121,9 @@ def _run(
         if target is not view:
             view.array[...] = target.array
         library.note_written(view.array)
-    if outcome == Outcome.BAD_INDEX:
+    if ranks and ranks.failure:
+        raise ranks.failure
+    if outcome == Outcome.BAD_INDEX and not ranks:
         raise IndexError(_first_bad_index(library, terms, size))
     if outcome:
         raise _EXCEPTIONS[Outcome(outcome)](f"{work.function}: {kernel.message()}")

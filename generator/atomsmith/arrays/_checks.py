@@ -28,14 +28,14 @@ def index_view(index: Any) -> tuple[Library, View]:
 def keys_view(library: Library, out: View, index: Any) -> View:
     if not out.shape:
         raise ValueError(f"`{out.name}` must have at least one dimension")
-    return _integers(view_beside(out, library, index, "index"))
+    return _integers(_view_beside(out, library, index, "index"))
 
 
 def values_view(library: Library, out: View, keys: View, values: Any) -> View:
     expected = keys.shape + out.shape[1:]
     if isinstance(values, numbers.Number | numpy.bool_):
         values = library.repeated(_number_for(out, values), expected, out.array)
-    view = view_beside(out, library, values, "values")
+    view = _view_beside(out, library, values, "values")
     if view.dtype != out.dtype and out.dtype not in WIDER.get(view.dtype, ()):
         raise TypeError(f"`values` holds {view.dtype}, and `out` holds {out.dtype}")
     if view.shape != expected:
@@ -54,7 +54,7 @@ def counts_view(counts: Any) -> tuple[Library, View]:
 
 
 def positions_view(library: Library, out: View, index: View, positions: Any) -> View:
-    view = _integers(view_beside(out, library, positions, "positions"))
+    view = _integers(_view_beside(out, library, positions, "positions"))
     count = math.prod(index.shape)
     if view.dtype.startswith("u") or count >= 2 ** (8 * view.itemsize - 1):
         raise TypeError(f"`positions` must be able to hold -1 to {count}, which {view.dtype} cannot")
@@ -115,13 +115,17 @@ def _library(array: Any, name: str) -> Library:
     return library
 
 
-def view_beside(first: View, library: Library, array: Any, name: str) -> View:
+def _view_beside(first: View, library: Library, array: Any, name: str) -> View:
     its_library = _library(array, name)
-    view = its_library.view(array, name)
-    if view.device != first.device:
-        raise ValueError(f"`{name}` is on {_place(view)}, and `{first.name}` is on {_place(first)}")
+    view = on_device_of(first, its_library.view(array, name))
     if its_library is not library:  # Each has a current stream of its own.
         raise TypeError(f"`{name}` is {its_library.NAME}'s, and `{first.name}` is {library.NAME}'s")
+    return view
+
+
+def on_device_of(first: View, view: View) -> View:
+    if view.device != first.device:
+        raise ValueError(f"`{view.name}` is on {_place(view)}, and `{first.name}` is on {_place(first)}")
     return view
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from atomsmith.arrays import _checks, _work
 from atomsmith.arrays._call import Terms, call
+from atomsmith.arrays._groups import Ranks, collective
 from atomsmith.arrays._headers import SpecPath, headers_of
 from atomsmith.arrays._libraries import Library
 from atomsmith.arrays._plan import ScatterPlan
@@ -12,6 +13,7 @@ from atomsmith.arrays._view import View
 
 
 @untraced
+@collective
 def scatter_reduce(
     out: Any,
     index: Any,
@@ -24,6 +26,8 @@ def scatter_reduce(
     threads: int | None = None,
     spec: SpecPath | None = None,
     cell_type: str | None = None,
+    group: Any = None,
+    sharded: bool = False,
 ) -> None:
     """Does `out[index[i]] op= values[i]` for every i, in place.
 
@@ -40,6 +44,9 @@ def scatter_reduce(
         threads: The most threads to use on the CPU. By default all, or as many as PyTorch is set to.
         spec: The path of a spec of your own.
         cell_type: The spec's type for an element, where the dtype does not tell it.
+        group: A process group of `torch.distributed`, or a communicator of mpi4py. Each of its ranks makes
+            the call with its own terms and the same `out`, and gets the whole result. If one raises, all do.
+        sharded: With a `group`, `out` has only this rank's rows. An index counts through those of all ranks.
 
     Raises:
         TypeError, ValueError: An argument does not fit. Nothing has been written.
@@ -49,10 +56,11 @@ def scatter_reduce(
     library, cells = _checks.first_view(out, "out")
     terms = _terms(library, cells, index, skip, values)
     work = _work.reduce(headers_of(spec), operation, cells.dtype, cells.itemsize, cell_type, reproducible)
-    _check_and_call(work, library, (cells,), terms, wait, threads)
+    _check_and_call(work, library, (cells,), terms, wait, threads, group)
 
 
 @untraced
+@collective
 def scatter_mean(
     out: Any,
     index: Any,
@@ -64,6 +72,8 @@ def scatter_mean(
     threads: int | None = None,
     spec: SpecPath | None = None,
     cell_type: str | None = None,
+    group: Any = None,
+    sharded: bool = False,
 ) -> None:
     """Sets each row of `out` to the mean of its values. A row with none is left as it is.
 
@@ -72,12 +82,20 @@ def scatter_mean(
     library, cells = _checks.first_view(out, "out")
     terms = _terms(library, cells, index, skip, values)
     work = _work.mean(headers_of(spec), cells.dtype, cells.itemsize, cell_type, reproducible)
-    _check_and_call(work, library, (cells,), terms, wait, threads)
+    _check_and_call(work, library, (cells,), terms, wait, threads, group)
 
 
 @untraced
+@collective
 def scatter_count(
-    counts: Any, index: Any, *, skip: int | None = None, wait: bool = True, threads: int | None = None
+    counts: Any,
+    index: Any,
+    *,
+    skip: int | None = None,
+    wait: bool = True,
+    threads: int | None = None,
+    group: Any = None,
+    sharded: bool = False,
 ) -> None:
     """Adds to `counts[k]`, a vector of integers, how often k occurs in `index`.
 
@@ -85,7 +103,7 @@ def scatter_count(
     """
     library, cells = _checks.counts_view(counts)
     _check_and_call(
-        _work.count(cells.dtype), library, (cells,), _keys(library, cells, index, skip), wait, threads
+        _work.count(cells.dtype), library, (cells,), _keys(library, cells, index, skip), wait, threads, group
     )
 
 
@@ -139,6 +157,9 @@ def _check_and_call(
     terms: Terms,
     wait: bool,
     threads: int | None,
+    ranks: Ranks | None = None,
 ) -> None:
+    if ranks and terms.is_planned:
+        raise ValueError("a plan belongs to one process; with a `group`, pass the index itself")
     _checks.check_memory(library, written, (terms.keys, terms.values) if terms.values else (terms.keys,))
-    call(work, library, written, terms, wait, _checks.thread_count(threads))
+    call(work, library, written, terms, wait, _checks.thread_count(threads), ranks=ranks)

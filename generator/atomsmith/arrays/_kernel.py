@@ -10,13 +10,13 @@ from atomsmith.arrays import _cache
 from atomsmith.arrays._compilers import version_of
 from atomsmith.arrays._dtypes import cpp_type
 from atomsmith.arrays._view import View
-from atomsmith.arrays._work import PLAN, Work
+from atomsmith.arrays._work import BINDING_FUNCTIONS, Work
 
 _SOURCE = Template("""\
 // The half of scatter.hpp that is needed, which compiles sooner than the whole.
 #include <$namespace/detail/array/$executor.hpp>
 #include <$namespace/detail/array/functions.hpp>
-
+$includes
 namespace atomsmith_arrays {
 namespace as = ::$namespace;
 }
@@ -34,8 +34,11 @@ as::scatter_status start(const arguments& a, [[maybe_unused]] bool waits, Scratc
 $entries
 }  // namespace atomsmith_arrays
 """)
-_CPU_ENTRIES = """
-ATOMSMITH_ARRAYS_EXPORT outcome run(const arguments& a) { return finish(start(a, true), true); }
+_OWN_MEMORY_ENTRIES = """
+ATOMSMITH_ARRAYS_EXPORT outcome run(const arguments& a) {
+  borrow_threads(a.team);
+  return finish(start(a, true), true);
+}
 """
 _GPU_ENTRIES = """
 ATOMSMITH_ARRAYS_EXPORT std::size_t scratch_bytes(const arguments& a) {
@@ -80,6 +83,7 @@ class Form(NamedTuple):
     """That of the values, if it is not that of the cells."""
     source_type: str | None = None
     has_weights: bool = False
+    has_ranks: bool = False
 
 
 class Kernel:
@@ -89,22 +93,22 @@ class Kernel:
         self._run = library.run
         self._message = library.message
         self._message.restype = ctypes.c_char_p
-        if form.compute_capability is not None:
+        if form.compute_capability is not None and not form.has_ranks:
             self._scratch_bytes = library.scratch_bytes
             self._scratch_bytes.restype = ctypes.c_size_t
-        self._request = struct.Struct(f"{15 + 2 * (form.index_rank + (form.values_rank or 0))}q").pack
+        self._request = struct.Struct(f"{17 + 2 * (form.index_rank + (form.values_rank or 0))}q").pack
 
     def is_current(self) -> bool:
         """Whether the user's headers are as they were."""
         return not self._versions or all(version_of(path) == known for path, known in self._versions.items())
 
     def scratch_bytes(self, words: tuple[int, ...]) -> int:
-        size: int = self._scratch_bytes(self._request(0, 0, *words))
+        size: int = self._scratch_bytes(self._request(0, 0, 0, *words))
         return size
 
-    def run(self, words: tuple[int, ...], scratch: int = 0, scratch_bytes: int = 0) -> int:
-        """Gives an `Outcome`. The words are the members of a `request` that follow the scratch memory."""
-        outcome: int = self._run(self._request(scratch, scratch_bytes, *words))
+    def run(self, words: tuple[int, ...], scratch: int = 0, scratch_bytes: int = 0, group: int = 0) -> int:
+        """Gives an `Outcome`. The words are the members of a `request` that follow these others."""
+        outcome: int = self._run(self._request(scratch, scratch_bytes, group, *words))
         return outcome
 
     def message(self) -> str:
@@ -139,10 +143,13 @@ def source_of(work: Work, form: Form) -> _cache.Source:
     if form.source_type:
         gather = "weighted" if form.has_weights else "unweighted"
         values = f"{gather}<{cpp_type(headers, form.source_type)}>(a, {values})"
-    arguments = [
+    where = (
         "as::on_cpu{a.stream_or_threads}"
         if on_cpu
-        else f"on_gpu<widths::{widths}>(a.stream_or_threads, waits)",
+        else f"on_gpu<widths::{widths}>(a.stream_or_threads, waits)"
+    )
+    arguments = [
+        f"in_group{{*a.ranks, {where}}}" if form.has_ranks else where,
         "a.out",
         form.position_type and "a.positions",
         "a.size",
@@ -156,6 +163,7 @@ def source_of(work: Work, form: Form) -> _cache.Source:
     operation = f"<as::op::{headers.operations[work.operation].tag}>" if work.operation else ""
     text = _SOURCE.substitute(
         namespace=headers.namespace,
+        includes=f"#include <{headers.namespace}/detail/ranks/across_ranks.hpp>\n" if form.has_ranks else "",
         executor="cpu" if on_cpu else "gpu",
         cell=cpp_type(headers, work.cell_type),
         position=cpp_type(headers, form.position_type) if form.position_type else "void",
@@ -163,9 +171,9 @@ def source_of(work: Work, form: Form) -> _cache.Source:
         if form.index_type
         else "void*",
         values=_input_type(cpp_type(headers, form.narrow_type or work.cell_type), form.values_rank or 0),
-        function="write_plan" if work.function == PLAN else f"as::{work.function}{operation}",
+        function=work.function if work.function in BINDING_FUNCTIONS else f"as::{work.function}{operation}",
         arguments=", ".join(filter(None, arguments)),
-        entries=_CPU_ENTRIES if on_cpu else _GPU_ENTRIES,
+        entries=_OWN_MEMORY_ENTRIES if on_cpu or form.has_ranks else _GPU_ENTRIES,
     )
     name = "-".join(filter(None, [work.function, work.operation, work.cell_type]))
     return _cache.Source(name, text, headers.files, headers.search_path, form.compute_capability)

@@ -7,7 +7,8 @@ from atomsmith.arrays._dtypes import INTEGERS, spec_type
 from atomsmith.arrays._headers import Headers, Operation, headers_of
 from atomsmith.errors import listing, unknown
 
-PLAN = "scatter_plan"
+BINDING_FUNCTIONS = ("write_plan", "gather_rows")
+"""Those that binding.hpp has, and scatter.hpp does not."""
 _PYTORCH_NAMES = {"sum": "add", "prod": "mul", "amax": "fmaximum", "amin": "fminimum"}
 
 
@@ -55,7 +56,12 @@ def count(dtype: str) -> Work:
 
 @functools.cache
 def plan() -> Work:
-    return Work(headers_of(None), PLAN, None, "i64")
+    return Work(headers_of(None), "write_plan", None, "i64")
+
+
+@functools.cache
+def gather() -> Work:
+    return Work(headers_of(None), "gather_rows", None, "u8")
 
 
 @functools.cache

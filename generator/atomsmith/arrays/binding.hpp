@@ -46,11 +46,45 @@ struct strided {
   }
 };
 
+using lend_threads = void (*)(void (*work)(void*), void* data, unsigned threads, unsigned flags);
+
+static void borrow_threads([[maybe_unused]] lend_threads team) {
+#ifndef __CUDACC__
+  as::detail::scatter::thread_pool<as::detail::this_file>::lender = team;
+#endif
+}
+
+/// The engine of a call across ranks, which _groups.py fills in.
+struct group {
+  std::size_t rank, ranks, reaches_gpu, is_sharded, shape;
+  bool (*collective)(const void* from, const std::size_t* sent, void* to, const std::size_t* received,
+                     bool on_gpu);
+
+  const char* all_to_all(const void* from, const std::size_t* sent, void* to, const std::size_t* received,
+                         bool on_gpu) const {
+    return collective(from, sent, to, received, on_gpu) ? nullptr : "a collective has failed";
+  }
+  const char* all_gather(void* all, const std::size_t* bytes, bool on_gpu) const {
+    return all_to_all(nullptr, nullptr, all, bytes, on_gpu);
+  }
+};
+
+template <class Where>
+struct in_group {
+  group engine;
+  Where where;
+};
+
+template <class Where>
+in_group(group, Where) -> in_group<Where>;
+
 /// All members are 64-bit words, so that Python needs no rules of layout.
 template <class Cell, class Position, class Index, class Values>
 struct request {
   void* scratch;
   std::size_t scratch_bytes;
+  const group* ranks;
+  lend_threads team;
   std::uint64_t stream_or_threads;
   std::uint64_t waits;
   std::size_t size;
@@ -109,6 +143,40 @@ as::scatter_status write_plan(Where where, void* entries, std::size_t size, Inde
   typename as::detail::scatter::executor_of<Where>::type on(where);
   as::detail::scatter::build_plan(
       on, size, index, count, [entries](std::size_t) { return entries; }, options...);
+  return on.status;
+}
+
+template <class Keys>
+struct copying_pieces {
+  using piece = as::detail::bits128;
+
+  Keys keys;
+  const piece* rows;
+  piece* out;
+  std::size_t width;
+
+  ATOMSMITH_ARRAYS_HOST_DEVICE void operator()(std::size_t position, std::size_t column) const {
+    namespace scatter = as::detail::scatter;
+    const std::size_t row = scatter::entry_at(keys, position).row;
+    out[position * width + column] = row != scatter::nowhere ? rows[row * width + column] : piece{};
+  }
+};
+
+/// `out[i] = rows[index[i]]`, for aligned rows whose `row_width` counts bytes.
+template <class Where, class Index, class... Options>
+as::scatter_status gather_rows(Where where, void* out, std::size_t size, Index index, const void* rows,
+                               std::size_t count, Options... options) {
+  namespace scatter = as::detail::scatter;
+  using piece = as::detail::bits128;
+  typename scatter::executor_of<Where>::type on(where);
+  const scatter::options<Options...> asked(options...);
+  copying_pieces<decltype(asked.keys_of(index, size))> copying{
+      asked.keys_of(index, size), static_cast<const piece*>(rows), static_cast<piece*>(out),
+      asked.width / sizeof(piece)};
+  scatter::rehearse_and_perform(on, asked, [&] {
+    copying.keys.alarm = on.alarm;
+    on.each(scatter::extent<std::size_t>{count, copying.width}, copying);
+  });
   return on.status;
 }
 
@@ -180,6 +248,17 @@ inline outcome finish(as::scatter_status status, bool waits) {
 ATOMSMITH_ARRAYS_EXPORT const char* message() { return last_message; }
 
 }  // namespace atomsmith_arrays
+
+template <class Where, class File>
+struct atomsmith_arrays::as::detail::scatter::executor_of<atomsmith_arrays::in_group<Where>, File> {
+  struct type : across_ranks<atomsmith_arrays::group, Where, File> {
+    explicit type(atomsmith_arrays::in_group<Where> on)
+        : across_ranks<atomsmith_arrays::group, Where, File>(on.engine, on.where) {
+      this->is_sharded = on.engine.is_sharded != 0;
+      this->shape = on.engine.shape;
+    }
+  };
+};
 
 #ifdef __CUDACC__
 template <atomsmith_arrays::widths Widths, class File>

@@ -6,7 +6,8 @@ import torch
 from torch.utils.weak import WeakTensorKeyDictionary
 from torch_geometric import nn
 
-from atomsmith.arrays.pytorch import Edges, _rows, propagate, scatter
+from atomsmith.arrays.pytorch import Edges, propagate
+from atomsmith.arrays.pytorch._rerouting import Rerouting
 from atomsmith.arrays.pytorch._scatter import Reduction
 
 __all__ = ["accelerate"]
@@ -29,8 +30,10 @@ _LINEAR_MESSAGES = {
     )
 }
 """Each is the source's `x`, times any `edge_weight`."""
-_FEWEST_FUSED_VALUES = 2**22
-"""With fewer in all messages, planning a new graph costs more than it saves."""
+_ATTENTION_MESSAGES = {nn.GATConv.message, nn.GATv2Conv.message}
+"""Each is the source's `x`, times an `alpha` for each head."""
+_FEWEST_VALUES = 2**24
+"""With fewer in all messages, PyTorch's kernels end before Python could start ours."""
 
 _planned = WeakTensorKeyDictionary()
 
@@ -38,15 +41,14 @@ _planned = WeakTensorKeyDictionary()
 def accelerate(model: Model) -> Model:
     """Changes the model in place, and returns it. Its parameters and `state_dict` stay as they are.
 
-    Layers whose message is a weighted row, such as `GCNConv` and `SAGEConv`, call `propagate` on large
-    graphs. Other sums and means go through `scatter`.
+    On large graphs, layers whose message is a weighted row, such as `GCNConv` and `GATConv`, call
+    `propagate`. Any layer's other sums, extremes and gathers use atomsmith's kernels too.
     """
-    for module in list(model.modules()):
-        if isinstance(module, nn.MessagePassing) and _can_fuse(module):
-            module.propagate = _Fused(module, _REDUCTIONS[type(module.aggr_module)])
-        for name, child in list(module.named_children()):
-            if type(child) in _REDUCTIONS:
-                setattr(module, name, _Aggregation(child))
+    for layer in model.modules():
+        # One that explains itself or works in several parts already has a `propagate` of its own.
+        if isinstance(layer, nn.MessagePassing) and not layer.explain and layer.decomposed_layers == 1:
+            layer.propagate = _Propagation(layer) if _can_fuse(layer) else _Step(layer, "propagate")
+            layer.edge_updater = _Step(layer, "edge_updater")
     return model
 
 
@@ -54,60 +56,57 @@ def _can_fuse(layer: Any) -> bool:
     is_usual = all(
         getattr(type(layer), step) is getattr(nn.MessagePassing, step) for step in ("aggregate", "update")
     )
-    return is_usual and type(layer).message in _LINEAR_MESSAGES and type(layer.aggr_module) in _REDUCTIONS
+    is_linear = type(layer).message in _LINEAR_MESSAGES | _ATTENTION_MESSAGES
+    return is_usual and is_linear and type(layer.aggr_module) in _REDUCTIONS
 
 
-class _Aggregation(nn.Aggregation):
-    def __init__(self, original: Any) -> None:
-        super().__init__()
-        self.is_mean = isinstance(original, nn.MeanAggregation)
+class _Step:
+    """Stands in for a layer's method that takes the edges."""
 
-    def forward(
-        self,
-        x: torch.Tensor,
-        index: torch.Tensor | None = None,
-        ptr: torch.Tensor | None = None,
-        dim_size: int | None = None,
-        dim: int = -2,
-    ) -> torch.Tensor:
-        if index is None or dim_size is None or index.dim() != 1 or not x.is_floating_point():
-            result: torch.Tensor = self.reduce(
-                x, index, ptr, dim_size, dim, "mean" if self.is_mean else "sum"
-            )
-            return result
-        index = index.as_tensor() if hasattr(index, "as_tensor") else index
-        out = scatter(x.movedim(dim, 0), index, dim_size)
-        if self.is_mean:
-            out = _rows.divided(out, scatter(torch.ones_like(index, dtype=torch.float32), index, dim_size))
-        return out.movedim(0, dim)
+    def __init__(self, layer: Any, name: str) -> None:
+        self.layer, self.name = layer, name
 
+    def __call__(self, edge_index: Any, *arguments: Any, **options: Any) -> Any:
+        method = getattr(type(self.layer), self.name)
+        if not self.is_large(edge_index, options.get("x")):
+            return method(self.layer, edge_index, *arguments, **options)
+        with Rerouting():
+            return method(self.layer, edge_index, *arguments, **options)
 
-class _Fused:
-    """Stands in for a layer's `propagate`."""
-
-    def __init__(self, layer: Any, reduce: Reduction) -> None:
-        self.layer, self.reduce = layer, reduce
-
-    def __call__(self, edge_index: Any, size: Any = None, **arguments: Any) -> torch.Tensor:
-        x, weights = arguments["x"], arguments.get("edge_weight")
-        x, own = x if isinstance(x, tuple) else (x, x)
-        if not self._suits(edge_index, x):
-            result: torch.Tensor = type(self.layer).propagate(self.layer, edge_index, size=size, **arguments)
-            return result
-        targets = (
-            size[1] if size is not None and size[1] is not None else (x if own is None else own).shape[0]
-        )
-        edges = _edges_of(edge_index, x.shape[0], targets)
-        return propagate(x, edges, None if weights is None else weights.view(-1), self.reduce)
-
-    def _suits(self, edge_index: Any, x: torch.Tensor) -> bool:
+    def is_large(self, edge_index: Any, x: Any) -> bool:
         # The compiler fuses the messages by itself.
-        if torch.compiler.is_compiling() or self.layer.explain or self.layer.flow != "source_to_target":
+        if torch.compiler.is_compiling() or type(edge_index) is not torch.Tensor:
             return False
-        is_plain = type(edge_index) is torch.Tensor and edge_index.layout is torch.strided
-        if not (is_plain and x.dim() == 2 and x.is_floating_point() and self.layer.node_dim in (0, -2)):
-            return False
-        return bool(edge_index.shape[-1] * x.shape[1] >= _FEWEST_FUSED_VALUES)
+        x = x[0] if isinstance(x, tuple) else x
+        # A step that gets no features, such as attention's, goes by the layer's.
+        width = x.shape[1:].numel() if torch.is_tensor(x) else getattr(self.layer, "out_channels", 1)
+        return edge_index.layout is torch.strided and bool(edge_index.shape[-1] * width >= _FEWEST_VALUES)
+
+
+class _Propagation(_Step):
+    """Makes no tensor of the messages."""
+
+    def __init__(self, layer: Any) -> None:
+        super().__init__(layer, "propagate")
+        self.has_heads = type(layer).message in _ATTENTION_MESSAGES
+
+    def __call__(self, edge_index: Any, *arguments: Any, **options: Any) -> Any:
+        layer, size = self.layer, options.get("size")
+        x, own = options["x"] if isinstance(options["x"], tuple) else (options["x"], None)
+        if (
+            arguments
+            or not self.is_large(edge_index, x)
+            or layer.explain
+            or layer.flow != "source_to_target"
+            or not (x.is_floating_point() and x.dim() == 2 + self.has_heads and layer.node_dim % x.dim() == 0)
+        ):
+            return super().__call__(edge_index, *arguments, **options)
+        targets = size[1] if size is not None and size[1] is not None else len(x if own is None else own)
+        edges, reduce = _edges_of(edge_index, len(x), targets), _REDUCTIONS[type(layer.aggr_module)]
+        if self.has_heads:
+            return propagate(x, edges, options["alpha"], reduce)
+        weights = options.get("edge_weight")
+        return propagate(x, edges, None if weights is None else weights.view(-1), reduce)
 
 
 def _edges_of(edge_index: torch.Tensor, sources: int, targets: int) -> Edges:

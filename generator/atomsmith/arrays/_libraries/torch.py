@@ -9,12 +9,28 @@ import torch
 
 from atomsmith.arrays._view import CPU, View
 
+if torch.__version__ < "2.6":
+    raise ImportError(f"atomsmith.arrays needs PyTorch 2.6 or newer, and this is {torch.__version__}")
+
 NAME = "PyTorch"
 _ADVICE = "use atomsmith.arrays.pytorch.scatter"
 OutOfMemoryError = torch.cuda.OutOfMemoryError
 
 
 def view(tensor: Any, name: str) -> View:
+    found = memory_of(tensor, name)
+    if tensor.is_conj() or tensor.is_neg():
+        raise ValueError(f"`{name}` is a lazy conjugate or negation; call resolve_conj() and resolve_neg()")
+    if tensor.requires_grad and torch.is_grad_enabled():
+        raise ValueError(
+            f"`{name}` requires a gradient, which a call in place cannot give; {_ADVICE}, or detach it"
+        )
+    if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        raise ValueError(f"`{name}` has a tangent, which a call in place would drop; {_ADVICE}")
+    return found
+
+
+def memory_of(tensor: Any, name: str) -> View:
     if tensor.is_cuda:
         if torch.version.hip:
             raise ValueError(f"`{name}` is on an AMD GPU, and only NVIDIA's are supported from Python")
@@ -25,14 +41,6 @@ def view(tensor: Any, name: str) -> View:
         raise ValueError(f"`{name}` is on {tensor.device}, and must be on the CPU or a CUDA GPU")
     if tensor.layout is not torch.strided or tensor.is_nested:
         raise TypeError(f"`{name}` must be a dense tensor, and is sparse or nested")
-    if tensor.is_conj() or tensor.is_neg():
-        raise ValueError(f"`{name}` is a lazy conjugate or negation; call resolve_conj() and resolve_neg()")
-    if tensor.requires_grad and torch.is_grad_enabled():
-        raise ValueError(
-            f"`{name}` requires a gradient, which a call in place cannot give; {_ADVICE}, or detach it"
-        )
-    if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
-        raise ValueError(f"`{name}` has a tangent, which a call in place would drop; {_ADVICE}")
     address, itemsize = tensor.data_ptr(), tensor.element_size()
     strides = None if tensor.is_contiguous() else tuple([stride * itemsize for stride in tensor.stride()])
     found = View(
@@ -50,10 +58,14 @@ def _dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def check_writable(view: View) -> None:
+def is_traced() -> bool:
     # Nothing is traced by make_fx unless its module has been imported, which takes long.
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-    if torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()):
+    return bool(torch.jit.is_tracing() or (proxies and proxies.get_proxy_mode()))
+
+
+def check_writable(view: View) -> None:
+    if is_traced():
         raise RuntimeError(f"a trace would not record a call in place; {_ADVICE}")
     if view.array.is_inference() and not torch.is_inference_mode_enabled():
         raise ValueError(f"`{view.name}` was made in inference mode, and is read-only outside it")

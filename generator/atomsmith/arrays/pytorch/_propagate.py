@@ -5,10 +5,12 @@ from typing import Any
 
 import torch
 
-from atomsmith.arrays import ScatterPlan, _checks, _work
-from atomsmith.arrays._call import Terms, call
+from atomsmith.arrays import ScatterPlan, _work
+from atomsmith.arrays._call import Terms
 from atomsmith.arrays._headers import headers_of
 from atomsmith.arrays.pytorch import _rows
+from atomsmith.arrays.pytorch._dispatch import Operator, Output
+from atomsmith.arrays.pytorch._gather import gather
 from atomsmith.arrays.pytorch._scatter import REDUCTIONS, Reduction, scatter
 from atomsmith.errors import unknown
 
@@ -40,7 +42,8 @@ def propagate(
 ) -> torch.Tensor:
     """A new tensor with a row for each target, which reduces `weights[i] * x[source[i]]` over its edges.
 
-    A sum or a mean makes no tensor of those messages, and has the same bits on every run.
+    A sum or a mean makes no tensor of those messages, and has the same bits on every run. `weights` may
+    have a second axis, with a weight for each head of attention, which is then the second axis of `x`.
     """
     if reduce not in REDUCTIONS:
         raise ValueError(unknown("reduction", reduce, REDUCTIONS))
@@ -51,10 +54,9 @@ def propagate(
             f"`x` has the shape {tuple(x.shape)}, and needs a row for each of {edges.sources} sources"
         )
     if weights is not None:
-        if weights.shape != edges.source.shape:
-            raise ValueError(
-                f"`weights` has the shape {tuple(weights.shape)}, and needs {tuple(edges.source.shape)}"
-            )
+        needed = (*edges.source.shape, *(x.shape[1:2] if weights.dim() > 1 else ()))
+        if weights.shape != needed:
+            raise ValueError(f"`weights` has the shape {tuple(weights.shape)}, and needs {needed}")
         dtype = torch.promote_types(x.dtype, weights.dtype)
         x, weights = x.to(dtype), weights.to(dtype)
     if reduce in ("amax", "amin"):
@@ -76,19 +78,13 @@ def _by_messages(
     targets: int,
     reduce: Reduction,
 ) -> torch.Tensor:
-    messages = _rows.gather(x, source)
+    messages = gather(x, source)
     return scatter(
         messages if weights is None else _rows.as_column(weights, messages) * messages,
         target,
         targets,
         reduce,
     )
-
-
-def _sum(*arguments: Any) -> torch.Tensor:
-    # The compiler traces no function that has forward derivatives.
-    result: torch.Tensor = (_kernel if torch.compiler.is_compiling() else _Sum.apply)(*arguments)
-    return result
 
 
 @torch.library.custom_op("atomsmith::plan", mutates_args=())
@@ -102,8 +98,7 @@ def _empty_plan(index: torch.Tensor, _size: int) -> torch.Tensor:
     return index.new_empty(index.shape, dtype=torch.int64)
 
 
-@torch.library.custom_op("atomsmith::propagate_kernel", mutates_args=())
-def _kernel(
+def _compute(
     x: torch.Tensor,
     weights: torch.Tensor | None,
     source: torch.Tensor,
@@ -112,32 +107,30 @@ def _kernel(
     by_target: torch.Tensor,
     targets: int,
 ) -> torch.Tensor:
+    if weights is not None and weights.dim() > 1:
+        heads = [
+            _compute(part, factors, source, target, by_source, by_target, targets)
+            for part, factors in zip(x.unbind(1), weights.unbind(1), strict=True)
+        ]
+        return torch.stack(heads, 1) if heads else _empty_result(x, targets)
     out = x.new_zeros((targets, *x.shape[1:]))
-    library, cells = _checks.first_view(out, "x")
-    beside = functools.partial(_checks.view_beside, cells, library)
+    output = Output(out, "x")
     terms = Terms(
-        beside(by_target, "edges"),
-        beside(x.resolve_neg().contiguous(), "x"),
+        output.beside(by_target, "edges"),
+        output.beside(x.resolve_neg().contiguous(), "x"),
         is_planned=True,
-        source=beside(source, "edges"),
-        weights=None if weights is None else beside(weights.resolve_neg().contiguous(), "weights"),
+        source=output.beside(source, "edges"),
+        weights=None if weights is None else output.beside(weights.resolve_neg().contiguous(), "weights"),
     )
-    work = _work.reduce(headers_of(None), "add", cells.dtype, cells.itemsize, None, False)
-    call(work, library, (cells,), terms, False, None)
+    output.fill(_work.reduce(headers_of(None), "add", output.cells.dtype, out.itemsize, None, False), terms)
     return out
 
 
-@_kernel.register_fake
 def _empty_result(x: torch.Tensor, *arguments: Any) -> torch.Tensor:
     return x.new_empty((arguments[-1], *x.shape[1:]))
 
 
-class _Sum(torch.autograd.Function):
-    @staticmethod
-    def forward(*arguments: Any) -> torch.Tensor:
-        result: torch.Tensor = _kernel(*arguments)
-        return result
-
+class _Rules:
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
         x, weights, *graph, ctx.targets = inputs
@@ -154,9 +147,8 @@ class _Sum(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             of_x = _sum(gradient, weights, target, source, by_target, by_source, ctx.sources)
         if weights is not None and ctx.needs_input_grad[1]:
-            of_weights = (
-                (_rows.gather(gradient, target) * _rows.gather(x, source))[..., None].flatten(1).sum(1)
-            )
+            products = gather(gradient, target) * gather(x, source)
+            of_weights = products[..., None].flatten(weights.dim()).sum(-1)
         return of_x, of_weights, None, None, None, None, None
 
     @staticmethod
@@ -172,7 +164,7 @@ class _Sum(torch.autograd.Function):
             each = functools.partial(_by_messages, targets=targets, reduce="sum")
             return torch.vmap(each, axes[:4])(x, weights, source, target), 0
         # The batch becomes a part of each row.
-        return _sum(x.movedim(axes[0], 1), *arguments[1:]), 1
+        return _sum(x.movedim(axes[0], -1), *arguments[1:]), x.dim() - 1
 
 
-_kernel.register_autograd(_Sum.backward, setup_context=_Sum.setup_context)
+_sum = Operator("propagate_kernel", _compute, _empty_result, _Rules)

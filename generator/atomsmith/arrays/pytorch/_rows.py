@@ -19,15 +19,6 @@ def checked(index: torch.Tensor, size: int) -> torch.Tensor:
     return index.masked_fill(index < 0, size) if is_traced else index
 
 
-def gather(rows: torch.Tensor, index: torch.Tensor, skip: int | None = None) -> torch.Tensor:
-    """A skipped index gets zeros."""
-    size = rows.shape[0]
-    if skip is not None:
-        rows = torch.cat([rows, rows.new_zeros(1, *rows.shape[1:])])
-        index = index.masked_fill(index == skip, size)
-    return rows.index_select(0, checked(index, rows.shape[0]))
-
-
 def check_index(index: torch.Tensor, name: str) -> None:
     if index.dtype not in (torch.int32, torch.int64):  # The gradient's index_select takes no others.
         raise TypeError(f"`{name}` must hold torch.int32 or torch.int64, not {index.dtype}")

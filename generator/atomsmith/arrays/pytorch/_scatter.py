@@ -5,8 +5,11 @@ from typing import Any, Literal
 
 import torch
 
-from atomsmith.arrays import scatter_count, scatter_mean, scatter_reduce
-from atomsmith.arrays.pytorch import _rows
+from atomsmith.arrays import _checks, _work
+from atomsmith.arrays._call import Terms
+from atomsmith.arrays._headers import headers_of
+from atomsmith.arrays.pytorch import _gather, _rows
+from atomsmith.arrays.pytorch._dispatch import Operator, Output, is_watched
 from atomsmith.errors import unknown
 
 Reduction = Literal["sum", "mean", "amax", "amin"]
@@ -48,15 +51,20 @@ def scatter(
             else rows <= _SMALL_ROWS and values.numel() <= _SMALL_VALUES
         ):
             return sum_by_pytorch(values, index, size)
-    # The compiler traces no function that has forward derivatives.
-    apply = _kernel if is_compiling else _Scatter.apply
-    result: torch.Tensor = apply(values, index, size, reduce, reproducible, wait, skip)
-    return result
+    return _kernel(values, index, size, reduce, reproducible, wait, skip)
 
 
 def sum_by_pytorch(values: torch.Tensor, index: torch.Tensor, size: int) -> torch.Tensor:
-    spread = _rows.as_column(_rows.checked(index.long(), size), values).expand_as(values)
-    return values.new_zeros((size, *values.shape[1:])).scatter_add(0, spread, values)
+    spread = index if index.dtype == torch.int64 else index.long()
+    out = values.new_zeros((size, *values.shape[1:]))
+    # What follows is quicker, but no transform or trace would get it right.
+    if torch.compiler.is_compiling() or is_watched((values, index)):
+        return out.scatter_add(
+            0, _rows.as_column(_rows.checked(spread, size), values).expand_as(values), values
+        )
+    if values.dim() > 1:
+        spread = spread.as_strided(values.shape, (*spread.stride(), *[0] * (values.dim() - 1)))
+    return out.scatter_add_(0, spread, values)
 
 
 def _check(values: torch.Tensor, index: torch.Tensor, size: int, reduce: str) -> None:
@@ -74,8 +82,7 @@ def _check(values: torch.Tensor, index: torch.Tensor, size: int, reduce: str) ->
         raise ValueError(f"`size` is {size}, and may not be negative")
 
 
-@torch.library.custom_op("atomsmith::scatter_kernel", mutates_args=())
-def _kernel(
+def _compute(
     values: torch.Tensor,
     index: torch.Tensor,
     size: int,
@@ -84,46 +91,41 @@ def _kernel(
     wait: bool,
     skip: int | None,
 ) -> torch.Tensor:
-    out: torch.Tensor = _empty_result(values, index, size)
-    values = values.resolve_conj().resolve_neg()
-    if reduce in ("amax", "amin"):
-        _select(out, index, values, reduce == "amax", wait, skip)
-        return out
-    reproducible = reproducible or torch.are_deterministic_algorithms_enabled()
-    function = scatter_reduce if reduce == "sum" else scatter_mean
-    function(out.zero_(), index, values, skip=skip, reproducible=reproducible, wait=wait)
+    selects = reduce in ("amax", "amin")
+    operation, start = _selection(values.dtype, reduce == "amax") if selects else ("add", 0)
+    out = values.new_full((size, *values.shape[1:]), start)
+    output = Output(out, "values")
+    keys, cell = output.beside(index, "index"), (output.cells.dtype, output.cells.itemsize, None)
+    terms = Terms(
+        keys, output.beside(values.resolve_conj().resolve_neg(), "values"), _checks.skipped(skip, keys)
+    )
+    is_exact = not selects and (reproducible or torch.are_deterministic_algorithms_enabled())
+    if reduce == "mean":
+        output.fill(_work.mean(headers_of(None), *cell, is_exact), terms, wait)
+    else:
+        output.fill(_work.reduce(headers_of(None), operation, *cell, is_exact), terms, wait)
+    if selects:
+        # A row that still holds `start` may have been given that very value.
+        counts = index.new_zeros(size, dtype=torch.int64)
+        Output(counts, "index").fill(_work.count("int64"), terms._replace(values=None))
+        out.masked_fill_(_rows.as_column(counts == 0, out), 0)
     return out
 
 
-@_kernel.register_fake
 def _empty_result(values: torch.Tensor, _index: torch.Tensor, size: int, *_options: object) -> torch.Tensor:
     return values.new_empty((size, *values.shape[1:]))
 
 
-def _select(
-    out: torch.Tensor, index: torch.Tensor, values: torch.Tensor, largest: bool, wait: bool, skip: int | None
-) -> None:
-    if values.is_floating_point():
-        operation, start = ("fmaximum", -math.inf) if largest else ("fminimum", math.inf)
-    elif values.dtype == torch.bool:
-        operation, start = ("max", False) if largest else ("min", True)
-    else:
-        limits = torch.iinfo(values.dtype)
-        operation, start = ("max", limits.min) if largest else ("min", limits.max)
-    scatter_reduce(out.fill_(start), index, values, operation, skip=skip, wait=wait)
-    # A row that still holds `start` may have been given that very value.
-    counts = index.new_zeros(len(out), dtype=torch.int64)
-    scatter_count(counts, index, skip=skip, wait=False)
-    out.masked_fill_(_rows.as_column(counts == 0, out), 0)
+def _selection(dtype: torch.dtype, largest: bool) -> tuple[str, float]:
+    """The operation, and a value that any other beats."""
+    if dtype.is_floating_point:
+        return ("fmaximum", -math.inf) if largest else ("fminimum", math.inf)
+    least, most = (False, True) if dtype == torch.bool else (torch.iinfo(dtype).min, torch.iinfo(dtype).max)
+    return ("max", least) if largest else ("min", most)
 
 
-class _Scatter(torch.autograd.Function):
+class _Rules:
     """The derivatives are made of operators that have their own, and can be traced."""
-
-    @staticmethod
-    def forward(*arguments: Any) -> torch.Tensor:
-        result: torch.Tensor = _kernel(*arguments)
-        return result
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
@@ -136,15 +138,15 @@ class _Scatter(torch.autograd.Function):
     def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         index, *selection = ctx.saved_tensors
         if ctx.reduce == "sum":
-            result = _rows.gather(gradient, index, ctx.skip)
+            result = _gather.gather(gradient, index, ctx.skip)
         elif ctx.reduce == "mean":
             counts = scatter(
                 torch.ones_like(index, dtype=torch.int64), index, gradient.shape[0], skip=ctx.skip
             )
-            result = _rows.gather(_rows.divided(gradient, counts), index, ctx.skip)
+            result = _gather.gather(_rows.divided(gradient, counts), index, ctx.skip)
         else:
             has_won, share = _winners(index, ctx.skip, *selection)
-            result = has_won * _rows.gather(share(gradient), index, ctx.skip)
+            result = has_won * _gather.gather(share(gradient), index, ctx.skip)
         return result, None, None, None, None, None, None
 
     @staticmethod
@@ -179,13 +181,14 @@ def _winners(
     index: torch.Tensor, skip: int | None, values: torch.Tensor, out: torch.Tensor
 ) -> tuple[torch.Tensor, Any]:
     """Which values equal their cell, and a function that divides each cell by the number of those."""
-    has_won = values == _rows.gather(out, index, skip)
-    winners = scatter(has_won.to(torch.int64), index, out.shape[0], skip=skip)
+    has_won = values == _gather.gather(out, index, skip)
+    is_short = isinstance(index.shape[0], int) and index.shape[0] < 2**31
+    winners = scatter(has_won.to(torch.int32 if is_short else torch.int64), index, out.shape[0], skip=skip)
     # As in PyTorch, all the values of a cell that is NaN get NaN.
     return has_won, lambda cells: _rows.divided(cells, winners).masked_fill(out.isnan(), math.nan)
 
 
-_kernel.register_autograd(_Scatter.backward, setup_context=_Scatter.setup_context)
+_kernel = Operator("scatter_kernel", _compute, _empty_result, _Rules)
 
 _library = torch.library.Library("atomsmith", "FRAGMENT")
 _library.define(

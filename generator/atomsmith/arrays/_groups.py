@@ -1,0 +1,156 @@
+"""The ranks of `torch.distributed` or of mpi4py, as the engine of a call. C++ does all but move the bytes."""
+
+import ctypes
+import functools
+import struct
+import sys
+import zlib
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any, ParamSpec, Protocol
+
+import numpy
+
+from atomsmith.arrays._kernel import Outcome
+
+Arguments = ParamSpec("Arguments")
+
+_Sizes = ctypes.POINTER(ctypes.c_size_t)
+_Collective = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_size_t, _Sizes, ctypes.c_size_t, _Sizes, ctypes.c_bool)
+_GREETING_WORDS = 6
+"""An error, and a `greeting` of ownership.hpp."""
+
+
+class _Engine(Protocol):
+    """Its arrays hold bytes. detail/ranks/peers.hpp says what each member does."""
+
+    rank: int
+    ranks: int
+    reaches_gpu: bool
+
+    def all_to_all(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None: ...
+
+    def all_gather(self, array: Any, sizes: Sequence[int]) -> None: ...
+
+
+class _Mpi:
+    reaches_gpu = False
+
+    def __init__(self, communicator: Any) -> None:
+        self.communicator, self.rank, self.ranks = communicator, communicator.rank, communicator.size
+
+    def all_to_all(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
+        self.communicator.Alltoallv([source, sent], [target, received])
+
+    def all_gather(self, array: Any, sizes: Sequence[int]) -> None:
+        self.communicator.Allgatherv(sys.modules["mpi4py.MPI"].IN_PLACE, [array, sizes])
+
+
+class _PyTorch:
+    def __init__(self, group: Any) -> None:
+        self.torch, self.group = sys.modules["torch"], group
+        self.rank, self.ranks = group.rank(), group.size()
+        backends = self.torch.distributed.get_backend_config(group)
+        self.reaches_gpu, self.reaches_host = "cuda:nccl" in backends, "cpu:" in backends
+
+    def all_to_all(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
+        self._exchange(self.torch.as_tensor(source), sent, self.torch.as_tensor(target), received)
+
+    def all_gather(self, array: Any, sizes: Sequence[int]) -> None:
+        # Gloo's own takes only parts of one size.
+        whole = self.torch.as_tensor(array)
+        own = whole.split(sizes)[self.rank]
+        self._exchange(own.repeat(self.ranks), [len(own)] * self.ranks, whole, sizes)
+
+    def _exchange(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
+        if self.reaches_host and not (source.is_cuda or target.is_cuda):
+            self.torch.distributed.all_to_all_single(target, source, received, sent, self.group)
+            return
+        arrived = target.cuda()
+        self.torch.distributed.all_to_all_single(arrived, source.cuda(), received, sent, self.group)
+        target.copy_(arrived)
+
+
+def _engine_of(group: Any) -> _Engine:
+    mpi, distributed = sys.modules.get("mpi4py.MPI"), sys.modules.get("torch.distributed")
+    if mpi and isinstance(group, mpi.Intracomm):
+        return _Mpi(group)
+    if distributed and isinstance(group, distributed.ProcessGroup):
+        return _PyTorch(group)
+    raise TypeError(
+        "`group` must be a process group of torch.distributed or an intracommunicator of mpi4py, "
+        f"not {type(group).__name__}"
+    )
+
+
+def _bytes_at(address: int, size: int, on_gpu: bool) -> Any:
+    layout = {"version": 3, "data": (address, False), "shape": (size,), "typestr": "|u1"}
+    if on_gpu:
+        return SimpleNamespace(__cuda_array_interface__=layout)
+    return numpy.asarray(SimpleNamespace(__array_interface__=layout)) if size else numpy.empty(0, "uint8")
+
+
+class Ranks:
+    """One call's use of a group."""
+
+    def __init__(self, group: Any, is_sharded: bool) -> None:
+        self._engine, self._is_sharded = _engine_of(group), is_sharded
+        self._has_spoken = False
+        self.failure: BaseException | None = None
+        """What the engine has raised."""
+
+    def run(self, kernel: Callable[[int], int], row: tuple[int, ...]) -> int:
+        """Calls the kernel with the address of a `group` of binding.hpp."""
+        engine, collective = self._engine, _Collective(self._collective)
+        words = (
+            engine.rank,
+            engine.ranks,
+            engine.reaches_gpu,
+            self._is_sharded,
+            zlib.crc32(repr(row).encode()),
+        )
+        group = (ctypes.c_size_t * 6)(*words, ctypes.cast(collective, ctypes.c_void_p).value or 0)
+        return kernel(ctypes.addressof(group))
+
+    def excuse(self, error: Exception) -> None:
+        """Tells the other ranks, which are waiting for this one, that it cannot make the call."""
+        if self._has_spoken:
+            return
+        outcome = Outcome.BAD_ARGUMENT if isinstance(error, TypeError | ValueError) else Outcome.LAUNCH_FAILED
+        message = struct.pack(f"{_GREETING_WORDS}q", outcome, *[0] * (_GREETING_WORDS - 1))
+        messages = numpy.frombuffer(bytearray(message * self._engine.ranks), "uint8")
+        self._engine.all_gather(messages, [len(message)] * self._engine.ranks)
+
+    def _collective(self, source: int, sent: Any, target: int, received: Any, on_gpu: bool) -> bool:
+        """With no `sent`, it is an `all_gather`."""
+        self._has_spoken, engine = True, self._engine
+        try:
+            arriving = received[: engine.ranks]
+            array = _bytes_at(target, sum(arriving), on_gpu)
+            if sent:
+                leaving = sent[: engine.ranks]
+                engine.all_to_all(_bytes_at(source, sum(leaving), on_gpu), leaving, array, arriving)
+            else:
+                engine.all_gather(array, arriving)
+        except BaseException as error:  # It cannot pass through C++.
+            self.failure = error
+        return self.failure is None
+
+
+def collective(function: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """The function gets `Ranks` in place of its `group`, and whatever it raises stops them all."""
+
+    @functools.wraps(function)
+    def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
+        if options.get("group") is None:
+            if options.get("sharded"):
+                raise ValueError("`sharded` needs a `group`")
+            return function(*arguments, **options)
+        ranks = options["group"] = Ranks(options["group"], bool(options.get("sharded")))
+        try:
+            return function(*arguments, **options)
+        except Exception as error:
+            ranks.excuse(error)
+            raise
+
+    return run
