@@ -89,7 +89,9 @@ class atomic_span : public detail::named_runs<atomic_span<T, Scope, Defaults...>
 
   /// An empty span.
   atomic_span() = default;
+  /// `size` elements from `data` on.
   ATOMSMITH_DETAIL_CONSTEXPR atomic_span(T* data, size_type size) noexcept : data_(data), size_(size) {}
+  /// A whole array.
   template <size_type Size>
   ATOMSMITH_DETAIL_CONSTEXPR atomic_span(T (&elements)[Size]) noexcept : data_(elements), size_(Size) {}
 
@@ -98,6 +100,7 @@ class atomic_span : public detail::named_runs<atomic_span<T, Scope, Defaults...>
   template <class Range, class Pointer = decltype(detail::data_of(static_cast<Range& (*)()>(nullptr)())),
             class = detail::require_t<detail::lends_elements<Range> &&
                                       (detail::is_same<Pointer, T*> || detail::is_same<Pointer, value_type*>)>>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): an `atomic_span` has no `begin`, and so is no `Range`.
   ATOMSMITH_DETAIL_FN atomic_span(Range&& range) noexcept {
     // This comes first, since nvcc drops whatever follows a call of a host function.
     detail::backend::require_callable<detail::subscripted<value_type>, const detail::bare_t<Range>>();
@@ -105,8 +108,11 @@ class atomic_span : public detail::named_runs<atomic_span<T, Scope, Defaults...>
     size_ = range.size();
   }
 
+  /// The first element's address.
   ATOMSMITH_DETAIL_CONSTEXPR T* data() const noexcept { return data_; }
+  /// The number of elements.
   ATOMSMITH_DETAIL_CONSTEXPR size_type size() const noexcept { return size_; }
+  /// Whether there are no elements.
   ATOMSMITH_DETAIL_CONSTEXPR bool empty() const noexcept { return size_ == 0; }
 
   /// `count` elements from `first` on.

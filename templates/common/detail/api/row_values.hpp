@@ -8,6 +8,7 @@ namespace atomsmith {
 
 /// An option of `reduce_row` and of scatter.hpp: each row has so many cells, and as many values.
 struct row_width {
+  /// The `count` of cells in a row.
   template <class Count, class = detail::require_t<detail::is_integer<Count>>>
   ATOMSMITH_DETAIL_CONSTEXPR explicit row_width(Count count) noexcept : cells(static_cast<detail::bits64>(count)) {}
 

@@ -15,6 +15,7 @@ struct unweighted {};
 /// `x` has `rows` rows of the call's width. A `source[i]` outside them is a bad index. The weights are optional.
 template <class X, class Source, class Weights = detail::scatter::unweighted>
 struct gathered {
+  /// `table` is `x`, with so many `table_rows`. Each term has one of the `sources` and one of the `factors`.
   template <class Rows>
   ATOMSMITH_DETAIL_HOST_FN gathered(X table, Rows table_rows, Source sources, Weights factors = {})
       : x(table), rows(detail::scatter::widened(table_rows)), source(sources), weights(factors) {}

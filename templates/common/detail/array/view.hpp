@@ -104,6 +104,7 @@ class scatter_view {
 #endif
   }
 
+  /// Shares the `other` view's copies.
   ATOMSMITH_DETAIL_HOST_FN scatter_view& operator=(scatter_view other) {
     copies* const before = copies_;
     out_ = other.out_;

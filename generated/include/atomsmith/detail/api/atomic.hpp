@@ -59,7 +59,9 @@ class atomic : public detail::object_members<atomic<T, Scope, Defaults...>, T, d
 template <class Object>
 class storage_for {
  public:
+  /// The object's address.
   ATOMSMITH_DETAIL_FN Object* operator->() noexcept { return static_cast<Object*>(static_cast<void*>(&bytes_)); }
+  /// The object.
   ATOMSMITH_DETAIL_FN Object& operator*() noexcept { return *operator->(); }
 
  private:

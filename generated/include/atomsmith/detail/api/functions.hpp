@@ -16,13 +16,13 @@ ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> load(T* address, Options... opti
   return detail::with<detail::loading<detail::is_const<T>>>(options...)(detail::place_of(address));
 }
 
-/// Writes `*address`. The order is `relaxed`, `release` or `seq_cst`.
+/// Writes `value` to `*address`. The order is `relaxed`, `release` or `seq_cst`.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store(T* address, detail::bare_t<T> value, Options... options) {
   detail::with<detail::storing<>>(options...)(detail::writable_place_of(address), value);
 }
 
-/// Writes `*address` and returns the old value.
+/// Writes `value` to `*address`, and returns the old value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> exchange(T* address, detail::bare_t<T> value, Options... options) {
   return detail::with<detail::exchanging<>>(options...)(detail::writable_place_of(address), value);
@@ -58,25 +58,27 @@ ATOMSMITH_DETAIL_FN constexpr void fence(Options... options) {
   detail::with<detail::fencing<>>(options...)();
 }
 
-/// Applies the operation `Op`, such as `op::add` or a function object. Returns the old value.
+/// `Op` is a tag such as `op::add`, or a function object. Applies `operand` to `*address`, and returns the
+/// old value. The `options` are order, scope, space and policy tags.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_old<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_op`, but returns the new value.
+/// As `fetch_op`: applies `operand` to `*address`, but returns the new value.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> op_fetch(T* address, detail::operand_t<Op, T> operand, Options... options) {
   return detail::with<detail::fetching_new<Op>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_op`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   detail::with<detail::fetching_nothing<Op>>(options...)(detail::writable_place_of<Op>(address), operand);
 }
 
-/// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_op`, which may combine a warp's updates
+/// and skip a write that would change nothing.
 template <class Op, class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_op(T* address, detail::operand_t<Op, T> operand, Options... options) {
   detail::reduction<Op>(options...)(detail::writable_place_of<Op>(address), operand);

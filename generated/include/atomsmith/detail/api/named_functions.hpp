@@ -9,84 +9,90 @@
 
 namespace atomsmith {
 
-/// Adds. Integers wrap. Returns the old value.
+/// Adds. Integers wrap. Applies `operand` to `*address`, and returns the old value. The `options` are order,
+/// scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_add(
     T* address, detail::difference_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_add`, but returns the new value.
+/// As `fetch_add`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> add_fetch(
     T* address, detail::difference_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::add>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_add`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_add(
     T* address, detail::difference_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::add>>(options...)(detail::writable_place_of<op::add>(address), operand);
 }
 
-/// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_add`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_add(
     T* address, detail::difference_t<T> operand, Options... options) {
   detail::reduction<op::add>(options...)(detail::writable_place_of<op::add>(address), operand);
 }
 
-/// Subtracts. Integers wrap. Returns the old value.
+/// Subtracts. Integers wrap. Applies `operand` to `*address`, and returns the old value. The `options` are
+/// order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_sub(
     T* address, detail::difference_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::sub>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_sub`, but returns the new value.
+/// As `fetch_sub`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> sub_fetch(
     T* address, detail::difference_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::sub>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_sub`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_sub`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_sub(
     T* address, detail::difference_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::sub>>(options...)(detail::writable_place_of<op::sub>(address), operand);
 }
 
-/// The fastest `store_sub`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_sub`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_sub(
     T* address, detail::difference_t<T> operand, Options... options) {
   detail::reduction<op::sub>(options...)(detail::writable_place_of<op::sub>(address), operand);
 }
 
-/// Multiplies. Integers wrap. Returns the old value.
+/// Multiplies. Integers wrap. Applies `operand` to `*address`, and returns the old value. The `options` are
+/// order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_mul(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::mul>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_mul`, but returns the new value.
+/// As `fetch_mul`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> mul_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::mul>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_mul`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_mul`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_mul(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::mul>>(options...)(detail::writable_place_of<op::mul>(address), operand);
 }
 
-/// The fastest `store_mul`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_mul`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_mul(
     T* address, detail::bare_t<T> operand, Options... options) {
@@ -94,198 +100,210 @@ ATOMSMITH_DETAIL_FN constexpr void reduce_mul(
 }
 
 /// Divides. An integer divided by zero keeps its value, and the lowest integer divided by -1 wraps to itself.
-/// Returns the old value.
+/// Applies `operand` to `*address`, and returns the old value. The `options` are order, scope, space and
+/// policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_div(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::div>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_div`, but returns the new value.
+/// As `fetch_div`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> div_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::div>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_div`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_div`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_div(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::div>>(options...)(detail::writable_place_of<op::div>(address), operand);
 }
 
-/// The fastest `store_div`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_div`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_div(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::div>(options...)(detail::writable_place_of<op::div>(address), operand);
 }
 
-/// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Returns the old
-/// value.
+/// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Applies `operand`
+/// to `*address`, and returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_mod(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::mod>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_mod`, but returns the new value.
+/// As `fetch_mod`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> mod_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::mod>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_mod`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_mod`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_mod(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::mod>>(options...)(detail::writable_place_of<op::mod>(address), operand);
 }
 
-/// The fastest `store_mod`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_mod`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_mod(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::mod>(options...)(detail::writable_place_of<op::mod>(address), operand);
 }
 
-/// Clears the bits that the operand lacks. Returns the old value.
+/// Clears the bits that the operand lacks. Applies `operand` to `*address`, and returns the old value. The
+/// `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_and(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::bit_and>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_and`, but returns the new value.
+/// As `fetch_and`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> and_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::bit_and>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_and`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_and`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_and(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::bit_and>>(options...)(detail::writable_place_of<op::bit_and>(address), operand);
 }
 
-/// The fastest `store_and`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_and`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_and(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::bit_and>(options...)(detail::writable_place_of<op::bit_and>(address), operand);
 }
 
-/// Sets the operand's bits. Returns the old value.
+/// Sets the operand's bits. Applies `operand` to `*address`, and returns the old value. The `options` are
+/// order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_or(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_or`, but returns the new value.
+/// As `fetch_or`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> or_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::bit_or>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_or`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_or(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::bit_or>>(options...)(detail::writable_place_of<op::bit_or>(address), operand);
 }
 
-/// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_or`, which may combine a warp's updates
+/// and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_or(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::bit_or>(options...)(detail::writable_place_of<op::bit_or>(address), operand);
 }
 
-/// Flips the operand's bits. Returns the old value.
+/// Flips the operand's bits. Applies `operand` to `*address`, and returns the old value. The `options` are
+/// order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_xor(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::bit_xor>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_xor`, but returns the new value.
+/// As `fetch_xor`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> xor_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::bit_xor>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_xor`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_xor`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_xor(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::bit_xor>>(options...)(detail::writable_place_of<op::bit_xor>(address), operand);
 }
 
-/// The fastest `store_xor`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_xor`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_xor(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::bit_xor>(options...)(detail::writable_place_of<op::bit_xor>(address), operand);
 }
 
-/// Takes the complement of the bitwise and. Returns the old value.
+/// Takes the complement of the bitwise and. Applies `operand` to `*address`, and returns the old value. The
+/// `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_nand(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::nand>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_nand`, but returns the new value.
+/// As `fetch_nand`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> nand_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::nand>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_nand`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_nand`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_nand(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::nand>>(options...)(detail::writable_place_of<op::nand>(address), operand);
 }
 
-/// The fastest `store_nand`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_nand`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_nand(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::nand>(options...)(detail::writable_place_of<op::nand>(address), operand);
 }
 
-/// Shifts left. A count that is negative, or the width or more, gives zero. Returns the old value.
+/// Shifts left. A count that is negative, or the width or more, gives zero. Applies `operand` to `*address`,
+/// and returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_shl(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::shl>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_shl`, but returns the new value.
+/// As `fetch_shl`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> shl_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::shl>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_shl`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_shl`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_shl(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::shl>>(options...)(detail::writable_place_of<op::shl>(address), operand);
 }
 
-/// The fastest `store_shl`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_shl`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_shl(
     T* address, detail::bare_t<T> operand, Options... options) {
@@ -293,347 +311,360 @@ ATOMSMITH_DETAIL_FN constexpr void reduce_shl(
 }
 
 /// Shifts right, keeping the sign. A count that is negative, or the width or more, shifts every bit out.
-/// Returns the old value.
+/// Applies `operand` to `*address`, and returns the old value. The `options` are order, scope, space and
+/// policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_shr(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::shr>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_shr`, but returns the new value.
+/// As `fetch_shr`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> shr_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::shr>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_shr`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_shr`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_shr(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::shr>>(options...)(detail::writable_place_of<op::shr>(address), operand);
 }
 
-/// The fastest `store_shr`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_shr`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_shr(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::shr>(options...)(detail::writable_place_of<op::shr>(address), operand);
 }
 
-/// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
+/// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Applies `operand` to `*address`, and
+/// returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_min(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_min`, but returns the new value.
+/// As `fetch_min`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> min_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::min>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_min`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_min(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::min>>(options...)(detail::writable_place_of<op::min>(address), operand);
 }
 
-/// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_min`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_min(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::min>(options...)(detail::writable_place_of<op::min>(address), operand);
 }
 
-/// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
+/// Keeps the larger value. NaN counts as missing, and +0 is above -0. Applies `operand` to `*address`, and
+/// returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_max(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_max`, but returns the new value.
+/// As `fetch_max`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> max_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::max>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_max`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_max(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::max>>(options...)(detail::writable_place_of<op::max>(address), operand);
 }
 
-/// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_max`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_max(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::max>(options...)(detail::writable_place_of<op::max>(address), operand);
 }
 
-/// C++26's name for the floating-point `min`. Returns the old value.
+/// C++26's name for the floating-point `min`. Applies `operand` to `*address`, and returns the old value. The
+/// `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_fminimum_num(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::fminimum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fminimum_num`, but returns the new value.
+/// As `fetch_fminimum_num`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fminimum_num_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::fminimum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fminimum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_fminimum_num`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_fminimum_num(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::fminimum_num>>(options...)(detail::writable_place_of<op::fminimum_num>(address), operand);
 }
 
-/// The fastest `store_fminimum_num`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_fminimum_num`, which may combine a
+/// warp's updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_fminimum_num(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::fminimum_num>(options...)(detail::writable_place_of<op::fminimum_num>(address), operand);
 }
 
-/// C++26's name for the floating-point `max`. Returns the old value.
+/// C++26's name for the floating-point `max`. Applies `operand` to `*address`, and returns the old value. The
+/// `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_fmaximum_num(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::fmaximum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fmaximum_num`, but returns the new value.
+/// As `fetch_fmaximum_num`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fmaximum_num_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::fmaximum_num>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fmaximum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_fmaximum_num`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_fmaximum_num(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::fmaximum_num>>(options...)(detail::writable_place_of<op::fmaximum_num>(address), operand);
 }
 
-/// The fastest `store_fmaximum_num`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_fmaximum_num`, which may combine a
+/// warp's updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_fmaximum_num(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::fmaximum_num>(options...)(detail::writable_place_of<op::fmaximum_num>(address), operand);
 }
 
-/// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Returns the old value.
+/// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Applies `operand` to `*address`, and
+/// returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_fminimum(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::fminimum>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fminimum`, but returns the new value.
+/// As `fetch_fminimum`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fminimum_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::fminimum>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fminimum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_fminimum`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_fminimum(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::fminimum>>(options...)(detail::writable_place_of<op::fminimum>(address), operand);
 }
 
-/// The fastest `store_fminimum`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_fminimum`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_fminimum(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::fminimum>(options...)(detail::writable_place_of<op::fminimum>(address), operand);
 }
 
-/// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Returns the old value.
+/// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Applies `operand` to `*address`, and
+/// returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_fmaximum(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::fmaximum>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fmaximum`, but returns the new value.
+/// As `fetch_fmaximum`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fmaximum_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::fmaximum>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_fmaximum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_fmaximum`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_fmaximum(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::fmaximum>>(options...)(detail::writable_place_of<op::fmaximum>(address), operand);
 }
 
-/// The fastest `store_fmaximum`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_fmaximum`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_fmaximum(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::fmaximum>(options...)(detail::writable_place_of<op::fmaximum>(address), operand);
 }
 
-/// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
-/// old value.
+/// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Applies
+/// `operand` to `*address`, and returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_log_add_exp(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_log_add_exp`, but returns the new value.
+/// As `fetch_log_add_exp`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> log_add_exp_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::log_add_exp>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_log_add_exp`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_log_add_exp(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::log_add_exp>>(options...)(detail::writable_place_of<op::log_add_exp>(address), operand);
 }
 
-/// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_log_add_exp`, which may combine a
+/// warp's updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_log_add_exp(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::log_add_exp>(options...)(detail::writable_place_of<op::log_add_exp>(address), operand);
 }
 
-/// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
+/// Adds one, or restarts at zero once the value has reached the operand. Applies `operand` to `*address`, and
+/// returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_inc_wrap(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::inc_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_inc_wrap`, but returns the new value.
+/// As `fetch_inc_wrap`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> inc_wrap_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::inc_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_inc_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_inc_wrap`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_inc_wrap(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::inc_wrap>>(options...)(detail::writable_place_of<op::inc_wrap>(address), operand);
 }
 
-/// The fastest `store_inc_wrap`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_inc_wrap`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_inc_wrap(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::inc_wrap>(options...)(detail::writable_place_of<op::inc_wrap>(address), operand);
 }
 
-/// Subtracts one, or restarts at the operand if the value is zero or above the operand. Returns the old
-/// value.
+/// Subtracts one, or restarts at the operand if the value is zero or above the operand. Applies `operand` to
+/// `*address`, and returns the old value. The `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_dec_wrap(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::dec_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_dec_wrap`, but returns the new value.
+/// As `fetch_dec_wrap`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> dec_wrap_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::dec_wrap>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_dec_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_dec_wrap`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_dec_wrap(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::dec_wrap>>(options...)(detail::writable_place_of<op::dec_wrap>(address), operand);
 }
 
-/// The fastest `store_dec_wrap`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_dec_wrap`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_dec_wrap(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::dec_wrap>(options...)(detail::writable_place_of<op::dec_wrap>(address), operand);
 }
 
-/// Adds, stopping at the type's limits. Returns the old value.
+/// Adds, stopping at the type's limits. Applies `operand` to `*address`, and returns the old value. The
+/// `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_add_sat(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::add_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_add_sat`, but returns the new value.
+/// As `fetch_add_sat`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> add_sat_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::add_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_add_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_add_sat`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_add_sat(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::add_sat>>(options...)(detail::writable_place_of<op::add_sat>(address), operand);
 }
 
-/// The fastest `store_add_sat`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_add_sat`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_add_sat(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::reduction<op::add_sat>(options...)(detail::writable_place_of<op::add_sat>(address), operand);
 }
 
-/// Subtracts, stopping at the type's limits. Returns the old value.
+/// Subtracts, stopping at the type's limits. Applies `operand` to `*address`, and returns the old value. The
+/// `options` are order, scope, space and policy tags.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> fetch_sub_sat(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_old<op::sub_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_sub_sat`, but returns the new value.
+/// As `fetch_sub_sat`: applies `operand` to `*address`, but returns the new value.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr detail::bare_t<T> sub_sat_fetch(
     T* address, detail::bare_t<T> operand, Options... options) {
   return detail::with<detail::fetching_new<op::sub_sat>>(options...)(detail::writable_place_of(address), operand);
 }
 
-/// As `fetch_sub_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+/// As `fetch_sub_sat`: applies `operand` to `*address`, but returns nothing, and cannot acquire.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void store_sub_sat(
     T* address, detail::bare_t<T> operand, Options... options) {
   detail::with<detail::fetching_nothing<op::sub_sat>>(options...)(detail::writable_place_of<op::sub_sat>(address), operand);
 }
 
-/// The fastest `store_sub_sat`: relaxed, and free to combine lanes and to skip a write that would change
-/// nothing.
+/// The fastest way to apply `operand` to `*address`: a relaxed `store_sub_sat`, which may combine a warp's
+/// updates and skip a write that would change nothing.
 template <class T, class... Options>
 ATOMSMITH_DETAIL_FN constexpr void reduce_sub_sat(
     T* address, detail::bare_t<T> operand, Options... options) {

@@ -115,48 +115,50 @@ class reference_members {
   /// Wakes all waiters. See the free function.
   ATOMSMITH_DETAIL_FN constexpr void notify_all() const noexcept { ::atomsmith::notify_all(source().object); }
 
-  /// Applies the operation `Op`, such as `op::add`. Returns the old value.
+  /// `Op` is a tag such as `op::add`, or a function object. Applies `operand` to the value, and returns the
+  /// old value. The `options` are order, scope, space and policy tags.
   template <class Op, class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
     return with<fetching_old<Op>, Defaults>(options...)(source(), operand);
   }
 
-  /// As `fetch_op`, but returns the new value.
+  /// As `fetch_op`: applies `operand` to the value, but returns the new value.
   template <class Op, class... Options>
   ATOMSMITH_DETAIL_FN constexpr T op_fetch(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
     return with<fetching_new<Op>, Defaults>(options...)(source(), operand);
   }
 
-  /// As `fetch_op`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_op`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class Op, class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
     with<fetching_nothing<Op>, Defaults>(options...)(source(), operand);
   }
 
-  /// The fastest `store_op`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_op`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class Op, class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_op(if_supported_and_not_const<Op> operand, Options... options) const noexcept {
     reduction<Op, Defaults>(options...)(source(), operand);
   }
 
-  /// Adds. Integers wrap. Returns the old value.
+  /// Adds. Integers wrap. Applies `operand` to the value, and returns the old value. The `options` are order,
+  /// scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_add(add_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::add>(operand, options...);
   }
-  /// As `fetch_add`, but returns the new value.
+  /// As `fetch_add`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T add_fetch(add_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::add>(operand, options...);
   }
-  /// As `fetch_add`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_add`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_add(add_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::add>(operand, options...);
   }
-  /// The fastest `store_add`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_add`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_add(add_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::add>(operand, options...);
@@ -171,23 +173,24 @@ class reference_members {
   template <class Same = Object, class = require_t<counts<op::add, Same>>>
   ATOMSMITH_DETAIL_FN constexpr assigned operator++(int) const noexcept { return assign<op::add, true>(difference_type(1)); }
 
-  /// Subtracts. Integers wrap. Returns the old value.
+  /// Subtracts. Integers wrap. Applies `operand` to the value, and returns the old value. The `options` are
+  /// order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_sub(sub_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::sub>(operand, options...);
   }
-  /// As `fetch_sub`, but returns the new value.
+  /// As `fetch_sub`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T sub_fetch(sub_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::sub>(operand, options...);
   }
-  /// As `fetch_sub`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_sub`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_sub(sub_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::sub>(operand, options...);
   }
-  /// The fastest `store_sub`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_sub`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_sub(sub_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::sub>(operand, options...);
@@ -202,23 +205,24 @@ class reference_members {
   template <class Same = Object, class = require_t<counts<op::sub, Same>>>
   ATOMSMITH_DETAIL_FN constexpr assigned operator--(int) const noexcept { return assign<op::sub, true>(difference_type(1)); }
 
-  /// Multiplies. Integers wrap. Returns the old value.
+  /// Multiplies. Integers wrap. Applies `operand` to the value, and returns the old value. The `options` are
+  /// order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_mul(mul_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::mul>(operand, options...);
   }
-  /// As `fetch_mul`, but returns the new value.
+  /// As `fetch_mul`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T mul_fetch(mul_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::mul>(operand, options...);
   }
-  /// As `fetch_mul`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_mul`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_mul(mul_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::mul>(operand, options...);
   }
-  /// The fastest `store_mul`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_mul`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_mul(mul_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::mul>(operand, options...);
@@ -228,23 +232,24 @@ class reference_members {
   ATOMSMITH_DETAIL_FN constexpr assigned operator*=(mul_if_supported_and_not_const operand) const noexcept { return assign<op::mul>(operand); }
 
   /// Divides. An integer divided by zero keeps its value, and the lowest integer divided by -1 wraps to
-  /// itself. Returns the old value.
+  /// itself. Applies `operand` to the value, and returns the old value. The `options` are order, scope, space
+  /// and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_div(div_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::div>(operand, options...);
   }
-  /// As `fetch_div`, but returns the new value.
+  /// As `fetch_div`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T div_fetch(div_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::div>(operand, options...);
   }
-  /// As `fetch_div`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_div`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_div(div_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::div>(operand, options...);
   }
-  /// The fastest `store_div`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_div`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_div(div_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::div>(operand, options...);
@@ -253,24 +258,25 @@ class reference_members {
   template <class = void>
   ATOMSMITH_DETAIL_FN constexpr assigned operator/=(div_if_supported_and_not_const operand) const noexcept { return assign<op::div>(operand); }
 
-  /// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Returns the old
-  /// value.
+  /// Takes the remainder, with the sign of the old value. A divisor of zero keeps the value. Applies
+  /// `operand` to the value, and returns the old value. The `options` are order, scope, space and policy
+  /// tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_mod(mod_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::mod>(operand, options...);
   }
-  /// As `fetch_mod`, but returns the new value.
+  /// As `fetch_mod`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T mod_fetch(mod_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::mod>(operand, options...);
   }
-  /// As `fetch_mod`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_mod`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_mod(mod_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::mod>(operand, options...);
   }
-  /// The fastest `store_mod`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_mod`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_mod(mod_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::mod>(operand, options...);
@@ -279,23 +285,24 @@ class reference_members {
   template <class = void>
   ATOMSMITH_DETAIL_FN constexpr assigned operator%=(mod_if_supported_and_not_const operand) const noexcept { return assign<op::mod>(operand); }
 
-  /// Clears the bits that the operand lacks. Returns the old value.
+  /// Clears the bits that the operand lacks. Applies `operand` to the value, and returns the old value. The
+  /// `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_and(and_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::bit_and>(operand, options...);
   }
-  /// As `fetch_and`, but returns the new value.
+  /// As `fetch_and`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T and_fetch(and_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::bit_and>(operand, options...);
   }
-  /// As `fetch_and`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_and`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_and(and_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::bit_and>(operand, options...);
   }
-  /// The fastest `store_and`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_and`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_and(and_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::bit_and>(operand, options...);
@@ -304,23 +311,24 @@ class reference_members {
   template <class = void>
   ATOMSMITH_DETAIL_FN constexpr assigned operator&=(and_if_supported_and_not_const operand) const noexcept { return assign<op::bit_and>(operand); }
 
-  /// Sets the operand's bits. Returns the old value.
+  /// Sets the operand's bits. Applies `operand` to the value, and returns the old value. The `options` are
+  /// order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_or(or_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::bit_or>(operand, options...);
   }
-  /// As `fetch_or`, but returns the new value.
+  /// As `fetch_or`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T or_fetch(or_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::bit_or>(operand, options...);
   }
-  /// As `fetch_or`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_or`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_or(or_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::bit_or>(operand, options...);
   }
-  /// The fastest `store_or`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_or`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_or(or_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::bit_or>(operand, options...);
@@ -329,23 +337,24 @@ class reference_members {
   template <class = void>
   ATOMSMITH_DETAIL_FN constexpr assigned operator|=(or_if_supported_and_not_const operand) const noexcept { return assign<op::bit_or>(operand); }
 
-  /// Flips the operand's bits. Returns the old value.
+  /// Flips the operand's bits. Applies `operand` to the value, and returns the old value. The `options` are
+  /// order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_xor(xor_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::bit_xor>(operand, options...);
   }
-  /// As `fetch_xor`, but returns the new value.
+  /// As `fetch_xor`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T xor_fetch(xor_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::bit_xor>(operand, options...);
   }
-  /// As `fetch_xor`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_xor`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_xor(xor_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::bit_xor>(operand, options...);
   }
-  /// The fastest `store_xor`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_xor`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_xor(xor_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::bit_xor>(operand, options...);
@@ -354,45 +363,47 @@ class reference_members {
   template <class = void>
   ATOMSMITH_DETAIL_FN constexpr assigned operator^=(xor_if_supported_and_not_const operand) const noexcept { return assign<op::bit_xor>(operand); }
 
-  /// Takes the complement of the bitwise and. Returns the old value.
+  /// Takes the complement of the bitwise and. Applies `operand` to the value, and returns the old value. The
+  /// `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_nand(nand_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::nand>(operand, options...);
   }
-  /// As `fetch_nand`, but returns the new value.
+  /// As `fetch_nand`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T nand_fetch(nand_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::nand>(operand, options...);
   }
-  /// As `fetch_nand`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_nand`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_nand(nand_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::nand>(operand, options...);
   }
-  /// The fastest `store_nand`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_nand`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_nand(nand_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::nand>(operand, options...);
   }
 
-  /// Shifts left. A count that is negative, or the width or more, gives zero. Returns the old value.
+  /// Shifts left. A count that is negative, or the width or more, gives zero. Applies `operand` to the value,
+  /// and returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_shl(shl_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::shl>(operand, options...);
   }
-  /// As `fetch_shl`, but returns the new value.
+  /// As `fetch_shl`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T shl_fetch(shl_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::shl>(operand, options...);
   }
-  /// As `fetch_shl`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_shl`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_shl(shl_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::shl>(operand, options...);
   }
-  /// The fastest `store_shl`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_shl`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_shl(shl_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::shl>(operand, options...);
@@ -402,23 +413,24 @@ class reference_members {
   ATOMSMITH_DETAIL_FN constexpr assigned operator<<=(shl_if_supported_and_not_const operand) const noexcept { return assign<op::shl>(operand); }
 
   /// Shifts right, keeping the sign. A count that is negative, or the width or more, shifts every bit out.
-  /// Returns the old value.
+  /// Applies `operand` to the value, and returns the old value. The `options` are order, scope, space and
+  /// policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_shr(shr_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::shr>(operand, options...);
   }
-  /// As `fetch_shr`, but returns the new value.
+  /// As `fetch_shr`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T shr_fetch(shr_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::shr>(operand, options...);
   }
-  /// As `fetch_shr`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_shr`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_shr(shr_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::shr>(operand, options...);
   }
-  /// The fastest `store_shr`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_shr`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_shr(shr_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::shr>(operand, options...);
@@ -427,245 +439,255 @@ class reference_members {
   template <class = void>
   ATOMSMITH_DETAIL_FN constexpr assigned operator>>=(shr_if_supported_and_not_const operand) const noexcept { return assign<op::shr>(operand); }
 
-  /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Returns the old value.
+  /// Keeps the smaller value. NaN counts as missing, and -0 is below +0. Applies `operand` to the value, and
+  /// returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_min(min_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::min>(operand, options...);
   }
-  /// As `fetch_min`, but returns the new value.
+  /// As `fetch_min`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T min_fetch(min_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::min>(operand, options...);
   }
-  /// As `fetch_min`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_min`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_min(min_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::min>(operand, options...);
   }
-  /// The fastest `store_min`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_min`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_min(min_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::min>(operand, options...);
   }
 
-  /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Returns the old value.
+  /// Keeps the larger value. NaN counts as missing, and +0 is above -0. Applies `operand` to the value, and
+  /// returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_max(max_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::max>(operand, options...);
   }
-  /// As `fetch_max`, but returns the new value.
+  /// As `fetch_max`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T max_fetch(max_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::max>(operand, options...);
   }
-  /// As `fetch_max`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_max`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_max(max_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::max>(operand, options...);
   }
-  /// The fastest `store_max`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_max`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_max(max_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::max>(operand, options...);
   }
 
-  /// C++26's name for the floating-point `min`. Returns the old value.
+  /// C++26's name for the floating-point `min`. Applies `operand` to the value, and returns the old value.
+  /// The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_fminimum_num(fminimum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::fminimum_num>(operand, options...);
   }
-  /// As `fetch_fminimum_num`, but returns the new value.
+  /// As `fetch_fminimum_num`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fminimum_num_fetch(fminimum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::fminimum_num>(operand, options...);
   }
-  /// As `fetch_fminimum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_fminimum_num`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_fminimum_num(fminimum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::fminimum_num>(operand, options...);
   }
-  /// The fastest `store_fminimum_num`: relaxed, and free to combine lanes and to skip a write that would
-  /// change nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_fminimum_num`, which may combine a
+  /// warp's updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_fminimum_num(fminimum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::fminimum_num>(operand, options...);
   }
 
-  /// C++26's name for the floating-point `max`. Returns the old value.
+  /// C++26's name for the floating-point `max`. Applies `operand` to the value, and returns the old value.
+  /// The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_fmaximum_num(fmaximum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::fmaximum_num>(operand, options...);
   }
-  /// As `fetch_fmaximum_num`, but returns the new value.
+  /// As `fetch_fmaximum_num`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fmaximum_num_fetch(fmaximum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::fmaximum_num>(operand, options...);
   }
-  /// As `fetch_fmaximum_num`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_fmaximum_num`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_fmaximum_num(fmaximum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::fmaximum_num>(operand, options...);
   }
-  /// The fastest `store_fmaximum_num`: relaxed, and free to combine lanes and to skip a write that would
-  /// change nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_fmaximum_num`, which may combine a
+  /// warp's updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_fmaximum_num(fmaximum_num_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::fmaximum_num>(operand, options...);
   }
 
-  /// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Returns the old value.
+  /// Keeps the smaller value, or NaN if either is NaN. -0 is below +0. Applies `operand` to the value, and
+  /// returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_fminimum(fminimum_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::fminimum>(operand, options...);
   }
-  /// As `fetch_fminimum`, but returns the new value.
+  /// As `fetch_fminimum`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fminimum_fetch(fminimum_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::fminimum>(operand, options...);
   }
-  /// As `fetch_fminimum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_fminimum`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_fminimum(fminimum_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::fminimum>(operand, options...);
   }
-  /// The fastest `store_fminimum`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_fminimum`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_fminimum(fminimum_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::fminimum>(operand, options...);
   }
 
-  /// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Returns the old value.
+  /// Keeps the larger value, or NaN if either is NaN. +0 is above -0. Applies `operand` to the value, and
+  /// returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_fmaximum(fmaximum_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::fmaximum>(operand, options...);
   }
-  /// As `fetch_fmaximum`, but returns the new value.
+  /// As `fetch_fmaximum`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fmaximum_fetch(fmaximum_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::fmaximum>(operand, options...);
   }
-  /// As `fetch_fmaximum`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_fmaximum`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_fmaximum(fmaximum_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::fmaximum>(operand, options...);
   }
-  /// The fastest `store_fmaximum`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_fmaximum`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_fmaximum(fmaximum_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::fmaximum>(operand, options...);
   }
 
-  /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Returns the
-  /// old value.
+  /// Adds two numbers that are kept as their natural logarithms, with no overflow. NaN gives NaN. Applies
+  /// `operand` to the value, and returns the old value. The `options` are order, scope, space and policy
+  /// tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::log_add_exp>(operand, options...);
   }
-  /// As `fetch_log_add_exp`, but returns the new value.
+  /// As `fetch_log_add_exp`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T log_add_exp_fetch(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::log_add_exp>(operand, options...);
   }
-  /// As `fetch_log_add_exp`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_log_add_exp`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::log_add_exp>(operand, options...);
   }
-  /// The fastest `store_log_add_exp`: relaxed, and free to combine lanes and to skip a write that would
-  /// change nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_log_add_exp`, which may combine a
+  /// warp's updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_log_add_exp(log_add_exp_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::log_add_exp>(operand, options...);
   }
 
-  /// Adds one, or restarts at zero once the value has reached the operand. Returns the old value.
+  /// Adds one, or restarts at zero once the value has reached the operand. Applies `operand` to the value,
+  /// and returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_inc_wrap(inc_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::inc_wrap>(operand, options...);
   }
-  /// As `fetch_inc_wrap`, but returns the new value.
+  /// As `fetch_inc_wrap`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T inc_wrap_fetch(inc_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::inc_wrap>(operand, options...);
   }
-  /// As `fetch_inc_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_inc_wrap`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_inc_wrap(inc_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::inc_wrap>(operand, options...);
   }
-  /// The fastest `store_inc_wrap`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_inc_wrap`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_inc_wrap(inc_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::inc_wrap>(operand, options...);
   }
 
-  /// Subtracts one, or restarts at the operand if the value is zero or above the operand. Returns the old
-  /// value.
+  /// Subtracts one, or restarts at the operand if the value is zero or above the operand. Applies `operand`
+  /// to the value, and returns the old value. The `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_dec_wrap(dec_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::dec_wrap>(operand, options...);
   }
-  /// As `fetch_dec_wrap`, but returns the new value.
+  /// As `fetch_dec_wrap`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T dec_wrap_fetch(dec_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::dec_wrap>(operand, options...);
   }
-  /// As `fetch_dec_wrap`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_dec_wrap`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_dec_wrap(dec_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::dec_wrap>(operand, options...);
   }
-  /// The fastest `store_dec_wrap`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_dec_wrap`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_dec_wrap(dec_wrap_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::dec_wrap>(operand, options...);
   }
 
-  /// Adds, stopping at the type's limits. Returns the old value.
+  /// Adds, stopping at the type's limits. Applies `operand` to the value, and returns the old value. The
+  /// `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_add_sat(add_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::add_sat>(operand, options...);
   }
-  /// As `fetch_add_sat`, but returns the new value.
+  /// As `fetch_add_sat`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T add_sat_fetch(add_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::add_sat>(operand, options...);
   }
-  /// As `fetch_add_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_add_sat`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_add_sat(add_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::add_sat>(operand, options...);
   }
-  /// The fastest `store_add_sat`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_add_sat`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_add_sat(add_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::add_sat>(operand, options...);
   }
 
-  /// Subtracts, stopping at the type's limits. Returns the old value.
+  /// Subtracts, stopping at the type's limits. Applies `operand` to the value, and returns the old value. The
+  /// `options` are order, scope, space and policy tags.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T fetch_sub_sat(sub_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     return fetch_op<op::sub_sat>(operand, options...);
   }
-  /// As `fetch_sub_sat`, but returns the new value.
+  /// As `fetch_sub_sat`: applies `operand` to the value, but returns the new value.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr T sub_sat_fetch(sub_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     return op_fetch<op::sub_sat>(operand, options...);
   }
-  /// As `fetch_sub_sat`, as a reduction with no result. The order is `relaxed`, `release` or `seq_cst`.
+  /// As `fetch_sub_sat`: applies `operand` to the value, but returns nothing, and cannot acquire.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void store_sub_sat(sub_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     store_op<op::sub_sat>(operand, options...);
   }
-  /// The fastest `store_sub_sat`: relaxed, and free to combine lanes and to skip a write that would change
-  /// nothing.
+  /// The fastest way to apply `operand` to the value: a relaxed `store_sub_sat`, which may combine a warp's
+  /// updates and skip a write that would change nothing.
   template <class... Options>
   ATOMSMITH_DETAIL_FN constexpr void reduce_sub_sat(sub_sat_if_supported_and_not_const operand, Options... options) const noexcept {
     reduce_op<op::sub_sat>(operand, options...);

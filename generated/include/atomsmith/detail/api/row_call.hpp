@@ -16,6 +16,7 @@ namespace atomsmith {
 /// An option of `reduce_row`. A lane that passes `false` adds nothing, but still helps the others with their rows,
 /// which it could not do from the other side of an `if`.
 struct only_if {
+  /// The lane's row counts only if the `condition` holds.
   ATOMSMITH_DETAIL_CONSTEXPR explicit only_if(bool condition) noexcept : valid(condition) {}
 
   bool valid;

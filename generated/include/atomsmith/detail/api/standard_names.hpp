@@ -77,48 +77,52 @@ ATOMSMITH_DETAIL_FN constexpr void atomic_init(volatile atomic<T, S, D...>* obje
   object->store(value, order::relaxed_t{});
 }
 
-/// `object->load`.
+/// `object->load()`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_load(
     const volatile atomic<T, S, D...>* object) noexcept {
   return object->load();
 }
+/// `object->load(order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_load_explicit(
     const volatile atomic<T, S, D...>* object, memory_order order) noexcept {
   return object->load(order);
 }
 
-/// `object->store`.
+/// `object->store(value)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> value) noexcept {
   object->store(value);
 }
+/// `object->store(value, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> value, memory_order order) noexcept {
   object->store(value, order);
 }
 
-/// `object->exchange`.
+/// `object->exchange(value)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_exchange(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> value) noexcept {
   return object->exchange(value);
 }
+/// `object->exchange(value, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_exchange_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> value, memory_order order) noexcept {
   return object->exchange(value, order);
 }
 
-/// `object->compare_exchange_weak`.
+/// `object->compare_exchange_weak(*expected, desired)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak(
     volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired) noexcept {
   return object->compare_exchange_weak(*expected, desired);
 }
+/// `object->compare_exchange_weak(*expected, desired, success, failure)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired,
@@ -126,12 +130,13 @@ ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_weak_explicit(
   return object->compare_exchange_weak(*expected, desired, success, failure);
 }
 
-/// `object->compare_exchange_strong`.
+/// `object->compare_exchange_strong(*expected, desired)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong(
     volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired) noexcept {
   return object->compare_exchange_strong(*expected, desired);
 }
+/// `object->compare_exchange_strong(*expected, desired, success, failure)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T>* expected, detail::bare_t<T> desired,
@@ -139,12 +144,13 @@ ATOMSMITH_DETAIL_FN constexpr bool atomic_compare_exchange_strong_explicit(
   return object->compare_exchange_strong(*expected, desired, success, failure);
 }
 
-/// `object->wait`.
+/// `object->wait(old)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_wait(
     const volatile atomic<T, S, D...>* object, detail::bare_t<T> old) noexcept {
   object->wait(old);
 }
+/// `object->wait(old, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_wait_explicit(
     const volatile atomic<T, S, D...>* object, detail::bare_t<T> old, memory_order order) noexcept {
@@ -159,48 +165,52 @@ ATOMSMITH_DETAIL_FN constexpr void atomic_notify_one(volatile atomic<T, S, D...>
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_notify_all(volatile atomic<T, S, D...>* object) noexcept { object->notify_all(); }
 
-/// `flag->test`.
+/// `flag->test()`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test(
     const volatile detail::bare_t<Flag>* flag) noexcept {
   return flag->test();
 }
+/// `flag->test(order)`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_explicit(
     const volatile detail::bare_t<Flag>* flag, memory_order order) noexcept {
   return flag->test(order);
 }
 
-/// `flag->test_and_set`.
+/// `flag->test_and_set()`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_and_set(
     volatile detail::bare_t<Flag>* flag) noexcept {
   return flag->test_and_set();
 }
+/// `flag->test_and_set(order)`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr bool atomic_flag_test_and_set_explicit(
     volatile detail::bare_t<Flag>* flag, memory_order order) noexcept {
   return flag->test_and_set(order);
 }
 
-/// `flag->clear`.
+/// `flag->clear()`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_clear(
     volatile detail::bare_t<Flag>* flag) noexcept {
   flag->clear();
 }
+/// `flag->clear(order)`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_clear_explicit(
     volatile detail::bare_t<Flag>* flag, memory_order order) noexcept {
   flag->clear(order);
 }
 
-/// `flag->wait`.
+/// `flag->wait(old)`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_wait(
     const volatile detail::bare_t<Flag>* flag, bool old) noexcept {
   flag->wait(old);
 }
+/// `flag->wait(old, order)`.
 template <class Flag = atomic_flag>
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_wait_explicit(
     const volatile detail::bare_t<Flag>* flag, bool old, memory_order order) noexcept {
@@ -213,168 +223,182 @@ ATOMSMITH_DETAIL_FN constexpr void atomic_flag_notify_one(volatile atomic_flag* 
 /// `flag->notify_all`.
 ATOMSMITH_DETAIL_FN constexpr void atomic_flag_notify_all(volatile atomic_flag* flag) noexcept { flag->notify_all(); }
 
-/// `object->fetch_add`.
+/// `object->fetch_add(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_add(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_add(operand);
 }
+/// `object->fetch_add(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_add_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_add(operand, order);
 }
 
-/// `object->store_add`.
+/// `object->store_add(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_add(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_add(operand);
 }
+/// `object->store_add(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_add_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_add(operand, order);
 }
 
-/// `object->fetch_sub`.
+/// `object->fetch_sub(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_sub(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   return object->fetch_sub(operand);
 }
+/// `object->fetch_sub(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_sub_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   return object->fetch_sub(operand, order);
 }
 
-/// `object->store_sub`.
+/// `object->store_sub(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_sub(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand) noexcept {
   object->store_sub(operand);
 }
+/// `object->store_sub(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_sub_explicit(
     volatile atomic<T, S, D...>* object, detail::difference_t<T> operand, memory_order order) noexcept {
   object->store_sub(operand, order);
 }
 
-/// `object->fetch_and`.
+/// `object->fetch_and(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_and(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_and(operand);
 }
+/// `object->fetch_and(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_and_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_and(operand, order);
 }
 
-/// `object->store_and`.
+/// `object->store_and(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_and(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_and(operand);
 }
+/// `object->store_and(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_and_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_and(operand, order);
 }
 
-/// `object->fetch_or`.
+/// `object->fetch_or(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_or(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_or(operand);
 }
+/// `object->fetch_or(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_or_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_or(operand, order);
 }
 
-/// `object->store_or`.
+/// `object->store_or(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_or(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_or(operand);
 }
+/// `object->store_or(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_or_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_or(operand, order);
 }
 
-/// `object->fetch_xor`.
+/// `object->fetch_xor(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_xor(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_xor(operand);
 }
+/// `object->fetch_xor(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_xor_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_xor(operand, order);
 }
 
-/// `object->store_xor`.
+/// `object->store_xor(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_xor(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_xor(operand);
 }
+/// `object->store_xor(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_xor_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_xor(operand, order);
 }
 
-/// `object->fetch_min`.
+/// `object->fetch_min(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_min(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_min(operand);
 }
+/// `object->fetch_min(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_min_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_min(operand, order);
 }
 
-/// `object->store_min`.
+/// `object->store_min(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_min(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_min(operand);
 }
+/// `object->store_min(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_min_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   object->store_min(operand, order);
 }
 
-/// `object->fetch_max`.
+/// `object->fetch_max(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_max(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   return object->fetch_max(operand);
 }
+/// `object->fetch_max(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr T atomic_fetch_max_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {
   return object->fetch_max(operand, order);
 }
 
-/// `object->store_max`.
+/// `object->store_max(operand)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_max(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand) noexcept {
   object->store_max(operand);
 }
+/// `object->store_max(operand, order)`.
 template <class T, thread_scope S, class... D>
 ATOMSMITH_DETAIL_FN constexpr void atomic_store_max_explicit(
     volatile atomic<T, S, D...>* object, detail::bare_t<T> operand, memory_order order) noexcept {

@@ -89,6 +89,7 @@ class counting_semaphore {
   /// The count is zero. Below device scope this is trivial, so that it can be `__shared__`. Then call `init`, or write
   /// `{}`.
   counting_semaphore() = default;
+  /// Starts with this `count`.
   ATOMSMITH_DETAIL_CONSTEXPR explicit counting_semaphore(detail::ptrdiff_t count)
       : words_{static_cast<word>(count), 0} {}
   counting_semaphore(const counting_semaphore&) = delete;
@@ -138,6 +139,7 @@ class latch {
 
   /// Trivial, so that it can be `__shared__`. Call `init` before any other member.
   latch() = default;
+  /// Opens after so many `expected` arrivals.
   ATOMSMITH_DETAIL_CONSTEXPR explicit latch(detail::ptrdiff_t expected)
       : count_(static_cast<detail::bits32>(expected)), sleepers_(0) {}
   latch(const latch&) = delete;
@@ -187,6 +189,7 @@ class barrier {
 
   /// Trivial, so that it can be `__shared__`. Call `init` before any other member.
   barrier() = default;
+  /// Each phase ends after so many `expected` arrivals, and then calls the `completion`.
   ATOMSMITH_NO_EXEC_CHECK
   ATOMSMITH_DETAIL_CONSTEXPR explicit barrier(detail::ptrdiff_t expected, Completion completion = Completion())
       : word_(first_phase(expected)), sleepers_(0), completion_{static_cast<Completion&&>(completion)} {}

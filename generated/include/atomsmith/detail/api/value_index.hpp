@@ -63,10 +63,13 @@ class alignas(sizeof(Value) > 4 || sizeof(Index) > 4 ? 16 : 8) value_index {
 
   /// Trivial. With `{}`, the pair is empty.
   value_index() = default;
+  /// Pairs a `value` with the `index` that it came from.
   ATOMSMITH_DETAIL_CONSTEXPR value_index(Value value, Index index)
       : index_(~indices::key(index)), value_(values::missing(value) ? key{0} : for_max ? values::key(value) : ~values::key(value)) {}
 
+  /// For an empty pair it is NaN, or the integer that loses.
   ATOMSMITH_DETAIL_FN Value value() const { return values::value(for_max ? value_ : ~value_); }
+  /// For an empty pair it is the largest.
   ATOMSMITH_DETAIL_FN Index index() const { return indices::value(~index_); }
 
   /// Whether `min` prefers this pair to `other`.

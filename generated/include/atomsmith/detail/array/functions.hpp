@@ -11,6 +11,14 @@
 namespace atomsmith {
 
 /// Reduces `values[i]` into `out[index[i]]`, for each `i` below `count`.
+///
+/// @param where `on_gpu{stream}`, `on_cpu{threads}`, or `on_ranks` of mpi.hpp
+/// @param size the number of rows in the output
+/// @param index each term's row: a pointer, an iterator, a Kokkos `View`, an `mdspan` or a `scatter_plan`
+/// @param values each term's values, in the same forms as the index, or `gathered`
+/// @param count the number of terms
+/// @param options `row_width`, `skip_index`, `policy::reproducible`, `sharded`, `scratch` and `scratch_query`
+/// @return how it has gone; on a GPU, `wait()` gives the final answer
 template <class Op, class Where, class Out, class Size, class Index, class Values, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_reduce(Where where, Out out, Size size, Index index, Values values, Count count,
@@ -21,6 +29,13 @@ static scatter_status scatter_reduce(Where where, Out out, Size size, Index inde
 }
 
 /// Adds to each `counts[k]` the number of indices that are `k`.
+///
+/// @param where `on_gpu{stream}`, `on_cpu{threads}`, or `on_ranks` of mpi.hpp
+/// @param size the number of rows in the output
+/// @param index each term's row: a pointer, an iterator, a Kokkos `View`, an `mdspan` or a `scatter_plan`
+/// @param count the number of terms
+/// @param options `skip_index`, `policy::reproducible`, `sharded`, `scratch` and `scratch_query`
+/// @return how it has gone; on a GPU, `wait()` gives the final answer
 template <class Where, class Out, class Size, class Index, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_count(Where where, Out counts, Size size, Index index, Count count,
@@ -35,6 +50,14 @@ static scatter_status scatter_count(Where where, Out counts, Size size, Index in
 
 /// Replaces each `out[k]` with the mean of the values whose index is `k`. A row that has none is left as it
 /// is.
+///
+/// @param where `on_gpu{stream}`, `on_cpu{threads}`, or `on_ranks` of mpi.hpp
+/// @param size the number of rows in the output
+/// @param index each term's row: a pointer, an iterator, a Kokkos `View`, an `mdspan` or a `scatter_plan`
+/// @param values each term's values, in the same forms as the index, or `gathered`
+/// @param count the number of terms
+/// @param options `row_width`, `skip_index`, `policy::reproducible`, `sharded`, `scratch` and `scratch_query`
+/// @return how it has gone; on a GPU, `wait()` gives the final answer
 template <class Where, class Out, class Size, class Index, class Values, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_mean(Where where, Out out, Size size, Index index, Values values, Count count,
@@ -47,6 +70,14 @@ static scatter_status scatter_mean(Where where, Out out, Size size, Index index,
 /// `scatter_reduce` for an operation such as `op::max`, which also says where each winner came from.
 /// `positions` has the shape of `out`. Each cell gets the first `i` whose value is that of `out` afterwards,
 /// or -1 if there is none.
+///
+/// @param where `on_gpu{stream}`, `on_cpu{threads}`
+/// @param size the number of rows in the output
+/// @param index each term's row: a pointer, an iterator, a Kokkos `View`, an `mdspan` or a `scatter_plan`
+/// @param values each term's values, in the same forms as the index, or `gathered`
+/// @param count the number of terms
+/// @param options `row_width`, `skip_index`, `policy::reproducible`, `scratch` and `scratch_query`
+/// @return how it has gone; on a GPU, `wait()` gives the final answer
 template <class Op, class Where, class Out, class Position, class Size, class Index, class Values, class Count, class... Options>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay, and a plan's copy shares its memory.
 static scatter_status scatter_arg(Where where, Out out, Position* positions, Size size, Index index, Values values, Count count,

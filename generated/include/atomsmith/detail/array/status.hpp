@@ -18,6 +18,7 @@ struct on_gpu {
 
 /// Runs on at most so many threads, or with zero on as many as the process may use. The call returns when all is done.
 struct on_cpu {
+  /// The `most` threads to use.
   template <class Count = unsigned, class = detail::require_t<detail::is_integer<Count>>>
   constexpr on_cpu(Count most = 0) noexcept : threads(most > 0 ? static_cast<unsigned>(most) : 0) {}
 
@@ -26,6 +27,7 @@ struct on_cpu {
 
 /// An option: terms with this index, such as -1 for padding, are left out, and that is no error.
 struct skip_index {
+  /// The index that is `skipped`.
   template <class Index, class = detail::require_t<detail::is_integer<Index>>>
   constexpr explicit skip_index(Index skipped) noexcept : index(static_cast<detail::bits64>(skipped)) {}
 

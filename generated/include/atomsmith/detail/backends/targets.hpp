@@ -14,24 +14,40 @@
 /// One type for each target, for `is_native_v` and `lowering_v`.
 namespace atomsmith::target {
 
+/// A target of the back end `cuda`.
 struct sm_70 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_70> {};
+/// A target of the back end `cuda`.
 struct sm_75 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_75> {};
+/// A target of the back end `cuda`.
 struct sm_80 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_80> {};
+/// A target of the back end `cuda`.
 struct sm_86 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_86> {};
+/// A target of the back end `cuda`.
 struct sm_89 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_89> {};
+/// A target of the back end `cuda`.
 struct sm_90 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_90> {};
+/// A target of the back end `cuda`.
 struct sm_100 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_100> {};
+/// A target of the back end `cuda`.
 struct sm_120 : detail::planned_target<detail::cuda::plan, detail::target_id::sm_120> {};
 
 /// Any AMD GPU that is not in a family below.
 struct amdgcn : detail::planned_target<detail::hip::plan, detail::target_id::amdgcn> {};
+/// A target of the back end `hip`.
 struct gfx908 : detail::planned_target<detail::hip::plan, detail::target_id::gfx908> {};
+/// A target of the back end `hip`.
 struct gfx90a : detail::planned_target<detail::hip::plan, detail::target_id::gfx90a> {};
+/// A target of the back end `hip`.
 struct gfx942 : detail::planned_target<detail::hip::plan, detail::target_id::gfx942> {};
+/// A target of the back end `hip`.
 struct gfx950 : detail::planned_target<detail::hip::plan, detail::target_id::gfx950> {};
+/// A target of the back end `hip`.
 struct gfx1030 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1030> {};
+/// A target of the back end `hip`.
 struct gfx1100 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1100> {};
+/// A target of the back end `hip`.
 struct gfx1201 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1201> {};
+/// A target of the back end `hip`.
 struct gfx1250 : detail::planned_target<detail::hip::plan, detail::target_id::gfx1250> {};
 
 /// Any C++20 compiler.
@@ -46,8 +62,11 @@ struct gnu32 : detail::planned_target<detail::host::plan, detail::target_id::gnu
 struct gnu32_cas64 : detail::planned_target<detail::host::plan, detail::target_id::gnu32_cas64> {};
 /// 32-bit x86 with floating-point registers, through which it moves 8 bytes at once.
 struct i686 : detail::planned_target<detail::host::plan, detail::target_id::i686> {};
+/// A target of the back end `host`.
 struct x86_64 : detail::planned_target<detail::host::plan, detail::target_id::x86_64> {};
+/// A target of the back end `host`.
 struct x86_64_avx : detail::planned_target<detail::host::plan, detail::target_id::x86_64_avx> {};
+/// A target of the back end `host`.
 struct aarch64 : detail::planned_target<detail::host::plan, detail::target_id::aarch64> {};
 /// Armv8.1.
 struct aarch64_lse : detail::planned_target<detail::host::plan, detail::target_id::aarch64_lse> {};
