@@ -55,6 +55,7 @@ SUMS = Cases("host", scenarios="exact_sum")
 ROWS = Cases("host", scenarios="simulated_rows")
 EVERY_SCHEDULE = Schedules("test_lanes")
 RELACY = Schedules("test_relacy")
+RANKS = Cases("host", scenarios="scatter_ranks")
 FIXED = Cases("host", scenarios="fixed_sum")
 TABLES = Cases("host", scenarios="combiner_tables")
 PLACES = Cases("emulated-gfx942-19", scenarios="block_reserver")
@@ -701,5 +702,40 @@ FAULTS = [
         "is_due[k] && found[k] != seen[k];",
         "false;",
         TABLE_METHODS,
+    ),
+    Fault(
+        "ranks whose windows lie apart",
+        f"{DETAIL}/ranks/exact_stages.hpp",
+        "  on.copy(&all.span.shared->top_position, &top, sizeof top);",
+        "  static_cast<void>(all);",
+        RANKS,
+    ),
+    Fault(
+        "ranks that forget a bad index of another",
+        f"{DETAIL}/ranks/peers.hpp",
+        "if (error == scatter_error::bad_index) saw_bad_index_ = true;",
+        "if (error == scatter_error::bad_index) static_cast<void>(0);",
+        RANKS,
+    ),
+    Fault(
+        "ranks that send no witness of a zero's sign",
+        f"{DETAIL}/ranks/exact_stages.hpp",
+        "if (needs_signs && value",
+        "if (false && value",
+        RANKS,
+    ),
+    Fault(
+        "a row that two threads both reduce",
+        f"{DETAIL}/array/row_by_row.hpp",
+        "while (first < last && continues_row(first)) ++first;",
+        "",
+        Cases("host", scenarios="scatter_plans"),
+    ),
+    Fault(
+        "columns that are taken for rows",
+        f"{DETAIL}/array/items.hpp",
+        "is_plain ? first[item] :",
+        "width != 0 ? first[item] :",
+        Cases("host", scenarios="scatter_strides"),
     ),
 ]
