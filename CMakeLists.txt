@@ -5,7 +5,7 @@ file(STRINGS VERSION atomsmith_version LIMIT_COUNT 1)
 project(
   atomsmith
   VERSION ${atomsmith_version}
-  DESCRIPTION "Atomic operations for CUDA, HIP and the host"
+  DESCRIPTION "Atomics and scatter-reduce for CUDA, HIP, SYCL, OpenMP, MPI and the host"
   LANGUAGES NONE)
 
 add_library(atomsmith INTERFACE)

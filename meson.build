@@ -17,7 +17,7 @@ endif
 install_subdir('generated/include/atomsmith', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
   name: 'atomsmith',
-  description: 'Atomic operations for CUDA, HIP and the host',
+  description: 'Atomics and scatter-reduce for CUDA, HIP, SYCL, OpenMP, MPI and the host',
   install_dir: get_option('datadir') / 'pkgconfig',
 )
 

@@ -1,7 +1,7 @@
 """Measures `atomsmith generate` from start-up to exit: the bundled spec, ten times its operations, and
 specs that are past a limit. Exits with 1 if a target is missed.
 
-    .venv/bin/python benchmarks/generator.py [--runs N] [--json FILE] [-o FOLDER]
+    .venv/bin/python benchmarks/generator.py [--runs N] [--json FILE]
 """
 
 import argparse
@@ -99,7 +99,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=5, help="times are the median of this many runs")
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
-    parser.add_argument("-o", "--output", type=Path, help="a folder for generator.md, which publish.py takes")
     options = parser.parse_args()
 
     bundled = measure(BUNDLED_SPEC.read_text(encoding="utf-8"), options.runs, 0, "written")
@@ -136,8 +135,6 @@ def main() -> int:
     text = table(("Case", "Seconds", "Peak MB", "Target"), [*lines])
     text += f"\n\n*Measured on: {describe_machine()['CPU']}; Python {platform.python_version()}.*"
     print(text)
-    if options.output:
-        (options.output / "generator.md").write_text(text, encoding="utf-8")
     if options.json:
         options.json.write_text(
             json.dumps({name: asdict(cost) for name, cost, _, _ in rows}, indent=2) + "\n"

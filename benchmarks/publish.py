@@ -1,8 +1,8 @@
 """Writes the figures of one or more results.json into the manual.
 
 A page marks a table with `<!-- figures: NAME -->` and `<!-- end of figures -->`. figures.py says what is
-in it. A table whose suites are not among the results is left as it is. A file NAME.md is a finished table,
-as generator.py and python_calls.py write it.
+in it. A table whose suites are not among the results is left as it is. python_calls.py writes a finished
+table, python.md, which may be given too.
 """
 
 import argparse
@@ -19,9 +19,7 @@ from report import Case, Row, Timing, figure, table
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
-OTHER_MISSES = "other-misses"
-"""The table of every missed target that no other table shows."""
-FINISHED = ("generator", "python")
+FINISHED = ("python",)
 
 
 @dataclass(frozen=True)
@@ -52,15 +50,15 @@ def as_case(record: dict[str, Any]) -> Case:
     return Case(record["name"], record["updates"], timings)
 
 
-def rows_of(line: Line, suites: dict[str, Suite]) -> list[Row]:
+def rows_of(line: Line, baseline: str, suites: dict[str, Suite]) -> list[Row]:
     rows = [
         row
         for name in line.suites.split()
         for row in suites[name].rows
-        if re.fullmatch(line.cases, row.case.name) and line.baseline in ("", row.baseline.name)
+        if re.fullmatch(line.cases, row.case.name) and baseline in ("", row.baseline.name)
     ]
     if not rows:
-        raise SystemExit(f"no case of {line.suites} matches {line.cases} against {line.baseline}")
+        raise SystemExit(f"no case of {line.suites} matches {line.cases} against {baseline}")
     return rows
 
 
@@ -69,48 +67,27 @@ def span(values: Iterable[float], unit: str = "") -> str:
     return " to ".join(dict.fromkeys(figure(value) + unit for value in (ordered[0], ordered[-1])))
 
 
-def cells(label: str, rows: list[Row], baseline: str = "") -> tuple[str, ...]:
-    targets = sorted({row.baseline.target for row in rows} - {0})
-    verdict = " to ".join(dict.fromkeys(f"{target:.3g}x" for target in targets[:1] + targets[-1:]))
-    if missed := sum(row.verdict == "missed" for row in rows):
-        verdict += ", **missed**" + (f" in {missed} of {len(rows)}" if len(rows) > 1 else "")
-    times = span(row.ours.median() for row in rows)
-    return (
-        label,
-        times,
-        baseline or rows[0].baseline.name,
-        span((row.ratio or 0 for row in rows), "x"),
-        verdict,
-    )
-
-
-def caption(names: Iterable[str], suites: dict[str, Suite], on_gpu: bool) -> str:
-    machines = {suites[name].machine["GPU" if on_gpu else "CPU"].split(", driver")[0] for name in names}
-    return f"*Measured on: {'; '.join(sorted(machines))}.*"
+def cells(line: Line, unit: str, suites: dict[str, Suite]) -> tuple[str, ...]:
+    rows = {called: rows_of(line, baseline, suites) for baseline, called in line.against.items()}
+    power = -1 if unit == "bytes" else 1
+    ratios = [
+        f"{span(((row.ratio or 0) ** power for row in own), 'x')} {called}" for called, own in rows.items()
+    ]
+    ours = span(row.ours.median() for own in rows.values() for row in own)
+    return (line.label, ours, "; ".join(ratios), *filter(None, [line.why]))
 
 
 def text_of(name: str, suites: dict[str, Suite]) -> str | None:
-    header = ("Case", "atomsmith", "Against", "Ratio", "Target")
-    is_there = {
-        title: all(suite in suites for line in one.lines for suite in line.suites.split())
-        for title, one in TABLES.items()
-    }
-    if name == OTHER_MISSES:
-        if not all(is_there.values()):
-            return None
-        shown = [row for one in TABLES.values() for line in one.lines for row in rows_of(line, suites)]
-        missed = [row for suite in suites.values() for row in suite.rows if row.verdict == "missed"]
-        rest = [cells(row.case.name, [row]) for row in missed if row not in shown]
-        return table(header, rest) if rest else "The tables above hold every target that was missed."
-    if not is_there[name]:
-        return None
     wanted = TABLES[name]
-    body = [cells(line.label, rows_of(line, suites), line.called) for line in wanted.lines]
-    header = (header[0], f"atomsmith, {wanted.unit}", *header[2:])
-    columns = len(header) if wanted.with_targets else len(header) - 1
-    used = (suite for line in wanted.lines for suite in line.suites.split())
-    text = table(header[:columns], [row[:columns] for row in body])
-    return f"{text}\n\n{caption(used, suites, wanted.on_gpu)}"
+    used = {suite for line in wanted.lines for suite in line.suites.split()}
+    if not used <= suites.keys():
+        return None
+    body = [cells(line, wanted.unit, suites) for line in wanted.lines]
+    header = ("Work", f"atomsmith, {wanted.unit}", "Size" if wanted.unit == "bytes" else "Speed", "Why")
+    machines = {
+        suites[suite].machine["GPU" if wanted.on_gpu else "CPU"].split(", driver")[0] for suite in used
+    }
+    return f"{table(header[: len(body[0])], body)}\n\n*Measured on: {'; '.join(sorted(machines))}.*"
 
 
 def main() -> None:
@@ -119,7 +96,7 @@ def main() -> None:
     files = parser.parse_args().results
     finished = {file.stem: file.read_text(encoding="utf-8").strip() for file in files if file.suffix == ".md"}
     if unknown := finished.keys() - FINISHED:
-        parser.error(f"no finished table is named {min(unknown)}; there are {' and '.join(FINISHED)}")
+        parser.error(f"no finished table is named {min(unknown)}; there is only {FINISHED[0]}")
     suites = read(file for file in files if file.suffix != ".md")
 
     def filled(block: re.Match[str]) -> str:

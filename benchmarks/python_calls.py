@@ -37,7 +37,6 @@ HEADER = (
     "A later call, µs",
     "With `wait=False`, µs",
     "Added by Python, µs",
-    "Targets",
 )
 ROWS = {"scalars": (), "rows of 128": (128,)}
 SIZE, COUNT = 4, 16
@@ -107,7 +106,8 @@ def main() -> int:
     options = parser.parse_args()
 
     body: list[tuple[str, ...]] = []
-    results, all_met = {}, True
+    results = {}
+    missed: list[str] = []
     for library in options.only:
         for shape, row in ROWS.items():
             case = f"{library}, {shape}"
@@ -116,14 +116,14 @@ def main() -> int:
                 cold = in_a_new_process(library, row)
                 warm = cold and in_a_new_process(library, row)
             if cold is None or warm is None:
-                body.append((case, "", "", "", "", "", "skipped"))
+                body.append((case, "skipped", "", "", "", ""))
                 continue
             met = cold.first_seconds < MOST_SECONDS and warm.added_microseconds < MOST_MICROSECONDS
-            all_met &= met
+            missed += [] if met else [case]
             results[case] = {"empty_cache": asdict(cold), "full_cache": asdict(warm)}
             seconds = (f"{cold.first_seconds:.1f}", f"{warm.first_seconds:.2f}")
             later = (warm.microseconds, warm.unwaited_microseconds, warm.added_microseconds)
-            body.append((case, *seconds, *(f"{one:.0f}" for one in later), "met" if met else "**missed**"))
+            body.append((case, *seconds, *(f"{one:.0f}" for one in later)))
     found = describe_machine()
     machine = f"{found['GPU'] or 'no GPU'}; {found['CPU']}; nvcc {found['nvcc']}"
     text = f"{table(HEADER, body)}\n\n*Measured on: {machine}; Python {platform.python_version()}.*"
@@ -132,7 +132,9 @@ def main() -> int:
         (options.output / "python.md").write_text(text, encoding="utf-8")
     if options.json:
         options.json.write_text(json.dumps(results, indent=2) + "\n")
-    return 0 if all_met else 1
+    for case in missed:
+        print(f"{case}: missed a first call in {MOST_SECONDS} s, or {MOST_MICROSECONDS} µs added to each")
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

@@ -146,7 +146,7 @@ def machine_as_text(machine: dict[str, str | None]) -> str:
 
 def table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
     lines = [header, ("---",) * len(header), *rows]
-    return "\n".join("| " + " | ".join(line).replace("<", r"\<") + " |" for line in lines)
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
 
 
 def markdown(machine: dict[str, str | None], outcomes: list[Outcome]) -> str:
@@ -154,7 +154,10 @@ def markdown(machine: dict[str, str | None], outcomes: list[Outcome]) -> str:
     blocks.append(table(("Suite", "Outcome"), [(outcome.name, outcome.summary()) for outcome in outcomes]))
     for outcome in outcomes:
         if outcome.cases:
-            blocks += [f"## {outcome.name}", table(COLUMNS, [row.cells() for row in outcome.rows()])]
+            blocks += [
+                f"## {outcome.name}",
+                table(COLUMNS, [row.cells() for row in outcome.rows()]).replace("<", r"\<"),
+            ]
     return "\n\n".join(blocks) + "\n"
 
 

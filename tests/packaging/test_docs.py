@@ -1,6 +1,8 @@
 """The manual's C++ compiles, its excerpts are those of the files they name, and its links lead somewhere."""
 
+import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,11 @@ from markdown_it import MarkdownIt
 import atomsmith
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("generated/docs/*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("generated/docs/*.md")),
+]
 COMPILERS = {
     "cuda": "nvcc -x cu -arch=sm_90 --Werror=all-warnings -c",
     "hip": "clang++-19 -x hip --offload-arch=gfx942 --cuda-device-only -S -Werror -nogpulib --rocm-path=/usr "
@@ -61,3 +67,22 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_site_builds_with_search(release, run, tmp_path):
+    run(sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path, cwd=release)
+    found = json.loads((tmp_path / "search/search_index.json").read_text(encoding="utf-8"))["docs"]
+    assert "docs/api.html#block_combiner" in {entry["location"] for entry in found}
+    assert "reducing_accessor" in (tmp_path / "examples/frameworks/mdspan.cpp.html").read_text(
+        encoding="utf-8"
+    )
+
+
+@pytest.mark.parametrize("link", ["absent.md", "guide.md#absent", "../examples/absent.cpp"])
+def test_a_broken_link_fails_the_site(link, run, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/hooks.py").write_bytes((ROOT / "docs/hooks.py").read_bytes())
+    (tmp_path / "docs/guide.md").write_text(f"[text]({link})")
+    settings = (ROOT / "mkdocs.yml").read_text(encoding="utf-8").partition("\nnav:")[0]
+    (tmp_path / "mkdocs.yml").write_text(settings)
+    assert "absent" in run(sys.executable, "-m", "mkdocs", "build", status=1, cwd=tmp_path)

@@ -18,19 +18,19 @@ def publish(monkeypatch):
 def test_each_table_stands_once_with_all_its_lines(publish):
     text = "".join(page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
     blocks = list(publish.BLOCK.finditer(text))
-    names = [*publish.TABLES, *publish.FINISHED, publish.OTHER_MISSES]
+    names = [*publish.TABLES, *publish.FINISHED]
     assert sorted(block[2] for block in blocks) == sorted(names)
     for block in blocks:
         if block[2] in publish.TABLES:
-            labels = re.findall(r"^\| (.*?) \|", block[0].replace("\\<", "<"), re.MULTILINE)[2:]
+            labels = re.findall(r"^\| (.*?) \|", block[0], re.MULTILINE)[2:]
             assert labels == [line.label for line in publish.TABLES[block[2]].lines]
 
 
 def results(folder, error=""):
     def case(name, ours, theirs):
         contenders = [
-            {"name": "atomsmith", "samples": [ours], "shape": "", "target": 0, "error": error},
-            {"name": "theirs", "samples": [theirs], "shape": "", "target": 2, "error": ""},
+            {"name": "atomsmith", "samples": [ours] * 2, "shape": "", "target": 0, "error": error},
+            {"name": "theirs", "samples": [theirs] * 2, "shape": "", "target": 2, "error": ""},
         ]
         return {"name": name, "updates": 1, "contenders": contenders}
 
@@ -40,16 +40,22 @@ def results(folder, error=""):
     return [file]
 
 
-def test_no_missed_target_is_left_out(publish, monkeypatch, tmp_path):
-    table = __import__("figures").Table([publish.Line("Both", "one", "shown .")])
+@pytest.mark.parametrize(("unit", "ratios"), [("µs", "1.50x to 3.00x"), ("bytes", "0.333x to 0.667x")])
+def test_a_line_gives_the_range_of_its_cases(unit, ratios, publish, monkeypatch, tmp_path):
+    table = __import__("figures").Table(
+        [publish.Line("Both", "one", "shown .", {"theirs": "the other"})], unit
+    )
     monkeypatch.setattr(publish, "TABLES", {"mine": table})
-    suites = publish.read(results(tmp_path))
-    shown = publish.text_of("mine", suites)
-    assert "| Both | 10.0 to 20.0 | theirs | 1.50x to 3.00x | 2x, **missed** in 1 of 2 |" in shown
+    shown = publish.text_of("mine", publish.read(results(tmp_path)))
+    assert f"| Both | 10.0 to 20.0 | {ratios} the other |" in shown
     assert "A card" in shown
-    assert publish.text_of(publish.OTHER_MISSES, suites).splitlines()[2:] == [
-        "| hidden | 40.0 | theirs | 1.00x | 2x, **missed** |"
-    ]
+
+
+def test_the_results_name_every_missed_target(publish, tmp_path):
+    report = __import__("report")
+    rows = publish.read(results(tmp_path))["one"].rows
+    text = report.markdown({}, [report.Outcome("one", [row.case for row in rows])])
+    assert re.findall(r"^\| ([^|]*) \|.*\| missed \|$", text, re.MULTILINE) == ["shown 2", "hidden"]
 
 
 def test_a_wrong_result_is_never_published(publish, tmp_path):
