@@ -3,6 +3,7 @@ site_dir: build-site
 use_directory_urls: false
 strict: true
 hooks: [docs/hooks.py]
+extra_css: [docs/site.css]
 
 validation:
   omitted_files: warn

@@ -8,7 +8,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-PAGES = ("*.md", "docs/*.md", "docs/*.svg", "generated/docs/*.md")
+PAGES = ("*.md", "docs/*.md", "docs/*.svg", "docs/*.css", "generated/docs/*.md")
 LINK_TO_SOURCE = re.compile(r"(?<=\]\()(?![^)]*\.(?:md|svg)\b)[\w./-]+(?=\))")
 
 

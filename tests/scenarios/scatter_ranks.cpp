@@ -199,11 +199,12 @@ void the_less_is_sent() {
         problem<float>(work, make, exact_sum).across(as::on_cpu{1}, {5, true, false}).sent_bytes;
     return std::accumulate(sent.begin(), sent.end(), size_t{0});
   };
-  constexpr size_t talk = 5000;
-  check(bytes_for({Keys::uniform, 10, 100'000}, small_integer<float>) < 5 * 10 * 32 + talk, "few rows");
-  check(bytes_for({Keys::uniform, 10, 100'000}, mostly_negative_zero<float>) < 5 * 10 * 40 + talk,
+  constexpr size_t ranks = 5, talk = 5000;
+  check(bytes_for({Keys::uniform, 10, 100'000}, small_integer<float>) < ranks * 10 * 32 + talk, "few rows");
+  check(bytes_for({Keys::uniform, 10, 100'000}, mostly_negative_zero<float>) < ranks * 10 * 40 + talk,
         "signs of zeros");
-  check(bytes_for({Keys::uniform, 1'000'000, 1000}, small_integer<float>) < 1000 * 8 + talk, "few terms");
+  check(bytes_for({Keys::uniform, 1'000'000, 1000}, small_integer<float>) < size_t{1000} * 8 + talk,
+        "few terms");
 }
 
 /// A CPU whose allocations can be made to fail.
