@@ -60,12 +60,16 @@ def compare_with_one_process(function, out, *terms, **options):
         assert get(found).tobytes() == wanted[rows].tobytes()
 
 
-for size, count in [(7, 5000), (4000, 300)]:
+for size, count in [(7, 5000), (4000, 300), (200_000, 300)]:
     index = random.integers(size, size=count)
     values = (random.standard_normal((count, 3)) * 2.0 ** random.integers(-60, 9, (count, 3))).astype("f")
     compare_with_one_process(scatter_reduce, values[:1].repeat(size, 0), index, values, reproducible=True)
     compare_with_one_process(scatter_mean, numpy.ones(size, "int64"), index, index * 3 - numpy.arange(count))
     compare_with_one_process(scatter_count, numpy.ones(size, "int64"), index)
+
+if library == "cpu":
+    with torch.device("meta"):
+        compare_with_one_process(scatter_count, numpy.ones(size, "int64"), index)
 
 counts, keys = put(numpy.zeros(4, "int64")), put(numpy.arange(4))
 with pytest.raises(TypeError if is_last else ValueError, match="integers" if is_last else "another rank"):

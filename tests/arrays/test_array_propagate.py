@@ -53,6 +53,10 @@ def test_values_and_derivatives(reduce, torch, pytorch, graph):
             torch.func.jacfwd(one, (0, 1))(x, weights),
             torch.func.jacfwd(one, 1)(x, weights),
             torch.func.hessian(lambda *given: one(*given).square().sum(), (0, 1))(x, weights),
+            torch.func.jacfwd(torch.func.jacfwd(lambda x, weights: one(x * x, weights)), (0, 1))(x, weights),
+            torch.autograd.functional.jacobian(one, (x, weights), vectorize=True),
+            torch.autograd.functional.jacobian(one, (x, weights), vectorize=True, strategy="forward-mode"),
+            torch.autograd.functional.vjp(lambda x: one(x).sgn().sum(), x)[1],
         ]
 
     torch.testing.assert_close(results(pytorch.propagate), results(by_messages), rtol=1e-4, atol=1e-4)
@@ -140,6 +144,29 @@ def test_an_accelerated_model_compiles_whole(torch, geometric, monkeypatch):
     x, edge_index = torch.randn(9, 4), torch.randint(9, (2, 40))
     found = torch.compile(faster, fullgraph=True, backend="aot_eager")(x, edge_index)
     torch.testing.assert_close(found, layer(x, edge_index))
+
+
+def test_copies_subclasses_and_traces_of_an_accelerated_layer(torch, geometric, monkeypatch):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    class Doubling(geometric.nn.GATConv):
+        def propagate(self, *arguments, **options):
+            return 2 * super().propagate(*arguments, **options)
+
+    monkeypatch.setattr(geometric, "_FEWEST_VALUES", 0)
+    x, edges, other_edges = torch.randn(9, 4), torch.randint(9, (2, 40)), torch.randint(9, (2, 40))
+    for layer, given in [(Doubling(4, 4), edges), (geometric.nn.SAGEConv(4, 4, aggr="max"), edges.int())]:
+        torch.testing.assert_close(geometric.accelerate(copy.deepcopy(layer))(x, given), layer(x, edges))
+
+    first, second = (geometric.nn.EdgeConv(torch.nn.Linear(8, 4)) for _ in range(2))
+    first.out_channels = None
+    replica = geometric.accelerate(first)._replicate_for_data_parallel()
+    replica._modules["nn"] = second.nn
+    torch.testing.assert_close(replica(x, edges), second(x, edges))
+
+    layer = geometric.accelerate(geometric.nn.SAGEConv(4, 4))
+    wanted = [layer(x, given) for given in (edges, other_edges)]
+    torch.testing.assert_close(make_fx(layer)(x, edges)(x, other_edges), wanted[1])
 
 
 def test_rerouting_changes_no_result(torch, pytorch):

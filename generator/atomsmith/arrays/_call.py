@@ -112,7 +112,7 @@ def _run(
         *values_words,
     )
     if ranks:
-        outcome = ranks.run(functools.partial(kernel.run, words, 0, 0), tuple(row))
+        outcome = ranks.run(functools.partial(kernel.run, words, 0, 0), tuple(row), on_gpu)
     elif on_gpu:
         outcome = _run_with_scratch(kernel, words, cast(GpuLibrary, library), out.device)
     else:

@@ -27,6 +27,7 @@ class _Engine(Protocol):
     rank: int
     ranks: int
     reaches_gpu: bool
+    reaches_host: bool
 
     def all_to_all(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None: ...
 
@@ -34,7 +35,7 @@ class _Engine(Protocol):
 
 
 class _Mpi:
-    reaches_gpu = False
+    reaches_gpu, reaches_host = False, True
 
     def __init__(self, communicator: Any) -> None:
         self.communicator, self.rank, self.ranks = communicator, communicator.rank, communicator.size
@@ -47,6 +48,10 @@ class _Mpi:
 
 
 class _PyTorch:
+    """It allocates nothing large, since a rank that failed in a collective would leave the others waiting."""
+
+    MOST_COPIED_BYTES = 2**20
+
     def __init__(self, group: Any) -> None:
         self.torch, self.group = sys.modules["torch"], group
         self.rank, self.ranks = group.rank(), group.size()
@@ -54,18 +59,29 @@ class _PyTorch:
         self.reaches_gpu, self.reaches_host = "cuda:nccl" in backends, "cpu:" in backends
 
     def all_to_all(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
-        self._exchange(self.torch.as_tensor(source), sent, self.torch.as_tensor(target), received)
+        self._exchange(self._tensor(source), sent, self._tensor(target), received)
 
     def all_gather(self, array: Any, sizes: Sequence[int]) -> None:
         # Gloo's own takes only parts of one size.
-        whole = self.torch.as_tensor(array)
-        own = whole.split(sizes)[self.rank]
-        self._exchange(own.repeat(self.ranks), [len(own)] * self.ranks, whole, sizes)
+        distributed, whole = self.torch.distributed, self._tensor(array)
+        parts = whole.split(sizes)
+        if max(sizes) * self.ranks <= self.MOST_COPIED_BYTES:
+            self._exchange(parts[self.rank].repeat(self.ranks), [sizes[self.rank]] * self.ranks, whole, sizes)
+            return
+        owners = distributed.get_process_group_ranks(self.group)
+        pairs = [(part, owner) for part, owner in zip(parts, owners, strict=True) if len(part)]
+        for work in [distributed.broadcast(*pair, self.group, async_op=True) for pair in pairs]:
+            work.wait()
+
+    def _tensor(self, array: Any) -> Any:
+        """With a device named, so that PyTorch's default device cannot make it a copy."""
+        return self.torch.as_tensor(array, device="cpu" if isinstance(array, numpy.ndarray) else "cuda")
 
     def _exchange(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
-        if self.reaches_host and not (source.is_cuda or target.is_cuda):
+        if self.reaches_host or target.is_cuda:
             self.torch.distributed.all_to_all_single(target, source, received, sent, self.group)
             return
+        # These are the few words with which the ranks agree.
         arrived = target.cuda()
         self.torch.distributed.all_to_all_single(arrived, source.cuda(), received, sent, self.group)
         target.copy_(arrived)
@@ -99,9 +115,11 @@ class Ranks:
         self.failure: BaseException | None = None
         """What the engine has raised."""
 
-    def run(self, kernel: Callable[[int], int], row: tuple[int, ...]) -> int:
+    def run(self, kernel: Callable[[int], int], row: tuple[int, ...], on_gpu: bool) -> int:
         """Calls the kernel with the address of a `group` of binding.hpp."""
         engine, collective = self._engine, _Collective(self._collective)
+        if not (engine.reaches_host or (on_gpu and engine.reaches_gpu)):
+            raise ValueError("the group has no back end for the CPU, such as gloo, which these arrays need")
         words = (
             engine.rank,
             engine.ranks,
@@ -116,7 +134,8 @@ class Ranks:
         """Tells the other ranks, which are waiting for this one, that it cannot make the call."""
         if self._has_spoken:
             return
-        outcome = Outcome.BAD_ARGUMENT if isinstance(error, TypeError | ValueError) else Outcome.LAUNCH_FAILED
+        outcome = Outcome.NO_MEMORY if isinstance(error, MemoryError) else Outcome.LAUNCH_FAILED
+        outcome = Outcome.BAD_ARGUMENT if isinstance(error, TypeError | ValueError) else outcome
         message = struct.pack(f"{_GREETING_WORDS}q", outcome, *[0] * (_GREETING_WORDS - 1))
         messages = numpy.frombuffer(bytearray(message * self._engine.ranks), "uint8")
         self._engine.all_gather(messages, [len(message)] * self._engine.ranks)

@@ -7,6 +7,7 @@ from torch.utils.weak import WeakTensorKeyDictionary
 from torch_geometric import nn
 
 from atomsmith.arrays.pytorch import Edges, propagate
+from atomsmith.arrays.pytorch._dispatch import is_watched
 from atomsmith.arrays.pytorch._rerouting import Rerouting
 from atomsmith.arrays.pytorch._scatter import Reduction
 
@@ -15,23 +16,20 @@ __all__ = ["accelerate"]
 Model = TypeVar("Model", bound=torch.nn.Module)
 
 _REDUCTIONS: dict[type, Reduction] = {nn.SumAggregation: "sum", nn.MeanAggregation: "mean"}
-_LINEAR_MESSAGES = {
-    layer.message
-    for layer in (
-        nn.APPNP,
-        nn.GCN2Conv,
-        nn.GCNConv,
-        nn.GINConv,
-        nn.GraphConv,
-        nn.LGConv,
-        nn.SAGEConv,
-        nn.SGConv,
-        nn.TAGConv,
-    )
-}
-"""Each is the source's `x`, times any `edge_weight`."""
-_ATTENTION_MESSAGES = {nn.GATConv.message, nn.GATv2Conv.message}
-"""Each is the source's `x`, times an `alpha` for each head."""
+_LINEAR_LAYERS = (
+    nn.APPNP,
+    nn.GCN2Conv,
+    nn.GCNConv,
+    nn.GINConv,
+    nn.GraphConv,
+    nn.LGConv,
+    nn.SAGEConv,
+    nn.SGConv,
+    nn.TAGConv,
+)
+"""A message is the source's `x`, times any `edge_weight`. A subclass's might be anything."""
+_ATTENTION_LAYERS = (nn.GATConv, nn.GATv2Conv)
+"""A message is the source's `x`, times an `alpha` for each head."""
 _FEWEST_VALUES = 2**24
 """With fewer in all messages, PyTorch's kernels end before Python could start ours."""
 
@@ -47,17 +45,22 @@ def accelerate(model: Model) -> Model:
     for layer in model.modules():
         # One that explains itself or works in several parts already has a `propagate` of its own.
         if isinstance(layer, nn.MessagePassing) and not layer.explain and layer.decomposed_layers == 1:
-            layer.propagate = _Propagation(layer) if _can_fuse(layer) else _Step(layer, "propagate")
-            layer.edge_updater = _Step(layer, "edge_updater")
+            if not isinstance(layer.edge_updater, _Step):
+                layer.register_forward_pre_hook(_attach_to_copy)
+            _attach(layer)
     return model
 
 
-def _can_fuse(layer: Any) -> bool:
-    is_usual = all(
-        getattr(type(layer), step) is getattr(nn.MessagePassing, step) for step in ("aggregate", "update")
-    )
-    is_linear = type(layer).message in _LINEAR_MESSAGES | _ATTENTION_MESSAGES
-    return is_usual and is_linear and type(layer.aggr_module) in _REDUCTIONS
+def _attach(layer: Any) -> None:
+    can_fuse = type(layer) in _LINEAR_LAYERS + _ATTENTION_LAYERS and type(layer.aggr_module) in _REDUCTIONS
+    layer.propagate = _Propagation(layer) if can_fuse else _Step(layer, "propagate")
+    layer.edge_updater = _Step(layer, "edge_updater")
+
+
+def _attach_to_copy(layer: Any, _arguments: Any) -> None:
+    """A shallow copy, such as a replica of `DataParallel`, would otherwise run its original's steps."""
+    if not torch.compiler.is_compiling() and layer.edge_updater.layer is not layer:
+        _attach(layer)
 
 
 class _Step:
@@ -79,7 +82,8 @@ class _Step:
             return False
         x = x[0] if isinstance(x, tuple) else x
         # A step that gets no features, such as attention's, goes by the layer's.
-        width = x.shape[1:].numel() if torch.is_tensor(x) else getattr(self.layer, "out_channels", 1)
+        width = x.shape[1:].numel() if torch.is_tensor(x) else getattr(self.layer, "out_channels", None)
+        width = width if isinstance(width, int) else 1
         return edge_index.layout is torch.strided and bool(edge_index.shape[-1] * width >= _FEWEST_VALUES)
 
 
@@ -88,7 +92,7 @@ class _Propagation(_Step):
 
     def __init__(self, layer: Any) -> None:
         super().__init__(layer, "propagate")
-        self.has_heads = type(layer).message in _ATTENTION_MESSAGES
+        self.has_heads = type(layer) in _ATTENTION_LAYERS
 
     def __call__(self, edge_index: Any, *arguments: Any, **options: Any) -> Any:
         layer, size = self.layer, options.get("size")
@@ -111,8 +115,9 @@ class _Propagation(_Step):
 
 def _edges_of(edge_index: torch.Tensor, sources: int, targets: int) -> Edges:
     """They are kept while the tensor lives and is not written to."""
-    if edge_index.is_inference() or (edge_index.is_cuda and torch.cuda.is_current_stream_capturing()):
-        # Nothing would tell of a write.
+    is_captured = edge_index.is_cuda and torch.cuda.is_current_stream_capturing()
+    if edge_index.is_inference() or is_captured or is_watched((edge_index,)):
+        # Nothing would tell of a write, or a trace would keep these edges for all others.
         return Edges(edge_index[0], edge_index[1], sources=sources, targets=targets)
     state = (edge_index._version, sources, targets, torch.is_inference_mode_enabled())
     if edge_index not in _planned or _planned[edge_index][0] != state:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from atomsmith.arrays import _checks
 from atomsmith.arrays._call import Terms, call
@@ -14,14 +15,13 @@ from atomsmith.arrays._untraced import untraced
 from atomsmith.arrays._view import View
 from atomsmith.arrays._work import Work
 
-_PLAIN = (torch.Tensor, torch.nn.Parameter)
-
 
 class Operator:
     """Makes a custom operator of a function whose first argument is a tensor.
 
-    `rules` has the static methods of an autograd function, apart from `forward`. PyTorch's layers around a
-    custom operator take several times as long as a small call, so plain tensors go around them.
+    `rules` has the static methods of an autograd function, apart from `forward`. In place of `jvp` it has
+    `tangent`, which also gets the saved tensors. PyTorch's layers around a custom operator take several times
+    as long as a small call, so plain tensors go around them.
     """
 
     def __init__(self, name: str, compute: Callable[..., Any], fake: Callable[..., Any], rules: Any) -> None:
@@ -30,19 +30,29 @@ class Operator:
         operator.register_autograd(rules.backward, setup_context=rules.setup_context)
         compute = untraced(compute)
 
+        def jvp(ctx: Any, *tangents: Any) -> Any:
+            # PyTorch turns forward derivatives off here, which would drop those of an outer transform.
+            with forward_ad._set_fwd_grad_enabled(True):
+                saved = [
+                    one if one is None else forward_ad.unpack_dual(one).primal for one in ctx.saved_tensors
+                ]
+                return rules.tangent(ctx, saved, *tangents)
+
         class Transformed(rules, torch.autograd.Function):
             @staticmethod
             def forward(*arguments: Any) -> Any:
                 return operator(*arguments)
 
         class Direct(torch.autograd.Function):
-            backward, jvp = staticmethod(rules.backward), staticmethod(rules.jvp)
+            backward = staticmethod(rules.backward)
 
             @staticmethod
             def forward(ctx: Any, *arguments: Any) -> Any:
                 rules.setup_context(ctx, arguments, out := compute(*arguments))
                 return out
 
+        for function in (Transformed, Direct):
+            function.jvp = staticmethod(jvp)
         self._transformed, self._direct = Transformed.apply, Direct.apply
 
     def __call__(self, *arguments: Any) -> torch.Tensor:
@@ -61,9 +71,14 @@ def is_watched(arguments: tuple[Any, ...]) -> bool:
         torch._C._are_functorch_transforms_active()
         or torch._C._len_torch_dispatch_stack()
         or library.is_traced()
-        or arguments[0].is_meta
-        or any(isinstance(one, torch.Tensor) and type(one) not in _PLAIN for one in arguments)
+        or not all(_is_plain(one) for one in arguments if isinstance(one, torch.Tensor))
     )
+
+
+def _is_plain(tensor: torch.Tensor) -> bool:
+    """Autograd has zeros with no memory, and batches of its own."""
+    is_unusual = tensor.is_meta or tensor._is_zerotensor() or not torch._C._has_storage(tensor)
+    return type(tensor) in (torch.Tensor, torch.nn.Parameter) and not is_unusual
 
 
 class Output:

@@ -148,12 +148,12 @@ class _Rules:
             of_x = _sum(gradient, weights, target, source, by_target, by_source, ctx.sources)
         if weights is not None and ctx.needs_input_grad[1]:
             products = gather(gradient, target) * gather(x, source)
-            of_weights = products[..., None].flatten(weights.dim()).sum(-1)
+            of_weights = products.unsqueeze(-1).sum(tuple(range(weights.dim(), products.dim() + 1)))
         return of_x, of_weights, None, None, None, None, None
 
     @staticmethod
-    def jvp(ctx: Any, of_x: torch.Tensor, of_weights: torch.Tensor | None, *_others: None) -> torch.Tensor:
-        x, weights, *graph = ctx.saved_tensors
+    def tangent(ctx: Any, saved: Any, of_x: torch.Tensor, of_weights: Any, *_others: None) -> torch.Tensor:
+        x, weights, *graph = saved
         result = _sum(of_x, weights, *graph, ctx.targets)
         return result if weights is None else result + _sum(x, of_weights, *graph, ctx.targets)
 

@@ -68,6 +68,6 @@ def _select_into(
     out: torch.Tensor, axis: int, values: torch.Tensor, index: torch.Tensor, reduce: str
 ) -> torch.Tensor:
     size = out.shape[axis]
-    has_values = index.new_zeros(size, dtype=torch.bool).index_fill(0, _rows.checked(index, size), True)
+    has_values = scatter(torch.ones_like(index, dtype=torch.int64), index, size) != 0
     has_values = _rows.as_column(has_values, out).movedim(0, axis)
     return out.copy_(torch.where(has_values, _along(axis, values, index, size, reduce), out))

@@ -150,8 +150,8 @@ class _Rules:
         return result, None, None, None, None, None, None
 
     @staticmethod
-    def jvp(ctx: Any, tangent: torch.Tensor, *_others: None) -> torch.Tensor:
-        index, *selection = ctx.saved_tensors
+    def tangent(ctx: Any, saved: Any, tangent: torch.Tensor, *_others: None) -> torch.Tensor:
+        index, *selection = saved
         options = {"skip": ctx.skip, "reproducible": ctx.reproducible}
         if not selection:
             return scatter(tangent, index, ctx.size, ctx.reduce, **options)
