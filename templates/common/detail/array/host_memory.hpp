@@ -18,7 +18,7 @@ ATOMSMITH_DETAIL_HOST_FN void* allocate_on_host(size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr size_t huge_page = size_t{2} * 1024 * 1024;
   if (memory != nullptr && bytes >= 2 * huge_page) {
-    const size_t skipped = (0 - address_value(memory)) % huge_page;
+    const size_t skipped = (0 - reinterpret_cast<size_t>(memory)) % huge_page;
     ::madvise(static_cast<bits8*>(memory) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
   }
 #endif
