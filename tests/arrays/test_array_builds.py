@@ -205,7 +205,7 @@ def test_a_kernel_builds_for_a_gpu_without_one():
         pytest.skip("nvcc is missing")
     work = _work.reduce(headers_of(None), "add", "bfloat16", 2, None, False)
     size, count = 1000, 100_000
-    words = (0, 0, size, count, 3, *[0] * 8, 3 * count, 4)
+    words = (0, 0, 0, size, count, 3, *[0] * 8, 3 * count, 4)
     # Sums of 16-bit floats are kept as floats.
     assert Kernel(work, Form("i32", 0, 1, True, False, "90")).scratch_bytes(words) >= 12 * size
 
