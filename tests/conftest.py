@@ -5,6 +5,8 @@ With several workers, only a conftest at this level is heard.
 
 import math
 import os
+import shutil
+import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -49,6 +51,16 @@ def mpi_variables():
     }
     as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     return as_root | {f"OMPI_MCA_{name}": value for name, value in settings.items()}
+
+
+@pytest.fixture
+def mpi_header(monkeypatch):
+    """Every compiler then finds mpi.h, for a test that includes all of the library's headers."""
+    if not shutil.which("mpicxx") and os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
+        pytest.skip("Open MPI is missing")
+    monkeypatch.setenv(
+        "CPLUS_INCLUDE_PATH", subprocess.check_output(["mpicxx", "--showme:incdirs"], text=True).split()[0]
+    )
 
 
 def pytest_configure(config):

@@ -38,7 +38,7 @@ class element_reference : public reference_members<element_reference<T, Defaults
 
 /// The `data()` of a span or a contiguous container. A Kokkos `View`, which may have strides, has no `begin`.
 template <class Range>
-auto data_of(Range&& range) -> decltype(void(range.begin()), void(range.size()), range.data());
+ATOMSMITH_HOST_DEVICE auto data_of(Range&& range) -> decltype(void(range.begin()), void(range.size()), range.data());
 
 template <class Pointer> struct pointed_at {};
 template <class T> struct pointed_at<T*> : type_is<T> {};

@@ -44,11 +44,10 @@ def is_plumbing(node):
     )
 
 
-def test_each_public_name_has_a_comment():
+def test_each_public_name_has_a_comment(mpi_header):
     headers = "".join(f'#include "{path}"\n' for path in sorted((INCLUDE / "atomsmith").glob("*.hpp")))
-    mpi = f"-isystem{run('mpicxx', '--showme:incdirs').split()[0]}"
     dump = ["-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang", "-ast-dump-filter=atomsmith"]
-    text = run("clang++-22", "-x", "c++", "-std=c++17", mpi, *dump, "-", stdin=headers)
+    text = run("clang++-22", "-x", "c++", "-std=c++17", *dump, "-", stdin=headers)
     scopes = json.loads("[" + text.replace("\n}\n{", "\n},\n{") + "]")
     names = [pair for scope in scopes if scope.get("name") == "atomsmith" for pair in public_names(scope, "")]
     commented = {name for name, is_commented in names if is_commented}

@@ -15,10 +15,7 @@ HEADERS = sorted(path.name for path in (INCLUDE / "atomsmith").glob("*.hpp"))
 ONLY_C = "#define OMPI_SKIP_MPICXX\n"
 EVERYTHING = ONLY_C + "".join(f"#include <atomsmith/{name}>\n" for name in HEADERS)
 
-
-@pytest.fixture(autouse=True)
-def mpi_on_the_path(monkeypatch):
-    monkeypatch.setenv("CPLUS_INCLUDE_PATH", run("mpicxx", "--showme:incdirs").split()[0])
+pytestmark = pytest.mark.usefixtures("mpi_header")
 
 
 def standards_for(header, front_end):

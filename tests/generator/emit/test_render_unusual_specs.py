@@ -78,7 +78,7 @@ def program(spec, headers):
 
 
 @pytest.fixture
-def compile_spec(atomsmith, write_spec, tool, run, tmp_path):
+def compile_spec(mpi_header, atomsmith, write_spec, tool, run, tmp_path):
     def generate_and_compile(body, backend, *options):
         compiler, *flags = COMPILERS[backend].split()
         path = write_spec(body)

@@ -143,7 +143,7 @@ def test_a_spec_may_have_their_names_and_their_classes(atomsmith, write_spec, to
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("c10::Half", "stands for the same C++ type as `f16`"), ("half<int>", "a class's full name")],
+    [("c10::Half", "stands for the same C++ type as `f16`"), ("half<int, 2>", "a class's full name")],
 )
 def test_a_known_name_is_a_plain_one_with_one_owner(name, message, write_spec, problems_in):
     (problem,) = problems_in(write_spec(f'types: {{mine: {{stored_as: u16, known_as: "{name}"}}}}'))

@@ -69,7 +69,7 @@ struct window_keys : keys_base {
 };
 
 /// What `share_of` does for each exponent. A CPU would otherwise spend most of its time on working that out.
-template <class T>
+template <class T, class File = this_file>
 struct exponent_table {
   using parts = typename window<T>::parts;
   static constexpr size_t size = (parts::infinity >> parts::fraction_bits) + 1;
