@@ -1,7 +1,9 @@
 """What each rank of test_array_groups.py runs: `on_ranks.py ENGINE LIBRARY`."""
 
+import gc
 import os
 import sys
+import weakref
 
 import numpy
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from atomsmith.arrays import ScatterPlan, scatter_count, scatter_mean, scatter_reduce
 
 engine, library = sys.argv[1:]
+gc.disable()  # So that a cycle which holds the group shows at the end.
 
 if engine == "mpi4py":
     from mpi4py import MPI
@@ -87,6 +90,8 @@ with pytest.raises(IndexError, match="index"):
 assert get(counts).tolist() == [ranks - 1, ranks, ranks, ranks]
 
 if engine != "mpi4py":
-    del group  # Gloo's threads end only with the last reference, and must not outlive Python.
+    # Gloo's threads end only with the last reference, and must not outlive Python.
+    group = weakref.ref(group)
     torch.distributed.destroy_process_group()
+    assert group() is None
 print("done")

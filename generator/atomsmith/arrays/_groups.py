@@ -4,6 +4,8 @@ import ctypes
 import functools
 import struct
 import sys
+import time
+import weakref
 import zlib
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
@@ -33,6 +35,9 @@ class _Engine(Protocol):
 
     def all_gather(self, array: Any, sizes: Sequence[int]) -> None: ...
 
+    def finish(self) -> None:
+        """Waits until the engine has let go of the arrays."""
+
 
 class _Mpi:
     reaches_gpu, reaches_host = False, True
@@ -46,17 +51,22 @@ class _Mpi:
     def all_gather(self, array: Any, sizes: Sequence[int]) -> None:
         self.communicator.Allgatherv(sys.modules["mpi4py.MPI"].IN_PLACE, [array, sizes])
 
+    def finish(self) -> None:
+        pass
+
 
 class _PyTorch:
     """It allocates nothing large, since a rank that failed in a collective would leave the others waiting."""
 
     MOST_COPIED_BYTES = 2**20
+    MOST_WAITED_SECONDS = 1
 
     def __init__(self, group: Any) -> None:
         self.torch, self.group = sys.modules["torch"], group
         self.rank, self.ranks = group.rank(), group.size()
         backends = self.torch.distributed.get_backend_config(group)
         self.reaches_gpu, self.reaches_host = "cuda:nccl" in backends, "cpu:" in backends
+        self._lent: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
     def all_to_all(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
         self._exchange(self._tensor(source), sent, self._tensor(target), received)
@@ -66,16 +76,29 @@ class _PyTorch:
         distributed, whole = self.torch.distributed, self._tensor(array)
         parts = whole.split(sizes)
         if max(sizes) * self.ranks <= self.MOST_COPIED_BYTES:
-            self._exchange(parts[self.rank].repeat(self.ranks), [sizes[self.rank]] * self.ranks, whole, sizes)
+            copies = parts[self.rank].repeat(self.ranks)
+            copies = copies if copies.is_cuda else self._tensor(copies.numpy())
+            self._exchange(copies, [sizes[self.rank]] * self.ranks, whole, sizes)
             return
         owners = distributed.get_process_group_ranks(self.group)
         pairs = [(part, owner) for part, owner in zip(parts, owners, strict=True) if len(part)]
         for work in [distributed.broadcast(*pair, self.group, async_op=True) for pair in pairs]:
             work.wait()
 
+    def finish(self) -> None:
+        """A thread of gloo's frees them after the collective has returned, and needs the GIL for that. If
+        the group were destroyed first, PyTorch would hang, and if Python ended first, it would abort."""
+        deadline = time.monotonic() + self.MOST_WAITED_SECONDS  # A profiler or a traceback may keep them.
+        while self._lent and time.monotonic() < deadline:
+            time.sleep(0)
+
     def _tensor(self, array: Any) -> Any:
         """With a device named, so that PyTorch's default device cannot make it a copy."""
-        return self.torch.as_tensor(array, device="cpu" if isinstance(array, numpy.ndarray) else "cuda")
+        if not isinstance(array, numpy.ndarray):
+            return self.torch.as_tensor(array, device="cuda")
+        lent = array.view()
+        self._lent[id(lent)] = lent
+        return self.torch.as_tensor(lent, device="cpu")
 
     def _exchange(self, source: Any, sent: Sequence[int], target: Any, received: Sequence[int]) -> None:
         if self.reaches_host or target.is_cuda:
@@ -127,7 +150,8 @@ class Ranks:
             self._is_sharded,
             zlib.crc32(repr(row).encode()),
         )
-        group = (ctypes.c_size_t * 6)(*words, ctypes.cast(collective, ctypes.c_void_p).value or 0)
+        # `ctypes.cast` would make a cycle of references, and so keep the group past its destruction.
+        group = (ctypes.c_size_t * 6)(*words, ctypes.c_size_t.from_buffer(collective).value)
         return kernel(ctypes.addressof(group))
 
     def excuse(self, error: Exception) -> None:
@@ -139,6 +163,10 @@ class Ranks:
         message = struct.pack(f"{_GREETING_WORDS}q", outcome, *[0] * (_GREETING_WORDS - 1))
         messages = numpy.frombuffer(bytearray(message * self._engine.ranks), "uint8")
         self._engine.all_gather(messages, [len(message)] * self._engine.ranks)
+
+    def finish(self) -> None:
+        self.failure = None  # Its traceback refers to this object, which would make a cycle.
+        self._engine.finish()
 
     def _collective(self, source: int, sent: Any, target: int, received: Any, on_gpu: bool) -> bool:
         """With no `sent`, it is an `all_gather`."""
@@ -171,5 +199,7 @@ def collective(function: Callable[Arguments, None]) -> Callable[Arguments, None]
         except Exception as error:
             ranks.excuse(error)
             raise
+        finally:
+            ranks.finish()
 
     return run
