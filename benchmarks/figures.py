@@ -156,8 +156,8 @@ TABLES = {
              "It calls PyTorch's own kernel, after checks in Python."),
         Line("`pytorch.scatter` on 1M rows of up to 16", "torch_calls", r".* on cuda, 1048576 rows of (1|3|16), .*", PYTORCH,
              "The call takes longer in Python than PyTorch's kernel does on the GPU."),
-        Line("`pytorch.scatter` on larger inputs, uniform keys in any order", "torch_calls", r".* on cuda, (1048576 rows of (128|1000)|16777216 rows of \d+), random", PYTORCH,
-             "Both wait for memory, and there is nothing to combine. Sorted or skewed keys gain."),
+        Line("`pytorch.scatter` on larger inputs, with random keys", "torch_calls", r".* on cuda, (1048576 rows of (128|1000)|16777216 rows of \d+), random", PYTORCH,
+             "Both wait for memory, and there is nothing to combine. Most cases with sorted keys gain."),
     ]),
     "code-size": Table(unit="bytes", on_gpu=False, lines=[
         Line(f"{label}, {pointers}", "call_sites", f"50 of {call}, {pointers}: bytes of cubin", {"": "libcu++'s"})
@@ -182,7 +182,7 @@ TABLES = {
     ]),
     "host-waits": Table(on_gpu=False, lines=[
         Line("Time to wake", "host_sync", "time to wake.*", {"": "`std::atomic::wait`"}),
-        Line("Processor time of a waiter that is idle for 1 s", "host_sync", "processor time .*", {"": "1% of a core"}),
+        Line("Processor time of a waiter that is idle for 1 s", "host_sync", "processor time .*", {"": "a waiter that takes 1% of a core"}),
     ]),
 }
 # fmt: on
