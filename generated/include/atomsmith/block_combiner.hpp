@@ -91,7 +91,7 @@ class block_combiner {
   using operation = detail::typed_operation<Op, accumulator>;
   using bits = typename operation::bits;
   using slot_type = typename operation::slot;
-  using output = typename detail::output_of<element, on_output::needs_lock>::type;
+  using output = detail::output_of<element, on_output::needs_lock>;
   using launch = detail::launch;
   using warp = detail::this_warp<detail::backend>;
 

@@ -55,7 +55,7 @@ ATOMSMITH_DETAIL_FN void reduce_row(Function cell, const Value (&values)[Count],
 /// With a `row_width` among the options, `values` is instead a pointer or anything else with an `operator[]`. The width
 /// may differ between lanes, and a lane that passes `only_if(false)` reads no values.
 template <class Op, class Cells, class Values, class... Options,
-          class = detail::require_t<!detail::is_row<Values> || detail::has_width<Options...>>>
+          class = detail::require_t<!detail::is_c_array<Values> || detail::has_width<Options...>>>
 ATOMSMITH_DETAIL_FN void reduce_row(Cells cells, const Values& values, Options... options) {
   if constexpr (detail::row_shape<Values>::count > 0) {
     ::atomsmith::reduce_row<Op>(cells, detail::as_row(values).items, options...);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "../contract.hpp"
+#include "../refusals.hpp"
 #include "arithmetic.hpp"
 #include "instructions.hpp"
 #include "launch.hpp"
 #include "parking.hpp"
-#include "refusals.hpp"
 
 #ifdef ATOMSMITH_DETAIL_GNU_BUILTINS
 #  include <time.h>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "../contract.hpp"
+#include "../refusals.hpp"
 #include "instructions.hpp"
 #include "lanes.hpp"
 #include "launch.hpp"
-#include "refusals.hpp"
 
 // The translator to SPIR-V turns a call of such a name into the instruction.
 [[gnu::const]] SYCL_EXTERNAL float __spirv_FAdd(float, float) noexcept;

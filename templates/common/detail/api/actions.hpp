@@ -47,7 +47,7 @@ struct loading {
     if constexpr (constant::can_hold<typename Place::value_type>) {
       if (__builtin_is_constant_evaluated()) return constant::load(place);
     }
-    return place.template load<Call, ReadOnly>();
+    return place.template load<call_on<Place, Call>, ReadOnly>();
   }
 };
 
@@ -61,7 +61,7 @@ struct storing {
     if constexpr (constant::can_hold<T>) {
       if (__builtin_is_constant_evaluated()) return void(constant::exchange(place, value));
     }
-    place.template store<Call>(value);
+    place.template store<call_on<Place, Call>>(value);
   }
 };
 
@@ -75,7 +75,7 @@ struct exchanging {
     if constexpr (constant::can_hold<T>) {
       if (__builtin_is_constant_evaluated()) return constant::exchange(place, value);
     }
-    return place.template exchange<Call>(value);
+    return place.template exchange<call_on<Place, Call>>(value);
   }
 };
 
@@ -89,7 +89,7 @@ struct comparing {
     if constexpr (constant::can_hold<T>) {
       if (__builtin_is_constant_evaluated()) return constant::compare_exchange(place, expected, desired);
     }
-    return place.template compare_exchange<Call>(expected, desired);
+    return place.template compare_exchange<call_on<Place, Call>>(expected, desired);
   }
 };
 
@@ -101,7 +101,7 @@ struct updating {
   template <class Place, class Function>
   ATOMSMITH_DETAIL_FN auto operator()(Place place, Function& function) const {
     backend::require_callable<typename Place::value_type, Function>();
-    return place.template fetch_update<Call>(function);
+    return place.template fetch_update<call_on<Place, Call>>(function);
   }
 };
 
@@ -141,15 +141,16 @@ struct modifying {
       if constexpr (constant::can_hold<T> && sizeof(Operand) == sizeof(typename type::bits)) {
         if (__builtin_is_constant_evaluated()) return in_constant(place, operand);
       }
+      using call = call_on<Place, Call>;
       const auto bits = to_operand<T, typename type::bits>(operand);
       if constexpr (Returns == returns::nothing) {
-        place.template modify<Op, type, typename Call::template with_form<form_id::store>>(bits);
+        place.template modify<Op, type, typename call::template with_form<form_id::store>>(bits);
       } else if constexpr (Returns == returns::old_elements && type::is_vector) {
-        return place.template modify<Op, type, typename Call::template with_form<form_id::element>>(bits);
+        return place.template modify<Op, type, typename call::template with_form<form_id::element>>(bits);
       } else if constexpr (Returns != returns::new_value) {
-        return place.template modify<Op, type, Call>(bits);
+        return place.template modify<Op, type, call>(bits);
       } else {
-        const auto old = detail::bit_cast<typename type::bits>(place.template modify<Op, type, Call>(bits));
+        const auto old = detail::bit_cast<typename type::bits>(place.template modify<Op, type, call>(bits));
         return detail::bit_cast<T>(result_of<Op, type>(old, bits));
       }
     }

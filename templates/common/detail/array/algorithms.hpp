@@ -88,6 +88,18 @@ void unify_nans(Executor& on, T* out, const Terms& terms, bool in_every_row) {
 template <class Op, class T, class Executor, class Widest = accumulator_t<Op, T, typename Executor::wide_float>>
 using wide_total_t = choose_t<!is_real<T>, T, choose_t<is_same<Widest, T>, accumulator_t<Op, T, float>, Widest>>;
 
+template <class Op, class Wide, class Executor, class T, class Terms>
+void reduce_in_totals(Executor& on, T* out, const Terms& terms) {
+  static_assert(typed_operation<Op, Wide>::associative, "a plan needs an operation that is associative on this type");
+  // Narrower values would have their products with a gather's weights rounded.
+  if constexpr (Executor::block_threads == 1 && Terms::keys_type::is_grouped && Terms::in_rows &&
+                sizeof(T) >= sizeof(float) && typed_operation<Op, T>::has_identity) {
+    if (on.has_long_rows(terms)) return on.template row_by_row<Op>(out, terms);
+  }
+  const auto output = on.template output_for<Op>(out);
+  scatter::reduce_through(on, operation_totals<Op, T, Wide, bare_t<decltype(output)>>{{}, output}, terms);
+}
+
 template <class Op, bool Reproducible>
 struct reducing {
   using operation = Op;
@@ -100,7 +112,6 @@ struct reducing {
   template <class Executor, class T, class Terms>
   void operator()(Executor& on, T* out, const Terms& terms) const {
     using wide = wide_total_t<Op, T, Executor>;
-    using totals = operation_totals<Op, T, wide, decltype(on.template output_for<Op>(out))>;
     if constexpr (must_not_round<T> && !(is_sum<Op> && is_real<T>)) {
       static_assert(
           is_sum<Op>,
@@ -109,16 +120,7 @@ struct reducing {
     } else if constexpr (must_not_round<T>) {
       scatter::reduce_through(on, exact_sums<T, false>{out}, terms);
     } else if constexpr (Terms::keys_type::is_grouped || (!is_same<wide, T> && sizeof(T) < sizeof(float))) {
-      static_assert(typed_operation<Op, wide>::associative,
-                    "a plan needs an operation that is associative on this type");
-      // Narrower values would have their products with a gather's weights rounded.
-      if constexpr (Executor::block_threads == 1 && Terms::keys_type::is_grouped && Terms::in_rows &&
-                    sizeof(T) >= sizeof(float) && typed_operation<Op, T>::has_identity) {
-        if (on.has_long_rows(terms)) on.template row_by_row<Op>(out, terms);
-        else scatter::reduce_through(on, totals{{}, on.template output_for<Op>(out)}, terms);
-      } else {
-        scatter::reduce_through(on, totals{{}, on.template output_for<Op>(out)}, terms);
-      }
+      scatter::reduce_in_totals<Op, wide>(on, out, terms);
     } else {
       // A `float` needs no totals of the output's size: the executors keep it from stalling.
       on.template accumulate<Op>(out, terms);

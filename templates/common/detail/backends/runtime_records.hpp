@@ -14,6 +14,16 @@ namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 struct this_file;
 }  // namespace
 
+/// What a `runtime` has unless it says otherwise.
+struct runtime_defaults {
+  static constexpr bool compiles_at_launch = false;
+
+  template <class Bits>
+  static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) {
+    return detail::read(address);
+  }
+};
+
 struct device {
   unsigned processors;
   /// The most shared memory that a block can have.

@@ -34,15 +34,13 @@ ATOMSMITH_DETAIL_PROCESS_WIDE inline stream_records* records_of_process() {
 }
 
 template <class Vendor>
-class stream_runtime {
+class stream_runtime : public runtime_defaults {
   using result = ATOMSMITH_DETAIL_API(Error_t);
   using stream_type = ATOMSMITH_DETAIL_API(Stream_t);
   using holding = ::std::lock_guard<::std::mutex>;
   static constexpr result success = ATOMSMITH_DETAIL_API(Success);
 
  public:
-  static constexpr bool compiles_at_launch = false;
-
   static const char* describe(void*, device& found) {
     int number = 0, processors = 0, shared_bytes = 0;
     result status = ATOMSMITH_DETAIL_API(GetDevice)(&number);

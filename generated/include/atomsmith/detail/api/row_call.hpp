@@ -132,9 +132,6 @@ struct row_call {
       choose_t<has_lanes<backend> && folds_rows, row_update<backend, Op, Type, Count, Cells, may_idle>, unfolded_row>;
 };
 
-template <class T> inline constexpr bool is_row = false;
-template <class T, size_t Count> inline constexpr bool is_row<T[Count]> = true;
-
 template <class Pointer>
 struct pointee {
   static_assert(never<Pointer>, "the function that is given to reduce_row must return a pointer to cell k");

@@ -70,7 +70,7 @@ struct shared_output {
   using operation = typed_operation<Op, T>;
   using bits = typename operation::bits;
 
-  typename output_of<T, operation::needs_lock>::type cells;
+  output_of<T, operation::needs_lock> cells;
 
   /// As `private_output` does, with one atomic update of each cell.
   template <class Wide = T, class Bits, int Count>

@@ -24,17 +24,6 @@
 
 #include "runtime_records.hpp"
 
-namespace atomsmith::detail {
-
-struct no_runtime {
-  static constexpr bool compiles_at_launch = false;
-
-  template <class Bits>
-  static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) { return detail::read(address); }
-};
-
-}  // namespace atomsmith::detail
-
 #include "cuda/runtime.hpp"
 #include "hip/runtime.hpp"
 #include "sycl/runtime.hpp"
@@ -44,6 +33,8 @@ struct no_runtime {
 #endif
 
 namespace atomsmith::detail {
+
+struct no_runtime : runtime_defaults {};
 
 using runtime = ATOMSMITH_DETAIL_RUNTIME;
 

@@ -30,11 +30,6 @@ struct locked_cells {
   }
 };
 
-template <class T, bool Locked> struct output_of {
-  using type = T*;
-};
-template <class T> struct output_of<T, true> {
-  using type = locked_cells<T>;
-};
+template <class T, bool Locked> using output_of = choose_t<Locked, locked_cells<T>, T*>;
 
 }  // namespace atomsmith::detail

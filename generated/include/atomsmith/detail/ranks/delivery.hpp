@@ -13,6 +13,18 @@
 
 namespace atomsmith::detail::scatter {
 
+/// A binary search for the first number below `end` that `is_late`, as all after it are. Without one it gives `end`.
+template <class IsLate>
+ATOMSMITH_DETAIL_FN size_t first_that(size_t end, IsLate is_late) {
+  size_t first = 0;
+  while (first < end) {
+    const size_t middle = (first + end) / 2;
+    if (is_late(middle)) end = middle;
+    else first = middle + 1;
+  }
+  return first;
+}
+
 struct every_term {
   template <class Terms> ATOMSMITH_DETAIL_FN bool operator()(const Terms&, size_t, size_t) const { return true; }
 };
@@ -42,14 +54,9 @@ struct owner_keys : keys_base {
 
   ATOMSMITH_DETAIL_FN size_t owner_of(size_t row) const {
     // Where the parts are even, this guess is nearly always right.
-    auto owner = static_cast<size_t>(row * density >> 32);
+    const auto owner = static_cast<size_t>(row * density >> 32);
     if (ATOMSMITH_DETAIL_LIKELY(starts[owner] <= row && row < starts[owner + 1])) return owner;
-    owner = 0;
-    for (size_t end = size; end - owner > 1;) {
-      const size_t middle = (owner + end) / 2;
-      (starts[middle] <= row ? owner : end) = middle;
-    }
-    return owner;
+    return scatter::first_that(size, [&](size_t rank) { return row < starts[rank + 1]; });
   }
 };
 
@@ -61,16 +68,9 @@ struct finding_bounds {
   size_t* bounds;
 
   ATOMSMITH_DETAIL_FN void operator()(size_t owner, size_t) const {
-    size_t first = 0;
-    for (size_t end = count; first < end;) {
-      const size_t middle = (first + end) / 2;
-      if (sorted.row_of_good(sorted.entries[middle]) < owner && sorted.is_good(sorted.entries[middle])) {
-        first = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    bounds[owner] = first;
+    bounds[owner] = scatter::first_that(count, [&](size_t number) {
+      return !sorted.is_good(sorted.entries[number]) || sorted.row_of_good(sorted.entries[number]) >= owner;
+    });
   }
 };
 

@@ -6,13 +6,13 @@
 #pragma once
 
 #include "../contract.hpp"
+#include "../refusals.hpp"
 #include "addresses.hpp"
 #include "arithmetic.hpp"
 #include "errata.hpp"
 #include "host_functions.hpp"
 #include "instructions.hpp"
 #include "launch.hpp"
-#include "refusals.hpp"
 
 namespace atomsmith::detail::cuda {
 

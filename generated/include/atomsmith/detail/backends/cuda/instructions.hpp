@@ -11,1272 +11,539 @@
 
 namespace atomsmith::detail::cuda {
 
+template <instruction Row, class Registers>
+struct loading_leaf {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell) {
+    using Q = qualified<Call, access::read>;
+    const size_t at = Q::before(cell);
+    Registers old;
+    if constexpr (Row == instruction::load_8) {
+      ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".u8 %0, [%1];"
+          : "=h"(old.items[0]) : "l"(at))
+    }
+    if constexpr (Row == instruction::load_16) {
+      ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b16 %0, [%1];"
+          : "=h"(old.items[0]) : "l"(at))
+    }
+    if constexpr (Row == instruction::load_32) {
+      ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b32 %0, [%1];"
+          : "=r"(old.items[0]) : "l"(at))
+    }
+    if constexpr (Row == instruction::load_64) {
+      ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b64 %0, [%1];"
+          : "=l"(old.items[0]) : "l"(at))
+    }
+    if constexpr (Row == instruction::load_128) {
+      ATOMSMITH_DETAIL_PTX("{ .reg .b128 old; ld", "%3%4%5", ".b128 old, [%2]; mov.b128 {%0, %1}, old; }"
+          : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at))
+    }
+    return bit_cast<Bits>(old);
+  }
+};
+
+template <instruction Row, class Registers>
+struct storing_leaf {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN void run(Bits* cell, Bits operand) {
+    using Q = qualified<Call, access::write>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<Registers>(operand);
+    if constexpr (Row == instruction::store_8) {
+      ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
+          : : "l"(at), "h"(value.items[0]))
+    }
+    if constexpr (Row == instruction::store_16) {
+      ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
+          : : "l"(at), "h"(value.items[0]))
+    }
+    if constexpr (Row == instruction::store_32) {
+      ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
+          : : "l"(at), "r"(value.items[0]))
+    }
+    if constexpr (Row == instruction::store_64) {
+      ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
+          : : "l"(at), "l"(value.items[0]))
+    }
+    if constexpr (Row == instruction::store_128) {
+      ATOMSMITH_DETAIL_PTX("{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5", ".b128 [%0], value; }"
+          : : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
+    }
+    errata::end_store();
+  }
+};
+
+template <instruction Row, class Registers>
+struct comparing_leaf {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN bool run(Bits* cell, Bits& expected, Bits operand) {
+    using Q = qualified<Call, access::read_write>;
+    const size_t at = Q::before(cell);
+    const auto wanted = bit_cast<Registers>(expected);
+    const auto value = bit_cast<Registers>(operand);
+    Registers old;
+    if constexpr (Row == instruction::cas_32) {
+      ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b32 %0, [%1], %2, %3;"
+          : "=r"(old.items[0]) : "l"(at), "r"(wanted.items[0]), "r"(value.items[0]))
+    }
+    if constexpr (Row == instruction::cas_64) {
+      ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b64 %0, [%1], %2, %3;"
+          : "=l"(old.items[0]) : "l"(at), "l"(wanted.items[0]), "l"(value.items[0]))
+    }
+    if constexpr (Row == instruction::cas_128) {
+      ATOMSMITH_DETAIL_PTX("{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8%9", ".cas.b128 old, [%2], wanted, value; mov.b128 {%0, %1}, old; }"
+          : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at), "l"(wanted.items[0]), "l"(wanted.items[1]), "l"(value.items[0]), "l"(value.items[1]))
+    }
+    expected = bit_cast<Bits>(old);
+    return same_bits(expected, bit_cast<Bits>(wanted));
+  }
+};
+
+template <instruction Row, class Registers, bool LoopsInShared = false>
+struct exchanging_leaf {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    using Q = qualified<Call, access::read_write, LoopsInShared>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<Registers>(operand);
+    Registers old{};
+    if constexpr (Row == instruction::exchange_32) {
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b32 %0, [%1], %2;"
+          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+    }
+    if constexpr (Row == instruction::exchange_64) {
+      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b64 %0, [%1], %2;"
+          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+    }
+    if constexpr (Row == instruction::exchange_128) {
+      ATOMSMITH_DETAIL_PTX("{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6%7", ".exch.b128 old, [%2], value; mov.b128 {%0, %1}, old; }"
+          : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
+    }
+    Q::after();
+    return bit_cast<Bits>(old);
+  }
+};
+
+template <instruction Row, class Registers, bool LoopsInShared = false>
+struct modifying_leaf {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
+    constexpr bool reduces = Call::form == form_id::store;
+    using Q = qualified<Call, reduces ? access::write : access::read_write, LoopsInShared>;
+    const size_t at = Q::before(cell);
+    const auto value = bit_cast<Registers>(operand);
+    Registers old{};
+    if constexpr (reduces) {
+      if constexpr (Row == instruction::add_32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::and_32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::and_64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::or_32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::or_64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::xor_32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::xor_64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_i32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_u32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_i64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_u64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_i32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_u32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_i64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_u64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::inc_u32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".inc.u32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::dec_u32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".dec.u32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f64) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f64 [%0], %1;"
+            : : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f16x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f16x2 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_bf16x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.bf16x2 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f32x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_f32x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::add_noftz_f32) {
+        ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f32 [%0], %1;"
+            : : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_noftz_f32x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f32 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_noftz_f32x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::add_f16x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f16x2 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_f16x8) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::add_bf16x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.bf16x2 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_bf16x8) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::min_f16x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16 [%0], {%1, %2};"
+            : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_f16x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16x2 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_f16x8) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::min_bf16x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16 [%0], {%1, %2};"
+            : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_bf16x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16x2 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_bf16x8) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::max_f16x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16 [%0], {%1, %2};"
+            : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_f16x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16x2 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_f16x8) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::max_bf16x2) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16 [%0], {%1, %2};"
+            : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_bf16x4) {
+        ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16x2 [%0], {%1, %2};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_bf16x8) {
+        ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
+            : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+    } else {
+      if constexpr (Row == instruction::add_32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::and_32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::and_64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::or_32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::or_64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::xor_32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::xor_64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_i32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_u32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_i64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::min_u64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_i32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_u32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_i64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::max_u64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::inc_u32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".inc.u32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::dec_u32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".dec.u32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f64) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f64 %0, [%1], %2;"
+            : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f16x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f16x2 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_bf16x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.bf16x2 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_f32x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_f32x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::add_noftz_f32) {
+        ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f32 %0, [%1], %2;"
+            : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
+      }
+      if constexpr (Row == instruction::add_noftz_f32x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_noftz_f32x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::add_f16x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_f16x8) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::add_bf16x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::add_bf16x8) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::min_f16x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+            : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_f16x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_f16x8) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".min.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::min_bf16x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+            : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_bf16x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::min_bf16x8) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".min.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::max_f16x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
+            : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_f16x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_f16x8) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".max.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+      if constexpr (Row == instruction::max_bf16x2) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
+            : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_bf16x4) {
+        ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
+            : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
+      }
+      if constexpr (Row == instruction::max_bf16x8) {
+        ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".max.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+            : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
+      }
+    }
+    Q::after();
+    return bit_cast<Bits>(old);
+  }
+};
+
 template <instruction> struct leaf;
-
-struct leaf_load_8 {
-  using registers = array<bits16, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits8 run(bits8* cell) {
-    using Q = qualified<Call, access::read>;
-    const size_t at = Q::before(cell);
-    registers old;
-    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".u8 %0, [%1];"
-        : "=h"(old.items[0]) : "l"(at))
-    return bit_cast<bits8>(old);
-  }
-};
-template <> struct leaf<instruction::load_8> : leaf_load_8 {};
-
-struct leaf_load_16 {
-  using registers = array<bits16, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits16 run(bits16* cell) {
-    using Q = qualified<Call, access::read>;
-    const size_t at = Q::before(cell);
-    registers old;
-    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b16 %0, [%1];"
-        : "=h"(old.items[0]) : "l"(at))
-    return bit_cast<bits16>(old);
-  }
-};
-template <> struct leaf<instruction::load_16> : leaf_load_16 {};
-
-struct leaf_load_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell) {
-    using Q = qualified<Call, access::read>;
-    const size_t at = Q::before(cell);
-    registers old;
-    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b32 %0, [%1];"
-        : "=r"(old.items[0]) : "l"(at))
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::load_32> : leaf_load_32 {};
-
-struct leaf_load_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell) {
-    using Q = qualified<Call, access::read>;
-    const size_t at = Q::before(cell);
-    registers old;
-    ATOMSMITH_DETAIL_PTX("ld", "%2%3%4", ".b64 %0, [%1];"
-        : "=l"(old.items[0]) : "l"(at))
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::load_64> : leaf_load_64 {};
-
-struct leaf_load_128 {
-  using registers = array<bits64, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell) {
-    using Q = qualified<Call, access::read>;
-    const size_t at = Q::before(cell);
-    registers old;
-    ATOMSMITH_DETAIL_PTX(
-        "{ .reg .b128 old; ld", "%3%4%5",
-        ".b128 old, [%2]; mov.b128 {%0, %1}, old; }"
-        : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at))
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::load_128> : leaf_load_128 {};
-
-struct leaf_store_8 {
-  using registers = array<bits16, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits8* cell, bits8 operand) {
-    using Q = qualified<Call, access::write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".u8 [%0], %1;"
-        : : "l"(at), "h"(value.items[0]))
-    errata::end_store();
-  }
-};
-template <> struct leaf<instruction::store_8> : leaf_store_8 {};
-
-struct leaf_store_16 {
-  using registers = array<bits16, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits16* cell, bits16 operand) {
-    using Q = qualified<Call, access::write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b16 [%0], %1;"
-        : : "l"(at), "h"(value.items[0]))
-    errata::end_store();
-  }
-};
-template <> struct leaf<instruction::store_16> : leaf_store_16 {};
-
-struct leaf_store_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits32* cell, bits32 operand) {
-    using Q = qualified<Call, access::write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b32 [%0], %1;"
-        : : "l"(at), "r"(value.items[0]))
-    errata::end_store();
-  }
-};
-template <> struct leaf<instruction::store_32> : leaf_store_32 {};
-
-struct leaf_store_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX("st", "%2%3%4", ".b64 [%0], %1;"
-        : : "l"(at), "l"(value.items[0]))
-    errata::end_store();
-  }
-};
-template <> struct leaf<instruction::store_64> : leaf_store_64 {};
-
-struct leaf_store_128 {
-  using registers = array<bits64, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN void run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    ATOMSMITH_DETAIL_PTX(
-        "{ .reg .b128 value; mov.b128 value, {%1, %2}; st", "%3%4%5",
-        ".b128 [%0], value; }"
-        : : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
-    errata::end_store();
-  }
-};
-template <> struct leaf<instruction::store_128> : leaf_store_128 {};
-
-struct leaf_exchange_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    using Q = qualified<Call, access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b32 %0, [%1], %2;"
-        : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::exchange_32> : leaf_exchange_32 {};
-
-struct leaf_exchange_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    using Q = qualified<Call, access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".exch.b64 %0, [%1], %2;"
-        : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::exchange_64> : leaf_exchange_64 {};
-
-struct leaf_exchange_128 {
-  using registers = array<bits64, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    using Q = qualified<Call, access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    ATOMSMITH_DETAIL_PTX(
-        "{ .reg .b128 old, value; mov.b128 value, {%3, %4}; atom", "%5%6%7",
-        ".exch.b128 old, [%2], value; mov.b128 {%0, %1}, old; }"
-        : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at), "l"(value.items[0]), "l"(value.items[1]))
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::exchange_128> : leaf_exchange_128 {};
-
-struct leaf_cas_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bool run(bits32* cell, bits32& expected, bits32 operand) {
-    using Q = qualified<Call, access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto wanted = bit_cast<registers>(expected);
-    const auto value = bit_cast<registers>(operand);
-    registers old;
-    ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b32 %0, [%1], %2, %3;"
-        : "=r"(old.items[0]) : "l"(at), "r"(wanted.items[0]), "r"(value.items[0]))
-    expected = bit_cast<bits32>(old);
-    return same_bits(expected, bit_cast<bits32>(wanted));
-  }
-};
-template <> struct leaf<instruction::cas_32> : leaf_cas_32 {};
-
-struct leaf_cas_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bool run(bits64* cell, bits64& expected, bits64 operand) {
-    using Q = qualified<Call, access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto wanted = bit_cast<registers>(expected);
-    const auto value = bit_cast<registers>(operand);
-    registers old;
-    ATOMSMITH_DETAIL_PTX("atom", "%4%5%6", ".cas.b64 %0, [%1], %2, %3;"
-        : "=l"(old.items[0]) : "l"(at), "l"(wanted.items[0]), "l"(value.items[0]))
-    expected = bit_cast<bits64>(old);
-    return same_bits(expected, bit_cast<bits64>(wanted));
-  }
-};
-template <> struct leaf<instruction::cas_64> : leaf_cas_64 {};
-
-struct leaf_cas_128 {
-  using registers = array<bits64, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bool run(bits128* cell, bits128& expected, bits128 operand) {
-    using Q = qualified<Call, access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto wanted = bit_cast<registers>(expected);
-    const auto value = bit_cast<registers>(operand);
-    registers old;
-    ATOMSMITH_DETAIL_PTX(
-        "{ .reg .b128 old, wanted, value; mov.b128 wanted, {%3, %4}; mov.b128 value, {%5, %6}; atom", "%7%8%9",
-        ".cas.b128 old, [%2], wanted, value; mov.b128 {%0, %1}, old; }"
-        : "=l"(old.items[0]), "=l"(old.items[1]) : "l"(at), "l"(wanted.items[0]), "l"(wanted.items[1]), "l"(value.items[0]), "l"(value.items[1]))
-    expected = bit_cast<bits128>(old);
-    return same_bits(expected, bit_cast<bits128>(wanted));
-  }
-};
-template <> struct leaf<instruction::cas_128> : leaf_cas_128 {};
-
-struct leaf_add_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::add_32> : leaf_add_32 {};
-
-struct leaf_add_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.u64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.u64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::add_64> : leaf_add_64 {};
-
-struct leaf_and_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::and_32> : leaf_and_32 {};
-
-struct leaf_and_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".and.b64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".and.b64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::and_64> : leaf_and_64 {};
-
-struct leaf_or_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::or_32> : leaf_or_32 {};
-
-struct leaf_or_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".or.b64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".or.b64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::or_64> : leaf_or_64 {};
-
-struct leaf_xor_32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::xor_32> : leaf_xor_32 {};
-
-struct leaf_xor_64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".xor.b64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".xor.b64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::xor_64> : leaf_xor_64 {};
-
-struct leaf_min_i32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::min_i32> : leaf_min_i32 {};
-
-struct leaf_min_u32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::min_u32> : leaf_min_u32 {};
-
-struct leaf_min_i64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.s64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.s64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::min_i64> : leaf_min_i64 {};
-
-struct leaf_min_u64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".min.u64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".min.u64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::min_u64> : leaf_min_u64 {};
-
-struct leaf_max_i32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::max_i32> : leaf_max_i32 {};
-
-struct leaf_max_u32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::max_u32> : leaf_max_u32 {};
-
-struct leaf_max_i64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.s64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.s64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::max_i64> : leaf_max_i64 {};
-
-struct leaf_max_u64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".max.u64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".max.u64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::max_u64> : leaf_max_u64 {};
-
-struct leaf_inc_u32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".inc.u32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".inc.u32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::inc_u32> : leaf_inc_u32 {};
-
-struct leaf_dec_u32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".dec.u32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".dec.u32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::dec_u32> : leaf_dec_u32 {};
-
-struct leaf_add_f32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::add_f32> : leaf_add_f32 {};
-
-struct leaf_add_f64 {
-  using registers = array<bits64, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write, true>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.f64 [%0], %1;"
-          : : "l"(at), "l"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.f64 %0, [%1], %2;"
-          : "=l"(old.items[0]) : "l"(at), "l"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::add_f64> : leaf_add_f64 {};
-
-struct leaf_add_f16x2 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f16x2 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f16x2 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::add_f16x2> : leaf_add_f16x2 {};
-
-struct leaf_add_bf16x2 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.bf16x2 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.bf16x2 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::add_bf16x2> : leaf_add_bf16x2 {};
-
-struct leaf_add_f32x2 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.v2.f32 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.v2.f32 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::add_f32x2> : leaf_add_f32x2 {};
-
-struct leaf_add_f32x4 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.v4.f32 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%9%10%11", ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::add_f32x4> : leaf_add_f32x4 {};
-
-struct leaf_add_noftz_f32 {
-  using registers = array<bits32, 1>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%2%3%4", ".add.noftz.f32 [%0], %1;"
-          : : "l"(at), "r"(value.items[0]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%3%4%5", ".add.noftz.f32 %0, [%1], %2;"
-          : "=r"(old.items[0]) : "l"(at), "r"(value.items[0]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::add_noftz_f32> : leaf_add_noftz_f32 {};
-
-struct leaf_add_noftz_f32x2 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f32 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::add_noftz_f32x2> : leaf_add_noftz_f32x2 {};
-
-struct leaf_add_noftz_f32x4 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f32 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::add_noftz_f32x4> : leaf_add_noftz_f32x4 {};
-
-struct leaf_add_f16x4 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.f16x2 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::add_f16x4> : leaf_add_f16x4 {};
-
-struct leaf_add_f16x8 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".add.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::add_f16x8> : leaf_add_f16x8 {};
-
-struct leaf_add_bf16x4 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".add.noftz.v2.bf16x2 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".add.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::add_bf16x4> : leaf_add_bf16x4 {};
-
-struct leaf_add_bf16x8 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".add.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".add.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::add_bf16x8> : leaf_add_bf16x8 {};
-
-struct leaf_min_f16x2 {
-  using registers = array<bits16, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16 [%0], {%1, %2};"
-          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
-          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::min_f16x2> : leaf_min_f16x2 {};
-
-struct leaf_min_f16x4 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.f16x2 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::min_f16x4> : leaf_min_f16x4 {};
-
-struct leaf_min_f16x8 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".min.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::min_f16x8> : leaf_min_f16x8 {};
-
-struct leaf_min_bf16x2 {
-  using registers = array<bits16, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16 [%0], {%1, %2};"
-          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
-          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::min_bf16x2> : leaf_min_bf16x2 {};
-
-struct leaf_min_bf16x4 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".min.noftz.v2.bf16x2 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".min.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::min_bf16x4> : leaf_min_bf16x4 {};
-
-struct leaf_min_bf16x8 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".min.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".min.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::min_bf16x8> : leaf_min_bf16x8 {};
-
-struct leaf_max_f16x2 {
-  using registers = array<bits16, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16 [%0], {%1, %2};"
-          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};"
-          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::max_f16x2> : leaf_max_f16x2 {};
-
-struct leaf_max_f16x4 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.f16x2 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::max_f16x4> : leaf_max_f16x4 {};
-
-struct leaf_max_f16x8 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".max.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::max_f16x8> : leaf_max_f16x8 {};
-
-struct leaf_max_bf16x2 {
-  using registers = array<bits16, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits32 run(bits32* cell, bits32 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16 [%0], {%1, %2};"
-          : : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};"
-          : "=h"(old.items[0]), "=h"(old.items[1]) : "l"(at), "h"(value.items[0]), "h"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits32>(old);
-  }
-};
-template <> struct leaf<instruction::max_bf16x2> : leaf_max_bf16x2 {};
-
-struct leaf_max_bf16x4 {
-  using registers = array<bits32, 2>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits64 run(bits64* cell, bits64 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%3%4%5", ".max.noftz.v2.bf16x2 [%0], {%1, %2};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    } else {
-      ATOMSMITH_DETAIL_PTX("atom", "%5%6%7", ".max.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};"
-          : "=r"(old.items[0]), "=r"(old.items[1]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]))
-    }
-    Q::after();
-    return bit_cast<bits64>(old);
-  }
-};
-template <> struct leaf<instruction::max_bf16x4> : leaf_max_bf16x4 {};
-
-struct leaf_max_bf16x8 {
-  using registers = array<bits32, 4>;
-
-  template <class Call, class>
-  static ATOMSMITH_DETAIL_FN bits128 run(bits128* cell, bits128 operand) {
-    constexpr bool reduces = Call::form == form_id::store;
-    using Q = qualified<Call, reduces ? access::write : access::read_write>;
-    const size_t at = Q::before(cell);
-    const auto value = bit_cast<registers>(operand);
-    registers old{};
-    if constexpr (reduces) {
-      ATOMSMITH_DETAIL_PTX("red", "%5%6%7", ".max.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};"
-          : : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    } else {
-      ATOMSMITH_DETAIL_PTX(
-          "atom", "%9%10%11",
-          ".max.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
-          : "=r"(old.items[0]), "=r"(old.items[1]), "=r"(old.items[2]), "=r"(old.items[3]) : "l"(at), "r"(value.items[0]), "r"(value.items[1]), "r"(value.items[2]), "r"(value.items[3]))
-    }
-    Q::after();
-    return bit_cast<bits128>(old);
-  }
-};
-template <> struct leaf<instruction::max_bf16x8> : leaf_max_bf16x8 {};
+template <> struct leaf<instruction::load_8> : loading_leaf<instruction::load_8, array<bits16, 1>> {};
+template <> struct leaf<instruction::load_16> : loading_leaf<instruction::load_16, array<bits16, 1>> {};
+template <> struct leaf<instruction::load_32> : loading_leaf<instruction::load_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::load_64> : loading_leaf<instruction::load_64, array<bits64, 1>> {};
+template <> struct leaf<instruction::load_128> : loading_leaf<instruction::load_128, array<bits64, 2>> {};
+template <> struct leaf<instruction::store_8> : storing_leaf<instruction::store_8, array<bits16, 1>> {};
+template <> struct leaf<instruction::store_16> : storing_leaf<instruction::store_16, array<bits16, 1>> {};
+template <> struct leaf<instruction::store_32> : storing_leaf<instruction::store_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::store_64> : storing_leaf<instruction::store_64, array<bits64, 1>> {};
+template <> struct leaf<instruction::store_128> : storing_leaf<instruction::store_128, array<bits64, 2>> {};
+template <> struct leaf<instruction::exchange_32> : exchanging_leaf<instruction::exchange_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::exchange_64> : exchanging_leaf<instruction::exchange_64, array<bits64, 1>> {};
+template <> struct leaf<instruction::exchange_128> : exchanging_leaf<instruction::exchange_128, array<bits64, 2>> {};
+template <> struct leaf<instruction::cas_32> : comparing_leaf<instruction::cas_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::cas_64> : comparing_leaf<instruction::cas_64, array<bits64, 1>> {};
+template <> struct leaf<instruction::cas_128> : comparing_leaf<instruction::cas_128, array<bits64, 2>> {};
+template <> struct leaf<instruction::add_32> : modifying_leaf<instruction::add_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::add_64> : modifying_leaf<instruction::add_64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::and_32> : modifying_leaf<instruction::and_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::and_64> : modifying_leaf<instruction::and_64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::or_32> : modifying_leaf<instruction::or_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::or_64> : modifying_leaf<instruction::or_64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::xor_32> : modifying_leaf<instruction::xor_32, array<bits32, 1>> {};
+template <> struct leaf<instruction::xor_64> : modifying_leaf<instruction::xor_64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::min_i32> : modifying_leaf<instruction::min_i32, array<bits32, 1>> {};
+template <> struct leaf<instruction::min_u32> : modifying_leaf<instruction::min_u32, array<bits32, 1>> {};
+template <> struct leaf<instruction::min_i64> : modifying_leaf<instruction::min_i64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::min_u64> : modifying_leaf<instruction::min_u64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::max_i32> : modifying_leaf<instruction::max_i32, array<bits32, 1>> {};
+template <> struct leaf<instruction::max_u32> : modifying_leaf<instruction::max_u32, array<bits32, 1>> {};
+template <> struct leaf<instruction::max_i64> : modifying_leaf<instruction::max_i64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::max_u64> : modifying_leaf<instruction::max_u64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::inc_u32> : modifying_leaf<instruction::inc_u32, array<bits32, 1>> {};
+template <> struct leaf<instruction::dec_u32> : modifying_leaf<instruction::dec_u32, array<bits32, 1>> {};
+template <> struct leaf<instruction::add_f32> : modifying_leaf<instruction::add_f32, array<bits32, 1>, true> {};
+template <> struct leaf<instruction::add_f64> : modifying_leaf<instruction::add_f64, array<bits64, 1>, true> {};
+template <> struct leaf<instruction::add_f16x2> : modifying_leaf<instruction::add_f16x2, array<bits32, 1>> {};
+template <> struct leaf<instruction::add_bf16x2> : modifying_leaf<instruction::add_bf16x2, array<bits32, 1>> {};
+template <> struct leaf<instruction::add_f32x2> : modifying_leaf<instruction::add_f32x2, array<bits32, 2>> {};
+template <> struct leaf<instruction::add_f32x4> : modifying_leaf<instruction::add_f32x4, array<bits32, 4>> {};
+template <> struct leaf<instruction::add_noftz_f32> : modifying_leaf<instruction::add_noftz_f32, array<bits32, 1>> {};
+template <> struct leaf<instruction::add_noftz_f32x2> : modifying_leaf<instruction::add_noftz_f32x2, array<bits32, 2>> {};
+template <> struct leaf<instruction::add_noftz_f32x4> : modifying_leaf<instruction::add_noftz_f32x4, array<bits32, 4>> {};
+template <> struct leaf<instruction::add_f16x4> : modifying_leaf<instruction::add_f16x4, array<bits32, 2>> {};
+template <> struct leaf<instruction::add_f16x8> : modifying_leaf<instruction::add_f16x8, array<bits32, 4>> {};
+template <> struct leaf<instruction::add_bf16x4> : modifying_leaf<instruction::add_bf16x4, array<bits32, 2>> {};
+template <> struct leaf<instruction::add_bf16x8> : modifying_leaf<instruction::add_bf16x8, array<bits32, 4>> {};
+template <> struct leaf<instruction::min_f16x2> : modifying_leaf<instruction::min_f16x2, array<bits16, 2>> {};
+template <> struct leaf<instruction::min_f16x4> : modifying_leaf<instruction::min_f16x4, array<bits32, 2>> {};
+template <> struct leaf<instruction::min_f16x8> : modifying_leaf<instruction::min_f16x8, array<bits32, 4>> {};
+template <> struct leaf<instruction::min_bf16x2> : modifying_leaf<instruction::min_bf16x2, array<bits16, 2>> {};
+template <> struct leaf<instruction::min_bf16x4> : modifying_leaf<instruction::min_bf16x4, array<bits32, 2>> {};
+template <> struct leaf<instruction::min_bf16x8> : modifying_leaf<instruction::min_bf16x8, array<bits32, 4>> {};
+template <> struct leaf<instruction::max_f16x2> : modifying_leaf<instruction::max_f16x2, array<bits16, 2>> {};
+template <> struct leaf<instruction::max_f16x4> : modifying_leaf<instruction::max_f16x4, array<bits32, 2>> {};
+template <> struct leaf<instruction::max_f16x8> : modifying_leaf<instruction::max_f16x8, array<bits32, 4>> {};
+template <> struct leaf<instruction::max_bf16x2> : modifying_leaf<instruction::max_bf16x2, array<bits16, 2>> {};
+template <> struct leaf<instruction::max_bf16x4> : modifying_leaf<instruction::max_bf16x4, array<bits32, 2>> {};
+template <> struct leaf<instruction::max_bf16x8> : modifying_leaf<instruction::max_bf16x8, array<bits32, 4>> {};
 
 }  // namespace atomsmith::detail::cuda

@@ -6,11 +6,11 @@
 #pragma once
 
 #include "../contract.hpp"
+#include "../refusals.hpp"
 #include "arithmetic.hpp"
 #include "instructions.hpp"
 #include "lanes.hpp"
 #include "launch.hpp"
-#include "refusals.hpp"
 
 namespace atomsmith::detail::hip {
 

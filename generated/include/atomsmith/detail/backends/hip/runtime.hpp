@@ -7,7 +7,7 @@
 
 // Under -nogpuinc, clang leaves out its wrapper, without which HIP's header does not compile.
 #if defined(__CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__) && !defined(__HIPCC_RTC__) && !defined(ATOMSMITH_DETAIL_RUNTIME)
-#  define ATOMSMITH_DETAIL_RUNTIME hip::runtime<this_file>
+#  define ATOMSMITH_DETAIL_RUNTIME stream_runtime<hip::vendor<this_file>>
 #  define ATOMSMITH_DETAIL_API(name) hip##name
 
 #  include <hip/hip_runtime.h>
@@ -44,14 +44,6 @@ struct vendor {
     void* arguments[] = {&body};
     return hipLaunchKernel(reinterpret_cast<const void*>(&run_body<Threads, Body>), dim3(blocks), dim3(Threads),
                            arguments, bytes, stream);
-  }
-};
-
-template <class File>
-struct runtime : stream_runtime<vendor<File>> {
-  template <class Bits>
-  static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) {
-    return detail::read(address);
   }
 };
 

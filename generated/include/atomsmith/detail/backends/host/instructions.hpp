@@ -18,7 +18,87 @@
 
 namespace atomsmith::detail::host {
 
-template <instruction> struct leaf;
+/// A row that names an instruction. Those that give an expression follow.
+template <instruction Row>
+struct leaf {
+  template <class Call, class, class Bits>
+  static ATOMSMITH_DETAIL_FN Bits run([[maybe_unused]] Bits* cell, [[maybe_unused]] Bits operand) {
+    const announced<Call::order> ordering(cell);
+    Bits old;
+#ifdef ATOMSMITH_DETAIL_ARM_ORDERS
+    if constexpr (Row == instruction::signed_min) {
+      ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldsmin");
+    } else
+    if constexpr (Row == instruction::signed_max) {
+      ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldsmax");
+    } else
+    if constexpr (Row == instruction::unsigned_min) {
+      ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldumin");
+    } else
+    if constexpr (Row == instruction::unsigned_max) {
+      ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldumax");
+    } else
+#endif
+#ifdef ATOMSMITH_DETAIL_AMO_ORDERS
+    if constexpr (Row == instruction::amoswap_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoswap.w");
+    } else
+    if constexpr (Row == instruction::amoadd_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoadd.w");
+    } else
+    if constexpr (Row == instruction::amoand_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoand.w");
+    } else
+    if constexpr (Row == instruction::amoor_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoor.w");
+    } else
+    if constexpr (Row == instruction::amoxor_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoxor.w");
+    } else
+    if constexpr (Row == instruction::amomin_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomin.w");
+    } else
+    if constexpr (Row == instruction::amomax_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomax.w");
+    } else
+    if constexpr (Row == instruction::amominu_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amominu.w");
+    } else
+    if constexpr (Row == instruction::amomaxu_w) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomaxu.w");
+    } else
+    if constexpr (Row == instruction::amoswap_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoswap.d");
+    } else
+    if constexpr (Row == instruction::amoadd_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoadd.d");
+    } else
+    if constexpr (Row == instruction::amoand_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoand.d");
+    } else
+    if constexpr (Row == instruction::amoor_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoor.d");
+    } else
+    if constexpr (Row == instruction::amoxor_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoxor.d");
+    } else
+    if constexpr (Row == instruction::amomin_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomin.d");
+    } else
+    if constexpr (Row == instruction::amomax_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomax.d");
+    } else
+    if constexpr (Row == instruction::amominu_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amominu.d");
+    } else
+    if constexpr (Row == instruction::amomaxu_d) {
+      ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomaxu.d");
+    } else
+#endif
+      static_assert(never<Call>, "a row with `lse` must be for AArch64 alone, and one with `amo` for RISC-V");
+    return old;
+  }
+};
 
 #if ATOMSMITH_DETAIL_SINCE(gnu)
 template <>
@@ -140,58 +220,6 @@ struct leaf<instruction::xor_> {
     const T old = __atomic_fetch_xor(address, operand, order);
     keep_until_here(operand);
     return to_bits(old);
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(aarch64_lse)
-template <>
-struct leaf<instruction::signed_min> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldsmin");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(aarch64_lse)
-template <>
-struct leaf<instruction::signed_max> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldsmax");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(aarch64_lse)
-template <>
-struct leaf<instruction::unsigned_min> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldumin");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(aarch64_lse)
-template <>
-struct leaf<instruction::unsigned_max> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_ARM_ORDERS(Call::order, ATOMSMITH_DETAIL_LSE, "ldumax");
-    return old;
   }
 };
 #endif
@@ -486,240 +514,6 @@ struct leaf<instruction::lr_sc_d> {
     auto* const address = reinterpret_cast<T*>(cell);
     const bool swapped = compare_exchange_reserved<Call::order>(address, expected, operand);
     return swapped;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amoswap_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoswap.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amoadd_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoadd.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amoand_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoand.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amoor_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoor.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amoxor_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoxor.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amomin_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomin.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amomax_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomax.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amominu_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amominu.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv32)
-template <>
-struct leaf<instruction::amomaxu_w> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomaxu.w");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amoswap_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoswap.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amoadd_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoadd.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amoand_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoand.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amoor_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoor.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amoxor_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amoxor.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amomin_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomin.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amomax_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomax.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amominu_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amominu.d");
-    return old;
-  }
-};
-#endif
-
-#if ATOMSMITH_DETAIL_SINCE(riscv64)
-template <>
-struct leaf<instruction::amomaxu_d> {
-  template <class Call, class, class Bits>
-  static ATOMSMITH_DETAIL_FN Bits run(Bits* cell, Bits operand) {
-    const announced<Call::order> ordering(cell);
-    Bits old;
-    ATOMSMITH_DETAIL_AMO_ORDERS(Call::order, "amomaxu.d");
-    return old;
   }
 };
 #endif

@@ -66,13 +66,8 @@ ATOMSMITH_DETAIL_PROCESS_WIDE inline process_records& records_of_process() {
 }
 
 template <class File>
-struct runtime {
+struct runtime : runtime_defaults {
   static constexpr bool compiles_at_launch = true;
-
-  template <class Bits>
-  static ATOMSMITH_DETAIL_FN Bits read_once(const Bits* address) {
-    return detail::read(address);
-  }
 
   static const char* describe(void* stream, device& found) {
     return with_queue(stream, [&](::sycl::queue& queue) {
