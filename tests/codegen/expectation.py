@@ -106,7 +106,7 @@ def _of_loop(call, request, reads_first):
 
 def _accesses(call, request):
     plan = PLAN.targets[request.target]
-    rung = plan.resolve(call.operation, call.type, request).rung
+    rung = plan.resolve(call.operation, call.type, request)
     found = []
     for leaf in plan.leaves(rung, call.operation, call.type, "fetch" if call.returns else "store"):
         step = replace(call, operation=leaf.operation, type=leaf.type, returns=leaf.form == "fetch")

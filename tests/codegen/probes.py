@@ -57,7 +57,7 @@ class Probe:
     def rung(self, target, toolkit, space=None):
         form = "store" if self.form == "store" else "fetch"
         request = Request(target, form, self.scope, space or self.space, self.keep_subnormals, toolkit)
-        return PLAN.resolve(self.operation, self.type, request).rung
+        return PLAN.resolve(self.operation, self.type, request)
 
     @property
     def tags(self):

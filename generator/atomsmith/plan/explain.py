@@ -6,7 +6,7 @@ from itertools import product
 from atomsmith.errors import InputError, listing
 from atomsmith.model import Effect, Form
 from atomsmith.plan.conditions import Request
-from atomsmith.plan.ladders import FASTEST_FIRST, BackendPlan, Decision, Lowering, Plan, Rung
+from atomsmith.plan.ladders import FASTEST_FIRST, BackendPlan, Lowering, Plan, Rung
 from atomsmith.plan.question import Question, require_known, target_named
 from atomsmith.plan.table_methods import table_methods_for
 from atomsmith.spec.recipes import WORD_BITS
@@ -59,7 +59,7 @@ def explain_cell(plan: Plan, name: str, type_name: str, processor: str, question
     question = replace(question, form=form or question.form)
     require_known("type", type_name, spec.types)
     target = target_named(plan, processor)
-    question.check(plan, target)
+    question.check(plan)
     if type_name not in (types := plan.types_of(operation)):
         raise InputError(
             f"atomsmith: `{operation}` does not exist for `{type_name}`, only for {listing(types)}"
@@ -78,7 +78,7 @@ def explain_cell(plan: Plan, name: str, type_name: str, processor: str, question
         type=type_name,
         target=target,
         options=question,
-        lowering=plan.resolve(operation, type_name, question.request(target, forms[0])).rung.lowering,
+        lowering=plan.resolve(operation, type_name, question.request(target, forms[0])).lowering,
         cases=_join_forms(cases),
         errata=_errata(backend, operation, type_name, [question.request(target, each) for each in forms]),
         notes=family + _notes(backend, operation, type_name, target, question),
@@ -116,9 +116,9 @@ def _cases(backend: BackendPlan, operation: str, type_name: str, request: Reques
 
 def _case(backend: BackendPlan, operation: str, type_name: str, request: Request, addressed: str) -> Case:
     """`addressed` is the space that the instructions are told: `generic` if the address is not tested."""
-    decision = backend.resolve(operation, type_name, request)
-    unlocks = _unlocks(backend, operation, type_name, decision, request)
-    leaves = list(backend.leaves(decision.rung, operation, type_name, request.form))
+    rung = backend.resolve(operation, type_name, request)
+    unlocks = _unlocks(backend, operation, type_name, rung, request)
+    leaves = list(backend.leaves(rung, operation, type_name, request.form))
 
     def spelled(rare: bool) -> tuple[str, ...]:
         found = (
@@ -130,15 +130,15 @@ def _case(backend: BackendPlan, operation: str, type_name: str, request: Request
         )
         return backend.spell(filter(None, found), addressed)
 
-    how = _how(backend, decision.rung, operation, type_name, request)
+    how = _how(backend, rung, operation, type_name, request)
     if retries := spelled(rare=True):
         how += f" The loop for that rare case is {' and '.join(retries)}."
-    if decision.rung.lowering != "native" and not unlocks and not backend.spec.types[type_name].fields:
+    if rung.lowering != "native" and not unlocks and not backend.spec.types[type_name].fields:
         how += f" The {backend.backend.name} table has nothing faster for {operation} on {type_name}."
     return Case(
         functions=(operation if operation in backend.spec.primitives else f"{request.form}_{operation}",),
         space=request.space,
-        lowering=decision.rung.lowering,
+        lowering=rung.lowering,
         instructions=spelled(rare=False),
         how=how,
         unlocks=unlocks,
@@ -152,7 +152,7 @@ def _errata(backend: BackendPlan, operation: str, type_name: str, requests: list
     for request in requests:
         generic = request.space == "generic"
         for there in _by_space(request):
-            rung = backend.resolve(operation, type_name, there).rung
+            rung = backend.resolve(operation, type_name, there)
             for leaf in backend.leaves(rung, operation, type_name, request.form):
                 found += [each for each in leaf.rung.errata if generic or each.effect != "misses_cluster"]
     return tuple(
@@ -162,9 +162,12 @@ def _errata(backend: BackendPlan, operation: str, type_name: str, requests: list
 
 
 def _unlocks(
-    backend: BackendPlan, operation: str, type_name: str, decision: Decision, request: Request
+    backend: BackendPlan, operation: str, type_name: str, taken: Rung, request: Request
 ) -> tuple[Unlock, ...]:
     """The easiest ways to each faster lowering: other options, else other memory, else other hardware."""
+    ladder = backend.ladder(operation, type_name)
+    above = () if taken.by_field else ladder[: ladder.index(taken)]
+    passed_over = [(rung, tuple(backend.conditions.unmet(rung.condition, request))) for rung in above]
     same_memory = backend.conditions.spaces.under(backend.conditions.spaces.lineage(request.space))
 
     def effort(rung: Rung) -> int:
@@ -175,9 +178,9 @@ def _unlocks(
     kept: list[tuple[int, Unlock]] = []
     speed = FASTEST_FIRST.index
     for rung, needs in sorted(
-        decision.passed_over, key=lambda each: (speed(each[0].lowering), effort(each[0]), len(each[1]))
+        passed_over, key=lambda each: (speed(each[0].lowering), effort(each[0]), len(each[1]))
     ):
-        is_faster = speed(rung.lowering) < speed(decision.rung.lowering)
+        is_faster = speed(rung.lowering) < speed(taken.lowering)
         if is_faster and not any(
             easier < effort(rung) or set(other.needs) <= set(needs) for easier, other in kept
         ):
@@ -239,7 +242,7 @@ def _through_span(backend: BackendPlan, operation: str, type_name: str, request:
         return []
     notes = []
     for pair, there in product(pairs, _by_space(request)):
-        alone, paired = (backend.resolve(operation, each, there).rung for each in (type_name, pair))
+        alone, paired = (backend.resolve(operation, each, there) for each in (type_name, pair))
         if alone.lowering == "cas_loop" and paired.lowering in ("native", "rewrite"):
             names = backend.spell(backend.leaves(paired, operation, pair, "store"), there.space)
             notes.append(

@@ -64,16 +64,6 @@ class Leaf:
     """It is the loop that follows a rewrite's steps where they have changed nothing."""
 
 
-@dataclass(frozen=True)
-class Decision:
-    """The rung that a request takes, and what each faster rung would need."""
-
-    rung: Rung
-    passed_over: tuple[tuple[Rung, tuple[str, ...]], ...]
-    space: str
-    """The space that was planned for: of a generic address's two, the one with the slower lowering."""
-
-
 def _slowest(*lowerings: Lowering) -> Lowering:
     return max(lowerings, key=FASTEST_FIRST.index)
 
@@ -166,24 +156,21 @@ class BackendPlan:
             self._fallbacks[bits] = _reachable([*loops, Rung(always, "unavailable")])
         return self._fallbacks[bits]
 
-    def resolve(self, operation: str, type_name: str, request: Request) -> Decision:
+    def resolve(self, operation: str, type_name: str, request: Request) -> Rung:
+        """The rung that a request takes. For a generic address, that is the slower of its two spaces'."""
         if request.space == "generic":
             both = [
                 self.resolve(operation, type_name, replace(request, space=s)) for s in ("global", "shared")
             ]
-            return max(both, key=lambda decision: FASTEST_FIRST.index(decision.rung.lowering))
+            return max(both, key=lambda rung: FASTEST_FIRST.index(rung.lowering))
         if request.form == "store" and (cells := self.field_cells(operation, type_name)):
-            steps = tuple(self.resolve(step, field.type, request).rung for field, step in cells)
+            steps = tuple(self.resolve(step, field.type, request) for field, step in cells)
             condition = reduce(Condition.__and__, (step.condition for step in steps))
             slowest = _slowest("rewrite", *(step.lowering for step in steps))
-            return Decision(Rung(condition, slowest, steps=steps, by_field=True), (), request.space)
-        passed_over: list[tuple[Rung, tuple[str, ...]]] = []
-        for rung in self.ladder(operation, type_name):
-            needs = self.conditions.unmet(rung.condition, request)
-            if not needs:
-                return Decision(rung, tuple(passed_over), request.space)
-            passed_over.append((rung, tuple(needs)))
-        raise AssertionError("a ladder ends with a rung that always applies")
+            return Rung(condition, slowest, steps=steps, by_field=True)
+        # A ladder ends with a rung that always applies.
+        ladder = self.ladder(operation, type_name)
+        return next(rung for rung in ladder if not self.conditions.unmet(rung.condition, request))
 
     def leaves(self, rung: Rung, operation: str, type_name: str, form: Form) -> Iterator[Leaf]:
         if rung.by_field:
@@ -208,7 +195,7 @@ class BackendPlan:
         """The compare-and-swap of the library's loop: as wide as the cell if there is one, else a word."""
         bits = self.spec.types[type_name].bits
         for width in (bits, max(bits, WORD_BITS)):
-            rung = self.resolve("compare_exchange", f"u{width}", replace(request, form="fetch")).rung
+            rung = self.resolve("compare_exchange", f"u{width}", replace(request, form="fetch"))
             if rung.instruction:
                 return Leaf("compare_exchange", f"u{width}", "fetch", rung)
         return None
@@ -217,7 +204,7 @@ class BackendPlan:
         """The size up to which no cell takes a lock or is refused."""
         widest = 0
         for size in (1, 2, 4, 8, 16):
-            lowering = self.resolve("compare_exchange", f"u{8 * size}", Request(target)).rung.lowering
+            lowering = self.resolve("compare_exchange", f"u{8 * size}", Request(target)).lowering
             if lowering in ("locked", "unavailable"):
                 break
             widest = size
@@ -290,5 +277,5 @@ class Plan:
         operations = [*self.spec.primitives, *self.spec.operations]
         return [(operation, type_name) for operation in operations for type_name in self.types_of(operation)]
 
-    def resolve(self, operation: str, type_name: str, request: Request) -> Decision:
+    def resolve(self, operation: str, type_name: str, request: Request) -> Rung:
         return self.targets[request.target].resolve(operation, type_name, request)

@@ -35,8 +35,7 @@ class Grid:
 
 
 def grids(plan: Plan, targets: Sequence[str], question: Question) -> list[Grid]:
-    for target in targets:
-        question.check(plan, target)
+    question.check(plan)
     found: list[Grid] = []
     for backend in plan.backends.values():
         own = [target for target in targets if target in backend.backend.targets]
@@ -54,7 +53,7 @@ def grids(plan: Plan, targets: Sequence[str], question: Question) -> list[Grid]:
                     tuple(
                         backend.resolve(
                             operation, type_name, question.request(target, "fetch" if primitive else form)
-                        ).rung.lowering
+                        ).lowering
                         for form in question.forms
                     )
                     for target in own

@@ -35,8 +35,7 @@ class Question:
     toolkit: int | None = None
     keep_subnormals: bool = False
 
-    def check(self, plan: Plan, target: str) -> None:
-        require_known("target", target, plan.targets)
+    def check(self, plan: Plan) -> None:
         require_known("order", self.order, plan.spec.orders)
         require_known("scope", self.scope, plan.spec.scopes)
         require_known("space", self.space, plan.spec.spaces)

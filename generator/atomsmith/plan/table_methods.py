@@ -21,7 +21,7 @@ def table_methods_for(
         return list(dict.fromkeys(each for methods in found for each in methods if each.algorithm == "carry"))
 
     def lowering(name: str, of_type: str) -> str:
-        return backend.resolve(name, of_type, in_table).rung.lowering
+        return backend.resolve(name, of_type, in_table).lowering
 
     is_idempotent = "idempotent" in rule.algebra
     if lowering(operation, type_name) != ("rewrite" if is_idempotent else "cas_loop"):

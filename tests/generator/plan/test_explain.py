@@ -159,7 +159,7 @@ def test_a_stronger_promise_is_never_slower(plan, data):
     operation, type_name, target, question = draw_call(data, plan)
 
     def slowness(request):
-        return FASTEST_FIRST.index(plan.resolve(operation, type_name, request).rung.lowering)
+        return FASTEST_FIRST.index(plan.resolve(operation, type_name, request).lowering)
 
     weakest = Request(target, toolkit=question.toolkit, keep_subnormals=True)
     assert slowness(question.request(target, question.form)) <= slowness(weakest)

@@ -31,7 +31,7 @@ def test_wide_bitwise_operations_and_extremes_miss_the_cluster_on_every_cuda_tar
             (operation, type_name)
             for operation, type_name in plan.cells()
             if type_name in ("i32", "u32", "i64", "u64")
-            and not plan.resolve(operation, type_name, Request(target, space="shared")).rung.reaches_cluster
+            and not plan.resolve(operation, type_name, Request(target, space="shared")).reaches_cluster
         }
         assert missing == {(o, t) for o in ("and", "or", "xor", "min", "max") for t in ("i64", "u64")}
 
@@ -41,7 +41,7 @@ def test_an_erratum_covers_a_users_row_with_the_same_instruction(load):
         operations: {raise_to: {result: {u64: "old < operand ? operand : old"}}}
         backends: {cuda: {instructions: {mine: {operation: raise_to, types: u64, ptx: max.u64}}}}
     """)
-    assert not Plan(spec).resolve("raise_to", "u64", Request("sm_80", space="shared")).rung.reaches_cluster
+    assert not Plan(spec).resolve("raise_to", "u64", Request("sm_80", space="shared")).reaches_cluster
 
 
 def test_a_spec_may_lack_the_rows_of_a_bundled_erratum(tmp_path):
@@ -104,5 +104,5 @@ def test_a_sign_split_needs_instructions_that_return_the_old_value(load):
               high: {operation: max, types: [i32, u32], code: g(), where: {since: x86_64, forms: store}}
     """)
     plan, request = Plan(spec), Request("x86_64", form="store")
-    assert plan.resolve("max", "i32", request).rung.lowering == "native"
-    assert plan.resolve("max", "f32", request).rung.lowering == "cas_loop"
+    assert plan.resolve("max", "i32", request).lowering == "native"
+    assert plan.resolve("max", "f32", request).lowering == "cas_loop"

@@ -30,7 +30,7 @@ def write_spec(write_spec):
 def instruction(spec, operation, type_name):
     """The PTX of a reduction in global memory on sm_90, or None."""
     request = Request("sm_90", "store", "device", "global", keep_subnormals=False, toolkit=13000)
-    row = Plan(spec).resolve(operation, type_name, request).rung.instruction
+    row = Plan(spec).resolve(operation, type_name, request).instruction
     return row and row.mnemonic
 
 

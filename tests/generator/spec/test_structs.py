@@ -72,8 +72,8 @@ def test_inherited_fields_may_be_repeated_but_not_changed(write_spec, problems_i
 )
 def test_the_plan(operation, type_name, form, target, lowering):
     request = Request(target, form, "device", "global")
-    decision = Plan(load_spec(EXAMPLE / "spec.yaml")).resolve(operation, type_name, request)
-    assert decision.rung.lowering == lowering
+    rung = Plan(load_spec(EXAMPLE / "spec.yaml")).resolve(operation, type_name, request)
+    assert rung.lowering == lowering
 
 
 def test_explain_names_each_field(atomsmith):
