@@ -26,7 +26,6 @@ class Source:
 
     file: str
     """Relative to the folder of the spec that was asked for, so that output is the same anywhere."""
-    line: int
     key: str
     """The dotted path, such as `operations.add.result.integer`."""
     bundled: bool

@@ -1,16 +1,14 @@
 """Arranges the spec and the plan into the rows that the header templates print."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from atomsmith.emit.cpp_text import identifier
 from atomsmith.emit.own_code import OwnCode, scalar_spelling
 from atomsmith.model import Code, Instruction, Operation, Rule, Spec, Type
 from atomsmith.plan import BackendPlan
 from atomsmith.plan.conditions import Forest
-
-Key = TypeVar("Key", bound=Hashable)
 
 # Widest first, so that a list of types is folded into as few groups as can be.
 _GROUP_KINDS = {
@@ -21,13 +19,6 @@ _GROUP_KINDS = {
     "complex": ("complex",),
     "indexed": ("indexed",),
 }
-
-
-def _gather(names: Iterable[str], key: Callable[[str], Key]) -> dict[Key, list[str]]:
-    gathered: dict[Key, list[str]] = {}
-    for name in names:
-        gathered.setdefault(key(name), []).append(name)
-    return gathered
 
 
 class KnownNames(NamedTuple):
@@ -81,9 +72,13 @@ class Tables:
 
     def by_code(self, codes: Mapping[str, Code | None]) -> list[tuple[Code, list[str]]]:
         """Each distinct expression, as it is printed, with the types that use it."""
-        printed = {name: self.own.printed(code, name) for name, code in codes.items() if code}
-        gathered = _gather(printed, lambda name: printed[name].text)
-        return [(printed[names[0]], names) for names in gathered.values()]
+        gathered: dict[str, tuple[Code, list[str]]] = {}
+        for name, code in codes.items():
+            if code:
+                printed = self.own.printed(code, name)
+                _, names = gathered.setdefault(printed.text, (printed, []))
+                names.append(name)
+        return list(gathered.values())
 
     def own_rules(self, operation: Operation) -> dict[str, Rule]:
         return {name: rule for name, rule in operation.rules.items() if not rule.borrowed}

@@ -51,8 +51,7 @@ def _elements(field: Field, table: TypeTable, at: Place) -> tuple[Number, ...]:
 
 def _number(type_: Type, table: TypeTable, at: Place) -> Number | None:
     seen_as = table.types[type_.computed_as or type_.stored_as or type_.name]
-    is_bool = any(spelling.name == "bool" for spelling in type_.spellings)
-    largest = Decimal(1) if is_bool else table.entries[type_.name].largest
+    largest = Decimal(1) if type_.is_bool else table.entries[type_.name].largest
     convert = _to_float if seen_as.kind == "floating" else _to_integer
     try:
         number = parse_number(at.node.plain())

@@ -152,9 +152,7 @@ def bind_names(spec: Spec, bundled: Node) -> Spec:
     return map_expressions(spec, change)
 
 
-def _text_at(node: Node, key: str) -> str | None:
-    for step in key.split("."):
-        if step not in node.entries:
-            return None
-        node = node.entries[step]
-    return " ".join(node.value.split()) if isinstance(node.value, str) else None
+def _text_at(root: Node, key: str) -> str | None:
+    *path, last = key.split(".")
+    node = root.entries_at(*path).get(last)
+    return " ".join(node.value.split()) if node and isinstance(node.value, str) else None

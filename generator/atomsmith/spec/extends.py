@@ -32,7 +32,7 @@ def sections_of(root: Node) -> Node:
 
 def take_from_bundled(tree: Node, bundled: Node, problems: Problems) -> None:
     """Gives each bundled back end what its templates rely on, also in a spec that does not extend them."""
-    entries = tree.entries["backends"].entries if "backends" in tree.entries else {}
+    entries = tree.entries_at("backends")
     for name, original in bundled.entries["backends"].entries.items():
         if name in entries:
             given = {key: original.entries[key] for key in _GO_WITH_TEMPLATES if key in original.entries}

@@ -43,6 +43,13 @@ class Node:
     def entries(self) -> dict[str, Node]:
         return self.value if isinstance(self.value, dict) else {}
 
+    def entries_at(self, *path: str) -> dict[str, Node]:
+        """Those of the mapping that these keys lead to; none if there is no such mapping."""
+        entries = self.entries
+        for step in path:
+            entries = entries[step].entries if step in entries else {}
+        return entries
+
     def plain(self) -> object:
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items()}
@@ -130,8 +137,8 @@ class Place(NamedTuple):
         return tuple(dict.fromkeys(found))
 
     def source(self) -> Source:
-        file, line, _ = self.node.location
-        return Source(file.label, line, ".".join(self.path), file.bundled)
+        file = self.node.location.file
+        return Source(file.label, ".".join(self.path), file.bundled)
 
     def code(self, text: str) -> Code:
         return Code(text, self.source())

@@ -1,6 +1,5 @@
 """A spec means the same however an editor or a tool has saved it."""
 
-import dataclasses
 import json
 import re
 
@@ -62,18 +61,13 @@ FORMS = {
 }
 
 
-def meaning(spec):
-    """Without the line numbers, which no generated file shows."""
-    return re.sub(r"line=\d+", "", repr(dataclasses.replace(spec, backends={})))
-
-
 @pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
 def test_the_form_makes_no_difference(tmp_path, text):
     path = tmp_path / "my.yaml"
     path.write_bytes(BLOCK.encode())
-    expected = meaning(load_spec(path))
+    expected = repr(load_spec(path))
     path.write_bytes(text.encode())
-    assert meaning(load_spec(path)) == expected
+    assert repr(load_spec(path)) == expected
 
 
 def test_a_windows_checkout_of_the_bundled_spec_is_still_the_bundled_spec(tmp_path, bundled):

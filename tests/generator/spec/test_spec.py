@@ -169,7 +169,7 @@ def test_extends_is_relative_to_the_file_that_says_it(write_spec):
     source = spec.operations["f"].rules["u8"].result.source
     assert spec.namespace == "middle"
     assert [file.resolve() for file in files[:4]] == [top, middle, root, BUNDLED_SPEC]
-    assert (source.file, source.line, source.key) == ("../lib/deep/root.yaml", 4, "operations.f.result.u8")
+    assert (source.file, source.key) == ("../lib/deep/root.yaml", "operations.f.result.u8")
     assert not source.bundled
 
 

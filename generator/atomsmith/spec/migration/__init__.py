@@ -13,7 +13,7 @@ from dataclasses import replace
 from atomsmith.model import Backend, Spec
 from atomsmith.spec import schema
 from atomsmith.spec.migration.formulas import upgrade_formulas
-from atomsmith.spec.migration.optional import OptionalEntries, entries_at
+from atomsmith.spec.migration.optional import OptionalEntries
 from atomsmith.spec.tree import Node, Place, Problems
 
 _REDUX = ("add.u32", "and.b32", "or.b32", "xor.b32", "min.s32", "min.u32", "max.s32", "max.u32")
@@ -77,7 +77,7 @@ def _nodes(node: Node) -> Iterator[Node]:
 
 
 def _old_names(chain: list[Node], section: tuple[str, ...]) -> set[str]:
-    entries = (item for root in chain for item in entries_at(root, section).items())
+    entries = (item for root in chain for item in root.entries_at(*section).items())
     return {name for name, entry in entries if entry.location.file.version == 1}
 
 

@@ -70,7 +70,7 @@ class OptionalEntries:
     def _remove(self, path: _Path, roots: list[Node]) -> None:
         self._paths.remove(path)
         for root in roots:
-            entries_at(root, path[:-1]).pop(path[-1], None)
+            root.entries_at(*path[:-1]).pop(path[-1], None)
 
     def _note(self, path: _Path, entry: Node) -> None:
         file = entry.location.file
@@ -178,18 +178,11 @@ def _copied(node: Node) -> Node:
     return Node({key: _copied(child) for key, child in node.value.items()}, node.location, node.keys)
 
 
-def entries_at(root: Node, path: _Path) -> dict[str, Node]:
-    entries = root.entries
-    for step in path:
-        entries = entries[step].entries if step in entries else {}
-    return entries
-
-
 def _entries(root: Node) -> Iterator[tuple[_Path, Node]]:
     """Those that can be optional."""
-    tables = [("backends", name, "instructions") for name in entries_at(root, ("backends",))]
+    tables = [("backends", name, "instructions") for name in root.entries_at("backends")]
     for section in (("types",), ("operations",), *tables):
-        yield from (((*section, name), entry) for name, entry in entries_at(root, section).items())
+        yield from (((*section, name), entry) for name, entry in root.entries_at(*section).items())
 
 
 def _is_later(at: Place, than: Place) -> bool:
