@@ -309,7 +309,7 @@ class Backend:
     @property
     def has_runtime(self) -> bool:
         """Whether it can launch kernels, as `scatter.hpp` needs."""
-        return any(self.folder.glob("runtime.hpp*"))
+        return any((self.folder / name).is_file() for name in ("runtime.hpp", "runtime.hpp.j2"))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from atomsmith.arrays._compilers import version_of
 from atomsmith.errors import InputError
-from atomsmith.resources import BUNDLED_SPEC, CATALOGUE, INCLUDE
+from atomsmith.resources import BUNDLED_SPEC, CATALOGUE, INCLUDE, files_in
 
 SpecPath = str | os.PathLike[str]
 _BINDING = Path(__file__).with_name("binding.hpp")
@@ -64,8 +64,7 @@ def headers_of(spec: SpecPath | None) -> Headers:
 
 @functools.cache
 def _bundled() -> Headers:
-    paths = INCLUDE.rglob("*.hpp")
-    files = {path.relative_to(INCLUDE).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    files = {name: path.read_text(encoding="utf-8") for name, path in files_in(INCLUDE, [".hpp"]).items()}
     return _read(CATALOGUE.read_text(encoding="utf-8"), files)
 
 

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from atomsmith.resources import BUNDLED_SPEC, KIT
+from atomsmith.resources import BUNDLED_SPEC, KIT, files_in
+
+_SUFFIXES = (".cpp", ".hpp", ".build", ".options", ".sh")
 
 
 def _is_a_checkouts_own_output(spec_path: Path, folder: Path) -> bool:
@@ -29,5 +31,5 @@ def kit_files(spec_path: Path, folder: Path) -> dict[str, str]:
     """
     if _is_a_checkouts_own_output(spec_path, folder):
         return {}
-    names = sorted(path.relative_to(KIT).as_posix() for path in KIT.rglob("[!.]*") if path.is_file())
-    return {f"tests/{name}": _with_banner(name, (KIT / name).read_text(encoding="utf-8")) for name in names}
+    files = files_in(KIT, _SUFFIXES).items()
+    return {f"tests/{name}": _with_banner(name, path.read_text(encoding="utf-8")) for name, path in files}

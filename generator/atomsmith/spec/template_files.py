@@ -6,12 +6,12 @@ from pathlib import Path
 from atomsmith.dialect import dialect_file
 from atomsmith.errors import InputError
 from atomsmith.model import Spec
-from atomsmith.resources import TEMPLATES
+from atomsmith.resources import TEMPLATES, files_in
 
 BACKENDS = "backends"
 
 _SUFFIXES = (".j2", ".hpp", ".h", ".cuh", ".cpp", ".build", ".options")
-"""Anything else is not a template: a dialect, a note, or what an editor or a file manager has left."""
+"""Anything else is not a template: a dialect, or a note."""
 
 
 def backend_folders(added: Iterable[Path]) -> dict[str, Path]:
@@ -28,15 +28,13 @@ def backend_folders(added: Iterable[Path]) -> dict[str, Path]:
 
 def templates_of(spec: Spec) -> dict[str, Path]:
     """Each file by the name under which templates import it."""
-    folders = {path.name: path for path in TEMPLATES.iterdir() if path.is_dir() and path.name != BACKENDS}
+    folders = {path.name: path for path in TEMPLATES.glob("[!.]*") if path.name != BACKENDS}
     folders |= {f"{BACKENDS}/{name}": backend.folder for name, backend in spec.backends.items()}
-    found = {
-        f"{prefix}/{path.relative_to(folder).as_posix()}": path
-        for prefix, folder in folders.items()
-        for path in folder.rglob("*")
-        if path.suffix in _SUFFIXES and path.is_file()
+    return {
+        f"{prefix}/{name}": path
+        for prefix in sorted(folders)
+        for name, path in files_in(folders[prefix], _SUFFIXES).items()
     }
-    return {name: found[name] for name in sorted(found) if "/." not in f"/{name}"}
 
 
 def added_files(spec: Spec) -> list[Path]:
