@@ -1,16 +1,14 @@
-"""Marks the tests of plain ./run-tests, and prints the counts of tests/codegen.
+"""Marks the tests of plain ./run-tests, prints the counts of tests/codegen, and has the shared fixtures.
 
 With several workers, only a conftest at this level is heard.
 """
 
 import math
-import os
-import shutil
-import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
+from codegen.toolchains import FULL, find, run
 
 # One for each instruction set, by their names in codegen/toolchains.py. The first gives both PTX and SASS.
 PLAIN_BUILDS = {"sm_90-nvcc", "gfx942-clangxx-22", "x86_64_avx-gxx", "aarch64_lse-gxx"}
@@ -41,6 +39,20 @@ def has_a_plain_build(case):
 
 
 @pytest.fixture(scope="session")
+def tool():
+    """Finds a program. Without it a test is skipped, or fails if every tool is required."""
+    return find
+
+
+@pytest.fixture(scope="session")
+def cupy():
+    module = pytest.importorskip("cupy")
+    if not module.is_available():
+        pytest.skip("CuPy finds no GPU")
+    return module
+
+
+@pytest.fixture(scope="session")
 def mpi_variables():
     """They let Open MPI start more ranks than there are cores, as root too, and keep it off the network."""
     settings = {
@@ -56,11 +68,7 @@ def mpi_variables():
 @pytest.fixture
 def mpi_header(monkeypatch):
     """Every compiler then finds mpi.h, for a test that includes all of the library's headers."""
-    if not shutil.which("mpicxx") and os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
-        pytest.skip("Open MPI is missing")
-    monkeypatch.setenv(
-        "CPLUS_INCLUDE_PATH", subprocess.check_output(["mpicxx", "--showme:incdirs"], text=True).split()[0]
-    )
+    monkeypatch.setenv("CPLUS_INCLUDE_PATH", run("mpicxx", "--showme:incdirs").split()[0])
 
 
 def pytest_configure(config):
@@ -85,7 +93,7 @@ def pytest_terminal_summary(terminalreporter):
             if name.startswith("codegen: "):
                 totals[name.removeprefix("codegen: ")] += number
     if totals:
-        depth = "full" if os.environ.get("ATOMSMITH_FULL") == "1" else "quick"
+        depth = "full" if FULL else "quick"
         terminalreporter.section(f"compiler checks that passed, {depth} depth")
         for what, number in sorted(totals.items()):
             terminalreporter.line(f"{number:7} {what}")

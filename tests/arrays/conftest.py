@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from codegen.toolchains import required_module
 
 ROOT = Path(__file__).parents[2]
 
@@ -37,9 +38,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def torch():
-    if os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1":
-        return __import__("torch")
-    return pytest.importorskip("torch")
+    return required_module("torch")
 
 
 @pytest.fixture(scope="session")
@@ -47,14 +46,6 @@ def cuda_torch(torch):
     if not torch.cuda.is_available():
         pytest.skip("PyTorch finds no GPU")
     return torch
-
-
-@pytest.fixture(scope="session")
-def cupy():
-    module = pytest.importorskip("cupy")
-    if not module.is_available():
-        pytest.skip("CuPy finds no GPU")
-    return module
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])

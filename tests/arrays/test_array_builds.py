@@ -200,9 +200,8 @@ def test_a_missing_compiler(monkeypatch):
         scatter_reduce(*numpy.zeros((3, 1), "uint16"), "or")
 
 
-def test_a_kernel_builds_for_a_gpu_without_one():
-    if not shutil.which("nvcc") and os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
-        pytest.skip("nvcc is missing")
+def test_a_kernel_builds_for_a_gpu_without_one(tool):
+    tool("nvcc")
     work = _work.reduce(headers_of(None), "add", "bfloat16", 2, None, False)
     size, count = 1000, 100_000
     words = (0, 0, 0, size, count, 3, *[0] * 8, 3 * count, 4)

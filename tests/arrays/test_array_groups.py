@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+from codegen.toolchains import required_module
 
 from atomsmith.arrays import scatter_count
 
@@ -22,8 +23,7 @@ def on_gpu(*parameters):
 @pytest.mark.slow
 @pytest.mark.parametrize(("ranks", "library"), [*((n, "numpy") for n in ON_CPU), on_gpu(3, "cupy")])
 def test_mpi4py(ranks, library, mpi_variables, request):
-    if os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
-        pytest.importorskip("mpi4py")
+    required_module("mpi4py")
     if library == "cupy":
         request.getfixturevalue("cupy")
     command = ["mpirun", "-n", str(ranks), sys.executable, "-m", "mpi4py", *SCRIPT[1:], "mpi4py", library]

@@ -1,13 +1,13 @@
 """`propagate` and `accelerate` give what a tensor of messages would."""
 
 import copy
-import os
 import re
 import runpy
 from pathlib import Path
 from unittest import mock
 
 import pytest
+from codegen.toolchains import required_module
 
 pytestmark = pytest.mark.slow
 
@@ -91,8 +91,7 @@ def test_misuse(torch, pytorch):
 
 @pytest.fixture
 def geometric(torch):
-    if os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
-        pytest.importorskip("torch_geometric")
+    required_module("torch_geometric")
     from atomsmith.arrays import geometric
 
     return geometric

@@ -1,5 +1,6 @@
 """Finds the compilers, and says how each one builds for each target."""
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from atomsmith.resources import INCLUDE
 
 FULL = os.environ.get("ATOMSMITH_FULL") == "1"
+REQUIRE_ALL = os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1"
 
 # Programs that are not on PATH, by their place under ATOMSMITH_TOOLCHAINS.
 IN_PREFIX = {
@@ -29,9 +31,14 @@ IN_PREFIX = {
 
 
 def missing(what):
-    if os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1":
+    if REQUIRE_ALL:
         pytest.fail(f"{what} is missing, and ATOMSMITH_REQUIRE_ALL is set")
     pytest.skip(f"{what} is missing")
+
+
+def required_module(name):
+    """Without it, a test ends as it does without a program."""
+    return importlib.import_module(name) if REQUIRE_ALL else pytest.importorskip(name)
 
 
 def in_toolchains(relative):

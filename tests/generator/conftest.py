@@ -1,4 +1,3 @@
-import os
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,8 @@ from atomsmith.cli import main
 from atomsmith.errors import InputError
 from atomsmith.resources import BUNDLED_SPEC
 from atomsmith.spec import load_spec
+
+CPP = Path(__file__).with_name("cpp")
 
 # Seeded, so that a failure repeats, and with no deadline, so that a busy machine does not cause one.
 settings.register_profile(
@@ -42,12 +43,12 @@ def write_spec(tmp_path):
 @pytest.fixture
 def copy_cpp(tmp_path):
     """Copies a file of cpp/ into the test's folder, under the name by which the test or its spec knows it."""
-    return lambda name, copy: shutil.copy(Path(__file__).parent / "cpp" / name, tmp_path / copy)
+    return lambda name, copy: shutil.copy(CPP / name, tmp_path / copy)
 
 
 @pytest.fixture
 def load(write_spec):
-    return lambda body: load_spec(write_spec(body))
+    return lambda body, **options: load_spec(write_spec(body, **options))
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def problems_in(tmp_path):
 
 @pytest.fixture
 def problems(write_spec, problems_in):
-    return lambda body: problems_in(write_spec(body))
+    return lambda body, **options: problems_in(write_spec(body, **options))
 
 
 @pytest.fixture
@@ -76,16 +77,15 @@ def atomsmith(tmp_path, monkeypatch):
     signal.signal(signal.SIGTERM, handler)
 
 
-@pytest.fixture(scope="session")
-def tool():
-    """Finds a program. Without it a test is skipped, or fails if every tool is required."""
+@pytest.fixture
+def generate(atomsmith):
+    """Runs `atomsmith generate`, which must succeed."""
 
-    def find(name):
-        if found := shutil.which(name):
-            return found
-        (pytest.fail if os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1" else pytest.skip)(f"{name} is missing")
+    def checked(*arguments):
+        result = atomsmith("generate", *arguments)
+        assert result.exit_code == 0, result.output
 
-    return find
+    return checked
 
 
 @pytest.fixture
@@ -98,3 +98,17 @@ def run(tmp_path):
         return done.stdout + done.stderr
 
     return run_program
+
+
+@pytest.fixture
+def compile_cpp(tool, run, tmp_path):
+    """Compiles C++ text, or the file of cpp/ with that name, against `generated`. A warning is an error."""
+
+    def compile_source(command, source, *flags, succeeds=True):
+        compiler, *options = command.split()
+        (tmp_path / "use.cpp").write_text(source if "\n" in source else (CPP / source).read_text())
+        strict = ["--Werror=all-warnings"] if compiler == "nvcc" else ["-Wall", "-Wextra", "-Werror"]
+        common = ["-std=c++17", *strict, "-I.", "-Igenerated/include"]
+        return run(tool(compiler), *common, *options, *flags, "use.cpp", succeeds=succeeds)
+
+    return compile_source

@@ -274,13 +274,13 @@ def test_a_file_that_is_no_spec(tmp_path, problems_in, content, words):
     assert words in message
 
 
-def test_a_cycle_of_extends_is_shown(write_spec, problems_in):
+def test_a_cycle_of_extends_is_shown(problems, write_spec):
     write_spec("", name="b.yaml", extends="a.yaml")
-    report = problems_in(write_spec("", name="a.yaml", extends="b.yaml"))
+    report = problems("", name="a.yaml", extends="b.yaml")
     assert report == ["b.yaml:2:10: cycle of `extends`: a.yaml -> b.yaml -> a.yaml"]
 
 
-def test_a_mistake_in_an_extended_spec_is_reported_there(write_spec, problems_in):
+def test_a_mistake_in_an_extended_spec_is_reported_there(problems, write_spec):
     write_spec(operation("types: [u33], result: old"), name="base/a.yaml")
-    (message,) = problems_in(write_spec("", extends="base/a.yaml"))
+    (message,) = problems("", extends="base/a.yaml")
     assert message.startswith("base/a.yaml:3:26: unknown type")

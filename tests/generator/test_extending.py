@@ -19,14 +19,13 @@ ANSWERS = {
 
 
 @pytest.fixture
-def generate(atomsmith):
+def generated(generate):
     """Generates each spec of an example, and returns the arguments that compile it."""
 
     def generate_example(name, *options):
         arguments = ["-std=c++17", f"-I{EXAMPLES / name}"]
         for spec in (EXAMPLES / name).glob("*.yaml"):
-            result = atomsmith("generate", spec, "-o", spec.stem, *options)
-            assert result.exit_code == 0, result.output
+            generate(spec, "-o", spec.stem, *options)
             arguments.append(f"-I{spec.stem}/include")
         return [*arguments, EXAMPLES / name / "main.cpp"]
 
@@ -35,8 +34,8 @@ def generate(atomsmith):
 
 @pytest.mark.parametrize("options", [[], ["--single-header"]], ids=["headers", "single"])
 @pytest.mark.parametrize("name", ANSWERS)
-def test_an_example_runs_on_the_host(generate, tool, run, name, options):
-    run(tool("g++"), *WARNINGS, "-pthread", *generate(name, *options), "-o", "example")
+def test_an_example_runs_on_the_host(generated, tool, run, name, options):
+    run(tool("g++"), *WARNINGS, "-pthread", *generated(name, *options), "-o", "example")
     assert run("./example") == ANSWERS[name]
 
 
@@ -50,21 +49,20 @@ def test_an_example_runs_on_the_host(generate, tool, run, name, options):
         ("keep", r"(atom|red)\S*\.max\.s32"),
     ],
 )
-def test_an_example_compiles_for_cuda(generate, tool, run, tmp_path, name, instruction):
+def test_an_example_compiles_for_cuda(generated, tool, run, tmp_path, name, instruction):
     options = ["-x", "cu", "-arch=sm_90", "--Werror=all-warnings", "-ptx", "-o", "example.ptx"]
-    run(tool("nvcc"), *options, *generate(name))
+    run(tool("nvcc"), *options, *generated(name))
     assert re.search(instruction, (tmp_path / "example.ptx").read_text())
 
 
-def test_the_added_instruction_is_emitted(generate, tool, run):
+def test_the_added_instruction_is_emitted(generated, tool, run):
     compiler = tool("aarch64-linux-gnu-g++")
-    assert "ldclr" in run(compiler, "-march=armv8.1-a", "-O1", "-S", "-o", "-", *generate("backend"))
+    assert "ldclr" in run(compiler, "-march=armv8.1-a", "-O1", "-S", "-o", "-", *generated("backend"))
 
 
-def test_a_compile_error_in_a_formula_names_its_entry(atomsmith, write_spec, tool, run, tmp_path):
-    atomsmith("generate", write_spec("operations: {f: {result: {u32: old + operandd}}}"))
-    (tmp_path / "use.cpp").write_text("#include <atomsmith/atomic.hpp>\n")
-    said = run(tool("g++"), "-std=c++17", "-fsyntax-only", "-Igenerated/include", "use.cpp", succeeds=False)
+def test_a_compile_error_in_a_formula_names_its_entry(generate, compile_cpp, write_spec):
+    generate(write_spec("operations: {f: {result: {u32: old + operandd}}}"))
+    said = compile_cpp("g++ -fsyntax-only", "#include <atomsmith/atomic.hpp>\n", succeeds=False)
     assert re.search(r"operations\.f\.result\.u32.*error.*operandd", said)
 
 

@@ -10,23 +10,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from codegen import toolchains
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
 def missing():
-    def report(what):
-        if os.environ.get("ATOMSMITH_REQUIRE_ALL") == "1":
-            pytest.fail(f"{what} is missing, and ATOMSMITH_REQUIRE_ALL is set")
-        pytest.skip(f"{what} is missing")
-
-    return report
-
-
-@pytest.fixture(scope="session")
-def tool(missing):
-    return lambda name: shutil.which(name) or missing(name)
+    return toolchains.missing
 
 
 @pytest.fixture(scope="session")

@@ -22,14 +22,6 @@ SCATTER_MAX = (KERNELS / "cupy.cu").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
-def cupy():
-    module = pytest.importorskip("cupy")
-    if not module.is_available():
-        pytest.skip("CuPy finds no GPU")
-    return module
-
-
-@pytest.fixture(scope="module")
 def torch():
     module = pytest.importorskip("torch")
     if not module.cuda.is_available():

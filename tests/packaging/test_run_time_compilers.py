@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from codegen.toolchains import cuda_home
 
 import atomsmith
 
@@ -44,13 +45,8 @@ def machine_code(run, tmp_path):
 
 
 @pytest.fixture
-def cuda_root(tool):
-    return Path(tool("nvcc")).resolve().parents[1]
-
-
-@pytest.fixture
-def nvrtc(cuda_root, missing):
-    return next(cuda_root.glob("lib*/libnvrtc.so*"), None) or missing("NVRTC")
+def nvrtc(missing):
+    return next(cuda_home().glob("lib*/libnvrtc.so*"), None) or missing("NVRTC")
 
 
 @pytest.mark.parametrize("options", [["-arch=sm_90"], ["-arch=sm_80", "-G"]], ids=["release", "debug"])
@@ -58,8 +54,8 @@ def test_nvrtc(options, include, nvrtc, machine_code):
     assert b"everything" in machine_code("nvrtc", nvrtc, *include, *options)
 
 
-def test_nvrtc_with_the_half_types(nvrtc, cuda_root, machine_code):
-    options = [f"-I{atomsmith.get_include()}", f"-I{cuda_root}/include", "-DWITH_HALF", "-arch=sm_90"]
+def test_nvrtc_with_the_half_types(nvrtc, machine_code):
+    options = [f"-I{atomsmith.get_include()}", f"-I{cuda_home()}/include", "-DWITH_HALF", "-arch=sm_90"]
     assert b"halves" in machine_code("nvrtc", nvrtc, *options, "--device-int128")
 
 

@@ -1,13 +1,12 @@
 """./compare-code names a planted change, and nothing that only renames, moves or reorders."""
 
-import os
 import re
 import subprocess
 
 import pytest
 
 from runner.compare.functions import differences, functions_of
-from runner.environment import ROOT
+from runner.environment import REQUIRE_ALL, ROOT
 
 LISTING = """
     .text
@@ -84,7 +83,7 @@ def compare(tmp_path):
             "-j1",
         ]
         done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
-        if "is missing" in done.stdout + done.stderr and os.environ.get("ATOMSMITH_REQUIRE_ALL") != "1":
+        if "is missing" in done.stdout + done.stderr and not REQUIRE_ALL:
             pytest.skip("a compiler is missing")
         return done.returncode, done.stdout + done.stderr
 

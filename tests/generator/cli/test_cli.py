@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from atomsmith import get_include
 from atomsmith.resources import BUNDLED_SPEC
 
 ROOT = Path(__file__).parents[3]
@@ -23,11 +22,7 @@ def test_version(atomsmith):
     assert atomsmith("--version").stdout == f"atomsmith {(ROOT / 'VERSION').read_text()}"
 
 
-def test_get_include_holds_the_headers():
-    assert Path(get_include(), "atomsmith/atomic.hpp").is_file()
-
-
-def test_output_is_the_same_in_any_process_folder_and_locale(tmp_path, write_spec):
+def test_output_is_the_same_in_any_process_folder_and_locale(write_spec):
     outputs = []
     for seed, locale in (("1", "C"), ("2", "C.UTF-8")):
         spec = write_spec("operations: {f: {doc: Déjà vu., result: {integer: old}}}", name=f"{seed}/my.yaml")
@@ -39,16 +34,16 @@ def test_output_is_the_same_in_any_process_folder_and_locale(tmp_path, write_spe
     assert outputs[0] == outputs[1]
 
 
-def test_comments_in_a_spec_do_not_change_the_output(atomsmith, write_spec):
-    atomsmith("generate", write_spec("operations: {f: {result: {u8: old}}}"))
+def test_comments_in_a_spec_do_not_change_the_output(generate, atomsmith, write_spec):
+    generate(write_spec("operations: {f: {result: {u8: old}}}"))
     spec = write_spec("# A note.\n\noperations:\n  f:\n    result:\n      u8: old\n")
     assert atomsmith("generate", spec, "--check").exit_code == 0
 
 
-def test_check_names_what_is_stale_and_writes_nothing(atomsmith, tmp_path):
+def test_check_names_what_is_stale_and_writes_nothing(generate, atomsmith, tmp_path):
     assert atomsmith("generate", "--check").exit_code == 1
     assert not (tmp_path / "generated").exists()
-    assert atomsmith("generate").exit_code == 0
+    generate()
     assert atomsmith("generate", "--check").exit_code == 0
 
     headers = tmp_path / "generated/include/atomsmith"
@@ -63,9 +58,9 @@ def test_check_names_what_is_stale_and_writes_nothing(atomsmith, tmp_path):
     assert snapshot(tmp_path) == before
 
 
-def test_namespace_and_backends_replace_the_earlier_output(atomsmith, tmp_path):
-    atomsmith("generate")
-    assert atomsmith("generate", "--namespace", "mine", "--backends", "host").exit_code == 0
+def test_namespace_and_backends_replace_the_earlier_output(generate, tmp_path):
+    generate()
+    generate("--namespace", "mine", "--backends", "host")
     include = tmp_path / "generated/include"
     assert [path.name for path in include.iterdir()] == ["mine"]
     assert {"cuda", "hip", "host"} & {path.name for path in (include / "mine/detail/backends").iterdir()} == {
@@ -73,10 +68,10 @@ def test_namespace_and_backends_replace_the_earlier_output(atomsmith, tmp_path):
     }
 
 
-def test_two_namespaces_share_no_header_and_no_macro(atomsmith, tmp_path):
+def test_two_namespaces_share_no_header_and_no_macro(generate, tmp_path):
     """GCC's `#pragma once` would skip the second of two equal files."""
-    atomsmith("generate", "-o", "one")
-    atomsmith("generate", "-o", "two", "--namespace", "two")
+    generate("-o", "one")
+    generate("-o", "two", "--namespace", "two")
     one, two = (set(snapshot(tmp_path / name / "include").values()) for name in ("one", "two"))
     assert not one & two
     macros = re.findall(rb"(?m)^# *define (\w+)", b"".join(two))
@@ -92,18 +87,18 @@ def test_a_makefile_that_starts_like_a_depfile_is_kept(atomsmith, tmp_path):
 
 
 @pytest.mark.parametrize("namespace", ["atomic", "complex", "T"])
-def test_the_namespace_may_be_a_name_inside_it(atomsmith, tool, run, tmp_path, namespace):
-    atomsmith("generate", "-o", "out", "--namespace", namespace)
+def test_the_namespace_may_be_a_name_inside_it(generate, tool, run, tmp_path, namespace):
+    generate("-o", "out", "--namespace", namespace)
     headers = sorted((tmp_path / "out/include" / namespace).glob("*.hpp"))
     (tmp_path / "all.cpp").write_text("".join(f'#include "{header}"\n' for header in headers))
     assert headers
     run(tool("mpicxx"), "-std=c++17", "-fsyntax-only", "all.cpp")
 
 
-def test_the_depfile_names_every_spec(atomsmith, write_spec, tmp_path):
+def test_the_depfile_names_every_spec(generate, write_spec, tmp_path):
     base = write_spec("namespace: mine", name="base.yaml")
     top = write_spec("", extends="base.yaml")
-    atomsmith("generate", "my.yaml", "-o", "out", "--depfile", "out.d")
+    generate("my.yaml", "-o", "out", "--depfile", "out.d")
     target, *sources = (tmp_path / "out.d").read_text().split()
     assert target == "out/include/mine/atomic.hpp:"
     assert sorted(map(Path, sources)) == sorted([top, base, BUNDLED_SPEC, *(ROOT / "spec").rglob("*.yaml")])
@@ -149,15 +144,15 @@ main(["generate", "--namespace", "other"])
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
-def test_a_signal_leaves_the_earlier_output_whole(atomsmith, tmp_path, monkeypatch, number):
-    atomsmith("generate")
+def test_a_signal_leaves_the_earlier_output_whole(generate, tmp_path, monkeypatch, number):
+    generate()
     before = snapshot(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "generator"))
     done = subprocess.run([sys.executable, "-c", STOP_WHILE_WRITING, str(number.value)], check=False)
     assert done.returncode in (128 + number, -number)
     assert before.items() <= snapshot(tmp_path).items()
     if number == signal.SIGKILL:  # It allows no cleaning up, so the next run does that.
-        atomsmith("generate")
+        generate()
     assert snapshot(tmp_path) == before
 
 

@@ -11,8 +11,8 @@ CHECKOUT = KIT.parents[1]
 VENDOR_WORDS = r"__(CUDA|HIP|NVCC|AMDGCN)\w*|__(global|device|shared)__|<<<|\b(cuda|hip)[A-Z]|#pragma omp"
 
 
-def test_a_users_output_has_the_whole_kit(atomsmith, tmp_path):
-    assert atomsmith("generate").exit_code == 0
+def test_a_users_output_has_the_whole_kit(generate, tmp_path):
+    generate()
     originals = [path for path in KIT.rglob("[!.]*") if path.is_file()]
     assert originals
     for original in originals:

@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from codegen.toolchains import missing
 from ruamel.yaml import YAML
 
 EXAMPLES = Path(__file__).parents[3] / "examples/extending"
@@ -80,18 +81,17 @@ def combined_spec():
 
 
 @pytest.fixture
-def catch2(tool, monkeypatch):
+def meson_and_catch2(tool, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     if toolchains := os.environ.get("ATOMSMITH_TOOLCHAINS"):
         monkeypatch.setenv("PKG_CONFIG_PATH", f"{toolchains}/base/share/pkgconfig", prepend=os.pathsep)
     if subprocess.run([tool("pkg-config"), "--atleast-version=3.4", "catch2"], check=False).returncode != 0:
-        tool("Catch2 3")
+        missing("Catch2 3")
 
 
-def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+def test_only_the_false_claims_fail(generate, meson_and_catch2, tool, run, tmp_path):
     (tmp_path / "my.yaml").write_text(combined_spec())
-    result = atomsmith("generate", "my.yaml", "-o", "out")
-    assert result.exit_code == 0, result.output
+    generate("my.yaml", "-o", "out")
     options = [
         "-Dhip=disabled",
         "-Dtypes=u32,f64,q16,e5m2,box,moments",
@@ -110,11 +110,10 @@ def test_only_the_false_claims_fail(atomsmith, catch2, tool, run, tmp_path, monk
     run("ninja", "-C", "build", "programs/cuda-q16.o", "programs/cuda-box.o")
 
 
-def test_a_back_end_from_outside_needs_only_its_platform(atomsmith, catch2, tool, run, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+def test_a_back_end_from_outside_needs_only_its_platform(generate, meson_and_catch2, tool, run, tmp_path):
     example = EXAMPLES / "new_backend"
-    generate = ["generate", example / "spec.yaml", "--templates", example / "templates", "-o", "out"]
-    assert atomsmith(*generate).exit_code == 0
+    arguments = [example / "spec.yaml", "--templates", example / "templates", "-o", "out"]
+    generate(*arguments)
     options = ["-Dcuda=disabled", "-Dhip=disabled", "-Dtypes=u32"]
     run(tool("meson"), "setup", "build", "out/tests", *options)
     assert "skipped: tiny" in run("meson", "test", "-C", "build", "--no-rebuild", "--verbose", "tiny")
@@ -126,7 +125,7 @@ def test_a_back_end_from_outside_needs_only_its_platform(atomsmith, catch2, tool
         "for_tiny = compiler + ['-DTINY_PROCESSOR=1']\n"
         "toolchains += {'tiny': {'compile': for_tiny, 'linker': compiler, 'link': []}}\n"
     )
-    assert atomsmith(*generate).exit_code == 0
+    generate(*arguments)
     run("meson", "setup", "--reconfigure", "build", "out/tests")
     assert re.search(
         r"cases: [1-9]\d* passed, 0 failed", run("meson", "test", "-C", "build", "--verbose", "tiny")

@@ -10,7 +10,6 @@ from atomsmith.resources import INCLUDE, TEMPLATES
 from atomsmith.spec.cpp_names import KEYWORDS
 from atomsmith.spec.types import GROUPS
 
-STRICT = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-I.", "-Igenerated/include"]
 MACROS = {"linux", "unix", "errno", "assert", "defined", "stdin", "stdout", "stderr"}
 
 
@@ -22,12 +21,11 @@ def words_of(*paths):
 
 
 @pytest.fixture
-def build(atomsmith, write_spec, tool, run, tmp_path, copy_cpp):
+def build(generate, compile_cpp, write_spec, run, tmp_path, copy_cpp):
     """Generates a spec that includes `mine.hpp`, and builds a program that prints some values."""
 
     def generate_and_build(spec, header, *values, before="", succeeds=True, compiler="g++", version=2):
-        result = atomsmith("generate", spec if isinstance(spec, Path) else write_spec(spec, version=version))
-        assert result.exit_code == 0, result.output
+        generate(spec if isinstance(spec, Path) else write_spec(spec, version=version))
         (tmp_path / "mine.hpp").write_text(f"#pragma once\n{header}\n")
         copy_cpp("after.hpp", "after.hpp")
         lines = [
@@ -39,9 +37,8 @@ def build(atomsmith, write_spec, tool, run, tmp_path, copy_cpp):
             *(f'  __builtin_printf("%g ", static_cast<double>({value}));' for value in values),
             "}",
         ]
-        (tmp_path / "main.cpp").write_text("\n".join(lines))
-        log = run(tool(compiler), *STRICT, "main.cpp", "-o", "main", succeeds=succeeds)
-        return [float(word) for word in run("./main").split()] if succeeds else log
+        log = compile_cpp(compiler, "\n".join(lines), succeeds=succeeds)
+        return [float(word) for word in run("./a.out").split()] if succeeds else log
 
     return generate_and_build
 

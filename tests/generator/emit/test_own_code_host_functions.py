@@ -1,12 +1,12 @@
 """A host-only function in a spec's C++ stops the build of device code, and never gives garbage."""
 
-import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from codegen.toolchains import FULL, cuda_home, missing
 
 SPEC = """
     types:
@@ -34,18 +34,16 @@ CALLS = {
     "encode": "as::fetch_add(reinterpret_cast<cell<1>*>(p), cell<1>{1});",
     "operand": "as::fetch_twice(p, 1U);",
 }
-FULL = os.environ.get("ATOMSMITH_FULL") == "1"
 
 
 @pytest.fixture
-def compile_kernel(atomsmith, write_spec, tool, tmp_path, copy_cpp):
+def compile_kernel(generate, write_spec, tool, tmp_path, copy_cpp):
     def prepare(compiler):
         # NVRTC has no standard library.
         includes, limit = "limits", "std::numeric_limits<T>::max()"
         if compiler == "nvrtc":
             includes, limit = "mine.hpp", "highest<T>()"
-        result = atomsmith("generate", write_spec(SPEC.replace("INCLUDES", includes).replace("LIMIT", limit)))
-        assert result.exit_code == 0, result.output
+        generate(write_spec(SPEC.replace("INCLUDES", includes).replace("LIMIT", limit)))
         copy_cpp("host_functions.hpp", "mine.hpp")
 
     def command(compiler):
@@ -55,13 +53,11 @@ def compile_kernel(atomsmith, write_spec, tool, tmp_path, copy_cpp):
             device = ["-x", "hip", "-nogpuinc", "-nogpulib", "--cuda-device-only", "--offload-arch=gfx942"]
             return [tool("clang++-22"), *device, "-S", *flags]
         if compiler == "nvrtc":
-            cuda = Path(tool("nvcc")).resolve().parents[1]
-            library = next(cuda.glob("lib*/libnvrtc.so*"), None) or tool("libnvrtc")
+            library = next(cuda_home().glob("lib*/libnvrtc.so*"), None) or missing("NVRTC")
             driver = Path(__file__).parents[2] / "packaging/compile_at_run_time.py"
             options = ["-std=c++17", "-arch=sm_90", "-I.", "-Igenerated/include"]
             return [sys.executable, driver, "nvrtc", library, "kernel.cu", "kernel.out", *options]
-        older = Path(os.environ.get("ATOMSMITH_TOOLCHAINS", ""), "cuda12/bin/nvcc")
-        return [tool(older if compiler == "nvcc-12" else "nvcc"), "-arch=sm_90", "-ptx", *flags]
+        return [tool(compiler), "-arch=sm_90", "-ptx", *flags]
 
     def attempt(compiler, body):
         if not (tmp_path / "generated").exists():

@@ -1,13 +1,13 @@
 """Seeded specs with awkward names and types compile, and compute what a model in Python does."""
 
 import json
-import os
 import random
 from dataclasses import dataclass
 
 import pytest
+from codegen.toolchains import FULL
 
-SEEDS = range(40 if os.environ.get("ATOMSMITH_FULL") == "1" else 5)
+SEEDS = range(40 if FULL else 5)
 AWKWARD = """id exact lanes element stored value bits raw field array format result identity decode encode
     formula rewrite update evaluate read write is matches group kind described route retry order scope form
     policy opaque sort_key to_bits storage plain choose require never width complex Type""".split()  # noqa: SIM905
@@ -175,13 +175,12 @@ class Case:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_random_spec_means_what_it_says(atomsmith, tool, run, tmp_path, seed, copy_cpp):
+def test_a_random_spec_means_what_it_says(generate, tool, run, tmp_path, seed, copy_cpp):
     case = Case(seed)
     (tmp_path / "spec.yaml").write_text(json.dumps(case.spec, indent=1))
     (tmp_path / "mine.hpp").write_text("\n".join(["#pragma once", *case.header, ""]))
     copy_cpp("random_spec.hpp", "checks.hpp")
     (tmp_path / "main.cpp").write_text(case.program())
-    result = atomsmith("generate", "spec.yaml", "--backends", "host")
-    assert result.exit_code == 0, result.output
+    generate("spec.yaml", "--backends", "host")
     run(tool("g++"), "-std=c++17", "-I.", "-Igenerated/include", "main.cpp")
     assert run("./a.out").splitlines() == ["right"] * len(case.checks)

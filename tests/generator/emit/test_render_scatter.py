@@ -10,22 +10,8 @@ OPERATION = """
 
 
 @pytest.mark.parametrize("rest", ['identity: "0"', ""], ids=["with an identity", "alone, and with none"])
-def test_an_operation_of_the_users(rest, atomsmith, write_spec, tool, run, pytestconfig, copy_cpp):
+def test_an_operation_of_the_users(rest, generate, compile_cpp, write_spec, run, pytestconfig):
     spec = OPERATION.replace("]}", f"], {rest}}}") if rest else OPERATION + "    keep: {operations: [gcd]}\n"
-    result = atomsmith("generate", write_spec(spec))
-    assert result.exit_code == 0, result.output
-    copy_cpp("scatter_gcd.cpp", "main.cpp")
-    includes = ["-Igenerated/include", f"-I{pytestconfig.rootpath}/tests/scenarios"]
-    run(
-        tool("g++"),
-        "-std=c++17",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-        "-pthread",
-        *includes,
-        "main.cpp",
-        "-o",
-        "main",
-    )
-    run("./main")
+    generate(write_spec(spec))
+    compile_cpp("g++ -pthread", "scatter_gcd.cpp", f"-I{pytestconfig.rootpath}/tests/scenarios")
+    run("./a.out")

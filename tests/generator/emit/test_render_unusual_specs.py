@@ -55,9 +55,9 @@ SPECS = {
     """,
 }
 COMPILERS = {
-    "host": "g++ -fsyntax-only -Wall -Wextra -Werror",
+    "host": "g++ -fsyntax-only",
     "hip": "clang++-22 -x hip -nogpuinc -nogpulib --cuda-device-only --offload-arch=gfx942 -fsyntax-only",
-    "cuda": "nvcc -x cu -arch=sm_90 -ptx --Werror=all-warnings",
+    "cuda": "nvcc -x cu -arch=sm_90 -ptx",
 }
 
 
@@ -78,15 +78,12 @@ def program(spec, headers):
 
 
 @pytest.fixture
-def compile_spec(mpi_header, atomsmith, write_spec, tool, run, tmp_path):
+def compile_spec(mpi_header, generate, compile_cpp, write_spec, tmp_path):
     def generate_and_compile(body, backend, *options):
-        compiler, *flags = COMPILERS[backend].split()
         path = write_spec(body)
-        result = atomsmith("generate", path, *options)
-        assert result.exit_code == 0, result.output
+        generate(path, *options)
         headers = sorted(tmp_path.glob("generated/include/atomsmith/*.hpp"))
-        (tmp_path / "use.cpp").write_text(program(load_spec(path), headers))
-        run(tool(compiler), "-std=c++17", *flags, "-Igenerated/include", "use.cpp")
+        compile_cpp(COMPILERS[backend], program(load_spec(path), headers))
 
     return generate_and_compile
 

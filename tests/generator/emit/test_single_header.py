@@ -42,9 +42,9 @@ def test_each_header_appears_once_whichever_branch_runs(tool, run, tmp_path, def
     ],
     ids=lambda command: command.split()[0],
 )
-def test_the_bundled_spec_compiles_as_one_file(atomsmith, tool, run, tmp_path, command, copy_cpp):
+def test_the_bundled_spec_compiles_as_one_file(generate, tool, run, tmp_path, command, copy_cpp):
     compiler, *options = command.split()
-    assert atomsmith("generate", "--single-header").exit_code == 0
+    generate("--single-header")
     assert [path.name for path in (tmp_path / "generated/include").rglob("*.*")] == ["atomic.hpp"]
     copy_cpp("single_header.cpp", "use.cpp")
     run(tool(compiler), "-std=c++17", *options, "use.cpp")

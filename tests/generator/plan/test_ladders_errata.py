@@ -76,7 +76,7 @@ def test_explain_shows_an_erratum_where_it_applies(atomsmith, arguments, shown):
 
 
 def test_an_erratum_makes_a_row_a_loop_everywhere_at_once(
-    atomsmith, write_spec, tool, run, tmp_path, copy_cpp
+    generate, compile_cpp, atomsmith, write_spec, tmp_path
 ):
     spec = write_spec(LOOPS_WITH_20)
     question = ["explain", "add", "i32", "--target", "gfx942", "--spec", spec, "--toolkit"]
@@ -87,12 +87,11 @@ def test_an_erratum_makes_a_row_a_loop_everywhere_at_once(
         said = atomsmith(*question, *options).stdout
         assert ": native" in said and "Erratum" not in said
 
-    atomsmith("generate", write_spec(LOOPS_WITH_20 + "        toolkit: 20"))
+    generate(write_spec(LOOPS_WITH_20 + "        toolkit: 20"))
     matrix = (tmp_path / "generated/docs/support-matrix.md").read_text()
     assert "or a toolkit before 20; or toolkit 21 or later | A reason. |" in matrix
     assert "| `lost_updates_in_cluster` | `atom.and.b64`, " in matrix
-    copy_cpp("erratum_in_queries.cpp", "use.cpp")
-    run(tool("g++"), "-std=c++17", "-fsyntax-only", "-Igenerated/include", "use.cpp")
+    compile_cpp("g++ -fsyntax-only", "erratum_in_queries.cpp")
 
 
 def test_a_sign_split_needs_instructions_that_return_the_old_value(load):

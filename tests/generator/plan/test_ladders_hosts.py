@@ -41,13 +41,10 @@ def test_the_macro_for_lse2_has_the_specs_prefix(load):
     assert "ATOMSMITH" not in when
 
 
-def test_a_spec_of_version_1_may_have_its_own_riscv(atomsmith, write_spec, tool, run, tmp_path):
+def test_a_spec_of_version_1_may_have_its_own_riscv(generate, compile_cpp, write_spec):
     spec = write_spec(OWN_RISCV, version=1)
     row = Plan(load_spec(spec)).backends["host"].backend.instructions["amomin_w"]
     assert row.spelled_by == "code"
-    atomsmith("generate", spec)
-    (tmp_path / "use.cpp").write_text(
-        "#include <atomsmith/atomic.hpp>\nlong use(long* p) { return atomsmith::fetch_max(p, 1); }\n"
-    )
-    compiler = tool("riscv64-linux-gnu-g++")
-    assert "amomax.d" in run(compiler, "-std=c++17", "-Igenerated/include", "-S", "-o", "-", "use.cpp")
+    generate(spec)
+    text = "#include <atomsmith/atomic.hpp>\nlong use(long* p) { return atomsmith::fetch_max(p, 1); }\n"
+    assert "amomax.d" in compile_cpp("riscv64-linux-gnu-g++ -S -o -", text)

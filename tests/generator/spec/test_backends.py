@@ -12,7 +12,6 @@ from atomsmith.spec import load_spec
 EXAMPLE = Path(__file__).parents[3] / "examples/extending/new_backend"
 FIRST_RELEASE = Path(__file__).parents[1] / "fixtures/first_release.yaml"
 TINY = [EXAMPLE / "spec.yaml", "--templates", EXAMPLE / "templates"]
-CXX = ["-std=c++17", "-Wall", "-Wextra", "-Werror"]
 
 BORROWER = """
     backends:
@@ -21,16 +20,11 @@ BORROWER = """
         borrows: [host, cuda]
         errors: {unknown_target: no guest here}
 """
+OFFLOAD = "-fopenmp -nogpulib -nogpuinc"
 UNCLAIMED = {
-    "OpenMP for NVPTX": ["-fopenmp", "--offload-arch=sm_90", "-nogpulib", "--offload-device-only"],
-    "OpenMP for AMD": [
-        "-fopenmp",
-        "--offload-arch=gfx942",
-        "-nogpulib",
-        "-nogpuinc",
-        "--offload-device-only",
-    ],
-    "SYCL": ["-fsycl", "-Xclang", "-fsycl-is-device"],
+    "OpenMP for NVPTX": "-fopenmp -nogpulib --offload-arch=sm_90 --offload-device-only",
+    "OpenMP for AMD": f"{OFFLOAD} --offload-arch=gfx942 --offload-device-only",
+    "SYCL": "-fsycl -Xclang -fsycl-is-device",
 }
 
 
@@ -38,13 +32,13 @@ UNCLAIMED = {
 def chosen(tool, run, tmp_path):
     """The target that a pass builds for, or else the error that its first call raises."""
 
-    def preprocess(include, *flags):
+    def preprocess(*flags):
         (tmp_path / "ask.cpp").write_text(
             "#include <atomsmith/detail/base/pass.hpp>\n"
             "#ifdef ATOMSMITH_DETAIL_TARGET\nATOMSMITH_DETAIL_TARGET\n"
             "#else\nATOMSMITH_DETAIL_NO_TARGET\n#endif\n"
         )
-        return run(tool("clang++-19"), f"-I{include}", "-E", "-P", "-w", *flags, "ask.cpp").split()[-1]
+        return run(tool("clang++-19"), "-Igenerated/include", "-E", "-P", "-w", *flags, "ask.cpp").split()[-1]
 
     return preprocess
 
@@ -59,18 +53,17 @@ def guest(tmp_path, copy_cpp):
 
 
 @pytest.mark.parametrize("options", [[], ["--single-header"]], ids=["headers", "single"])
-def test_a_back_end_from_outside_runs(atomsmith, tool, run, options):
-    assert atomsmith("generate", *TINY, *options).exit_code == 0
-    run(tool("g++"), *CXX, "-pthread", "-DTINY_PROCESSOR=1", "-Igenerated/include", EXAMPLE / "main.cpp")
+def test_a_back_end_from_outside_runs(generate, compile_cpp, run, options):
+    generate(*TINY, *options)
+    compile_cpp("g++ -pthread -DTINY_PROCESSOR=1", f'#include "{EXAMPLE}/main.cpp"\n')
     assert run("./a.out") == "count 64000, highest 31.5\n"
 
 
-def test_a_block_combiner_without_launch_is_a_build_error(atomsmith, tool, run, copy_cpp):
-    atomsmith("generate", *TINY)
-    copy_cpp("combiner_without_launch.cpp", "use.cpp")
-    command = [tool("g++"), *CXX, "-Igenerated/include", "-c", "use.cpp"]
-    run(*command)
-    assert "this_back_end_has_no_launch" in run(*command, "-DTINY_PROCESSOR=1", succeeds=False)
+def test_a_block_combiner_without_launch_is_a_build_error(generate, compile_cpp):
+    generate(*TINY)
+    compile_cpp("g++ -c", "combiner_without_launch.cpp")
+    said = compile_cpp("g++ -c -DTINY_PROCESSOR=1", "combiner_without_launch.cpp", succeeds=False)
+    assert "this_back_end_has_no_launch" in said
 
 
 def test_explain_and_matrix_take_templates(atomsmith):
@@ -79,8 +72,8 @@ def test_explain_and_matrix_take_templates(atomsmith):
     assert atomsmith("matrix", *options).stdout.startswith("tiny1 ")
 
 
-def test_the_depfile_names_added_templates(atomsmith, tmp_path):
-    atomsmith("generate", *TINY, "--depfile", "out.d")
+def test_the_depfile_names_added_templates(generate, tmp_path):
+    generate(*TINY, "--depfile", "out.d")
     templates = {str(path) for path in EXAMPLE.rglob("*.j2")}
     assert templates and templates <= set((tmp_path / "out.d").read_text().split())
 
@@ -122,48 +115,45 @@ def test_a_dialect_gives_rows_a_key_and_a_spelling(atomsmith, write_spec, tmp_pa
 
 
 def test_a_back_end_can_borrow_targets_and_claim_a_pass_first(
-    atomsmith, write_spec, guest, chosen, tool, run, copy_cpp
+    generate, compile_cpp, write_spec, guest, chosen, run
 ):
     spec = write_spec(BORROWER)
     assert "guest" not in Plan(load_spec(spec, [guest.parents[1]])).backends
-    assert atomsmith("generate", spec, "--templates", "mine", "--backends", "guest").exit_code == 0
-    assert chosen("generated/include", "-DGUEST", "-D__CUDA_ARCH__=900", "-D__CUDACC__") == "sm_90"
-    copy_cpp("borrowed_targets.cpp", "use.cpp")
-    run(tool("g++"), *CXX, "-DGUEST", "-Igenerated/include", "use.cpp")
+    generate(spec, "--templates", "mine", "--backends", "guest")
+    assert chosen("-DGUEST", "-D__CUDA_ARCH__=900", "-D__CUDACC__") == "sm_90"
+    compile_cpp("g++ -DGUEST", "borrowed_targets.cpp")
     run("./a.out")
 
 
-def test_a_dropped_back_end_keeps_its_pass_from_the_others(atomsmith, write_spec, guest, chosen):
-    atomsmith("generate", write_spec(BORROWER + "    keep: {backends: [host]}"), "--templates", "mine")
-    assert chosen("generated/include", "-DGUEST").endswith("generated_without_the_guest_back_end")
+def test_a_dropped_back_end_keeps_its_pass_from_the_others(generate, write_spec, guest, chosen):
+    generate(write_spec(BORROWER + "    keep: {backends: [host]}"), "--templates", "mine")
+    assert chosen("-DGUEST").endswith("generated_without_the_guest_back_end")
     cuda = ["-x", "cuda", "--cuda-device-only", "--offload-arch=sm_90", "-nogpuinc", "-nogpulib"]
-    assert chosen("generated/include", *cuda).endswith("generated_without_the_cuda_back_end")
+    assert chosen(*cuda).endswith("generated_without_the_cuda_back_end")
 
 
 @pytest.mark.parametrize("flags", UNCLAIMED.values(), ids=UNCLAIMED)
-def test_a_device_pass_never_falls_to_another_back_end(atomsmith, chosen, flags):
-    atomsmith("generate", "--backends", "cuda,hip,host")
-    assert chosen("generated/include", *flags).startswith("atomsmith_error_")
+def test_a_device_pass_never_falls_to_another_back_end(generate, chosen, flags):
+    generate("--backends", "cuda,hip,host")
+    assert chosen(*flags.split()).startswith("atomsmith_error_")
 
 
 @pytest.mark.parametrize("arch", ["sm_90", "gfx942"])
 def test_host_code_builds_beside_offloading(tool, run, arch, copy_cpp):
     copy_cpp("host_beside_offloading.cpp", "use.cpp")
-    offload = ["-fopenmp", f"--offload-arch={arch}", "-nogpulib", "-nogpuinc", "-S", "-emit-llvm"]
+    offload = [*OFFLOAD.split(), f"--offload-arch={arch}", "-S", "-emit-llvm"]
     run(tool("clang++-19"), "-std=c++17", f"-I{get_include()}", *offload, "use.cpp")
 
 
 @pytest.mark.parametrize(
     ("arch", "triple"), [("sm_90", "nvptx64-nvidia-cuda"), ("gfx942", "amdgcn-amd-amdhsa")]
 )
-def test_a_call_in_an_unclaimed_device_pass_is_a_build_error(atomsmith, tool, run, arch, triple, copy_cpp):
+def test_a_call_in_an_unclaimed_device_pass_is_a_build_error(generate, compile_cpp, tool, run, arch, triple):
     """The error comes when machine code is made, which for AMD is otherwise put off until the link."""
-    atomsmith("generate", FIRST_RELEASE)
-    copy_cpp("unclaimed_pass.cpp", "use.cpp")
-    offload = ["-fopenmp", f"--offload-arch={arch}", "-nogpulib", "-nogpuinc", "--offload-device-only", "-S"]
-    clang = tool("clang++-19")
-    run(clang, "-std=c++17", "-Igenerated/include", *offload, "-emit-llvm", "use.cpp", "-o", "device.ll")
-    said = run(clang, f"--target={triple}", "-nogpulib", "-S", "device.ll", succeeds=False)
+    generate(FIRST_RELEASE)
+    to_ir = f"clang++-19 {OFFLOAD} --offload-arch={arch} --offload-device-only -S -emit-llvm -o device.ll"
+    compile_cpp(to_ir, "unclaimed_pass.cpp")
+    said = run(tool("clang++-19"), f"--target={triple}", "-nogpulib", "-S", "device.ll", succeeds=False)
     assert "no_back_end_serves_this_compiler_pass" in said
 
 
@@ -177,11 +167,11 @@ def test_an_inherited_fold_does_not_hold_a_row_to_its_types(load):
     assert spec.backends["cuda"].instructions["add_32"].types == ("u64",)
 
 
-def test_a_host_update_of_any_type_and_spelling_keeps_its_operand(atomsmith, write_spec, tool, run, tmp_path):
+def test_a_host_update_of_any_type_and_spelling_keeps_its_operand(
+    generate, compile_cpp, write_spec, tmp_path
+):
     row = "{operation: add, types: [u128, f32, c32], code: '(*address + operand)'}"
-    atomsmith("generate", write_spec(f"backends: {{host: {{instructions: {{mine: {row}}}}}}}"))
+    generate(write_spec(f"backends: {{host: {{instructions: {{mine: {row}}}}}}}"))
     table = (tmp_path / "generated/include/atomsmith/detail/backends/host/instructions.hpp").read_text()
     assert "keep_until_here(operand);" in table.partition("instruction::mine>")[2]
-    run(
-        tool("g++"), *CXX, "-O2", "-Igenerated/include", "-c", Path(__file__).parents[1] / "cpp/wide_sums.cpp"
-    )
+    compile_cpp("g++ -O2 -c", "wide_sums.cpp")

@@ -3,45 +3,33 @@
 import runpy
 from pathlib import Path
 
+import pytest
+
 from atomsmith.spec import document, files, load_spec, tree
 
+CHAINED = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(40))
+MULTIPLIED = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+TOO_MUCH = {
+    "size": ("#" * document.MAX_BYTES, "512 KiB"),
+    "values": ("a:\n" + "- 0\n" * document.MAX_VALUES, "35,000 values"),
+    "nesting": ("a: " + "[" * 100_000, "32 levels"),
+    "nesting through aliases": (CHAINED, "32 levels"),
+    "aliases that multiply values": (MULTIPLIED, "100,000 values"),
+    "aliases that multiply text": (f"a: &a {'x' * 10_000}\nb: [{'*a, ' * 300}]", "2,000,000 characters"),
+}
 
-def test_size(problems):
-    (message,) = problems("#" * document.MAX_BYTES)
-    assert "limit of 512 KiB" in message
+
+@pytest.mark.parametrize(("body", "limit"), TOO_MUCH.values(), ids=TOO_MUCH)
+def test_a_limit(problems, body, limit):
+    (message,) = problems(body)
+    assert f"limit of {limit}" in message
 
 
-def test_the_size_limit_covers_the_whole_chain(write_spec, problems_in):
+def test_the_size_limit_covers_the_whole_chain(problems, write_spec):
     half = "#" * (document.MAX_BYTES // 2)
     write_spec(half, name="base.yaml")
-    (message,) = problems_in(write_spec(half, extends="base.yaml"))
+    (message,) = problems(half, extends="base.yaml")
     assert "limit of 512 KiB" in message
-
-
-def test_values(problems):
-    (message,) = problems("a:\n" + "- 0\n" * document.MAX_VALUES)
-    assert "limit of 35,000 values" in message
-
-
-def test_nesting(problems):
-    (message,) = problems("a: " + "[" * 100_000)
-    assert "limit of 32 levels" in message
-
-
-def test_nesting_through_aliases(problems):
-    (message,) = problems("a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(40)))
-    assert "limit of 32 levels" in message
-
-
-def test_aliases_that_multiply_values(problems):
-    levels = (f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
-    (message,) = problems("a0: &a0 x\n" + "".join(levels))
-    assert "limit of 100,000 values" in message
-
-
-def test_aliases_that_multiply_text(problems):
-    (message,) = problems(f"a: &a {'x' * 10_000}\nb: [{'*a, ' * 300}]")
-    assert "limit of 2,000,000 characters" in message
 
 
 def test_chain_of_extends(write_spec, problems_in):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from atomsmith.spec import load_spec
-
 FORMULAS = """
     operations:
       nan: {types: &all [integer, floating, complex], result: "is_nan(operand) ? T(1) : T(0)"}
@@ -30,13 +28,9 @@ XNOR = "{bool: old == operand, u8: ~(old ^ operand)}"
     ("compiler", "version", "xnor"),
     [("g++", 1, "~(old ^ operand)"), ("g++", 2, XNOR), ("clang++-22", 2, XNOR)],
 )
-def test_each_helper_on_each_kind_of_type(
-    atomsmith, write_spec, tool, run, compiler, version, xnor, copy_cpp
-):
-    result = atomsmith("generate", write_spec(FORMULAS.replace("XNOR", xnor), version=version))
-    assert result.exit_code == 0, result.output
-    copy_cpp("helpers.cpp", "main.cpp")
-    run(tool(compiler), "-std=c++17", "-Wall", "-Wextra", "-Werror", "-Igenerated/include", "main.cpp")
+def test_each_helper_on_each_kind_of_type(generate, compile_cpp, write_spec, run, compiler, version, xnor):
+    generate(write_spec(FORMULAS.replace("XNOR", xnor), version=version))
+    compile_cpp(compiler, "helpers.cpp")
     assert run("./a.out") == ""
 
 
@@ -66,9 +60,9 @@ def test_an_ieee_half_under_another_name_inherits_everything(load):
     assert all(each.rules.get("half") == each.rules.get("f16") for each in spec.operations.values())
 
 
-def test_an_encoding_has_what_is_stated_for_it(write_spec):
+def test_an_encoding_has_what_is_stated_for_it(load, write_spec):
     write_spec(ENCODINGS, name="base.yaml")
     stated = "operations: {add: {algebra: {level: [associative, commutative]}, identity: {level: 0}}}"
-    rules = load_spec(write_spec(stated, extends="base.yaml")).operations["add"].rules
+    rules = load(stated, extends="base.yaml").operations["add"].rules
     for name in ("level", "levels"):
         assert (rules[name].algebra, rules[name].identity.text) == ({"associative", "commutative"}, "0")

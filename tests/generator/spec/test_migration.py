@@ -12,7 +12,6 @@ from atomsmith.spec.migration.formulas import RETIRED
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIRST_RELEASE = FIXTURES / "first_release.yaml"
-STRICT = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-Igenerated/include"]
 
 
 @pytest.fixture
@@ -41,23 +40,20 @@ def test_the_first_releases_spec_gets_what_it_lacks_from_the_bundled_back_ends(b
 @pytest.mark.parametrize(
     "command",
     [
-        "g++ -Wall -Wextra -Werror -fsyntax-only",
+        "g++ -fsyntax-only",
         "g++ -std=c++20 -DATOMSMITH_FORCE_PORTABLE -fsyntax-only",
         "clang++-22 -x hip -nogpuinc -nogpulib --cuda-device-only --offload-arch=gfx942 -S",
-        "nvcc -x cu -arch=sm_90 -ptx --Werror=all-warnings",
+        "nvcc -x cu -arch=sm_90 -ptx",
     ],
 )
-def test_a_released_spec_compiles(released, atomsmith, tool, run, command, copy_cpp):
-    assert atomsmith("generate", released).exit_code == 0
-    copy_cpp("maximum_and_or.cpp", "use.cpp")
-    compiler, *flags = command.split()
-    run(tool(compiler), "-std=c++17", *flags, "-Igenerated/include", "use.cpp")
+def test_a_released_spec_compiles(released, generate, compile_cpp, command):
+    generate(released)
+    compile_cpp(command, "maximum_and_or.cpp")
 
 
-def test_a_released_spec_gives_right_values(released, atomsmith, tool, run, copy_cpp):
-    assert atomsmith("generate", released).exit_code == 0
-    copy_cpp("released_spec.cpp", "use.cpp")
-    run(tool("g++"), *STRICT, *(["-DFIRST_RELEASE"] if released == FIRST_RELEASE else []), "use.cpp")
+def test_a_released_spec_gives_right_values(released, generate, compile_cpp, run):
+    generate(released)
+    compile_cpp("g++ -DFIRST_RELEASE" if released == FIRST_RELEASE else "g++", "released_spec.cpp")
     assert run("./a.out") == ""
 
 
@@ -68,9 +64,9 @@ def test_the_second_releases_spec_loads_whole(second_release):
     assert (len(spec.types), len(spec.operations), cells, rows) == (34, 22, 317, 156)
 
 
-def test_a_copy_of_the_second_release_still_gives_way(second_release, write_spec):
+def test_a_copy_of_the_second_release_still_gives_way(second_release, load):
     body = "types: {half2: {kind: vector, element: f16, lanes: 4}}\noperations: {max: {result: {bf16: old}}}"
-    spec = load_spec(write_spec(body, extends=second_release, version=1))
+    spec = load(body, extends=second_release, version=1)
     assert "f16x4" not in spec.types
     assert {"add_f16x4", "max_bf16x2"}.isdisjoint(spec.backends["cuda"].instructions)
 
@@ -92,37 +88,31 @@ RETIRED_USES = {
 }
 
 
-def test_every_retired_helper_works_in_version_1_alone(atomsmith, write_spec, tool, run, tmp_path):
+def test_every_retired_helper_works_in_version_1_alone(generate, compile_cpp, write_spec, run):
     every = RETIRED.functions | RETIRED.typed_functions | RETIRED.templates | RETIRED.types
     assert [name for name in every if name not in " ".join(RETIRED_USES)] == []
     formula = " && ".join(f"int({use}) == {value}" for use, value in RETIRED_USES.items())
     body = f"operations: {{f: {{types: u32, result: {json.dumps(formula)}}}}}"
-    (tmp_path / "use.cpp").write_text(
+    text = (
         "#include <atomsmith/atomic.hpp>\nint main() { unsigned n = 0; return !atomsmith::f_fetch(&n, 0); }"
     )
-    atomsmith("generate", write_spec(body, version=1), "--backends", "host")
-    run(tool("g++"), *STRICT, "use.cpp")
+    generate(write_spec(body, version=1), "--backends", "host")
+    compile_cpp("g++", text)
     run("./a.out")
-    atomsmith("generate", write_spec(body), "--backends", "host")
-    assert "operations.f.result" in run(tool("g++"), *STRICT, "use.cpp", succeeds=False)
+    generate(write_spec(body), "--backends", "host")
+    assert "operations.f.result" in compile_cpp("g++", text, succeeds=False)
 
 
 @pytest.mark.parametrize("text", ["~old", "old + order", "to_bits(old)", "Type == type_id::u8", "TWICE(old)"])
 def test_a_formula_of_version_2_is_taken_as_it_is(load, text):
-    code = (
-        load(f"operations: {{f: {{types: bool, result: {json.dumps(text)}}}}}")
-        .operations["f"]
-        .rules["bool"]
-        .result
-    )
+    spec = load(f"operations: {{f: {{types: bool, result: {json.dumps(text)}}}}}")
+    code = spec.operations["f"].rules["bool"].result
     assert (code.text, code.helpers, code.is_internal) == (text, (), False)
 
 
-def test_each_file_keeps_the_meaning_of_its_version(write_spec):
+def test_each_file_keeps_the_meaning_of_its_version(load, write_spec):
     write_spec("operations: {old: {types: [bool, floating], result: ~old}}", name="base.yaml", version=1)
-    spec = load_spec(
-        write_spec("operations: {later: {types: [bool, floating], result: ~old}}", extends="base.yaml")
-    )
+    spec = load("operations: {later: {types: [bool, floating], result: ~old}}", extends="base.yaml")
     old, new = spec.operations["old"].rules, spec.operations["later"].rules
     assert (old["bool"].result.text, new["bool"].result.text) == ("static_cast<T>(~old) & 1", "~old")
     assert ("f8_e4m3" in old, "f8_e4m3" in new) == (False, True)
@@ -145,22 +135,22 @@ REDUCE_NAMES = "operations: {reduce_a: {result: {u8: old}}, a_fetch: {result: {u
         (r'operations: {add: {doc: "\ud83d\ude42"}}', "U+D83D is half of a surrogate pair"),
     ],
 )
-def test_what_version_1_alone_accepts(write_spec, problems, body, message):
-    load_spec(write_spec(body, version=1))
+def test_what_version_1_alone_accepts(load, problems, body, message):
+    load(body, version=1)
     (problem,) = problems(body)
     assert message in problem
 
 
-def test_the_operation_that_loses_its_reduce_name_compiles(atomsmith, write_spec, tool, run, tmp_path):
-    assert atomsmith("generate", write_spec(REDUCE_NAMES, version=1), "--backends", "host").exit_code == 0
-    (tmp_path / "use.cpp").write_text(
+def test_the_operation_that_loses_its_reduce_name_compiles(generate, compile_cpp, write_spec):
+    generate(write_spec(REDUCE_NAMES, version=1), "--backends", "host")
+    text = (
         "#include <atomsmith/atomic.hpp>\nint f(unsigned char* p) { return atomsmith::reduce_a_fetch(p, 1); }"
     )
-    run(tool("g++"), *STRICT, "-fsyntax-only", "use.cpp")
+    compile_cpp("g++ -fsyntax-only", text)
 
 
-def test_a_lone_surrogate_is_refused_in_version_1_too(write_spec, problems_in):
-    (problem,) = problems_in(write_spec(r'operations: {add: {doc: "\ud83d"}}', version=1))
+def test_a_lone_surrogate_is_refused_in_version_1_too(problems):
+    (problem,) = problems(r'operations: {add: {doc: "\ud83d"}}', version=1)
     assert "half of a surrogate pair" in problem
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from atomsmith.plan import Plan
 from atomsmith.plan.conditions import Request
-from atomsmith.spec import load_spec
 from atomsmith.spec.fixed import MAX_ENTRIES
 
 WIDE = {"f16x4", "f16x8", "bf16x4", "bf16x8"}
@@ -126,7 +125,7 @@ def test_they_keep_an_operation_that_another_type_gets_a_formula_for(load):
     assert set(spec.operations["mul"].rules) >= SMALL
 
 
-def test_a_spec_may_have_their_names_and_their_classes(atomsmith, write_spec, tool, run, tmp_path, copy_cpp):
+def test_a_spec_may_have_their_names_and_their_classes(generate, compile_cpp, write_spec, run, copy_cpp):
     body = """
         types:
           f8_e4m3: {cpp: Byte, include: own.hpp, stored_as: u8, operations: [add]}
@@ -134,44 +133,42 @@ def test_a_spec_may_have_their_names_and_their_classes(atomsmith, write_spec, to
           short_float: {known_as: "my::tiny", stored_as: u16, computed_as: f32,
                         decode: bfloat_to_float(bits), encode: float_to_bfloat(value)}
     """
-    assert atomsmith("generate", write_spec(body)).exit_code == 0
+    generate(write_spec(body))
     copy_cpp("bundled_names.hpp", "own.hpp")
-    copy_cpp("bundled_names.cpp", "use.cpp")
-    run(tool("g++"), "-std=c++17", "-I.", "-Igenerated/include", "use.cpp", "-o", "use")
-    run(tmp_path / "use")
+    compile_cpp("g++", "bundled_names.cpp")
+    run("./a.out")
 
 
 @pytest.mark.parametrize(
     ("name", "message"),
     [("c10::Half", "stands for the same C++ type as `f16`"), ("half<int, 2>", "a class's full name")],
 )
-def test_a_known_name_is_a_plain_one_with_one_owner(name, message, write_spec, problems_in):
-    (problem,) = problems_in(write_spec(f'types: {{mine: {{stored_as: u16, known_as: "{name}"}}}}'))
+def test_a_known_name_is_a_plain_one_with_one_owner(name, message, problems):
+    (problem,) = problems(f'types: {{mine: {{stored_as: u16, known_as: "{name}"}}}}')
     assert message in problem
 
 
-def test_within_one_spec_nothing_gives_way(write_spec, problems_in):
+def test_within_one_spec_nothing_gives_way(problems):
     body = """
         types:
           bytes: {kind: vector, element: u8, lanes: 4, optional: true}
           pixel: {kind: vector, element: u8, lanes: 4}
     """
-    (problem,) = problems_in(write_spec(body))
+    (problem,) = problems(body)
     assert "`pixel` stands for the same C++ type as `bytes`" in problem
 
 
-def test_your_own_optional_type_gives_way_too(write_spec):
+def test_your_own_optional_type_gives_way_too(load, write_spec):
     write_spec("types: {bytes: {kind: vector, element: u8, lanes: 4, optional: true}}", name="base.yaml")
-    spec = load_spec(write_spec("types: {pixel: {kind: vector, element: u8, lanes: 4}}", extends="base.yaml"))
+    spec = load("types: {pixel: {kind: vector, element: u8, lanes: 4}}", extends="base.yaml")
     assert {"bytes", "pixel"} & set(spec.types) == {"pixel"}
 
 
-def test_spans_work_beside_a_specs_own_vectors(atomsmith, write_spec, tool, run, tmp_path, copy_cpp):
-    assert atomsmith("generate", write_spec(OWN_VECTORS)).exit_code == 0
+def test_spans_work_beside_a_specs_own_vectors(generate, compile_cpp, write_spec, run, copy_cpp):
+    generate(write_spec(OWN_VECTORS))
     copy_cpp("own_vectors.hpp", "own.hpp")
-    copy_cpp("own_vectors.cpp", "use.cpp")
-    run(tool("clang++-22"), "-std=c++17", "-I.", "-Igenerated/include", "use.cpp", "-o", "use")
-    run(tmp_path / "use")
+    compile_cpp("clang++-22", "own_vectors.cpp")
+    run("./a.out")
 
 
 def test_an_operation_of_the_same_name_inherits_nothing(load):

@@ -6,7 +6,7 @@ import pytest
 
 from atomsmith.model import Spelling, Where
 from atomsmith.resources import BUNDLED_SPEC
-from atomsmith.spec import load_spec, load_with_files
+from atomsmith.spec import load_with_files
 
 UNSIGNED = ["u8", "u16", "u32", "u64", "u128"]
 FIXED_POINT = "types: {q: {cpp: my::q, include: q.hpp, stored_as: i32, operations: [add, min]}}\n"
@@ -190,7 +190,7 @@ def test_keep_pulls_in_what_a_type_is_built_on(load):
     assert set(spec.operations) == {"add", "sub"}
 
 
-def test_an_inherited_keep_does_not_hide_what_is_added_later(write_spec):
+def test_an_inherited_keep_does_not_hide_what_is_added_later(load, write_spec):
     write_spec("keep: {operations: [mul]}", name="base.yaml")
-    spec = load_spec(write_spec("operations: {f: {result: {u8: old}}}", extends="base.yaml"))
+    spec = load("operations: {f: {result: {u8: old}}}", extends="base.yaml")
     assert set(spec.operations) == {"mul", "f"}

@@ -53,10 +53,10 @@ def test_keep_pulls_in_what_the_fields_need(load):
     assert "mul" not in spec.operations
 
 
-def test_inherited_fields_may_be_repeated_but_not_changed(write_spec, problems_in):
+def test_inherited_fields_may_be_repeated_but_not_changed(load, problems, write_spec):
     write_spec(struct("a: f32, b: u32"), name="base.yaml")
-    assert load_spec(write_spec(struct("a: f32, b: u32"), extends="base.yaml")).types["s"].bits == 64
-    (problem,) = problems_in(write_spec("types: {s: {fields: {c: u8}}}", extends="base.yaml"))
+    assert load(struct("a: f32, b: u32"), extends="base.yaml").types["s"].bits == 64
+    (problem,) = problems("types: {s: {fields: {c: u8}}}", extends="base.yaml")
     assert "the `fields` of the inherited type `s` cannot change" in problem
 
 
@@ -154,28 +154,25 @@ MISMATCHES = {
 }
 
 
-def test_a_layout_that_differs_is_a_compile_error(atomsmith, write_spec, tool, run, tmp_path):
+def test_a_layout_that_differs_is_a_compile_error(generate, compile_cpp, write_spec, tmp_path):
     fields = struct("a: f64, b: 'f32[2]', c: i8")
-    assert atomsmith("generate", write_spec(fields + "keep: {operations: [add], types: [s]}")).exit_code == 0
-    (tmp_path / "use.cpp").write_text("#include <atomsmith/detail/plan/layouts.hpp>\n")
+    generate(write_spec(fields + "keep: {operations: [add], types: [s]}"))
+    text = "#include <atomsmith/detail/plan/layouts.hpp>\n"
     for members, message in MISMATCHES.items():
         (tmp_path / "s.hpp").write_text(f"#include <array>\nstruct S {{ {members} }};\n")
-        command = [tool("g++"), "-std=c++17", "-fsigned-char", "-fsyntax-only", "-I.", "-Igenerated/include"]
-        said = run(*command, "use.cpp", succeeds=message is None)
+        said = compile_cpp("g++ -fsigned-char -fsyntax-only", text, succeeds=message is None)
         assert (message or "") in said
 
 
-def test_a_reduction_by_field_is_the_fields_instructions(atomsmith, tool, run, tmp_path, copy_cpp):
-    assert atomsmith("generate", EXAMPLE / "spec.yaml").exit_code == 0
-    copy_cpp("enclose.cu", "use.cu")
-    common = ["-std=c++17", f"-I{EXAMPLE}", "-Igenerated/include", "use.cu", "-o", "code"]
-    run(tool("nvcc"), "-arch=sm_90", "--Werror=all-warnings", "-ptx", *common)
+def test_a_reduction_by_field_is_the_fields_instructions(generate, compile_cpp, tmp_path):
+    generate(EXAMPLE / "spec.yaml")
+    compile_cpp("nvcc -x cu -arch=sm_90 -ptx -o code", "enclose.cu", f"-I{EXAMPLE}")
     code = (tmp_path / "code").read_text()
     assert len(re.findall(r"atom\S*\.(?:min|max)\.s32", code)) == 6
     assert not re.search(r"\.exch|fence|membar|\.local", code)
 
-    hip = ["-x", "hip", "-nogpuinc", "-nogpulib", "--cuda-device-only", "--offload-arch=gfx942", "-S", "-O2"]
-    run(tool("clang++-22"), *hip, "-Wall", "-Wextra", "-Werror", *common)
+    hip = "clang++-22 -x hip -nogpuinc -nogpulib --cuda-device-only --offload-arch=gfx942 -S -O2 -o code"
+    compile_cpp(hip, "enclose.cu", f"-I{EXAMPLE}")
     code = (tmp_path / "code").read_text()
     assert len(re.findall(r"global_atomic_s(?:min|max)", code)) == 6
     assert not re.search(r"atomic_swap|buffer_wbl2|scratch_store", code)

@@ -5,7 +5,6 @@ import pytest
 from atomsmith.plan import Plan
 from atomsmith.plan.conditions import Request
 from atomsmith.plan.table_methods import table_methods_for
-from atomsmith.spec import load_spec
 
 STRUCT = """
 types:
@@ -49,20 +48,15 @@ def test_a_carry_is_only_for_sums_of_wide_integers(problems, keys):
     assert "`carry` needs `operations: [add]`, and `types` that are 64-bit integers" in problem
 
 
-def test_an_older_spec_may_have_added_what_is_now_bundled(tmp_path):
-    path = tmp_path / "old.yaml"
-    path.write_text(
-        """
-version: 1
-extends: default
-backends:
-  hip:
-    targets: {gfx1250: {when: defined(__gfx1250__), follows: gfx1201}}
-  cuda:
-    targets: {sm_107: {when: __CUDA_ARCH__ == 1070, follows: sm_100}}
-    instructions: {add_noftz_f32: {operation: max, types: [u32], ptx: max.u32}}
-"""
-    )
-    spec = load_spec(path)
+def test_an_older_spec_may_have_added_what_is_now_bundled(load):
+    body = """
+        backends:
+          hip:
+            targets: {gfx1250: {when: defined(__gfx1250__), follows: gfx1201}}
+          cuda:
+            targets: {sm_107: {when: __CUDA_ARCH__ == 1070, follows: sm_100}}
+            instructions: {add_noftz_f32: {operation: max, types: [u32], ptx: max.u32}}
+    """
+    spec = load(body, version=1)
     assert spec.backends["cuda"].instructions["add_noftz_f32"].operation == "max"
     assert {"sm_107", "gfx1250"} <= Plan(spec).targets.keys()

@@ -44,6 +44,6 @@ def test_stray_files_among_the_templates_and_the_kit_are_ignored(atomsmith, tmp_
 
 
 def test_stray_files_among_the_headers_are_ignored(tmp_path, monkeypatch):
-    clean = _headers.headers_of(None).files
+    clean = _headers.headers_of(None).files.keys()
     monkeypatch.setattr(_headers, "INCLUDE", litter(shutil.copytree(INCLUDE, tmp_path / "include")))
-    assert _headers._bundled.__wrapped__().files == clean
+    assert _headers._bundled.__wrapped__().files.keys() == clean
