@@ -8,7 +8,6 @@ import re
 from dataclasses import dataclass, field, replace
 
 from atomsmith.model import Instruction
-from atomsmith.plan.conditions import Request
 from atomsmith.plan.explain import explain_cell
 from atomsmith.plan.question import Question
 
@@ -79,11 +78,6 @@ def from_sm_90(target):
     return target.startswith("sm_") and int(target.removeprefix("sm_")) >= 90
 
 
-def _request(probe, target, toolkit):
-    form = "store" if probe.form == "store" else "fetch"
-    return Request(target, form, probe.scope, probe.space, probe.keep_subnormals, toolkit)
-
-
 def _of_instruction(call, rung):
     loop = "compiler" if rung.lowering == "cas_loop" else None
     return replace(call, row=rung.instruction, loop=loop, reaches_cluster=rung.reaches_cluster)
@@ -140,7 +134,7 @@ def accesses(probe, target, toolkit):
     call = replace(call, operation=operation, type=type_name)
     found = []
     for space in ("global", "shared") if probe.space == "generic" else (probe.space,):
-        found += _accesses(replace(call, space=space), replace(_request(probe, target, toolkit), space=space))
+        found += _accesses(replace(call, space=space), probe.request(target, toolkit, space))
     return [_covering_neighbours(access, probe, call.bits) for access in found]
 
 
@@ -226,7 +220,7 @@ def _absent(lines, function):
 
 def missing_names(plan, probe, function, target, toolkit):
     """The instructions that `explain` names by mnemonic or through `emits`, and that a probe lacks."""
-    request = _request(probe, target, toolkit)
+    request = probe.request(target, toolkit)
     question = Question(probe.order, probe.scope, probe.space, request.form, toolkit, probe.keep_subnormals)
     backend = plan.targets[target]
     builtins = {

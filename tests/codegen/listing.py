@@ -70,7 +70,7 @@ def _mark_loops(function, syntax):
     for position, targets in enumerate(edges):
         for target in targets:
             sources[target].append(position)
-    for position in _reach(edges, [0]) - function.looping:
+    for position in _reach(edges, [0]):
         if position not in function.looping and any(target <= position for target in edges[position]):
             function.looping |= _reach(edges, edges[position]) & _reach(sources, sources[position])
 

@@ -54,10 +54,12 @@ class Probe:
         words = [self.operation, self.type, self.form, self.order, self.scope, self.space]
         return "_".join(["probe", *words] + ["keep"] * self.keep_subnormals)
 
-    def rung(self, target, toolkit, space=None):
+    def request(self, target, toolkit, space=None):
         form = "store" if self.form == "store" else "fetch"
-        request = Request(target, form, self.scope, space or self.space, self.keep_subnormals, toolkit)
-        return PLAN.resolve(self.operation, self.type, request)
+        return Request(target, form, self.scope, space or self.space, self.keep_subnormals, toolkit)
+
+    def rung(self, target, toolkit, space=None):
+        return PLAN.resolve(self.operation, self.type, self.request(target, toolkit, space))
 
     @property
     def tags(self):

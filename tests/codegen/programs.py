@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .front_ends import STRICT
 from .source_files import SOURCES
-from .toolchains import INCLUDE, attempt, run
+from .toolchains import INCLUDE, attempt, find, run
 
 SECONDS = 60
 
@@ -26,6 +26,15 @@ def assert_runs(compiler, folder, text, *flags):
     source.write_text(text)
     run(compiler, "-std=c++17", f"-I{INCLUDE}", *STRICT, *flags, source, "-o", program)
     assert_succeeds(program)
+
+
+def assert_runs_on(emulator, command, folder, text):
+    """Likewise for another processor. The `command` is a compiler with its flags."""
+    compiler, *flags = command.split()
+    program = folder / "program"
+    options = ["-std=c++17", "-O1", f"-I{INCLUDE}", *STRICT, "-Wno-psabi", "-static", "-pthread", *flags]
+    run(compiler, *options, "-x", "c++", "-", "-o", program, stdin=text)
+    assert_succeeds(find(emulator), program)
 
 
 def cuda_program(folder, parts, *link_flags):

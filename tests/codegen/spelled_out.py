@@ -3,12 +3,14 @@
 They show faults that other libraries shipped. What a test expects of them does not come from the plan.
 """
 
+import functools
 import re
 
 import pytest
 
+from .assembly import ISAS
 from .expectation import callees_of
-from .isa import aarch64, amdgpu, ptx, sass, x86
+from .isa import sass
 from .listing import functions
 from .source_files import included
 from .toolchains import assemble, clang_cuda, cuda, disassemble, hip, host
@@ -31,19 +33,19 @@ SPELLINGS = "enum class wide_enum : long {};\n" + "".join(
 
 # With contraction on and the instruction there, every one of these compilers fuses what it is allowed to.
 SETUPS = {
-    "nvcc": (cuda("sm_90"), ptx, "nvidia.cu", ()),
-    "clang-cuda": (clang_cuda("sm_90"), ptx, "nvidia.cu", ()),
-    "gfx90a-19": (hip("gfx90a", "clang++-19"), amdgpu, "amd.hip", ()),
-    "gfx90a-22": (hip("gfx90a"), amdgpu, "amd.hip", ()),
-    "gfx90a-19-unsafe": (hip("gfx90a", "clang++-19"), amdgpu, "amd.hip", ("-munsafe-fp-atomics",)),
-    "gfx90a-22-unsafe": (hip("gfx90a"), amdgpu, "amd.hip", ("-munsafe-fp-atomics",)),
-    "gfx942": (hip("gfx942"), amdgpu, "amd.hip", ()),
-    "x86-gcc": (host("x86_64"), x86, "host.cpp", ()),
-    "avx-gcc": (host("x86_64_avx"), x86, "host.cpp", ("-mfma", "-ffp-contract=fast")),
-    "avx-clang": (host("x86_64_avx", "clang"), x86, "host.cpp", ("-mfma", "-ffp-contract=fast")),
-    "arm-gcc": (host("aarch64"), aarch64, "host.cpp", ()),
-    "lse2-gcc": (host("aarch64_lse2"), aarch64, "host.cpp", ("-ffp-contract=fast",)),
-    "lse2-clang": (host("aarch64_lse2", "clang"), aarch64, "host.cpp", ("-ffp-contract=fast",)),
+    "nvcc": (cuda("sm_90"), "nvidia.cu", ()),
+    "clang-cuda": (clang_cuda("sm_90"), "nvidia.cu", ()),
+    "gfx90a-19": (hip("gfx90a", "clang++-19"), "amd.hip", ()),
+    "gfx90a-22": (hip("gfx90a"), "amd.hip", ()),
+    "gfx90a-19-unsafe": (hip("gfx90a", "clang++-19"), "amd.hip", ("-munsafe-fp-atomics",)),
+    "gfx90a-22-unsafe": (hip("gfx90a"), "amd.hip", ("-munsafe-fp-atomics",)),
+    "gfx942": (hip("gfx942"), "amd.hip", ()),
+    "x86-gcc": (host("x86_64"), "host.cpp", ()),
+    "avx-gcc": (host("x86_64_avx"), "host.cpp", ("-mfma", "-ffp-contract=fast")),
+    "avx-clang": (host("x86_64_avx", "clang"), "host.cpp", ("-mfma", "-ffp-contract=fast")),
+    "arm-gcc": (host("aarch64"), "host.cpp", ()),
+    "lse2-gcc": (host("aarch64_lse2"), "host.cpp", ("-ffp-contract=fast",)),
+    "lse2-clang": (host("aarch64_lse2", "clang"), "host.cpp", ("-ffp-contract=fast",)),
 }
 
 NVIDIA_SETUPS = ["nvcc", "clang-cuda"]
@@ -55,20 +57,21 @@ GPU_SETUPS = [*NVIDIA_SETUPS, "sass", "gfx90a-19", "gfx90a-22", "gfx942"]
 @pytest.fixture(scope="session")
 def compiled(tmp_path_factory):
     """Gives a set-up's instruction set and functions, compiling them once. `sass` is that of `nvcc`."""
-    outputs = {}
 
+    @functools.cache
+    def output(setup):
+        build, own, flags = SETUPS[setup]
+        source = included(f"spelled_out/{own}") + SPELLINGS
+        return build, build.assembly(tmp_path_factory.mktemp(setup), source, *flags)
+
+    @functools.cache
     def listing(name):
-        setup = "nvcc" if name == "sass" else name
-        build, isa, own, flags = SETUPS[setup]
-        if setup not in outputs:
-            source = included(f"spelled_out/{own}") + SPELLINGS
-            outputs[setup] = build.assembly(tmp_path_factory.mktemp(setup), source, *flags)
         if name == "sass":
-            return sass, functions(disassemble(assemble(build, outputs[setup])), sass.SYNTAX)
-        return isa, functions(outputs[setup].read_text(), isa.SYNTAX)
+            return sass, functions(disassemble(assemble(*output("nvcc"))), sass.SYNTAX)
+        build, path = output(name)
+        return ISAS[build.isa], functions(path.read_text(), ISAS[build.isa].SYNTAX)
 
-    listings = {}
-    return lambda name: listings.get(name) or listings.setdefault(name, listing(name))
+    return listing
 
 
 def with_its_loop(found, name):

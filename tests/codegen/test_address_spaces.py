@@ -4,22 +4,19 @@ import re
 
 import pytest
 
-from .isa import ptx, sass
-from .listing import functions
+from .assembly import assembly_of, sass_of
 from .source_files import functions_in, included
 from .spelled_out import (
     GPU_SETUPS,
     with_its_loop,
 )
-from .toolchains import assemble, cuda, disassemble
+from .toolchains import cuda
 
 
 @pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
 @pytest.mark.parametrize("target", ["sm_80", "sm_90", "sm_100"])
 def test_an_unknown_space_leaves_no_code_for_a_known_one(target, compiler, tmp_path):
-    build = cuda(target, compiler)
-    listing = build.assembly(tmp_path, included("address_spaces/unknown.cu"))
-    found = functions(disassemble(assemble(build, listing)), sass.SYNTAX)
+    found = sass_of(cuda(target, compiler), tmp_path, included("address_spaces/unknown.cu"))
 
     def steps(name):
         pattern = r"QSPC\.E\.\w|\bATOM\w*|\bRED\w*|CALL"
@@ -32,15 +29,14 @@ def test_an_unknown_space_leaves_no_code_for_a_known_one(target, compiler, tmp_p
 @pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
 def test_a_chosen_pointer_keeps_its_origin(compiler, tmp_path):
     """tests/scenarios/pointers.cpp runs every call on such pointers, and on mapped ones."""
-    text = cuda("sm_90", compiler).assembly(tmp_path, included("address_spaces/chosen.cu")).read_text()
-    chosen = functions(text, ptx.SYNTAX)["chosen"]
-    assert chosen.find(r"cvta\.shared") and not chosen.find(r"selp\.b64 .*, 0,")
+    found = assembly_of(cuda("sm_90", compiler), tmp_path, included("address_spaces/chosen.cu"))
+    assert found["chosen"].find(r"cvta\.shared") and not found["chosen"].find(r"selp\.b64 .*, 0,")
 
 
 @pytest.mark.parametrize("compiler", ["nvcc", "nvcc-12"])
 def test_a_mapped_pointer_keeps_its_origin(compiler, tmp_path):
-    text = cuda("sm_90", compiler).assembly(tmp_path, included("address_spaces/mapped.cu")).read_text()
-    assert functions(text, ptx.SYNTAX)["mapped"].find("mapa")
+    found = assembly_of(cuda("sm_90", compiler), tmp_path, included("address_spaces/mapped.cu"))
+    assert found["mapped"].find("mapa")
 
 
 @pytest.mark.parametrize("setup", ["gfx90a-19", "gfx90a-22", "gfx942"])

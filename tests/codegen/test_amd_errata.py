@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from .isa import amdgpu
+from .assembly import assembly_of
 from .listing import Syntax, functions
 from .programs import SIMULATED_WARP, assert_runs
 from .source_files import functions_in, included
@@ -41,10 +41,8 @@ COMPILERS = [f"clang++-{version}" for version in range(19, 24)]
 def compiled(compiler, processor, folder, text, *flags, level="-O2"):
     build = hip(processor, compiler)
     # Generic targets need this version of the code object.
-    output = replace(build, flags=(*build.flags, level)).assembly(
-        folder, text, "-mcode-object-version=6", *flags
-    )
-    return functions(output.read_text(), amdgpu.SYNTAX)
+    flags = ("-mcode-object-version=6", *flags)
+    return assembly_of(replace(build, flags=(*build.flags, level)), folder, text, *flags)
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)

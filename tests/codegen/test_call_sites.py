@@ -2,8 +2,7 @@
 
 import pytest
 
-from .isa import ptx
-from .listing import functions
+from .assembly import assembly_of
 from .probes import PRELUDE
 from .toolchains import cuda
 
@@ -12,6 +11,6 @@ from .toolchains import cuda
 def test_call_sites_share_their_retry_loop(call, tmp_path):
     calls = "".join(f"{{ const int i = keys[{n}]; as::{call}; }}" for n in range(8))
     source = f"{PRELUDE}KERNEL eight(void* p, const int* keys) {{ {calls} }}"
-    found = functions(cuda("sm_90").assembly(tmp_path, source).read_text(), ptx.SYNTAX)
+    found = assembly_of(cuda("sm_90"), tmp_path, source)
     assert len(found["eight"].find(r"atom\S*cas")) == 8 and not found["eight"].looping
     assert sum(function.repeats(r"atom\S*cas") for function in found.values()) == 1

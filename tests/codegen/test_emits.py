@@ -5,25 +5,23 @@ import pytest
 from atomsmith.plan import Plan
 from atomsmith.spec import load_spec
 
+from .assembly import assembly_of
 from .expectation import missing_names
-from .isa import ptx, x86
-from .listing import functions
 from .probes import PRELUDE, Probe
 from .toolchains import cuda, host
 
 
 @pytest.mark.parametrize(
-    ("build", "isa", "backend", "row", "right", "wrong"),
+    ("build", "backend", "row", "right", "wrong"),
     [
-        (host("x86_64"), x86, "host", "add", "xadd", "xchg"),
-        (cuda("sm_90"), ptx, "cuda", "add_32", "add.u32", "inc"),
+        (host("x86_64"), "host", "add", "xadd", "xchg"),
+        (cuda("sm_90"), "cuda", "add_32", "add.u32", "inc"),
     ],
     ids=["host", "cuda"],
 )
-def test_emits_is_checked(build, isa, backend, row, right, wrong, tmp_path):
+def test_emits_is_checked(build, backend, row, right, wrong, tmp_path):
     probe = Probe("add", "u32")
-    listing = build.assembly(tmp_path, PRELUDE + probe.definition()).read_text()
-    function = functions(listing, isa.SYNTAX)[probe.name]
+    function = assembly_of(build, tmp_path, PRELUDE + probe.definition())[probe.name]
 
     def missing(emits):
         path = tmp_path / "my.yaml"

@@ -5,17 +5,15 @@ import re
 import pytest
 
 from atomsmith.plan.question import target_named
-from atomsmith.resources import INCLUDE
 
-from .isa import amdgpu
-from .listing import functions
+from .assembly import assembly_of
+from .front_ends import selected_target
 from .probes import PLAN, Probe, translation_unit
 from .selection import FULL
 from .toolchains import attempt, hip, run
 
 # Generic targets need this version of the code object.
 CODE_OBJECT = "-mcode-object-version=6"
-WHICH_TARGET = "#include <atomsmith/detail/base/pass.hpp>\nselected ATOMSMITH_DETAIL_TARGET\n"
 
 # The calls in which AMD's families differ.
 PROBES = [
@@ -33,18 +31,13 @@ PROBES = [
 ]
 
 
-def selected_by(compiler, *flags):
-    text = run(compiler, "-E", f"-I{INCLUDE}", *flags, "-", stdin=WHICH_TARGET)
-    return re.search(r"^selected (\w+)", text, re.MULTILINE)[1]
-
-
 @pytest.mark.parametrize("compiler", ["clang++-19", "clang++-22", "clang++-23"] if FULL else ["clang++-22"])
 def test_every_amd_processor_has_its_target(compiler):
     listed = attempt(compiler, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus")
     processors = re.findall(r"^\s+(gfx\S+)", listed.stdout + listed.stderr, re.MULTILINE)
     assert "gfx1101" in processors
     flags = ("-x", "hip", "-nogpuinc", "-nogpulib", "--cuda-device-only", CODE_OBJECT)
-    found = {name: selected_by(compiler, *flags, f"--offload-arch={name}") for name in processors}
+    found = {name: selected_target(compiler, *flags, f"--offload-arch={name}") for name in processors}
     assert found == {name: target_named(PLAN, name) for name in processors}
 
 
@@ -54,7 +47,7 @@ def test_every_nvidia_processor_has_its_target(nvcc):
     assert "sm_121" in numbers
     for name, number in numbers.items():
         if number >= 70:
-            found = selected_by("g++", "-x", "c++", "-D__CUDACC__", f"-D__CUDA_ARCH__={10 * number}")
+            found = selected_target("g++", "-x", "c++", "-D__CUDACC__", f"-D__CUDA_ARCH__={10 * number}")
             assert found == target_named(PLAN, name), name
 
 
@@ -67,8 +60,7 @@ def test_a_member_has_the_instructions_of_its_family(processor, tmp_path):
     toolkit = build.toolkit
     probes = [probe for probe in PROBES if probe.rung(target, toolkit).lowering == "native"]
     assert probes
-    listing = build.assembly(tmp_path, translation_unit(probes, target, toolkit), CODE_OBJECT).read_text()
-    found = functions(listing, amdgpu.SYNTAX)
+    found = assembly_of(build, tmp_path, translation_unit(probes, target, toolkit), CODE_OBJECT)
     for probe in probes:
         function, emits = found[probe.name], probe.rung(target, toolkit).instruction.emits
         accesses = function.find("^(global_atomic|flat_atomic|ds_)")

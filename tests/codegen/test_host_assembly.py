@@ -4,9 +4,9 @@ import platform
 
 import pytest
 
-from .programs import assert_runs
-from .source_files import SOURCES, included
-from .toolchains import INCLUDE, find, missing, run
+from .programs import assert_runs, assert_runs_on
+from .source_files import included
+from .toolchains import missing
 
 X86_BUILDS = [
     "clang++-19 -O2",
@@ -36,19 +36,5 @@ def test_x86_assembly_leaves_the_frame_alone(command, tmp_path):
 
 @pytest.mark.parametrize("flags", ARM_BUILDS)
 def test_aarch64_assembly_keeps_its_operands_apart(flags, tmp_path):
-    source, program, emulator = (
-        SOURCES / "host_assembly/frames.cpp",
-        tmp_path / "program",
-        find("qemu-aarch64"),
-    )
-    run(
-        "aarch64-linux-gnu-g++",
-        "-std=c++17",
-        f"-I{INCLUDE}",
-        "-static",
-        *flags.split(),
-        source,
-        "-o",
-        program,
-    )
-    run(emulator, "-cpu", "max", program)
+    command = f"aarch64-linux-gnu-g++ {flags}"
+    assert_runs_on("qemu-aarch64", command, tmp_path, included("host_assembly/frames.cpp"))

@@ -1,15 +1,15 @@
 """On each host, what the headers say of a call is what the compiler makes of it."""
 
-import re
 from dataclasses import dataclass
 
 import pytest
 
-from .front_ends import STRICT
+from .front_ends import selected_target
 from .listing import Syntax, functions
 from .probes import KEEP_GOING, PRELUDE, Probe, translation_unit
+from .programs import assert_runs_on
 from .source_files import included
-from .toolchains import FULL, INCLUDE, WITHOUT_LIBC, attempt, find, run
+from .toolchains import FULL, INCLUDE, WITHOUT_LIBC, run
 
 
 @dataclass(frozen=True)
@@ -107,29 +107,19 @@ if FULL:
     }
 
 
-def status_of(command, text, folder):
-    compiler, *flags = command.split()
-    program = folder / "program"
-    options = ["-std=c++17", "-O1", f"-I{INCLUDE}", *STRICT, "-Wno-psabi", "-static", "-pthread", *flags]
-    run(compiler, *options, "-x", "c++", "-", "-o", program, stdin=text)
-    return attempt("timeout", 60, find((RUNNERS | MAIN_HOSTS)[command]), program).returncode
-
-
 @pytest.mark.parametrize("command", RUNNERS)
 def test_a_notification_ends_a_sleep(command, tmp_path):
-    assert status_of(command, included("sync/notified.cpp"), tmp_path) == 0
+    assert_runs_on(RUNNERS[command], command, tmp_path, included("sync/notified.cpp"))
 
 
 @pytest.mark.parametrize("command", [*MAIN_HOSTS, *RUNNERS])
 def test_a_result_may_replace_its_operand(command, tmp_path):
-    assert status_of(command, included("hosts/in_place.cpp"), tmp_path) == 0
+    runner = (RUNNERS | MAIN_HOSTS)[command]
+    assert_runs_on(runner, command, tmp_path, included("hosts/in_place.cpp"))
 
 
-@pytest.mark.parametrize("macro", ["ATOMSMITH_HAVE_AARCH64_LSE2"])
 @pytest.mark.parametrize(
     ("compiler", "target"), [("aarch64-linux-gnu-g++ -march=armv8.4-a", "aarch64_lse2"), ("g++", "x86_64")]
 )
-def test_the_macro_selects_lse2_and_only_on_aarch64(macro, compiler, target):
-    text = "#include <atomsmith/detail/base/pass.hpp>\nselected ATOMSMITH_DETAIL_TARGET\n"
-    output = run(*compiler.split(), "-E", f"-I{INCLUDE}", f"-D{macro}", "-x", "c++", "-", stdin=text)
-    assert re.search(r"^selected (\w+)", output, re.MULTILINE)[1] == target
+def test_the_macro_selects_lse2_and_only_on_aarch64(compiler, target):
+    assert selected_target(*compiler.split(), "-DATOMSMITH_HAVE_AARCH64_LSE2", "-x", "c++") == target

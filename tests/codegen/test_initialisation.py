@@ -5,14 +5,11 @@ import pytest
 from .front_ends import CHEAPEST, assert_builds, on_gpu
 from .programs import assert_runs
 from .source_files import included
-from .toolchains import run
 
 
-@pytest.mark.parametrize("front_end", ["gcc", "clang"])
-def test_braces_clear_what_a_constructor_leaves(front_end, tmp_path):
-    assert_builds(front_end, tmp_path, included("initialisation/leaves_members.cpp"), "-O2")
-    run("g++", tmp_path / "source.o", "-o", tmp_path / "program")
-    run(tmp_path / "program")
+@pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
+def test_braces_clear_what_a_constructor_leaves(compiler, tmp_path):
+    assert_runs(compiler, tmp_path, included("initialisation/leaves_members.cpp"), "-O2", "-Wpedantic")
 
 
 @pytest.mark.parametrize("front_end", CHEAPEST)

@@ -2,14 +2,14 @@
 
 import pytest
 
+from .assembly import ISAS
 from .expectation import faults
-from .isa import aarch64, amdgpu, power, ptx, riscv, sass, x86
+from .isa import sass
 from .listing import functions
 from .probes import SPEC, translation_unit
 from .selection import FULL, Selection
 from .toolchains import BUILDS, HIP_BUILDS, assemble, disassemble
 
-ISAS = {"ptx": ptx, "amdgpu": amdgpu, "x86": x86, "aarch64": aarch64, "riscv": riscv, "power": power}
 LISTINGS_SHOWN = 3
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from .assembly import sass_of
 from .isa import sass
 from .listing import functions
 from .source_files import included
@@ -27,9 +28,7 @@ def stale_masks(function):
 
 def test_lanes_that_may_have_parted_check_every_lanes_mask(tmp_path):
     """With one lane's mask taken for all, some hang. tests/scenarios/drifting_lanes.cpp runs such calls."""
-    target = whole_program("sm_90")
-    listing = target.assembly(tmp_path, included("lane_masks/folding.cu"))
-    found = functions(disassemble(assemble(target, listing)), sass.SYNTAX)
+    found = sass_of(whole_program("sm_90"), tmp_path, included("lane_masks/folding.cu"))
     assert all(found[name].find(r"^@\S+ BRA\.DIV") for name in ("row", "combined", "under_a_mutex"))
     assert {name: stale for name, function in found.items() if (stale := stale_masks(function))} == {}
 

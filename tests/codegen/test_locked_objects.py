@@ -2,10 +2,8 @@
 
 import pytest
 
-from .front_ends import assert_builds
 from .programs import SIMULATED_WARP, assert_runs
 from .source_files import included
-from .toolchains import run
 
 
 def test_every_mapping_of_an_object_takes_the_same_lock(tmp_path):
@@ -23,6 +21,4 @@ def test_lanes_take_turns_and_may_nest(tmp_path):
 
 
 def test_an_exception_releases_the_lock(tmp_path):
-    assert_builds("gcc", tmp_path, included("locked_objects/throwing.cpp"))
-    run("g++", tmp_path / "source.o", "-o", tmp_path / "program")
-    run("timeout", 10, tmp_path / "program")
+    assert_runs("g++", tmp_path, included("locked_objects/throwing.cpp"), "-Wpedantic")

@@ -3,10 +3,10 @@
 import pytest
 
 from .front_ends import build
-from .programs import assert_runs
+from .programs import assert_runs, assert_runs_on
 from .source_files import included
 from .test_misuse import errors
-from .toolchains import INCLUDE, attempt, cuda_home, run
+from .toolchains import cuda_home, run
 
 PROGRAM = included("long_double/arithmetic.cpp")
 
@@ -17,10 +17,7 @@ def test_it_has_arithmetic_on_the_host(compiler, tmp_path):
 
 
 def test_it_has_on_aarch64_where_it_fills_16_bytes(tmp_path):
-    (tmp_path / "main.cpp").write_text(PROGRAM)
-    flags = ["-std=c++17", "-O2", f"-I{INCLUDE}", "-static", "-pthread"]
-    run("aarch64-linux-gnu-g++", *flags, tmp_path / "main.cpp", "-o", tmp_path / "main")
-    assert attempt("qemu-aarch64", tmp_path / "main").returncode == 0
+    assert_runs_on("qemu-aarch64", "aarch64-linux-gnu-g++ -O2", tmp_path, PROGRAM)
 
 
 def test_the_host_code_of_a_cuda_file_has_it(tmp_path):

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from .front_ends import assert_builds, build
+from .front_ends import CHEAPEST, assert_builds, build
 from .selection import FULL
 from .source_files import included
-from .toolchains import INCLUDE, attempt
+from .toolchains import INCLUDE, attempt, hip
 
 HEAD = included("misuse/types.hpp")
 
@@ -140,7 +140,7 @@ ONLY_WITH = {
     },
     "nvcc": {"atomic": {"as::wait(some<overlaid>(), {});": PADDING}},
 }
-MODES = {"gcc": ["-fsyntax-only"], "clang": ["-fsyntax-only"], "nvcc": ["-ptx"]}
+FRONT_ENDS = ["gcc", "clang", "nvcc"]
 
 
 def cases():
@@ -174,12 +174,12 @@ def errors(done):
 
 @pytest.mark.parametrize(("front_end", "header", "statement", "message"), list(cases()))
 def test_the_first_error_names_the_misuse(front_end, header, statement, message, tmp_path, count):
-    done = build(front_end, tmp_path, program(header, statement), *MODES[front_end])
+    done = build(front_end, tmp_path, program(header, statement), *CHEAPEST[front_end])
     assert message in errors(done)[0].replace("\\'", "'"), done.stderr[:3000]
     count("misuses refused with their message", 1)
 
 
-@pytest.mark.parametrize("front_end", MODES)
+@pytest.mark.parametrize("front_end", FRONT_ENDS)
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
@@ -190,7 +190,7 @@ def test_the_first_error_names_the_misuse(front_end, header, statement, message,
 )
 def test_a_member_that_drops_out_gives_the_reason(front_end, statement, message, tmp_path, count):
     """The error is that no overload fits, and the reason is the name of the parameter's type."""
-    done = build(front_end, tmp_path, program("span", statement), *MODES[front_end])
+    done = build(front_end, tmp_path, program("span", statement), *CHEAPEST[front_end])
     assert re.search("no matching|no instance", errors(done)[0])
     if front_end == "nvcc":  # It quotes the declaration, and does not say what its types stand for.
         message = "not const" if message == CONST else "if supported"
@@ -198,30 +198,23 @@ def test_a_member_that_drops_out_gives_the_reason(front_end, statement, message,
     count("misuses refused with their message", 1)
 
 
-@pytest.mark.parametrize("front_end", MODES)
+@pytest.mark.parametrize("front_end", FRONT_ENDS)
 def test_the_frame_of_the_misuses_compiles(front_end, tmp_path):
-    assert_builds(front_end, tmp_path, program("atomic", "as::fetch_add(p, v, relaxed);"), *MODES[front_end])
+    assert_builds(
+        front_end, tmp_path, program("atomic", "as::fetch_add(p, v, relaxed);"), *CHEAPEST[front_end]
+    )
 
 
 NEEDS_SM_90 = "16_byte_atomics_need_sm_90_and_CUDA_12_4_so_give_atomic_ref_a_lock_table"
 
 
 def compile_for(compiler, architecture, folder, text):
-    source = folder / "source.cu"
+    source, output = folder / "source.cu", folder / "source.o"
     source.write_text(text)
-    if compiler.startswith("nvcc"):
-        flags = [f"-arch={architecture}", "-Wno-deprecated-gpu-targets", "-c"]
-    else:
-        flags = [
-            "-x",
-            "hip",
-            f"--offload-arch={architecture}",
-            "-nogpuinc",
-            "-nogpulib",
-            "--cuda-device-only",
-            "-S",
-        ]
-    return attempt(compiler, *flags, "-std=c++17", "-O2", f"-I{INCLUDE}", source, "-o", folder / "source.o")
+    if not compiler.startswith("nvcc"):
+        return attempt(compiler, *hip(architecture, compiler).arguments(source, output))
+    flags = [f"-arch={architecture}", "-Wno-deprecated-gpu-targets", "-c"]
+    return attempt(compiler, *flags, "-std=c++17", "-O2", f"-I{INCLUDE}", source, "-o", output)
 
 
 @pytest.mark.parametrize(
@@ -238,11 +231,8 @@ def compile_for(compiler, architecture, folder, text):
     ],
 )
 def test_an_unavailable_cell_is_one_clear_error(compiler, architecture, statement, words, tmp_path, count):
-    found = set(
-        errors(
-            compile_for(compiler, architecture, tmp_path, included("misuse/kernel.cu", STATEMENT=statement))
-        )
-    )
+    text = included("misuse/kernel.cu", STATEMENT=statement)
+    found = set(errors(compile_for(compiler, architecture, tmp_path, text)))
     assert len(found) == 1 and words in found.pop(), found
     count("misuses refused with their message", 1)
 

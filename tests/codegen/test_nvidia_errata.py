@@ -4,10 +4,11 @@ import re
 
 import pytest
 
+from .assembly import sass_of
 from .isa import sass
 from .listing import functions
 from .source_files import functions_in, included
-from .toolchains import assemble, cuda, disassemble, run, whole_program
+from .toolchains import cuda, disassemble, run, whole_program
 
 
 def test_older_ptx_has_the_workarounds_of_newer_gpus(tmp_path):
@@ -48,8 +49,7 @@ def test_a_lane_unlocks_before_it_waits_for_its_warp(build, tmp_path):
 
 @pytest.mark.parametrize("build", [cuda("sm_90")], ids=lambda build: build.name)
 def test_every_turn_of_a_polling_loop_lets_other_lanes_run(build, tmp_path):
-    listing = build.assembly(tmp_path, included("nvidia_errata/polling.cu"))
-    found = functions(disassemble(assemble(build, listing)), sass.SYNTAX)
+    found = sass_of(build, tmp_path, included("nvidia_errata/polling.cu"))
     for name in functions_in("nvidia_errata/polling.cu"):
         # ptxas's own YIELD does not count, since it comes and goes with the code around the loop.
         steps = " ".join(found[name].find(r"(LD|ATOM)\S*STRONG|NANOSLEEP|GLOBALTIMER"))

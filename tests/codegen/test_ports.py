@@ -2,17 +2,16 @@
 
 import pytest
 
-from .isa import ptx, sass
+from .assembly import sass_of
+from .isa import ptx
 from .listing import functions
 from .source_files import included
-from .toolchains import assemble, disassemble, run, whole_program
+from .toolchains import run, whole_program
 
 
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
-    build = whole_program("sm_90")
-    listing = build.assembly(tmp_path_factory.mktemp("ports"), included("ports/kernels.cu"))
-    return functions(disassemble(assemble(build, listing)), sass.SYNTAX)
+    return sass_of(whole_program("sm_90"), tmp_path_factory.mktemp("ports"), included("ports/kernels.cu"))
 
 
 @pytest.mark.parametrize(

@@ -55,4 +55,4 @@ def test_a_locked_update_leaves_room_for_1024_threads(tmp_path):
     flags = ["-std=c++17", f"-I{INCLUDE}", "-arch=sm_90", "-cubin", "--resource-usage"]
     done = attempt("nvcc", *flags, source, "-o", tmp_path / "kernels.cubin")
     registers = [int(number) for number in re.findall(r"Used (\d+) registers", done.stderr + done.stdout)]
-    assert len(registers) == 3 and max(registers) <= 64, done.stderr
+    assert len(registers) == 3 and max(registers) <= MOST_REGISTERS, done.stderr

@@ -2,13 +2,12 @@
 
 import pytest
 
+from .assembly import sass_of
 from .front_ends import assert_builds
-from .isa import sass
-from .listing import functions
 from .probes import PRELUDE, SPEC
 from .selection import FULL
 from .source_files import included
-from .toolchains import assemble, cuda, disassemble, whole_program
+from .toolchains import cuda, whole_program
 
 # Templates are checked without making code, which would take minutes.
 MODES = {
@@ -39,8 +38,7 @@ def test_each_operation_and_type_makes_a_row(front_end, tmp_path, count):
 @pytest.mark.parametrize("cells", ["first", "[=](int k) { return first + 99 * k; }"])
 def test_a_whole_warp_folds_its_rows_with_no_check_for_divergence(cells, tmp_path):
     for target, is_relocatable in [(whole_program("sm_90"), False), (cuda("sm_90"), True)]:
-        listing = target.assembly(tmp_path, included("row/whole_warp.cu", CELLS=cells))
-        kernel = functions(disassemble(assemble(target, listing)), sass.SYNTAX)["rows"]
+        kernel = sass_of(target, tmp_path, included("row/whole_warp.cu", CELLS=cells))["rows"]
         assert kernel.find(r"SHFL\.BFLY") and not kernel.find(r"STL|LDL"), str(kernel)
         assert bool(kernel.find(r"REDG?\.E\.ADD\.F32x4")) == (cells == "first"), str(kernel)
         # In relocatable code, `checked_warp` checks the mask of a partial warp, which comes from one vote.

@@ -2,9 +2,8 @@
 
 import pytest
 
+from .assembly import assembly_of
 from .front_ends import assert_builds
-from .isa import amdgpu
-from .listing import functions
 from .programs import assert_runs
 from .source_files import SOURCES, included
 from .toolchains import INCLUDE, attempt, hip, run
@@ -38,10 +37,7 @@ def test_code_for_libcudacxx_ports_by_its_namespace(tmp_path):
 @pytest.mark.parametrize("compiler", ["clang++-19", "clang++-22"])
 def test_on_amd_a_section_stays_inside_the_loop_that_locks(compiler, tmp_path):
     """After the loop it would run only once every lane has the lock, which is never."""
-    found = functions(
-        hip("gfx942", compiler).assembly(tmp_path, included("sync/in_lockstep.hip")).read_text(),
-        amdgpu.SYNTAX,
-    )
+    found = assembly_of(hip("gfx942", compiler), tmp_path, included("sync/in_lockstep.hip"))
     assert found["by_run"].repeats("store_short") and found["by_run"].repeats("store_dword ")
     assert found["by_atomic"].repeats("store_dword ")
     assert found["by_lock"].find("store_short") and not found["by_lock"].repeats("store_short")

@@ -102,8 +102,8 @@ class Build:
         toolkit = [f"--cuda-path={cuda_home()}"] if "cuda" in self.flags else []
         return ["-std=c++17", f"-I{INCLUDE}", *toolkit, *self.flags, source, "-o", output]
 
-    def assembly(self, folder, text, *extra, stem="probes"):
-        source, output = folder / f"{stem}.cu", folder / f"{stem}.{'ptx' if self.isa == 'ptx' else 's'}"
+    def assembly(self, folder, text, *extra):
+        source, output = folder / "probes.cu", folder / f"probes.{'ptx' if self.isa == 'ptx' else 's'}"
         source.write_text(text)
         run(self.compiler, *extra, *self.arguments(source, output))
         return output
@@ -142,12 +142,12 @@ class OffloadBuild(Build):
     def toolkit(self):
         return 12040 if self.isa == "ptx" else super().toolkit
 
-    def assembly(self, folder, text, *extra, stem="probes"):
+    def assembly(self, folder, text, *extra):
         start = text.index("\n", text.rindex("#include <"))
         on_device = "#if defined(__NVPTX__) || defined(__AMDGPU__)\n#pragma omp begin declare target"
         text = f"{text[:start]}\n{on_device}{text[start:]}\n#pragma omp end declare target\n#endif\n"
         toolkit = [f"--cuda-path={cuda_home()}"] if self.isa == "ptx" else []
-        output = super().assembly(folder, text, *toolkit, *extra, stem=stem)
+        output = super().assembly(folder, text, *toolkit, *extra)
         if self.isa == "amdgpu":
             # So far that is LLVM's IR: for AMD, machine code is made by the link.
             module = output.rename(output.with_suffix(".ll"))

@@ -32,9 +32,9 @@ PACKED = {
 
 def effects(function, generic):
     # The stack is reached by plain loads and stores, which have no order.
-    plain = r"(ld|st)\.(?!param|relaxed|acquire|release|volatile)" if generic else r"(ld|st)\.param"
+    plain = r"(ld|st)\.(?!relaxed|acquire|release|volatile)" if generic else r"(ld|st)\.param"
     found = function.find(r"^(@\S+ )?(ld|st|atom|red|fence|membar)\b")
-    return [text for text in found if not re.match(plain + r"|(ld|st)\.param", text)]
+    return [text for text in found if not re.match(plain, text)]
 
 
 def scope_of(access, target):
