@@ -57,8 +57,11 @@ class copied_table {
     const unsigned run = least(copies_, most_copies);
     ATOMSMITH_DETAIL_ROLLED
     for (unsigned item = launch::thread(); item < slots_.capacity() / run; item += launch::threads()) {
-      bits total{};
-      if (!slots_.template take_total<taking::once>(item, run, 0, total) || total == operation::identity()) continue;
+      // Neighbouring items start at different copies, and so in different banks. With no branch, the loads overlap.
+      const auto part = [&](unsigned copy) { return *slots_.value(item * run + ((item + copy) & (run - 1))); };
+      bits total = part(0);
+      for (unsigned copy = 1; copy < run; ++copy) total = operation::apply(total, part(copy));
+      if (total == operation::identity()) continue;
       // Only then can the lanes of a warp have the same cell.
       if (run < copies_) out.reduce(cell_of(item * run / copies_), total);
       else out.settle(cell_of(item), array<bits, 1>{{total}});

@@ -23,8 +23,6 @@ inline constexpr unsigned many_keys = 2048;
 
 /// How a total is taken from a table.
 enum class taking {
-  /// After the block's last barrier for the table, which stays as it is.
-  once,
   /// Between two barriers. The slot is left blank.
   quietly,
   /// The same while other threads may be folding into it.
@@ -128,9 +126,9 @@ class table {
   template <taking How>
   ATOMSMITH_DETAIL_FN slot_type take(unsigned slot, unsigned column = 0) const {
     slot_type* const cell = value(slot, column);
-    if constexpr (How != taking::in_use) {
+    if constexpr (How == taking::quietly) {
       const slot_type held = *cell;
-      if constexpr (How == taking::quietly) *cell = blank();
+      *cell = blank();
       return held;
     } else if constexpr (operation::is_guarded) {
       return cell->take_out();
