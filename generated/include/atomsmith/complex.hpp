@@ -17,11 +17,9 @@ template <class Real> struct complex_type : type_is<void> {};
 template <> struct complex_type<types::f32> : type_is<types::c32> {};
 template <> struct complex_type<types::f64> : type_is<types::c64> {};
 
-template <class T> ATOMSMITH_HOST_DEVICE const T& some();
-
 template <class T>
 struct spelled<T, require_t<sizeof(T) == 2 * sizeof(typename T::value_type) &&
-                            sizeof(T) == sizeof(some<T>().real()) + sizeof(some<T>().imag())>>
+                            sizeof(T) == sizeof(some<const T>().real()) + sizeof(some<const T>().imag())>>
     : complex_type<type_of<typename T::value_type>> {};
 
 }  // namespace atomsmith::detail

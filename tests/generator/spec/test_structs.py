@@ -158,7 +158,7 @@ def test_a_layout_that_differs_is_a_compile_error(generate, compile_cpp, write_s
     fields = struct("a: f64, b: 'f32[2]', c: i8")
     generate(write_spec(fields + "keep: {operations: [add], types: [s]}"))
     text = "#include <atomsmith/detail/plan/layouts.hpp>\n"
-    command = "g++ -fsigned-char -fsyntax-only -Wno-nonnull"  # GCC 12 warns in the probe of a `std::array`.
+    command = "g++ -fsigned-char -fsyntax-only"
     for members, message in MISMATCHES.items():
         (tmp_path / "s.hpp").write_text(f"#include <array>\nstruct S {{ {members} }};\n")
         said = compile_cpp(command, text, succeeds=message is None)

@@ -139,7 +139,7 @@ struct pointee {
 template <class T> struct pointee<T*> : type_is<T> {};
 
 /// The type of the cells that a pointer or a function stands for.
-template <class Function> struct cell_of : pointee<bare_t<decltype((*static_cast<Function*>(nullptr))(0))>> {};
+template <class Function> struct cell_of : pointee<bare_t<decltype(some<Function>()(0))>> {};
 template <class T> struct cell_of<T*> : type_is<T> {};
 
 template <class... Options> inline constexpr bool has_width = (is_same<Options, row_width> || ...);

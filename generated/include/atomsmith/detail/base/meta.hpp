@@ -19,6 +19,9 @@ template <class T> struct type_is {
 template <class...> using void_t = void;
 template <class...> inline constexpr bool never = false;
 
+/// An object for `decltype` and `sizeof`. GCC would warn of a member's call through a null pointer even there.
+template <class T> ATOMSMITH_HOST_DEVICE T& some();
+
 template <class A, class B> inline constexpr bool is_same = false;
 template <class T> inline constexpr bool is_same<T, T> = true;
 

@@ -20,9 +20,8 @@ struct unlisted_type : whole_value<T, is_integer<T> || __is_enum(T)> {
 
 template <class Op, class T, class = void> inline constexpr bool accepts = false;
 template <class Op, class T>
-inline constexpr bool accepts<Op, T,
-                              void_t<decltype(static_cast<void (*)(T)>(nullptr)((*static_cast<Op*>(nullptr))(
-                                  *static_cast<const T*>(nullptr), *static_cast<const T*>(nullptr))))>> = true;
+inline constexpr bool accepts<Op, T, void_t<decltype(some<void(T)>()(some<Op>()(some<const T>(), some<const T>())))>> =
+    true;
 
 template <class Op, class = void> inline constexpr bool declares_associative = false;
 template <class Op> inline constexpr bool declares_associative<Op, void_t<decltype(Op::associative)>> =
