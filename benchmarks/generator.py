@@ -1,10 +1,9 @@
 """Measures `atomsmith generate` from start-up to exit: the bundled spec, ten times its operations, and
 specs that are past a limit. Exits with 1 if a target is missed.
 
-    .venv/bin/python benchmarks/generator.py [--runs N] [--json FILE]
+    .venv/bin/python benchmarks/generator.py
 """
 
-import argparse
 import json
 import os
 import platform
@@ -13,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from driver import describe_machine
@@ -24,6 +23,7 @@ from atomsmith.spec.document import MAX_BYTES, MAX_VALUES
 from atomsmith.spec.files import read_chain
 from atomsmith.spec.tree import Problems
 
+RUNS = 5
 HEAD = "version: 2\nextends: default\n"
 ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 PAST_A_LIMIT = {
@@ -39,7 +39,6 @@ PAST_A_LIMIT = {
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    cpu_seconds: float
     megabytes: float
 
 
@@ -80,65 +79,36 @@ def run_once(spec: Path, expected_status: int, expected_words: str) -> Cost:
     if os.waitstatus_to_exitcode(status) != expected_status or expected_words not in said:
         sys.exit(f"unexpected outcome for {spec.name}:\n{said}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
+    return Cost(seconds, usage.ru_maxrss * unit / 1e6)
 
 
-def measure(text: str, runs: int, expected_status: int, expected_words: str) -> Cost:
+def measure(text: str, expected_status: int, expected_words: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         spec = Path(folder, "spec.yaml")
         spec.write_text(text, encoding="utf-8")
-        costs = [run_once(spec, expected_status, expected_words) for _ in range(runs + 1)][1:]
-    return Cost(
-        statistics.median(cost.seconds for cost in costs),
-        statistics.median(cost.cpu_seconds for cost in costs),
-        max(cost.megabytes for cost in costs),
-    )
+        costs = [run_once(spec, expected_status, expected_words) for _ in range(RUNS + 1)][1:]
+    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=5, help="times are the median of this many runs")
-    parser.add_argument("--json", type=Path, help="also write the figures to this file")
-    options = parser.parse_args()
-
-    bundled = measure(BUNDLED_SPEC.read_text(encoding="utf-8"), options.runs, 0, "written")
-    tenfold = measure(tenfold_spec(), options.runs, 0, "written")
+    bundled = measure(BUNDLED_SPEC.read_text(encoding="utf-8"), 0, "written")
+    tenfold = measure(tenfold_spec(), 0, "written")
+    is_linear = tenfold.seconds <= 10 * bundled.seconds and tenfold.megabytes <= 10 * bundled.megabytes
     rows = [
-        ("bundled spec", bundled, "under 1 s", bundled.seconds < 1),
-        (
-            "ten times the operations",
-            tenfold,
-            "at most 10x each",
-            tenfold.seconds <= 10 * bundled.seconds and tenfold.megabytes <= 10 * bundled.megabytes,
-        ),
+        ("Bundled spec", bundled, "under 1 s", bundled.seconds < 1),
+        ("Ten times the operations", tenfold, "at most 10x each", is_linear),
     ]
     for name, body in PAST_A_LIMIT.items():
-        cost = measure(HEAD + body, options.runs, 2, "limit")
-        rows.append(
-            (
-                f"refusing a spec past the limit: {name}",
-                cost,
-                "under 2 s, 200 MB",
-                cost.seconds < 2 and cost.megabytes < 200,
-            )
-        )
+        cost = measure(HEAD + body, 2, "limit")
+        is_cheap = cost.seconds < 2 and cost.megabytes < 200
+        rows.append((f"Refusing a spec past the limit: {name}", cost, "under 2 s, 200 MB", is_cheap))
 
     lines = [
-        (
-            name.capitalize(),
-            f"{cost.seconds:.2f}",
-            f"{cost.megabytes:.0f}",
-            target if met else f"{target}, **missed**",
-        )
+        (name, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}", target if met else f"{target}, **missed**")
         for name, cost, target, met in rows
     ]
-    text = table(("Case", "Seconds", "Peak MB", "Target"), [*lines])
-    text += f"\n\n*Measured on: {describe_machine()['CPU']}; Python {platform.python_version()}.*"
-    print(text)
-    if options.json:
-        options.json.write_text(
-            json.dumps({name: asdict(cost) for name, cost, _, _ in rows}, indent=2) + "\n"
-        )
+    print(table(("Case", "Seconds", "Peak MB", "Target"), [*lines]))
+    print(f"\n*Measured on: {describe_machine()['CPU']}; Python {platform.python_version()}.*")
     return 0 if all(met for *_, met in rows) else 1
 
 

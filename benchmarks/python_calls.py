@@ -1,12 +1,11 @@
 """Measures what `atomsmith.arrays` adds to the C++ call: the first call of a process, with an empty cache and
 with a full one, and each later call. Exits with 1 if a target is missed.
 
-    python benchmarks/python_calls.py [--only numpy torch-cuda] [--json FILE] [-o FOLDER]
+    python benchmarks/python_calls.py [--only numpy torch-cuda] [-o FOLDER]
 """
 
 import argparse
 import importlib.util
-import json
 import multiprocessing
 import os
 import platform
@@ -17,7 +16,7 @@ import time
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -101,12 +100,10 @@ def main() -> int:
     parser.add_argument(
         "--only", nargs="+", choices=LIBRARIES, default=LIBRARIES, help="only these libraries"
     )
-    parser.add_argument("--json", type=Path, help="also write the figures to this file")
     parser.add_argument("-o", "--output", type=Path, help="a folder for python.md, which publish.py takes")
     options = parser.parse_args()
 
     body: list[tuple[str, ...]] = []
-    results = {}
     missed: list[str] = []
     for library in options.only:
         for shape, row in ROWS.items():
@@ -120,7 +117,6 @@ def main() -> int:
                 continue
             met = cold.first_seconds < MOST_SECONDS and warm.added_microseconds < MOST_MICROSECONDS
             missed += [] if met else [case]
-            results[case] = {"empty_cache": asdict(cold), "full_cache": asdict(warm)}
             seconds = (f"{cold.first_seconds:.1f}", f"{warm.first_seconds:.2f}")
             later = (warm.microseconds, warm.unwaited_microseconds, warm.added_microseconds)
             body.append((case, *seconds, *(f"{one:.0f}" for one in later)))
@@ -130,8 +126,6 @@ def main() -> int:
     print(text)
     if options.output:
         (options.output / "python.md").write_text(text, encoding="utf-8")
-    if options.json:
-        options.json.write_text(json.dumps(results, indent=2) + "\n")
     for case in missed:
         print(f"{case}: missed a first call in {MOST_SECONDS} s, or {MOST_MICROSECONDS} µs added to each")
     return int(bool(missed))
