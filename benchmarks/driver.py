@@ -57,9 +57,10 @@ class Suite:
         return f"benchmarks/bench_{self.name}" + ("" if self.kind == "program" else ".so")
 
     def command(self, build: Path, pattern: str) -> list[str]:
-        script = [] if self.kind == "program" else [sys.executable, "-m", f"suites.{self.name}"]
-        built = self.built_file()
-        return [*self.launcher, *script, *([str(build / built)] if built else []), pattern]
+        built = [str(build / file)] if (file := self.built_file()) else []
+        if self.kind == "program":
+            return [*self.launcher, *built, pattern]
+        return [sys.executable, "-m", f"suites.{self.name}", pattern, *built]
 
 
 SUITES = (

@@ -5,10 +5,10 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from report import Case
 
 PLOTS = {
     "contention.svg": ("sweep", r"(.+), (\d+)", "addresses, chosen at random"),
@@ -24,16 +24,13 @@ TICKS = {1: "1", 16: "16", 256: "256", 1 << 12: "4K", 1 << 16: "64K", 1 << 20: "
 Curves = dict[str, dict[str, dict[int, float]]]
 
 
-def curves_of(cases: list[dict[str, Any]], pattern: str) -> Curves:
-    """A contender that ran in several shapes has the time of its fastest."""
+def curves_of(cases: list[Case], pattern: str) -> Curves:
     curves: Curves = defaultdict(lambda: defaultdict(dict))
     for case in cases:
-        if not (match := re.fullmatch(pattern, case["name"])):
-            continue
-        for contender in case["contenders"]:
-            if not contender["error"]:
-                times, number = curves[match[1]][contender["name"]], int(match[2])
-                times[number] = min(contender["median"], times.get(number, contender["median"]))
+        if match := re.fullmatch(pattern, case.name):
+            for timing in (case.contenders[0], *(row.baseline for row in case.rows())):
+                if not timing.error:
+                    curves[match[1]][timing.name][int(match[2])] = timing.median()
     return curves
 
 
@@ -63,7 +60,8 @@ def main() -> None:
     arguments = parser.parse_args()
     results = json.loads(arguments.results.read_text())
     for file, (suite, pattern, label) in PLOTS.items():
-        if curves := curves_of(results["suites"].get(suite, {}).get("cases", []), pattern):
+        cases = [Case.from_json(case) for case in results["suites"].get(suite, {}).get("cases", [])]
+        if curves := curves_of(cases, pattern):
             draw(curves, results["machine"]["GPU"].split(",")[0], label, arguments.folder / file)
 
 

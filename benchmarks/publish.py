@@ -12,10 +12,9 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from figures import TABLES, Line
-from report import Case, Row, Timing, figure, table
+from report import Case, Row, figure, table
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
@@ -34,20 +33,12 @@ def read(files: Iterable[Path]) -> dict[str, Suite]:
     for file in files:
         results = json.loads(file.read_text(encoding="utf-8"))
         for name, suite in results["suites"].items():
-            rows = [row for case in suite["cases"] for row in as_case(case).rows()]
+            rows = [row for case in suite["cases"] for row in Case.from_json(case).rows()]
             if wrong := [row.case.name for row in rows if row.verdict == "wrong"]:
                 raise SystemExit(f"{file}: {name} has a wrong result in {wrong[0]}")
             if rows:
                 suites[name] = Suite(rows, results["machine"])
     return suites
-
-
-def as_case(record: dict[str, Any]) -> Case:
-    timings = [
-        Timing(one["name"], one["samples"], one["shape"], one["target"], one["error"])
-        for one in record["contenders"]
-    ]
-    return Case(record["name"], record["updates"], timings)
 
 
 def rows_of(line: Line, baseline: str, suites: dict[str, Suite]) -> list[Row]:

@@ -90,7 +90,11 @@ class Case:
 
     @staticmethod
     def from_json(record: dict[str, Any]) -> "Case":
-        return Case(record["name"], record["updates"], [Timing(**timing) for timing in record["contenders"]])
+        timings = [
+            Timing(one["name"], one["samples"], one["shape"], one["target"], one["error"])
+            for one in record["contenders"]
+        ]
+        return Case(record["name"], record["updates"], timings)
 
     def rows(self) -> list[Row]:
         """One for each baseline, in its fastest shape. A wrong shape is never hidden behind a right one."""

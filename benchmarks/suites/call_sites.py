@@ -1,12 +1,11 @@
 """The code size, compile time and registers of 50 calls in one kernel, beside libcu++. It needs no GPU."""
 
-import argparse
-import json
-import re
 from dataclasses import dataclass
 from itertools import product
 
 from nvcc_cost import Cost, compile_cost, side_by_side
+from report import Timing
+from rounds import FILTER, print_case
 
 ROUNDS = 3
 
@@ -89,22 +88,19 @@ def costs(kernel: Kernel) -> list[list[Cost]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("filter", nargs="?", default="")
-    wanted = parser.parse_args().filter
     every = (Kernel(*call, pointers) for pointers, call in product(POINTERS, CALLS))
-    kernels = [kernel for kernel in every if re.search(wanted, str(kernel))]
+    kernels = [kernel for kernel in every if FILTER.search(str(kernel))]
     for kernel, (ours, theirs) in zip(kernels, side_by_side(costs, kernels), strict=True):
         for what, field, target in [
             ("bytes of cubin", "output_bytes", 1 / 3),
             ("compile time", "microseconds", 1 / 1.5),
             ("registers", "registers", 0),
         ]:
-            contenders = [
-                {"name": "atomsmith", "samples": [getattr(cost, field) for cost in ours]},
-                {"name": "libcu++", "samples": [getattr(cost, field) for cost in theirs], "target": target},
+            timings = [
+                Timing("atomsmith", [getattr(cost, field) for cost in ours]),
+                Timing("libcu++", [getattr(cost, field) for cost in theirs], target=target),
             ]
-            print(json.dumps({"name": f"{kernel}: {what}", "updates": 0, "contenders": contenders}))
+            print_case(f"{kernel}: {what}", 0, timings)
 
 
 if __name__ == "__main__":
