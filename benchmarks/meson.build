@@ -5,37 +5,22 @@ bench_options = ['b_ndebug=true']
 bench_measure = static_library('bench_measure', 'harness/measure.cpp', pic: true)
 
 bench_targets = []
-foreach suite : ['host', 'host_sync']
-  bench_targets += executable(
-    'bench_' + suite,
-    'suites' / suite + '.cpp',
-    dependencies: [atomsmith_dep, dependency('threads')],
-    link_with: bench_measure,
-    override_options: bench_options + ['cpp_std=c++20'],
-  )
+foreach suite, needs : {
+  'host': declare_dependency(),
+  'host_sync': declare_dependency(),
+  'host_scatter': dependency('openmp', required: false),
+  'ranks': dependency('mpi', language: 'cpp', required: false, include_type: 'system'),
+}
+  if needs.found()
+    bench_targets += executable(
+      'bench_' + suite,
+      'suites' / suite + '.cpp',
+      dependencies: [atomsmith_dep, dependency('threads'), needs],
+      link_with: bench_measure,
+      override_options: bench_options + (suite in ['host', 'host_sync'] ? ['cpp_std=c++20'] : []),
+    )
+  endif
 endforeach
-
-bench_openmp = dependency('openmp', required: false)
-if bench_openmp.found()
-  bench_targets += executable(
-    'bench_host_scatter',
-    'suites/host_scatter.cpp',
-    dependencies: [atomsmith_dep, dependency('threads'), bench_openmp],
-    link_with: bench_measure,
-    override_options: bench_options,
-  )
-endif
-
-bench_mpi = dependency('mpi', language: 'cpp', required: false)
-if bench_mpi.found()
-  bench_targets += executable(
-    'bench_ranks',
-    'suites/ranks.cpp',
-    dependencies: [atomsmith_dep, dependency('threads'), bench_mpi.as_system()],
-    link_with: bench_measure,
-    override_options: bench_options,
-  )
-endif
 
 if 'sycl' in toolchains
   bench_sycl = toolchains['sycl']
@@ -88,45 +73,42 @@ if add_languages('cuda', required: get_option('cuda'), native: false)
     'harness/scatter.cu',
     kwargs: bench_cuda,
   )
-  bench_libcudacxx = static_library('bench_libcudacxx', 'harness/libcudacxx.cu', kwargs: bench_cuda)
-  bench_cub = static_library('bench_cub', 'harness/cub_histogram.cu', kwargs: bench_cuda)
-  bench_by_key = static_library('bench_by_key', 'harness/cub_reduce_by_key.cu', kwargs: bench_cuda)
 
-  foreach suite, baselines : {
-    'add': [bench_libcudacxx],
-    'combiner': [bench_libcudacxx],
-    'combiner_tables': [],
-    'contended': [bench_libcudacxx],
-    'emulated': [bench_libcudacxx],
-    'exact_sum': [],
-    'group_by': [],
-    'histogram': [bench_cub],
-    'guide': [],
-    'native32': [],
-    'native64': [],
-    'native_float': [],
-    'pointers': [],
-    'queues': [],
-    'reduce': [],
-    'particles': [],
-    'rows': [],
-    'safe_defaults': [],
-    'ports': [],
-    'scatter_plans': [],
-    'scatter_reduce': [bench_by_key],
-    'scatter_rows': [],
-    'span': [],
-    'splatting': [],
-    'sweep': [bench_libcudacxx],
-    'sync': [],
-    'tuning': [],
-  }
+  foreach suite : [
+    'add',
+    'combiner',
+    'combiner_tables',
+    'contended',
+    'emulated',
+    'exact_sum',
+    'group_by',
+    'histogram',
+    'guide',
+    'native32',
+    'native64',
+    'native_float',
+    'pointers',
+    'queues',
+    'reduce',
+    'particles',
+    'rows',
+    'safe_defaults',
+    'ports',
+    'scatter_plans',
+    'scatter_reduce',
+    'scatter_rows',
+    'span',
+    'splatting',
+    'sweep',
+    'sync',
+    'tuning',
+  ]
     can_build = has_structs or suite != 'group_by'
     bench_program = executable(
       'bench_' + suite,
       'suites' / suite + '.cu',
       build_by_default: can_build,
-      link_with: baselines + [bench_harness, bench_measure],
+      link_with: [bench_harness, bench_measure],
       link_args: bench_link_args + (suite == 'scatter_plans' ? ['-lcusparse'] : []),
       kwargs: bench_cuda,
     )

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "device.cuh"
-#include "rules.hpp"
 
 namespace bench {
 
@@ -58,11 +57,6 @@ __global__ void draw_operands(ArraysOf<typename R::Value> arrays) {
 }
 
 template <class T>
-__global__ void fill(T* cells, u32 count, T value) {
-  if (thread_index() < count) cells[thread_index()] = value;
-}
-
-template <class T>
 __global__ void count_wrong_cells(const T* cells, const T* expected, u32 cell_count, double tolerance,
                                   u64* count) {
   const u32 i = thread_index();
@@ -99,8 +93,7 @@ struct ChecksFor {
     draw_operands<R><<<blocks_for(arrays.updates), block_threads>>>(arrays.as<T>());
   }
   static void reset(const Arrays& arrays) {
-    fill<<<blocks_for(arrays.cell_count), block_threads>>>(arrays.as<T>().cells, arrays.cell_count,
-                                                           R::initial());
+    bench::fill(arrays.as<T>().cells, arrays.cell_count, R::initial());
   }
   static void run_serially(const Arrays& arrays, const u32* keys, void* host_cells) {
     T* cells = static_cast<T*>(host_cells);

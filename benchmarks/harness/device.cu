@@ -1,7 +1,5 @@
 #include "device.cuh"
 
-#include <stdexcept>
-
 namespace bench {
 namespace {
 
@@ -47,15 +45,18 @@ double time_on_device(const std::function<void()>& launch) {
   return 1000.0 * milliseconds;
 }
 
-unsigned long long tally_on_device(const std::function<void(unsigned long long*)>& launch) {
+u64 tally_on_device(const std::function<void(u64*)>& launch) {
   static Buffer buffer;
-  auto* counter = buffer.reserve_for<unsigned long long>(1);
-  check(cudaMemsetAsync(counter, 0, sizeof *counter));
+  u64* const counter = buffer.zeros<u64>(1);
   launch(counter);
   check(cudaGetLastError());
-  unsigned long long tally = 0;
+  u64 tally = 0;
   check(cudaMemcpy(&tally, counter, sizeof tally, cudaMemcpyDeviceToHost));
   return tally;
+}
+
+void require_none(const char* fault, const std::function<void(u64*)>& count) {
+  if (const u64 wrong = tally_on_device(count)) throw WrongResult(std::to_string(wrong) + " " + fault);
 }
 
 unsigned multiprocessors() {

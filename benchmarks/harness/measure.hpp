@@ -19,6 +19,12 @@ struct WrongResult : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Throws unless a scatter succeeded. It is a template because most suites do not include `scatter_status`.
+template <class Status>
+void require(const Status& status) {
+  if (status.error() != decltype(status.error())::none) throw std::runtime_error(status.message());
+}
+
 struct Contender {
   /// Contenders that share a name are shapes of one baseline, and the report takes the fastest.
   std::string name;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "device.cuh"
-#include "rules.hpp"
 
 namespace bench {
 namespace {
@@ -42,9 +41,8 @@ void draw_zipf_keys(const Pattern& pattern, u32* keys) {
   double total = 0;
   for (u32 rank = 0; rank < pattern.addresses; ++rank) cumulative[rank] = total += 1.0 / (rank + 1);
   Buffer buffer;
-  double* table = buffer.reserve_for<double>(pattern.addresses);
-  check(cudaMemcpy(table, cumulative.data(), pattern.addresses * sizeof(double), cudaMemcpyHostToDevice));
-  draw_zipf<<<blocks_for(pattern.updates), block_threads>>>(keys, pattern.addresses, table);
+  draw_zipf<<<blocks_for(pattern.updates), block_threads>>>(keys, pattern.addresses,
+                                                            buffer.upload(cumulative));
   check(cudaDeviceSynchronize());
 }
 
@@ -85,8 +83,8 @@ Pattern sorted_runs(unsigned length, unsigned shift) {
   return {name, Pattern::Kind::runs, default_updates, default_updates / length + 1, length, shift};
 }
 
-Pattern random_runs(unsigned length, unsigned addresses) {
-  Pattern pattern = random_among(addresses);
+Pattern random_runs(unsigned length, unsigned addresses, unsigned updates) {
+  Pattern pattern = random_among(addresses, updates);
   pattern.run_length = length;
   if (length > 1) pattern.name += " in runs of " + std::to_string(length);
   return pattern;

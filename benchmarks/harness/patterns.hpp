@@ -36,7 +36,7 @@ Pattern one_per_thread(unsigned updates = default_updates);
 /// With a `shift` that is no multiple of 32, runs start and end in the middle of a warp.
 Pattern sorted_runs(unsigned length, unsigned shift);
 /// Runs of equal keys, each at a random cell.
-Pattern random_runs(unsigned length, unsigned addresses);
+Pattern random_runs(unsigned length, unsigned addresses, unsigned updates = default_updates);
 /// Neighbouring threads go round the cells in order.
 Pattern cycle_of(unsigned addresses);
 /// Exponent 1, with the ranks scattered over the cells. `addresses` is a power of two.

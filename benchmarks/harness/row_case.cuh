@@ -7,9 +7,7 @@
 #include <vector>
 
 #include "device.cuh"
-#include "measure.hpp"
 #include "patterns.hpp"
-#include "rules.hpp"
 
 namespace bench {
 
@@ -24,13 +22,6 @@ struct Rows {
   __host__ __device__ u32 cells() const { return size * width; }
   u32 value_rows() const { return sources != nullptr ? size : count; }
 };
-
-template <class Item>
-const Item* upload(Buffer& buffer, const std::vector<Item>& items) {
-  Item* const copy = buffer.reserve_for<Item>(items.size());
-  check(cudaMemcpy(copy, items.data(), items.size() * sizeof(Item), cudaMemcpyHostToDevice));
-  return copy;
-}
 
 /// The positions of the keys in their sorted order, and where each row's start, as a CSR matrix has them.
 struct Grouping {
@@ -99,22 +90,21 @@ class RowCase {
       return items;
     };
     rows = {out.reserve_for<T>(pattern.addresses * width),
-            upload(key_buffer, keys),
-            gathers ? upload(source_buffer, sources) : nullptr,
+            key_buffer.upload(keys),
+            gathers ? source_buffer.upload(sources) : nullptr,
             gathers ? steps(weights, pattern.updates) : nullptr,
             steps(values, (gathers ? pattern.addresses : pattern.updates) * width),
             pattern.addresses,
             pattern.updates,
             width};
-    sums_ = sums.reserve_for<float>(rows.cells());
-    check(cudaMemsetAsync(sums_, 0, rows.cells() * sizeof(float)));
+    sums_ = sums.zeros<float>(rows.cells());
     detail::sum_plainly<<<blocks_for(std::size_t{rows.count} * width), block_threads>>>(rows, sums_);
   }
 
   /// `launch` adds into an output of zeros.
   std::function<double()> timed(std::function<void()> launch, bool is_checked = true) const {
     return [this, launch, is_checked] {
-      check(cudaMemsetAsync(rows.out, 0, rows.cells() * sizeof(T)));
+      clear(rows.out, rows.cells());
       const double microseconds = time_on_device(launch);
       const u64 wrong = tally_on_device([&](u64* count) {
         detail::count_wrong_sums<<<blocks_for(rows.cells()), block_threads>>>(rows, sums_, count);

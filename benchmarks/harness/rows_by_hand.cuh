@@ -99,8 +99,7 @@ void in_floats(const Rows<T>& rows, Launch launch) {
     launch(reinterpret_cast<float4*>(rows.out));
   } else {
     static Buffer buffer;
-    float4* const totals = buffer.reserve_for<float4>(rows.cells() / 4);
-    check(cudaMemsetAsync(totals, 0, rows.cells() * sizeof(float)));
+    float4* const totals = buffer.zeros<float4>(rows.cells() / 4);
     launch(totals);
     round_totals<<<blocks_for(rows.cells() / 4), block_threads>>>(rows, totals);
   }

@@ -26,6 +26,13 @@ ATOMSMITH_HOST_DEVICE inline u64 scramble(u64 x) {
   return x ^ (x >> 31);
 }
 
+/// A cheaper hash, for a kernel that makes its own input.
+ATOMSMITH_HOST_DEVICE inline u32 mix(u32 x) {
+  x = (x ^ x >> 16) * 0x7FEB352DU;
+  x = (x ^ x >> 15) * 0x846CA68BU;
+  return x ^ x >> 16;
+}
+
 /// What an operand is made from.
 struct Draw {
   u32 index;
@@ -66,6 +73,23 @@ struct Add : Rule<T> {
     } else {
       return static_cast<T>(static_cast<double>(old) + static_cast<double>(operand));
     }
+  }
+};
+
+/// For a vector or a struct that holds nothing but floats.
+template <class Vector>
+struct AddFloats : Rule<Vector> {
+  static constexpr u32 length = sizeof(Vector) / sizeof(float);
+
+  ATOMSMITH_HOST_DEVICE static Vector operand(Draw draw) {
+    Vector steps;
+    for (u32 k = 0; k < length; ++k) reinterpret_cast<float*>(&steps)[k] = small_step(draw.random() >> 2 * k);
+    return steps;
+  }
+  ATOMSMITH_HOST_DEVICE static Vector apply(Vector old, Vector operand) {
+    for (u32 k = 0; k < length; ++k)
+      reinterpret_cast<float*>(&old)[k] += reinterpret_cast<float*>(&operand)[k];
+    return old;
   }
 };
 

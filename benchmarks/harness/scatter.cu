@@ -32,8 +32,8 @@ double run_checked(const Checks& checks, const Arrays& arrays, Kernel kernel, co
     }
   }
   if (needs_serial_result(checks, kernel)) {
-    const u64 wrong = tally_on_device([&](u64* count) { checks.count_wrong_cells(arrays, expected, count); });
-    if (wrong) throw WrongResult(std::to_string(wrong) + " cells differ from the serial result");
+    require_none("cells differ from the serial result",
+                 [&](u64* count) { checks.count_wrong_cells(arrays, expected, count); });
   }
   return microseconds;
 }

@@ -4,7 +4,6 @@
 #include <initializer_list>
 
 #include "checks.cuh"
-#include "measure.hpp"
 #include "patterns.hpp"
 
 namespace bench {

@@ -72,18 +72,11 @@ __global__ void update_shared(T* cells, const u32* __restrict__ keys, const T* _
   cells[thread_index()] = table[threadIdx.x];
 }
 
-template <class Update, class T>
-void launch_global(const Arrays& erased) {
+template <class T, void (*kernel)(T*, const u32*, const T*, T*), u32 UpdatesPerBlock = block_threads>
+void launch(const Arrays& erased) {
   const auto arrays = erased.as<T>();
-  update_global<Update, T><<<blocks_for(arrays.updates), block_threads>>>(arrays.cells, arrays.keys,
-                                                                          arrays.operands, arrays.olds);
-}
-
-template <class Update, class T>
-void launch_under_branch(const Arrays& erased) {
-  const auto arrays = erased.as<T>();
-  update_under_branch<Update, T><<<blocks_for(arrays.updates), block_threads>>>(arrays.cells, arrays.keys,
-                                                                                arrays.operands, arrays.olds);
+  kernel<<<arrays.updates / UpdatesPerBlock, block_threads>>>(arrays.cells, arrays.keys, arrays.operands,
+                                                              arrays.olds);
 }
 
 template <class Update, class T>
@@ -93,22 +86,16 @@ void launch_uniform(const Arrays& erased) {
       <<<blocks_for(arrays.updates), block_threads>>>(arrays.cells, arrays.operands, arrays.olds);
 }
 
-template <class Update, class T>
-void launch_shared(const Arrays& erased) {
-  const auto arrays = erased.as<T>();
-  update_shared<Update, T><<<arrays.updates / updates_per_table, block_threads>>>(
-      arrays.cells, arrays.keys, arrays.operands, arrays.olds);
-}
-
 }  // namespace detail
 
 /// One update for each thread, at an address that it reads from memory.
 template <class Update, class T>
-constexpr Kernel in_global{detail::launch_global<Update, T>, detail::fetches<Update, T>};
+constexpr Kernel in_global{detail::launch<T, detail::update_global<Update, T>>, detail::fetches<Update, T>};
 
 /// The same in a loop of two turns, with about half of a warp's lanes in each.
 template <class Update, class T>
-constexpr Kernel under_branch{detail::launch_under_branch<Update, T>, detail::fetches<Update, T>};
+constexpr Kernel under_branch{detail::launch<T, detail::update_under_branch<Update, T>>,
+                              detail::fetches<Update, T>};
 
 /// One update for each thread, where the compiler can see that all go to the first cell.
 template <class Update, class T>
@@ -116,7 +103,8 @@ constexpr Kernel at_uniform_address{detail::launch_uniform<Update, T>, detail::f
 
 /// Sixteen updates for each thread, in the block's table. It needs a pattern from `in_shared_memory`.
 template <class Update, class T>
-constexpr Kernel in_shared{detail::launch_shared<Update, T>, detail::fetches<Update, T>};
+constexpr Kernel in_shared{detail::launch<T, detail::update_shared<Update, T>, updates_per_table>,
+                           detail::fetches<Update, T>};
 
 /// The same update with its result unused, which lets the compiler choose a reduction instruction.
 template <class Update>

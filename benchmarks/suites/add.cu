@@ -1,6 +1,5 @@
 // Addition without a policy, beside both of the vendor's interfaces.
 #include "harness/libcudacxx.cuh"
-#include "harness/updates.cuh"
 
 namespace bench {
 namespace {
@@ -12,11 +11,11 @@ void add_in_global(const std::string& type, const Pattern& pattern, double store
   compare<Add<T>>(type + " store_add", pattern,
                   {{"atomsmith", in_global<Store<op::add>, T>},
                    {"atomicAdd", in_global<AtomicAdd, T>, level},
-                   {"libcu++", libcudacxx::store_add<T>(), store_over_libcudacxx}});
+                   {"libcu++", in_global<Unread<Libcudacxx<op::add>>, T>, store_over_libcudacxx}});
   compare<Add<T>>(type + " fetch_add", pattern,
                   {{"atomsmith", in_global<Fetch<op::add>, T>},
                    {"atomicAdd", in_global<Intrinsic<op::add>, T>, level},
-                   {"libcu++", libcudacxx::fetch_add<T>()}});
+                   {"libcu++", in_global<Libcudacxx<op::add>, T>}});
 }
 
 template <class T>
@@ -24,11 +23,11 @@ void add_in_shared(const std::string& type, const Pattern& pattern) {
   compare<Add<T>>(type + " store_add", pattern,
                   {{"atomsmith", in_shared<Store<op::add>, T>},
                    {"atomicAdd", in_shared<AtomicAdd, T>, level},
-                   {"libcu++", libcudacxx::store_add_in_shared<T>()}});
+                   {"libcu++", in_shared<Unread<Libcudacxx<op::add, cuda::thread_scope_block>>, T>}});
   compare<Add<T>>(type + " fetch_add", pattern,
                   {{"atomsmith", in_shared<Fetch<op::add>, T>},
                    {"atomicAdd", in_shared<Intrinsic<op::add>, T>, level},
-                   {"libcu++", libcudacxx::fetch_add_in_shared<T>()}});
+                   {"libcu++", in_shared<Libcudacxx<op::add, cuda::thread_scope_block>, T>}});
 }
 
 template <class T>

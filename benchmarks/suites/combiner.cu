@@ -51,7 +51,7 @@ void run_suite() {
 
   compare<Max<float>>("f32 max through block_combiner that knows the size", random_among(256),
                       {{"atomsmith", through_combiner<op::max, float, Grid<>, 256>},
-                       {"libcu++", libcudacxx::store_max<float>()}});
+                       {"libcu++", in_global<Unread<Libcudacxx<op::max>>, float>}});
 }
 
 }  // namespace bench

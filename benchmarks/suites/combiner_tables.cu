@@ -3,6 +3,7 @@
 #include <atomsmith/half.hpp>
 
 #include "harness/persistent.cuh"
+#include "harness/private_copies.cuh"
 
 namespace bench {
 namespace {
@@ -31,58 +32,8 @@ void launch_dynamic_table(const Arrays& arrays) {
   kernel<<<Large::blocks(), Large::threads, bytes>>>(arrays.as<T>(), bytes);
 }
 
-/// Every key is in shared memory, with a power of two of copies. The keys are a multiple of four.
-__global__ void __launch_bounds__(1024) add_in_private_copies(ArraysOf<float> arrays, u32 copies) {
-  extern __shared__ uint4 memory[];
-  float* const sums = reinterpret_cast<float*>(memory);
-  for (u32 i = threadIdx.x; i < arrays.cell_count * copies; i += blockDim.x) sums[i] = 0;
-  __syncthreads();
-  float* const own = sums + (threadIdx.x & (copies - 1));
-  for (u32 i = thread_index(); i < arrays.updates / 4; i += gridDim.x * blockDim.x) {
-    const uint4 keys = __ldcs(reinterpret_cast<const uint4*>(arrays.keys) + i);
-    const float4 operands = __ldcs(reinterpret_cast<const float4*>(arrays.operands) + i);
-    atomicAdd(own + keys.x * copies, operands.x);
-    atomicAdd(own + keys.y * copies, operands.y);
-    atomicAdd(own + keys.z * copies, operands.z);
-    atomicAdd(own + keys.w * copies, operands.w);
-  }
-  __syncthreads();
-#if __CUDA_ARCH__ >= 900
-  if (copies == 1) {
-    for (u32 i = threadIdx.x; i < arrays.cell_count / 4; i += blockDim.x) {
-      atomicAdd(reinterpret_cast<float4*>(arrays.cells) + i, reinterpret_cast<float4*>(sums)[i]);
-    }
-    return;
-  }
-#endif
-  for (u32 key = threadIdx.x; key < arrays.cell_count; key += blockDim.x) {
-    float total = 0;
-    for (u32 copy = 0; copy < copies; ++copy) total += sums[key * copies + ((key + copy) & (copies - 1))];
-    atomicAdd(arrays.cells + key, total);
-  }
-}
-
-void launch_private_copies(const Arrays& arrays) {
-  const u32 copies = std::clamp(16 * kilo / arrays.cell_count, 1U, 32U);
-  const u32 blocks = multiprocessors() * (arrays.cell_count <= 16 * kilo ? 2 : 1);
-  check(cudaFuncSetAttribute(add_in_private_copies, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes));
-  add_in_private_copies<<<blocks, 1024, arrays.cell_count * copies * sizeof(float)>>>(arrays.as<float>(),
-                                                                                      copies);
-}
-
 struct Triple {
   float items[3];
-};
-
-struct AddTriples : Rule<Triple> {
-  __host__ __device__ static Triple operand(Draw draw) {
-    const u64 random = draw.random();
-    return {{small_step(random), small_step(random >> 2), small_step(random >> 4)}};
-  }
-  __host__ __device__ static Triple apply(Triple old, Triple operand) {
-    for (int column = 0; column < 3; ++column) old.items[column] += operand.items[column];
-    return old;
-  }
 };
 
 struct ThreeAtomicAdds {
@@ -134,10 +85,10 @@ void run_suite() {
 
   for (const Pattern& pattern :
        {random_among(kilo), zipf_over(mega), random_among(mega), sorted_runs(64, 0)}) {
-    compare<AddTriples>("rows of 3 f32 through block_combiner", pattern,
-                        {{"atomsmith", {launch_triples<true>, false}},
-                         {"atomicAdd", in_global<ThreeAtomicAdds, Triple>},
-                         {"a key for each value", {launch_triples<false>, false}}});
+    compare<AddFloats<Triple>>("rows of 3 f32 through block_combiner", pattern,
+                               {{"atomsmith", {launch_triples<true>, false}},
+                                {"atomicAdd", in_global<ThreeAtomicAdds, Triple>},
+                                {"a key for each value", {launch_triples<false>, false}}});
   }
 
   compare<Add<__half>>("f16 add through block_combiner, accumulated in f32", random_among(4 * kilo),

@@ -1,6 +1,5 @@
 // `policy::contended`: what it gains where updates collide, and what it costs where they do not.
 #include "harness/libcudacxx.cuh"
-#include "harness/updates.cuh"
 
 namespace bench {
 namespace {
@@ -33,7 +32,7 @@ void uniform_add(const std::string& type) {
 template <class... Policies>
 void store_max(const std::string& title) {
   const Entry ours{"atomsmith", in_global<Store<op::max, Policies...>, float>};
-  const Entry theirs{"libcu++", libcudacxx::store_max<float>(), 100};
+  const Entry theirs{"libcu++", in_global<Unread<Libcudacxx<op::max>>, float>, 100};
   for (const unsigned addresses : {1U, 256U}) {
     compare<Max<float>>(title, random_among(addresses), {ours, theirs});
     compare<RisingMax>(title + ", rising values", random_among(addresses, 4 * mega), {ours, theirs});

@@ -1,6 +1,5 @@
 // Operations that have no instruction of their own: rewrites and retry loops.
 #include "harness/libcudacxx.cuh"
-#include "harness/updates.cuh"
 
 namespace bench {
 namespace {
@@ -29,23 +28,23 @@ void mul(const Pattern& pattern, double store_target, double fetch_target) {
 }
 
 void byte_add(const Pattern& pattern, double target) {
-  compare<Add<u8>>(
-      "u8 store_add", pattern,
-      {{"atomsmith", in_global<Store<op::add>, u8>}, {"libcu++", libcudacxx::store_add<u8>(), target}});
-  compare<Add<u8>>(
-      "u8 fetch_add", pattern,
-      {{"atomsmith", in_global<Fetch<op::add>, u8>}, {"libcu++", libcudacxx::fetch_add<u8>(), target}});
+  compare<Add<u8>>("u8 store_add", pattern,
+                   {{"atomsmith", in_global<Store<op::add>, u8>},
+                    {"libcu++", in_global<Unread<Libcudacxx<op::add>>, u8>, target}});
+  compare<Add<u8>>("u8 fetch_add", pattern,
+                   {{"atomsmith", in_global<Fetch<op::add>, u8>},
+                    {"libcu++", in_global<Libcudacxx<op::add>, u8>, target}});
 }
 
 }  // namespace
 
 void run_suite() {
-  compare<Max<float>>(
-      "f32 store_max", random_among(mega),
-      {{"atomsmith", in_global<Store<op::max>, float>}, {"libcu++", libcudacxx::store_max<float>(), 1.7}});
+  compare<Max<float>>("f32 store_max", random_among(mega),
+                      {{"atomsmith", in_global<Store<op::max>, float>},
+                       {"libcu++", in_global<Unread<Libcudacxx<op::max>>, float>, 1.7}});
   compare<Max<float>>(
       "f32 fetch_max", random_among(mega),
-      {{"atomsmith", in_global<Fetch<op::max>, float>}, {"libcu++", libcudacxx::fetch_max<float>()}});
+      {{"atomsmith", in_global<Fetch<op::max>, float>}, {"libcu++", in_global<Libcudacxx<op::max>, float>}});
 
   mul(one_address(32 * kilo), 250, 45);
   mul(random_among(256, 256 * kilo), 5, 5);
@@ -54,9 +53,9 @@ void run_suite() {
   byte_add(random_among(mega), no_target);
 
   for (const Pattern& pattern : {one_address(), random_among(256), random_among(mega), one_per_thread()}) {
-    compare<Or<u8>>(
-        "u8 store_or", pattern,
-        {{"atomsmith", in_global<Store<op::bit_or>, u8>}, {"libcu++", libcudacxx::store_or<u8>(), 1.8}});
+    compare<Or<u8>>("u8 store_or", pattern,
+                    {{"atomsmith", in_global<Store<op::bit_or>, u8>},
+                     {"libcu++", in_global<Unread<Libcudacxx<op::bit_or>>, u8>, 1.8}});
   }
 }
 

@@ -68,7 +68,6 @@ class Sums {
     addends_ = addend_buffer_.reserve_for<float>(updates_);
     exact_ = exact_buffer_.reserve_for<Sum>(cells_);
     rounded_ = rounded_buffer_.reserve_for<float>(cells_);
-    references_ = reference_buffer_.reserve_for<Reference>(cells_);
     detail::draw_operands<Addends><<<blocks_for(updates_), block_threads>>>(arrays().as<float>());
 
     std::vector<Reference> references(cells_);
@@ -77,7 +76,7 @@ class Sums {
       references[keys.on_host[i]].sum += addend;
       references[keys.on_host[i]].sum_of_magnitudes += std::abs(addend);
     }
-    check(cudaMemcpy(references_, references.data(), cells_ * sizeof(Reference), cudaMemcpyHostToDevice));
+    references_ = reference_buffer_.upload(references);
   }
 
   template <class... Options>
@@ -93,9 +92,9 @@ class Sums {
   }
 
   double rounding(Kernel kernel) const {
-    check(cudaMemsetAsync(rounded_, 0, cells_ * sizeof(float)));
+    clear(rounded_, cells_);
     const double microseconds = time_on_device([&] { kernel.launch(arrays()); });
-    require_none("are off by more than rounding", [&](u64* count) {
+    require_none("sums are off by more than rounding", [&](u64* count) {
       count_inaccurate<<<blocks_for(cells_), block_threads>>>(rounded_, references_, count);
     });
     return microseconds;
@@ -105,16 +104,12 @@ class Sums {
   Arrays arrays() const { return {rounded_, keys_, addends_, nullptr, cells_, updates_}; }
 
   double exactly(const std::function<void()>& launch) const {
-    check(cudaMemsetAsync(exact_, 0, cells_ * sizeof(Sum)));
+    clear(exact_, cells_);
     const double microseconds = time_on_device(launch);
-    require_none("are not correctly rounded", [&](u64* count) {
+    require_none("sums are not correctly rounded", [&](u64* count) {
       count_inexact<<<blocks_for(cells_), block_threads>>>(exact_, references_, count);
     });
     return microseconds;
-  }
-
-  static void require_none(const char* fault, const std::function<void(u64*)>& count) {
-    if (const u64 wrong = tally_on_device(count)) throw WrongResult(std::to_string(wrong) + " sums " + fault);
   }
 
   u32 cells_, updates_;

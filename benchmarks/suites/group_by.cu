@@ -4,7 +4,6 @@
 
 #include "../../tests/structs/library.hpp"
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 #include "harness/patterns.hpp"
 
 namespace bench {
@@ -12,31 +11,12 @@ namespace {
 
 using shapes::Box;
 using shapes::Group;
-using u32 = unsigned;
-using u64 = unsigned long long;
 namespace as = records;
 
 constexpr u32 rows = default_updates;
 /// The hand-written table fills a multiprocessor. A combiner runs as in the other suites, with room for 40
 /// registers.
 constexpr u32 threads = 1024, combiner_threads = 512, combiner_blocks = 3;
-
-template <class T>
-T* upload(Buffer& buffer, const std::vector<T>& items) {
-  T* const data = buffer.reserve_for<T>(items.size());
-  check(cudaMemcpy(data, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice));
-  return data;
-}
-
-template <class T>
-__global__ void fill(T* cells, u32 count, T value) {
-  if (thread_index() < count) cells[thread_index()] = value;
-}
-
-template <class T>
-void reset(T* cells, u32 count, T value) {
-  fill<<<blocks_for(count), block_threads>>>(cells, count, value);
-}
 
 /// Whole numbers, so that sums are exact in any order.
 template <class T>
@@ -180,20 +160,20 @@ void group_by(const Pattern& pattern, double target = no_target) {
   }
 
   Buffer memory[8];
-  const Input input{upload(memory[0], keys), upload(memory[1], values)};
-  const Group* const answers = upload(memory[2], wanted);
+  const Input input{memory[0].upload(keys), memory[1].upload(values)};
+  const Group* const answers = memory[2].upload(wanted);
   const HashTable table{memory[3].reserve_for<u64>(capacity), memory[4].reserve_for<Group>(capacity),
                         memory[5].reserve_for<double>(capacity), memory[6].reserve_for<double>(capacity),
                         memory[7].reserve_for<u32>(capacity)};
   const auto checked = [=](void (*kernel)(Input, HashTable), bool in_columns, u32 blocks, u32 block_size) {
     return [=] {
-      reset(table.keys, capacity, u64{0});
+      fill(table.keys, capacity, u64{0});
       if (in_columns) {
-        reset(table.sums, capacity, empty.sum);
-        reset(table.minima, capacity, empty.min);
-        reset(table.counts, capacity, empty.count);
+        fill(table.sums, capacity, empty.sum);
+        fill(table.minima, capacity, empty.min);
+        fill(table.counts, capacity, empty.count);
       } else {
-        reset(table.groups, capacity, empty);
+        fill(table.groups, capacity, empty);
       }
       const double microseconds = time_on_device([&] { kernel<<<blocks, block_size>>>(input, table); });
       const u64 right = tally_on_device([&](u64* total) {
@@ -232,20 +212,6 @@ __global__ void enclose_points(Points points, Box* boxes, as::lock_table_ref loc
   }
 }
 
-__global__ void count_differences(const float* got, const float* wanted, u32 count, float tolerance,
-                                  u64* total) {
-  const u32 i = thread_index();
-  if (i < count && got[i] != wanted[i] && !(fabsf(got[i] - wanted[i]) <= tolerance)) atomicAdd(total, 1);
-}
-
-void require_close(const void* got, const void* wanted, u32 floats, float tolerance) {
-  const u64 differences = tally_on_device([&](u64* total) {
-    count_differences<<<blocks_for(floats), block_threads>>>(
-        static_cast<const float*>(got), static_cast<const float*>(wanted), floats, tolerance, total);
-  });
-  if (differences != 0) throw WrongResult("a cell differs from the serial result");
-}
-
 void bounding_boxes(const Pattern& pattern) {
   const std::string name = "bounding boxes by field: " + pattern.name;
   if (!selected(name)) return;
@@ -262,16 +228,16 @@ void bounding_boxes(const Pattern& pattern) {
   }
 
   Buffer memory[4];
-  const Points points{keys.on_device, upload(memory[0], coordinates)};
-  const Box* const answers = upload(memory[1], wanted);
+  const Points points{keys.on_device, memory[0].upload(coordinates)};
+  const Box* const answers = memory[1].upload(wanted);
   Box* const boxes = memory[2].reserve_for<Box>(count);
-  const as::lock_table_ref locks(upload(memory[3], std::vector<u32>(64 * kilo)), 64 * kilo);
+  const as::lock_table_ref locks(memory[3].upload(std::vector<u32>(64 * kilo)), 64 * kilo);
   const auto checked = [=](void (*kernel)(Points, Box*, as::lock_table_ref)) {
     return [=] {
-      reset(boxes, count, empty);
+      fill(boxes, count, empty);
       const double microseconds = time_on_device(
           [&] { kernel<<<blocks_for(pattern.updates), block_threads>>>(points, boxes, locks); });
-      require_close(boxes, answers, 6 * count, 0);
+      require_close(boxes->low, answers->low, 6 * count);
       return microseconds;
     };
   };
@@ -335,14 +301,14 @@ void log_sum_exp(const Pattern& pattern) {
   for (u32 key = 0; key < groups; ++key) wanted[key] = float(std::log(totals[key]));
 
   Buffer memory[4];
-  const Scores scores{keys.on_device, upload(memory[0], values), groups};
-  const float* const answers = upload(memory[1], wanted);
+  const Scores scores{keys.on_device, memory[0].upload(values), groups};
+  const float* const answers = memory[1].upload(wanted);
   float *const out = memory[2].reserve_for<float>(groups), *const sums = memory[3].reserve_for<float>(groups);
   const u32 blocks = combiner_blocks * multiprocessors();
   const auto checked = [=](auto passes) {
     return [=] {
-      reset(out, groups, -INFINITY);
-      reset(sums, groups, 0.0F);
+      fill(out, groups, -INFINITY);
+      fill(sums, groups, 0.0F);
       const double microseconds = time_on_device(passes);
       require_close(out, answers, groups, 1e-3F);
       return microseconds;

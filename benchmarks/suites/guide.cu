@@ -5,9 +5,7 @@
 #include <atomsmith/scatter.hpp>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 #include "harness/patterns.hpp"
-#include "harness/rules.hpp"
 
 namespace as = atomsmith;
 
@@ -64,19 +62,16 @@ void run_suite() {
     colours[k] = static_cast<float>(scramble(k) % 256);
     wanted[3 * keys.on_host[k / 3] + k % 3] += colours[k];
   }
-  Buffer input, output;
-  float* const on_device = input.reserve_for<float>(colours.size());
+  Buffer input, output, reference;
+  const image in{keys.on_device, input.upload(colours), pattern.updates};
   float* const sums = output.reserve_for<float>(wanted.size());
-  check(cudaMemcpy(on_device, colours.data(), colours.size() * sizeof(float), cudaMemcpyHostToDevice));
-  const image in{keys.on_device, on_device, pattern.updates};
+  const float* const answers = reference.upload(wanted);
 
   const auto checked = [&](std::function<void()> launch) {
     return [&, launch] {
-      std::vector<float> got(wanted.size());
-      check(cudaMemset(sums, 0, got.size() * sizeof(float)));
+      clear(sums, wanted.size());
       const double microseconds = time_on_device(launch);
-      check(cudaMemcpy(got.data(), sums, got.size() * sizeof(float), cudaMemcpyDeviceToHost));
-      if (got != wanted) throw WrongResult("the sums differ from the serial ones");
+      require_close(sums, answers, wanted.size());
       return microseconds;
     };
   };

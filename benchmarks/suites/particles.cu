@@ -3,15 +3,12 @@
 #include <atomsmith/row.hpp>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 #include "harness/plasma.hpp"
 
 namespace bench {
 namespace {
 
 namespace as = atomsmith;
-using u64 = unsigned long long;
-
 using namespace plasma;
 
 /// A node gets shares below 1 from a few hundred particles at most.
@@ -82,45 +79,26 @@ __global__ void to_doubles(Cell* in_place) {
   if (i < sums) reinterpret_cast<double*>(in_place)[i] = value_of(in_place[i]);
 }
 
-__global__ void count_wrong(const double* got, const double* wanted, double tolerance, u64* count) {
-  const unsigned i = thread_index();
-  if (i < sums && !(fabs(got[i] - wanted[i]) <= tolerance)) atomicAdd(count, 1);
-}
-
 class Deposition {
  public:
-  Deposition() {
-    const std::vector<double> columns = make_columns();
-    columns_ = column_buffer_.reserve_for<double>(columns.size());
-    check(cudaMemcpy(columns_, columns.data(), columns.size() * sizeof(double), cudaMemcpyHostToDevice));
-    deposit(in_units, block_threads, zeroed<u64>(reference_));
+  Deposition() : columns_(column_buffer_.upload(make_columns())) {
+    deposit(in_units, block_threads, reference_.zeros<u64>(sums));
   }
 
   /// The time includes turning fixed point into doubles.
   template <class Cell>
   std::function<double()> contender(void (*kernel)(const double*, Cell*), int threads = block_threads) {
     return [=] {
-      Cell* const out = zeroed<Cell>(sums_);
+      Cell* const out = sums_.zeros<Cell>(sums);
       const double microseconds = time_on_device([&] { deposit(kernel, threads, out); });
       // The others differ from the reference by its rounding of each share.
       const double tolerance = std::is_same_v<Cell, Fixed> ? 0 : 256 * fixed_unit;
-      const u64 wrong = tally_on_device([&](u64* count) {
-        count_wrong<<<blocks_for(sums), block_threads>>>(
-            sums_.reserve_for<double>(sums), reference_.reserve_for<double>(sums), tolerance, count);
-      });
-      if (wrong != 0) throw WrongResult(std::to_string(wrong) + " sums differ from the reference");
+      require_close(sums_.reserve_for<double>(sums), reference_.reserve_for<double>(sums), sums, tolerance);
       return microseconds;
     };
   }
 
  private:
-  template <class Cell>
-  static Cell* zeroed(Buffer& buffer) {
-    Cell* const out = buffer.reserve_for<Cell>(sums);
-    check(cudaMemsetAsync(out, 0, sums * sizeof(Cell)));
-    return out;
-  }
-
   template <class Cell>
   void deposit(void (*kernel)(const double*, Cell*), int threads, Cell* out) const {
     kernel<<<particles / threads, threads>>>(columns_, out);

@@ -9,24 +9,14 @@
 #include <random>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 
 namespace bench {
 namespace {
 
 namespace as = atomsmith;
 using as::op::add;
-using u32 = unsigned;
-using u64 = unsigned long long;
 
 Buffer cell_memory, key_memory, input_memory;
-
-template <class T>
-const T* on_device(Buffer& memory, const std::vector<T>& items) {
-  T* const copy = memory.reserve_for<T>(items.size());
-  check(cudaMemcpy(copy, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice));
-  return copy;
-}
 
 /// Keys below `limit`, in runs of about `run`.
 std::vector<u32> draw_keys(std::size_t count, u32 limit, u32 run = 1) {
@@ -109,8 +99,8 @@ void lone_lane(u32 largest_degree) {
   }
   std::shuffle(degrees.begin(), degrees.end(), std::mt19937(1));
   for (const u32 degree : degrees) starts.push_back(starts.back() + degree);
-  const u32 *offsets = on_device(input_memory, starts),
-            *targets = on_device(key_memory, draw_keys(starts.back(), vertices));
+  const u32 *offsets = input_memory.upload(starts),
+            *targets = key_memory.upload(draw_keys(starts.back(), vertices));
   race(name, starts.back(), vertices * sizeof(float),
        {{"atomsmith", launching(push_along_edges<true>, vertices, offsets, targets)},
         {"atomicAdd", launching(push_along_edges<false>, vertices, offsets, targets), 0.7}});
@@ -133,8 +123,8 @@ void adjacent_lanes(u32 width, u32 row_count) {
       "lanes on adjacent cells, " + std::to_string(taps) + " rows of " + std::to_string(width);
   if (!selected(name)) return;
   constexpr u32 threads = 3 << 23;
-  const u32* const rows = on_device(key_memory, draw_keys(threads / width * taps, row_count));
-  const float* const gradients = on_device(input_memory, std::vector<float>(threads, 1));
+  const u32* const rows = key_memory.upload(draw_keys(threads / width * taps, row_count));
+  const float* const gradients = input_memory.upload(std::vector<float>(threads, 1));
   race(name, threads * taps, std::size_t{row_count} * width * sizeof(float),
        {{"atomsmith", launching(add_to_channels<true, taps>, threads, rows, gradients, width)},
         {"atomicAdd", launching(add_to_channels<false, taps>, threads, rows, gradients, width), 0.95}});
@@ -155,7 +145,7 @@ void packed(const std::string& type, T ones) {
   for (const u32 run : {1, 4}) {
     const std::string name = "intrinsics::atomicAdd on " + type + ", runs of " + std::to_string(run);
     if (!selected(name)) continue;
-    const u32* const keys = on_device(key_memory, draw_keys(threads, cells, run));
+    const u32* const keys = key_memory.upload(draw_keys(threads, cells, run));
     race(name, threads, cells * sizeof(T),
          {{"atomsmith", launching(add_packed<true, T>, threads, keys, ones)},
           {"atomicAdd", launching(add_packed<false, T>, threads, keys, ones), 0.97}});
@@ -212,7 +202,7 @@ void histogram_of_pairs(u32 bins_for_each) {
   for (u32 i = 0; i < samples; ++i) {
     narrow[i] = static_cast<unsigned short>(i % features * bins_for_each + drawn[i]);
   }
-  const unsigned short* const keys = on_device(key_memory, narrow);
+  const unsigned short* const keys = key_memory.upload(narrow);
   const auto filling = [=](auto* kernel, u32 bytes) {
     int resident = 0;
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes)));
@@ -278,7 +268,7 @@ void hash_grid(const std::string& type) {
   for (const u32 run : {1, 2, 4, 16}) {
     const std::string name = "a hash grid of " + type + ", runs of " + std::to_string(run);
     if (!selected(name)) continue;
-    const u32* const voxels = on_device(key_memory, draw_keys(threads, 1 << 30, run));
+    const u32* const voxels = key_memory.upload(draw_keys(threads, 1 << 30, run));
     race(name, threads * 2 * corners, grid_slots * sizeof(Pair),
          {{"atomsmith", launching(add_to_corners<Grid::row, T, Pair>, threads, voxels)},
           {"by hand", launching(add_to_corners<Grid::runs_by_hand, T, Pair>, threads, voxels),

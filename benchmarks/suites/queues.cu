@@ -2,9 +2,7 @@
 #include <atomsmith/block_reserver.hpp>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 #include "harness/patterns.hpp"
-#include "harness/rules.hpp"
 
 namespace bench {
 namespace {
@@ -100,8 +98,8 @@ void compact(double target = no_target) {
                              lengths.reserve_for<u32>(Count)};
   const auto checked = [&queues](void (*kernel)(Queues<Count>), u32 batch) {
     return [=] {
-      check(cudaMemsetAsync(queues.lengths, 0, Count * sizeof(u32)));
-      check(cudaMemsetAsync(queues.places, 0, items * sizeof(u32)));
+      clear(queues.lengths, Count);
+      clear(queues.places, items);
       const double microseconds =
           time_on_device([&] { kernel<<<blocks_for(items / batch), block_threads>>>(queues); });
       if (tally_on_device([&](u64* balance) { balance_queues<<<1024, block_threads>>>(queues, balance); }) !=

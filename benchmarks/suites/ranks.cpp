@@ -36,9 +36,8 @@ struct Terms {
 
   template <class Where, class... Options>
   void scatter(Where where, std::vector<float>& out, Options... options) const {
-    const auto status = as::scatter_reduce<as::op::add>(where, out.data(), out.size(), index.data(),
-                                                        values.data(), index.size(), options...);
-    if (status.error() != as::scatter_error::none) throw std::runtime_error(status.message());
+    bench::require(as::scatter_reduce<as::op::add>(where, out.data(), out.size(), index.data(), values.data(),
+                                                   index.size(), options...));
   }
 
   void add_in_a_loop(std::vector<float>& out) const {

@@ -2,7 +2,6 @@
 #include <atomsmith/row.hpp>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 
 namespace bench {
 namespace {
@@ -22,21 +21,15 @@ struct Keys {
   bool scattered;
 };
 
-__device__ unsigned mixed(unsigned number) {
-  number = (number ^ number >> 16) * 0x7FEB352D;
-  number = (number ^ number >> 15) * 0x846CA68B;
-  return number ^ number >> 16;
-}
-
 __global__ void draw_keys(Keys pattern, unsigned* keys) {
   const unsigned run = thread_index() / pattern.run;
-  keys[thread_index()] = (pattern.scattered ? mixed(run) : run) % pattern.rows;
+  keys[thread_index()] = (pattern.scattered ? mix(run) : run) % pattern.rows;
 }
 
 /// Small whole numbers, which floats add exactly in any order.
 template <class T>
 __device__ T value_for(int k) {
-  return static_cast<T>(mixed(thread_index()) >> k & 7);
+  return static_cast<T>(mix(thread_index()) >> k & 7);
 }
 
 /// A row's cells are side by side, or each in a plane of its own.
@@ -71,11 +64,6 @@ __global__ void one_by_one(T* out, unsigned rows, const unsigned* keys) {
   }
 }
 
-template <class T>
-__global__ void count_different(const T* got, const T* wanted, unsigned size, unsigned long long* count) {
-  if (thread_index() < size && got[thread_index()] != wanted[thread_index()]) atomicAdd(count, 1);
-}
-
 template <class Op, class T, int Count, Layout layout>
 void sweep(const std::string& title) {
   static Buffer key_buffer, out_buffer, reference_buffer;
@@ -91,16 +79,13 @@ void sweep(const std::string& title) {
     T *const out = out_buffer.reserve_for<T>(size), *const reference = reference_buffer.reserve_for<T>(size);
     draw_keys<<<blocks_for(threads), block_threads>>>(pattern, keys);
     const auto time = [&](auto kernel, T* cells) {
-      check(cudaMemsetAsync(cells, 0, size * sizeof(T)));
+      clear(cells, size);
       return time_on_device(
           [&] { kernel<<<blocks_for(threads), block_threads>>>(cells, pattern.rows, keys); });
     };
     const auto checked = [&](auto kernel) {
       const double microseconds = time(kernel, out);
-      const auto wrong = tally_on_device([&](unsigned long long* count) {
-        count_different<<<blocks_for(size), block_threads>>>(out, reference, size, count);
-      });
-      if (wrong != 0) throw WrongResult(std::to_string(wrong) + " cells differ from the reference");
+      require_close(out, reference, size);
       return microseconds;
     };
     time(one_by_one<Op, T, Count, layout>, reference);

@@ -5,36 +5,27 @@
 #include <string>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 
 namespace bench {
 namespace {
 
 namespace as = atomsmith;
-using u32 = unsigned;
 constexpr u32 threads = 1 << 22;
 
 Buffer cell_memory, key_memory, value_memory;
 
-__host__ __device__ u32 mix(u32 x) {
-  x = (x ^ x >> 16) * 0x7FEB352DU;
-  x = (x ^ x >> 15) * 0x846CA68BU;
-  return x ^ x >> 16;
-}
-
 template <class T>
-__global__ void add_up(const T* cells, std::size_t count, unsigned long long* total) {
-  if (thread_index() < count) as::reduce_add(total, static_cast<unsigned long long>(cells[thread_index()]));
+__global__ void add_up(const T* cells, std::size_t count, u64* total) {
+  if (thread_index() < count) as::reduce_add(total, static_cast<u64>(cells[thread_index()]));
 }
 
 /// Times `run` on cells that start as zero, and must end with this `total`.
 template <class T, class Run>
-double checked(std::size_t count, unsigned long long total, Run run) {
-  T* const cells = cell_memory.reserve_for<T>(count);
-  check(cudaMemset(cells, 0, count * sizeof(T)));
+double checked(std::size_t count, u64 total, Run run) {
+  T* const cells = cell_memory.zeros<T>(count);
   const double time = time_on_device([&] { run(cells); });
-  const auto got = tally_on_device(
-      [&](unsigned long long* sum) { add_up<<<blocks_for(count), block_threads>>>(cells, count, sum); });
+  const auto got =
+      tally_on_device([&](u64* sum) { add_up<<<blocks_for(count), block_threads>>>(cells, count, sum); });
   if (got != total) throw WrongResult("the cells add up to " + std::to_string(got));
   return time;
 }

@@ -13,11 +13,7 @@ namespace {
 
 namespace as = atomsmith;
 
-void require(const as::scatter_status& status) {
-  if (status.error() != as::scatter_error::none) throw std::runtime_error(status.message());
-}
-
-void require(cusparseStatus_t status) {
+void check(cusparseStatus_t status) {
   if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
 }
 
@@ -35,10 +31,10 @@ struct Matrix {
   explicit Matrix(const RowCase<T>& work) {
     static Buffer buffers[5];
     const Grouping grouping(work.keys, work.rows.size);
-    const u32* const order = upload(buffers[0], grouping.order);
-    offsets = upload(buffers[1], grouping.offsets);
-    keys = upload(buffers[2], grouping.of(work.keys));
-    columns = work.sources.empty() ? order : upload(buffers[3], grouping.of(work.sources));
+    const u32* const order = buffers[0].upload(grouping.order);
+    offsets = buffers[1].upload(grouping.offsets);
+    keys = buffers[2].upload(grouping.of(work.keys));
+    columns = work.sources.empty() ? order : buffers[3].upload(grouping.of(work.sources));
     entries = buffers[4].reserve_for<T>(work.rows.count);
     group_weights<<<blocks_for(work.rows.count), block_threads>>>(entries, work.rows.weights, order);
   }
@@ -52,15 +48,14 @@ class Product {
     constexpr auto index = CUSPARSE_INDEX_32I;
     constexpr auto base = CUSPARSE_INDEX_BASE_ZERO;
     const u32 sources = rows.value_rows();
-    require(algorithm == CUSPARSE_SPMM_COO_ALG4
-                ? cusparseCreateConstCoo(&matrix_, rows.size, sources, rows.count, from.keys, from.columns,
-                                         from.entries, index, base, type)
-                : cusparseCreateConstCsr(&matrix_, rows.size, sources, rows.count, from.offsets, from.columns,
-                                         from.entries, index, index, base, type));
-    require(cusparseCreateConstDnMat(&values_, sources, rows.width, rows.width, rows.values, type,
-                                     CUSPARSE_ORDER_ROW));
-    require(
-        cusparseCreateDnMat(&out_, rows.size, rows.width, rows.width, rows.out, type, CUSPARSE_ORDER_ROW));
+    check(algorithm == CUSPARSE_SPMM_COO_ALG4
+              ? cusparseCreateConstCoo(&matrix_, rows.size, sources, rows.count, from.keys, from.columns,
+                                       from.entries, index, base, type)
+              : cusparseCreateConstCsr(&matrix_, rows.size, sources, rows.count, from.offsets, from.columns,
+                                       from.entries, index, index, base, type));
+    check(cusparseCreateConstDnMat(&values_, sources, rows.width, rows.width, rows.values, type,
+                                   CUSPARSE_ORDER_ROW));
+    check(cusparseCreateDnMat(&out_, rows.size, rows.width, rows.width, rows.out, type, CUSPARSE_ORDER_ROW));
     std::size_t bytes = 0;
     if (call(cusparseSpMM_bufferSize, &bytes) != CUSPARSE_STATUS_SUCCESS) return;
     memory_ = buffer_.reserve(bytes);
@@ -74,7 +69,7 @@ class Product {
     cusparseDestroyDnMat(out_);
   }
 
-  void launch() const { require(call(cusparseSpMM, memory_)); }
+  void launch() const { check(call(cusparseSpMM, memory_)); }
 
   bool is_supported = false;
 
@@ -82,7 +77,7 @@ class Product {
   template <class Function, class Last>
   cusparseStatus_t call(Function function, Last last) const {
     static cusparseHandle_t handle = nullptr;
-    if (handle == nullptr) require(cusparseCreate(&handle));
+    if (handle == nullptr) check(cusparseCreate(&handle));
     constexpr auto as_it_is = CUSPARSE_OPERATION_NON_TRANSPOSE;
     const float one = 1;
     return function(handle, as_it_is, as_it_is, &one, matrix_, values_, &one, out_, CUDA_R_32F, algorithm_,

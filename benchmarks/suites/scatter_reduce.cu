@@ -1,15 +1,13 @@
 // `scatter_reduce` on 16M values, beside the lower levels and kernels that were written for one pattern each.
 #include <atomsmith/scatter.hpp>
 
-#include "harness/cub_reduce_by_key.cuh"
+#include <cub/device/device_reduce.cuh>
+
 #include "harness/persistent.cuh"
+#include "harness/private_copies.cuh"
 
 namespace bench {
 namespace {
-
-void require(const as::scatter_status& status) {
-  if (status.error() != as::scatter_error::none) throw std::runtime_error(status.message());
-}
 
 template <class Op, class T, unsigned Calls = 1, class... Options>
 void in_calls(const Arrays& all) {
@@ -21,18 +19,6 @@ void in_calls(const Arrays& all) {
   }
 }
 
-template <class Visit>
-__device__ void stream_through(const ArraysOf<float>& arrays, Visit visit) {
-  for (u32 i = thread_index(); i < arrays.updates / 4; i += gridDim.x * blockDim.x) {
-    const uint4 keys = __ldcs(reinterpret_cast<const uint4*>(arrays.keys) + i);
-    const float4 values = __ldcs(reinterpret_cast<const float4*>(arrays.operands) + i);
-    visit(keys.x, values.x);
-    visit(keys.y, values.y);
-    visit(keys.z, values.z);
-    visit(keys.w, values.w);
-  }
-}
-
 __global__ void only_read(ArraysOf<float> arrays) {
   float digest = 0;
   stream_through(arrays, [&](u32 key, float value) { digest += static_cast<float>(key) * value; });
@@ -41,34 +27,18 @@ __global__ void only_read(ArraysOf<float> arrays) {
 
 void read_input(const Arrays& arrays) { only_read<<<8 * multiprocessors(), 256>>>(arrays.as<float>()); }
 
-__global__ void __launch_bounds__(1024) add_in_table(ArraysOf<float> arrays, u32 copies) {
-  extern __shared__ float4 quads[];
-  float* const table = &quads->x;
-  for (u32 i = threadIdx.x; i < arrays.cell_count * copies; i += blockDim.x) table[i] = 0;
-  __syncthreads();
-  float* const own = table + (threadIdx.x & (copies - 1));
-  stream_through(arrays, [&](u32 key, float value) { atomicAdd(own + key * copies, value); });
-  __syncthreads();
-#if __CUDA_ARCH__ >= 900
-  if (copies == 1) {
-    auto* const out = reinterpret_cast<float4*>(arrays.cells);
-    for (u32 i = threadIdx.x; i < arrays.cell_count / 4; i += blockDim.x) atomicAdd(out + i, quads[i]);
-    return;
-  }
-#endif
-  for (u32 cell = threadIdx.x; cell < arrays.cell_count; cell += blockDim.x) {
-    float total = 0;
-    for (u32 copy = 0; copy < copies; ++copy) total += table[cell * copies + ((cell + copy) & (copies - 1))];
-    atomicAdd(arrays.cells + cell, total);
-  }
-}
-
-void with_private_table(const Arrays& all) {
+/// CUB writes one sum for each run, so the keys must count up from zero.
+void sum_by_key_with_cub(const Arrays& all) {
+  static Buffer scratch, found;
   const ArraysOf<float> arrays = all.as<float>();
-  const u32 copies = std::clamp(16 * kilo / arrays.cell_count, 1U, 32U),
-            bytes = arrays.cell_count * copies * 4;
-  check(cudaFuncSetAttribute(add_in_table, cudaFuncAttributeMaxDynamicSharedMemorySize, 128 * kilo));
-  add_in_table<<<multiprocessors() * (bytes <= 64 * kilo ? 2 : 1), 1024, bytes>>>(arrays, copies);
+  u32* const keys = found.reserve_for<u32>(arrays.cell_count + 1);
+  std::size_t bytes = 0;
+  const auto reduce = [&](void* memory) {
+    check(cub::DeviceReduce::ReduceByKey(memory, bytes, arrays.keys, keys + 1, arrays.operands, arrays.cells,
+                                         keys, ::cuda::std::plus<float>{}, arrays.updates));
+  };
+  reduce(nullptr);
+  reduce(scratch.reserve(bytes));
 }
 
 template <class Op, class T>
@@ -159,7 +129,7 @@ void with_padding(const Pattern& pattern) {
 }  // namespace
 
 void run_suite() {
-  const Entry table{"by hand", {with_private_table, false}, no_target, "a table in shared memory"};
+  const Entry table{"by hand", {launch_private_copies, false}, no_target, "a table in shared memory"};
   for (const unsigned keys : {1U, 16U, 256U, 4 * kilo, 8 * kilo, 16 * kilo, 32 * kilo}) {
     add(random_among(keys), reading(0.8), table);
   }

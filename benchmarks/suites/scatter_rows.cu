@@ -13,10 +13,8 @@ constexpr u32 values = 32 * mega;
 
 template <class T, class... Options>
 void sum(const Rows<T>& rows, Options... options) {
-  const as::scatter_status status =
-      as::scatter_reduce<as::op::add>(as::on_gpu{}, rows.out, rows.size, rows.keys, rows.values, rows.count,
-                                      as::row_width{rows.width}, options...);
-  if (status.error() != as::scatter_error::none) throw std::runtime_error(status.message());
+  require(as::scatter_reduce<as::op::add>(as::on_gpu{}, rows.out, rows.size, rows.keys, rows.values,
+                                          rows.count, as::row_width{rows.width}, options...));
 }
 
 std::string name_of(const char* kind, const Pattern& pattern, bool is_sorted) {
@@ -52,12 +50,6 @@ void reproducibly(const Pattern& pattern, bool is_sorted = false) {
            {"our ordinary sum", work.timed([&] { sum(work.rows); })}});
 }
 
-Pattern in_runs_of(u32 length, Pattern pattern) {
-  pattern.run_length = length;
-  pattern.name += " in runs of " + std::to_string(length);
-  return pattern;
-}
-
 template <class T>
 void sweep() {
   for (const u32 size : {64U, 4 * kilo, 32 * kilo, 128 * kilo, mega})
@@ -67,7 +59,7 @@ void sweep() {
   for (const u32 width : {4U, 16U, 64U}) {
     const Pattern pattern = random_among(values / width / 16, values / width);
     beside_hand<T>(pattern);
-    beside_hand<T>(in_runs_of(7, pattern));
+    beside_hand<T>(random_runs(7, pattern.addresses, pattern.updates));
     beside_hand<T>(pattern, true);
   }
 }

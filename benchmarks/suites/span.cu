@@ -79,11 +79,6 @@ __global__ void draw_rows(Rows rows, float* sums) {
   if (operand != 0) atomicAdd(sums + rows.cell_of(i), operand);
 }
 
-__global__ void count_wrong_sums(Rows rows, const float* sums, u64* count) {
-  const u32 i = thread_index();
-  if (i < rows.table_size && static_cast<float>(rows.table[i]) != sums[i]) atomicAdd(count, 1);
-}
-
 enum class Way { span, wide_red, pairs };
 
 template <Way How>
@@ -124,18 +119,15 @@ void bfloat_rows(Pattern pattern, u32 offset = 0) {
   constexpr u32 count = row_updates * row_length;
   const Rows rows{table.reserve_for<Bfloat>(size + offset) + offset, size, keys_of(pattern).on_device,
                   operands.reserve_for<Bfloat>(count)};
-  float* const sums = reference.reserve_for<float>(size);
-  check(cudaMemset(sums, 0, size * sizeof(float)));
+  float* const sums = reference.zeros<float>(size);
   draw_rows<<<blocks_for(count), block_threads>>>(rows, sums);
 
   const auto checked = [&](void (*kernel)(Rows)) {
     return [=] {
-      check(cudaMemsetAsync(rows.table, 0, size * sizeof(Bfloat)));
+      clear(rows.table, size);
       const double time =
           time_on_device([&] { kernel<<<blocks_for(count / piece_length), block_threads>>>(rows); });
-      const u64 wrong = tally_on_device(
-          [&](u64* total) { count_wrong_sums<<<blocks_for(size), block_threads>>>(rows, sums, total); });
-      if (wrong) throw WrongResult(std::to_string(wrong) + " cells differ from the sums in float");
+      require_close(rows.table, sums, size);
       return time;
     };
   };

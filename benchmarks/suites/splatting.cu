@@ -9,7 +9,6 @@
 #include <random>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 
 namespace bench {
 namespace {
@@ -219,16 +218,9 @@ struct Reference {
 
 /// Rounding grows with the terms, even where they cancel. It stays below the tolerance, and a lost share does
 /// not.
-__global__ void count_inaccurate(const float* sums, const double* reference, unsigned long long* count) {
+__global__ void count_inaccurate(const float* sums, const double* reference, u64* count) {
   const unsigned i = thread_index();
   if (i < cells && !(fabs(sums[i] - reference[i]) <= 2e-3 + 2e-5 * reference[cells + i])) atomicAdd(count, 1);
-}
-
-template <class T>
-const T* upload(Buffer& buffer, const std::vector<T>& items) {
-  T* const copy = buffer.reserve_for<T>(items.size());
-  check(cudaMemcpy(copy, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice));
-  return copy;
 }
 
 /// Random Gaussians of 1 to 10 pixels in radius, after the forward pass.
@@ -268,7 +260,7 @@ class Splats {
       starts.push_back(static_cast<int>(listed.size()));
     }
     entries_ = listed.size();
-    scene_ = {upload(gaussians_, all), upload(starts_, starts), upload(listed_, listed),
+    scene_ = {gaussians_.upload(all), starts_.upload(starts), listed_.upload(listed),
               transmittance_.reserve_for<float>(tiles * tile_pixels),
               last_.reserve_for<int>(tiles * tile_pixels)};
     forward<<<tiles, tile_pixels>>>(scene_);
@@ -277,8 +269,7 @@ class Splats {
   template <class Ours, class Layout>
   void compare(const std::string& name, double target) {
     if (!selected(name)) return;
-    double* const reference = reference_.reserve_for<double>(2 * cells);
-    check(cudaMemsetAsync(reference, 0, 2 * cells * sizeof(double)));
+    double* const reference = reference_.zeros<double>(2 * cells);
     backward<Reference<Layout>><<<tiles, tile_pixels>>>(scene_, reference);
     measure(name, entries_,
             {{"atomsmith", [&] { return time<Ours>(reference); }},
@@ -290,14 +281,12 @@ class Splats {
  private:
   template <class Adder>
   double time(const double* reference) {
-    float* const sums = sums_.reserve_for<float>(cells);
-    check(cudaMemsetAsync(sums, 0, cells * sizeof(float)));
+    float* const sums = sums_.zeros<float>(cells);
     const double microseconds =
         time_on_device([&] { backward<Adder><<<tiles, tile_pixels>>>(scene_, sums); });
-    const auto wrong = tally_on_device([&](unsigned long long* count) {
+    require_none("gradients are off by more than rounding", [&](u64* count) {
       count_inaccurate<<<blocks_for(cells), block_threads>>>(sums, reference, count);
     });
-    if (wrong != 0) throw WrongResult(std::to_string(wrong) + " gradients are off by more than rounding");
     return microseconds;
   }
 

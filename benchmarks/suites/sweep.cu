@@ -15,6 +15,6 @@ void bench::run_suite() {
                         {{"block_combiner", through_combiner<op::max, float>},
                          {"reduce_max", in_global<Reduce<op::max>, float>},
                          {"store_max", in_global<Store<op::max>, float>},
-                         {"libcu++", libcudacxx::store_max<float>()}});
+                         {"libcu++", in_global<Unread<Libcudacxx<op::max>>, float>}});
   }
 }

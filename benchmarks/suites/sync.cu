@@ -9,13 +9,11 @@
 #include <vector>
 
 #include "harness/device.cuh"
-#include "harness/measure.hpp"
 
 namespace bench {
 namespace {
 
 namespace as = atomsmith;
-using u32 = unsigned;
 using Semaphore = cuda::binary_semaphore<cuda::thread_scope_device>;
 constexpr auto device = as::thread_scope_device;
 
@@ -26,12 +24,6 @@ std::vector<T> download(const T* items, std::size_t count) {
   std::vector<T> copy(count);
   check(cudaMemcpy(copy.data(), items, count * sizeof(T), cudaMemcpyDeviceToHost));
   return copy;
-}
-
-__host__ __device__ u32 mix(u32 x) {
-  x = (x ^ x >> 16) * 0x7FEB352DU;
-  x = (x ^ x >> 15) * 0x846CA68BU;
-  return x ^ x >> 16;
 }
 
 /// What a critical section updates. No target has atomics of its size.
@@ -103,8 +95,7 @@ __global__ void update(Guarded* cells, Choice choice, as::lock_table_ref table) 
   }
 }
 
-__global__ void count_wrong(const Guarded* cells, const Totals* expected, u32 count,
-                            unsigned long long* wrong) {
+__global__ void count_wrong(const Guarded* cells, const Totals* expected, u32 count, u64* wrong) {
   if (thread_index() >= count) return;
   const Totals got = cells[thread_index()].totals, wanted = expected[thread_index()];
   if (got.count != wanted.count || got.sum != wanted.sum || got.parity != wanted.parity ||
@@ -116,12 +107,10 @@ __global__ void count_wrong(const Guarded* cells, const Totals* expected, u32 co
 /// Each thread updates one of the objects, once.
 class Updates {
  public:
-  Updates(u32 threads, u32 objects, u32 run_bits = 0)
-      : threads_(threads), objects_(objects), choice_{objects, run_bits} {
+  Updates(u32 threads, u32 objects, u32 run_bits = 0) : threads_(threads), choice_{objects, run_bits} {
     std::vector<Totals> totals(objects);
     for (u32 item = 0; item < threads; ++item) totals[choice_.of(item)].take(item);
-    expected_ = expected_memory_.reserve_for<Totals>(objects);
-    check(cudaMemcpy(expected_, totals.data(), objects * sizeof(Totals), cudaMemcpyHostToDevice));
+    expected_ = expected_memory_.upload(totals);
   }
 
   template <Lock kind>
@@ -132,20 +121,18 @@ class Updates {
  private:
   template <Lock kind>
   double run(u32 slots) const {
-    auto* const cells = memory.reserve_for<Guarded>(objects_);
-    auto* const words = table_memory.reserve_for<u32>(slots);
-    check(cudaMemset(words, 0, slots * sizeof(u32)));
-    reset<<<blocks_for(objects_), block_threads>>>(cells, objects_);
+    auto* const cells = memory.reserve_for<Guarded>(choice_.objects);
+    auto* const words = table_memory.zeros<u32>(slots);
+    reset<<<blocks_for(choice_.objects), block_threads>>>(cells, choice_.objects);
     const double time =
         time_on_device([&] { update<kind><<<threads_ / 128, 128>>>(cells, choice_, {words, slots}); });
-    const auto wrong = tally_on_device([&](unsigned long long* tally) {
-      count_wrong<<<blocks_for(objects_), block_threads>>>(cells, expected_, objects_, tally);
+    require_none("totals differ from the serial result", [&](u64* tally) {
+      count_wrong<<<blocks_for(choice_.objects), block_threads>>>(cells, expected_, choice_.objects, tally);
     });
-    if (wrong != 0) throw WrongResult("the totals differ from the serial result");
     return time;
   }
 
-  u32 threads_, objects_;
+  u32 threads_;
   Choice choice_;
   Buffer expected_memory_;
   Totals* expected_;
@@ -203,10 +190,8 @@ void tables(u32 objects, u32 slots) {
   std::vector<Box> expected(objects);
   for (u32 item = 0; item < threads; ++item) expected[choice.of(item)] = expected[choice.of(item)].with(item);
   const auto run = [&](auto kernel, std::size_t lock_bytes) {
-    Box* const boxes = memory.reserve_for<Box>(objects);
-    void* const locks = table_memory.reserve(lock_bytes);
-    check(cudaMemset(boxes, 0, objects * sizeof(Box)));
-    check(cudaMemset(locks, 0, lock_bytes));
+    Box* const boxes = memory.zeros<Box>(objects);
+    void* const locks = table_memory.zeros<char>(lock_bytes);
     const double time =
         time_on_device([&] { kernel<<<blocks_for(threads), block_threads>>>(boxes, choice, locks, slots); });
     if (std::memcmp(download(boxes, objects).data(), expected.data(), objects * sizeof(Box)) != 0) {
@@ -241,9 +226,8 @@ __global__ void chain(u32* flags, u32* values) {
 
 template <bool spins>
 double run_chain(u32 links) {
-  u32* const flags = memory.reserve_for<u32>(33 * links);
+  u32* const flags = memory.zeros<u32>(33 * links);
   u32* const values = flags + 32 * links;
-  check(cudaMemset(flags, 0, 33 * links * sizeof(u32)));
   const double time = time_on_device([&] { chain<spins><<<links, 32>>>(flags, values); });
   if (download(values, links).back() != links)
     throw WrongResult("a link ran before the one that it waits for");
@@ -272,7 +256,7 @@ __global__ void start(Barrier* barrier, u32 expected) {
 
 /// With `exchanges`, each block writes a value before each phase, and its neighbour checks it afterwards.
 template <class Barrier, bool all_arrive, bool exchanges>
-__global__ void meet(Barrier* barrier, u32* values, unsigned long long* wrong) {
+__global__ void meet(Barrier* barrier, u32* values, u64* wrong) {
   for (u32 phase = 1; phase <= phases; ++phase) {
     const bool checked = exchanges || phase == phases;
     u32* const row = values + phase % 2 * gridDim.x;
@@ -293,13 +277,12 @@ __global__ void meet(Barrier* barrier, u32* values, unsigned long long* wrong) {
 template <class Barrier, bool all_arrive, bool exchanges>
 double run_phases(u32 blocks) {
   Barrier* barrier = static_cast<Barrier*>(table_memory.reserve(256));
-  u32* values = memory.reserve_for<u32>(2 * blocks);
-  check(cudaMemset(values, 0, 2 * blocks * sizeof(u32)));
+  u32* values = memory.zeros<u32>(2 * blocks);
   if constexpr (!std::is_same_v<Barrier, GridSync>) {
     start<<<1, 1>>>(barrier, all_arrive ? blocks * block_threads : blocks);
   }
   double time = 0;
-  const auto wrong = tally_on_device([&](unsigned long long* tally) {
+  const auto wrong = tally_on_device([&](u64* tally) {
     void* arguments[] = {&barrier, &values, &tally};
     time = time_on_device([&] {
       check(cudaLaunchCooperativeKernel(meet<Barrier, all_arrive, exchanges>, blocks, block_threads,
@@ -321,7 +304,7 @@ void barriers(const std::string& name, u32 blocks, double target) {
 
 /// Every thread arrives, and each reads what another wrote. A `void` barrier is `__syncthreads()`.
 template <class Barrier>
-__global__ void meet_in_block(unsigned long long* wrong) {
+__global__ void meet_in_block(u64* wrong) {
   __shared__ alignas(8) unsigned char bytes[16];
   __shared__ u32 values[2][block_threads];
   Barrier* const barrier = reinterpret_cast<Barrier*>(bytes);
@@ -343,7 +326,7 @@ __global__ void meet_in_block(unsigned long long* wrong) {
 template <class Barrier>
 double run_block() {
   double time = 0;
-  const auto wrong = tally_on_device([&](unsigned long long* tally) {
+  const auto wrong = tally_on_device([&](u64* tally) {
     time = time_on_device([&] { meet_in_block<Barrier><<<multiprocessors(), block_threads>>>(tally); });
   });
   if (wrong != 0) throw WrongResult("a thread passed the barrier before another had arrived");
