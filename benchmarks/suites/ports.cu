@@ -214,12 +214,15 @@ void histogram_of_pairs(u32 bins_for_each) {
   };
   const u32 bytes = bins * 2 * sizeof(u64);
   const Way by_hand{"two adds with a carry", filling(with_carries, bytes), 0.9};
-  race(name + "block_combiner", 2 * samples, bytes,
-       {{"atomsmith", filling(through_combiner, std::max(bytes, 32U << 10))}, by_hand});
+  if (selected(name + "block_combiner")) {
+    race(name + "block_combiner", 2 * samples, bytes,
+         {{"atomsmith", filling(through_combiner, std::max(bytes, 32U << 10))}, by_hand});
+  }
   const auto scatter = [=](void* cells) {
     as::scatter_reduce<add>(as::on_gpu{}, static_cast<u64*>(cells), bins, keys, Gradients{}, samples,
                             as::row_width{2});
   };
+  if (!selected(name + "scatter_reduce")) return;
   race(name + "scatter_reduce", 2 * samples, bytes, {{"atomsmith", scatter}, by_hand});
 }
 
