@@ -92,7 +92,6 @@ const Scenario scenarios[] = {
     {"long double has arithmetic", long_double_has_arithmetic<>},
     {"an index is not cut to the width of an address", an_index_is_not_cut_to_the_width_of_an_address},
 };
-const Scenarios registered("data_model", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -40,7 +40,6 @@ const Scenario scenarios[] = {
     {"the history check tells serial from not", histories},
     {"the reference rounds as IEEE 754 does", number_formats},
 };
-const Scenarios registered("self_checks", scenarios);
 
 }  // namespace
 }  // namespace suite

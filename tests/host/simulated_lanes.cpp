@@ -404,7 +404,6 @@ const Scenario scenarios[] = {
     {"a simulated crowd becomes one update", a_crowd_becomes_one_update},
     {"the simulator notices misused collectives", the_simulator_notices_misuse},
 };
-const Scenarios registered("simulated_lanes", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -137,7 +137,6 @@ const Scenario scenarios[] = {
     {"simulated lanes wait for their rows", lanes_wait_for_their_rows},
     {"a simulated group updates each cell of its row once", a_group_updates_each_cell_once},
 };
-const Scenarios registered("simulated_rows", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -179,7 +179,6 @@ const Scenario scenarios[] = {
     {"combined arg-minima", arg_minima},
     {"combined keys beyond 32 bits", keys_beyond_32_bits},
 };
-const Scenarios registered("block_combiner", scenarios);
 
 }  // namespace
 }  // namespace suite

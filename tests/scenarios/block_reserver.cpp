@@ -142,7 +142,6 @@ const Scenario scenarios[] = {
     {"a block's places beyond 32 bits", totals_beyond_32_bits},
     {"a block gets one stretch of a queue", a_block_gets_one_stretch},
 };
-const Scenarios registered("block_reserver", scenarios);
 
 }  // namespace
 }  // namespace suite

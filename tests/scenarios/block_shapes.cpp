@@ -143,7 +143,6 @@ const Scenario scenarios[] = {
     {"two combiners whose tables take no room", two_combiners_in_any_block<0>},
     {"two reservers in a block of any shape", two_reservers_in_any_block},
 };
-const Scenarios registered("block_shapes", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -315,7 +315,6 @@ const Scenario scenarios[] = {
     {"an atomic in shared memory", atomic_in_shared_memory},
 #endif
 };
-const Scenarios registered("classes", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -204,7 +204,6 @@ const Scenario scenarios[] = {
     {"a combined value in braces", values_in_braces},
     {"a combiner steps aside, and comes back for hot keys", stepping_aside_and_back},
 };
-const Scenarios registered("combiner_tables", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -155,7 +155,7 @@ void check_kernel() {
 template <class Case, bool InAFunction>
 void add_levels(const std::string& name) {
   const auto add = [&](const std::string& level, void (*run)()) {
-    add_case("drifting_lanes", "drifting lanes " + level + name, run);
+    add_scenario("drifting lanes " + level + name, run);
   };
   add("reduce ", check_kernel<Case, Values<Case, InAFunction>>);
   add("reduce rows of ", check_kernel<Case, Rows<Case, InAFunction>>);

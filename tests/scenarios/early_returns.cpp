@@ -187,7 +187,6 @@ const Scenario scenarios[] = {
      a_reserver_serves_those_who_stay<200>},
     {"CPU threads share the storage of a combiner and a reserver", cpu_threads_share_storage},
 };
-const Scenarios registered("early_returns", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -207,7 +207,6 @@ const Scenario scenarios[] = {
     {"an exact sum in shared memory", in_shared_memory},
 #endif
 };
-const Scenarios registered("exact_sum", scenarios);
 
 }  // namespace
 }  // namespace suite

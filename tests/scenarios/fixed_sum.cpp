@@ -144,7 +144,6 @@ const Scenario scenarios[] = {
     {"fixed_sum through block_combiner", at_level<Level::block>},
     {"fixed_sum rounds to its unit, for any bound", rounds_to_its_unit},
 };
-const Scenarios registered("fixed_sum", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -219,7 +219,6 @@ const Scenario scenarios[] = {
     {"CUDA's e5m2", cuda_float8<__nv_fp8_e5m2>},
 #endif
 };
-const Scenarios registered("foreign_types", scenarios);
 
 }  // namespace
 }  // namespace suite

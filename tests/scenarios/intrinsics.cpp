@@ -133,7 +133,6 @@ const Scenario scenarios[] = {
     {"a half shared with the vendor's atomicAdd", halves},
 #endif
 };
-const Scenarios registered("intrinsics", scenarios);
 
 }  // namespace
 }  // namespace suite

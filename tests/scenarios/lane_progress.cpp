@@ -253,7 +253,5 @@ const Scenario scenarios[] = {
 
 #endif
 
-const Scenarios registered("lane_progress", scenarios);
-
 }  // namespace
 }  // namespace suite

@@ -445,36 +445,32 @@ void litmus() {
 
 template <class Placement>
 void add_litmus_tests(const std::string& where) {
-  add_case("litmus", "message passing " + where, litmus<MessagePassing, Paired, Placement>);
-  add_case("litmus", "message passing by a retry loop " + where, litmus<MessageByUpdate, Paired, Placement>);
-  add_case("litmus", "message passing by fences " + where, litmus<MessageByFences, Paired, Placement>);
-  add_case("litmus", "store buffering " + where, litmus<StoreBuffering, Total, Placement>);
-  add_case("litmus", "store buffering by fences " + where, litmus<StoreBufferingByFences, Total, Placement>);
-  add_case("litmus", "load buffering " + where, litmus<LoadBuffering, Paired, Placement>);
-  add_case("litmus", "IRIW " + where, litmus<IndependentReads, Total, Placement>);
-  add_case("litmus", "a release sequence " + where, litmus<ReleaseSequence, Paired, Placement>);
+  add_scenario("message passing " + where, litmus<MessagePassing, Paired, Placement>);
+  add_scenario("message passing by a retry loop " + where, litmus<MessageByUpdate, Paired, Placement>);
+  add_scenario("message passing by fences " + where, litmus<MessageByFences, Paired, Placement>);
+  add_scenario("store buffering " + where, litmus<StoreBuffering, Total, Placement>);
+  add_scenario("store buffering by fences " + where, litmus<StoreBufferingByFences, Total, Placement>);
+  add_scenario("load buffering " + where, litmus<LoadBuffering, Paired, Placement>);
+  add_scenario("IRIW " + where, litmus<IndependentReads, Total, Placement>);
+  add_scenario("a release sequence " + where, litmus<ReleaseSequence, Paired, Placement>);
 }
 
 bool add_all() {
 #if SUITE_CUDA_SYNTAX
   add_litmus_tests<AcrossWarps>("across warps");
   add_litmus_tests<AcrossBlocks>("across blocks");
-  add_case("litmus", "a release fence before a combined update",
-           litmus<ReleaseFenceBeforeCombining, Paired, AcrossBlocks>);
-  add_case("litmus", "an acquire fence after a combined update",
-           litmus<AcquireFenceAfterCombining, Paired, AcrossBlocks>);
-  add_case("litmus", "a byte's store against its update",
-           litmus<ByteStoreAgainstUpdate, Paired, AcrossBlocks>);
-  add_case("litmus", "a byte's store beside an update", litmus<ByteStoreBesideUpdate, Paired, AcrossBlocks>);
-  add_case("litmus", "a release after a skipped write",
-           litmus<ReleaseAfterSkippedWrite, Paired, AcrossBlocks>);
-  add_case("litmus", "a cached read of two words", litmus<CachedReadOfTwoWords, Paired, AcrossBlocks>);
+  add_scenario("a release fence before a combined update",
+               litmus<ReleaseFenceBeforeCombining, Paired, AcrossBlocks>);
+  add_scenario("an acquire fence after a combined update",
+               litmus<AcquireFenceAfterCombining, Paired, AcrossBlocks>);
+  add_scenario("a byte's store against its update", litmus<ByteStoreAgainstUpdate, Paired, AcrossBlocks>);
+  add_scenario("a byte's store beside an update", litmus<ByteStoreBesideUpdate, Paired, AcrossBlocks>);
+  add_scenario("a release after a skipped write", litmus<ReleaseAfterSkippedWrite, Paired, AcrossBlocks>);
+  add_scenario("a cached read of two words", litmus<CachedReadOfTwoWords, Paired, AcrossBlocks>);
 #if !defined(__HIP__)
   add_litmus_tests<WithinCluster>("within a cluster");
-  add_case("litmus", "a release by a loop in shared memory",
-           litmus<ReleaseBySharedLoop, Paired, WithinCluster>);
-  add_case("litmus", "an acquire by a loop in shared memory",
-           litmus<AcquireBySharedLoop, Paired, WithinCluster>);
+  add_scenario("a release by a loop in shared memory", litmus<ReleaseBySharedLoop, Paired, WithinCluster>);
+  add_scenario("an acquire by a loop in shared memory", litmus<AcquireBySharedLoop, Paired, WithinCluster>);
 #endif
 #else
   add_litmus_tests<AcrossCores>("across cores");

@@ -289,7 +289,6 @@ const Scenario scenarios[] = {
     {"updates publish plain data", updates_publish_plain_data},
     {"a 16-byte store publishes plain data", wide_store_publishes_plain_data<Bits>},
 };
-const Scenarios registered("locks_and_waits", scenarios);
 
 }  // namespace
 }  // namespace suite

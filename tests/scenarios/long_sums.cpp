@@ -114,7 +114,6 @@ const Scenario scenarios[] = {
     {"a long run of a combiner keeps growing", a_combiner_keeps_growing},
     {"a long sum through a view keeps growing, and needs no flush", a_view_keeps_growing},
 };
-const Scenarios registered("long_sums", scenarios);
 
 }  // namespace
 }  // namespace suite

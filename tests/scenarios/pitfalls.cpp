@@ -236,7 +236,6 @@ const Scenario scenarios[] = {
     {"promotion does not overflow", promotion_does_not_overflow},
     {"ties go to the lower index", minimum_with_its_index},
 };
-const Scenarios registered("pitfalls", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -147,21 +147,19 @@ void a_gpus_scatter_brings_its_own_locks() {
 }
 #endif
 
-const Scenarios registered(
-    "plain_operations",
-    {
-        {"a function object with an identity serves at every level", levels::check_every_level<Divisors>},
-        {"a function object on bytes serves at every level", levels::check_every_level<Bytes>},
-        {"a function object on a padded struct serves at every level", levels::check_every_level<PaddedSums>},
-        {"a function object on 24 bytes takes its locks at every level", levels::check_every_level<WideSums>},
+const Scenario scenarios[] = {
+    {"a function object with an identity serves at every level", levels::check_every_level<Divisors>},
+    {"a function object on bytes serves at every level", levels::check_every_level<Bytes>},
+    {"a function object on a padded struct serves at every level", levels::check_every_level<PaddedSums>},
+    {"a function object on 24 bytes takes its locks at every level", levels::check_every_level<WideSums>},
 #ifdef SUITE_SIMULATED_GPU
-        {"the scatter of a simulated GPU brings its own locks", a_gpus_scatter_brings_its_own_locks},
+    {"the scatter of a simulated GPU brings its own locks", a_gpus_scatter_brings_its_own_locks},
 #endif
-        {"a function object with no laws is never folded", levels::check_values_and_rows<Differences>},
-        {"a function object serves in every form", every_form_serves},
-        {"a fetch that does not commute has a serial history",
-         a_fetch_that_does_not_commute_has_a_serial_history},
-    });
+    {"a function object with no laws is never folded", levels::check_values_and_rows<Differences>},
+    {"a function object serves in every form", every_form_serves},
+    {"a fetch that does not commute has a serial history",
+     a_fetch_that_does_not_commute_has_a_serial_history},
+};
 
 }  // namespace
 }  // namespace suite

@@ -140,9 +140,9 @@ void in_a_cluster() {
 
 template <class... Groups>
 bool add_all() {
-  (add_case("pointers", std::string(Groups::name) + " on pointers of each origin", in_a_block<Groups>), ...);
+  (add_scenario(std::string(Groups::name) + " on pointers of each origin", in_a_block<Groups>), ...);
 #if !defined(__HIP__)
-  (add_case("pointers", std::string(Groups::name) + " through map_shared_rank", in_a_cluster<Groups>), ...);
+  (add_scenario(std::string(Groups::name) + " through map_shared_rank", in_a_cluster<Groups>), ...);
 #endif
   return true;
 }

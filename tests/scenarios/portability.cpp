@@ -225,7 +225,6 @@ const Scenario scenarios[] = {
 #endif
     {"the macros in use", macros_in_use},
 };
-const Scenarios registered("portability", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -156,7 +156,6 @@ const Scenario scenarios[] = {
     {"operators take the default form", operators_take_the_default_form},
     {"reduce_max sees a reset", a_reset_is_seen},
 };
-const Scenarios registered("reduce", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -228,7 +228,6 @@ const Scenario scenarios[] = {
     {"rows on the stack", on_the_stack},
     {"a thread sees its own row", a_thread_sees_its_own_values},
 };
-const Scenarios registered("row", scenarios);
 
 }  // namespace
 }  // namespace suite

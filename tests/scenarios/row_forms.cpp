@@ -131,7 +131,6 @@ const Scenario scenarios[] = {
      widths_at_run_time<int, Cells::keyed_by_a_large_number>},
     {"a row's values in a vector and in a std::array", values_in_a_class},
 };
-const Scenarios registered("row_forms", scenarios);
 
 }  // namespace
 }  // namespace suite

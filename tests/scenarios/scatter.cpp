@@ -275,7 +275,6 @@ const Scenario scenarios[] = {
     {"scatter_reduce returns a failed launch", returns_a_failed_launch},
 #endif
 };
-const Scenarios registered("scatter", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -152,7 +152,6 @@ const Scenario scenarios[] = {
     {"a reproducible bf16 sum is rounded once", rounds_16_bits_once},
     {"a reproducible mean divides the exact sum", averages_exactly},
 };
-const Scenarios registered("scatter_exact", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -109,7 +109,6 @@ const Scenario scenarios[] = {
     {"scatter_reduce counts subnormal terms", sums_subnormals<false>},
     {"scatter_reduce counts subnormal terms in rows", sums_subnormals<true>},
 };
-const Scenarios registered("scatter_extremes", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -241,7 +241,6 @@ const Scenario scenarios[] = {
     {"gathered needs no weights, and refuses bad arguments", gathers_without_weights},
     {"skip_index leaves out one index, and no other", skips_one_index},
 };
-const Scenarios registered("scatter_plans", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -273,7 +273,5 @@ const Scenario scenarios[] = {
 #endif
 };
 
-const Scenarios registered("scatter_ranks", scenarios);
-
 }  // namespace
 }  // namespace suite

@@ -85,7 +85,5 @@ const Scenario scenarios[] = {
     {"plain vectors, and a column as the output", plain_vectors_and_a_column},
 };
 
-const Scenarios registered("scatter_strides", scenarios);
-
 }  // namespace
 }  // namespace suite

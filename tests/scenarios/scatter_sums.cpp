@@ -269,7 +269,6 @@ const Scenario scenarios[] = {
     {"a small scatter into a huge output costs what its input does", costs_what_its_input_does},
     {"scatter_reduce returns a failed allocation", returns_a_failed_allocation},
 };
-const Scenarios registered("scatter_sums", scenarios);
 
 }  // namespace
 }  // namespace suite

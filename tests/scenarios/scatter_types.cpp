@@ -88,7 +88,6 @@ const Scenario scenarios[] = {
     {"scatter_reduce takes the minimum of value_index", reduces<as::op::min, Ranked, ranked>},
     {"scatter_arg finds the first winner", finds_the_first_winner},
 };
-const Scenarios registered("scatter_types", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -166,7 +166,6 @@ const Scenario scenarios[] = {
     {"a float3 under a lock", under_a_lock},
     {"float3 through a combiner", through_a_combiner},
 };
-const Scenarios registered("small_vectors", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -305,7 +305,6 @@ const Scenario scenarios[] = {
     {"a span of f16 outside global memory", outside_global_memory<Half>},
     {"a span of floats outside global memory", outside_global_memory<float>},
 };
-const Scenarios registered("span", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -51,7 +51,6 @@ const Scenario scenarios[] = {
     {"every operation on a local i64", every_operation<std::int64_t>},
     {"every operation on a local u64", every_operation<std::uint64_t>},
 };
-const Scenarios registered("stack", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -433,7 +433,6 @@ const Scenario scenarios[] = {
     {"a contended loop on a padded type", padded_counter},
     {"a type's operator& is never called", no_address_operator},
 };
-const Scenarios registered("standard", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -140,18 +140,16 @@ void a_locked_struct_is_never_seen_half_done() {
   expect(count[0], 128U * 16);
 }
 
-const Scenarios registered(
-    "structs",
-    {
-        {"a box is enclosed field by field at every level", levels::check_every_level<Boxes>},
-        {"a padded struct is reduced field by field at every level", levels::check_every_level<Groups>},
-        {"a formula on 12 bytes takes its locks at every level", levels::check_every_level<Samples>},
-        {"a formula on one cell needs no lock at any level", levels::check_every_level<Peaks>},
-        {"fields need only their own alignment", fields_need_only_their_own_alignment},
-        {"fields are reduced on the stack and through a span",
-         fields_are_reduced_on_the_stack_and_through_a_span},
-        {"a locked struct is never seen half done", a_locked_struct_is_never_seen_half_done},
-    });
+const Scenario scenarios[] = {
+    {"a box is enclosed field by field at every level", levels::check_every_level<Boxes>},
+    {"a padded struct is reduced field by field at every level", levels::check_every_level<Groups>},
+    {"a formula on 12 bytes takes its locks at every level", levels::check_every_level<Samples>},
+    {"a formula on one cell needs no lock at any level", levels::check_every_level<Peaks>},
+    {"fields need only their own alignment", fields_need_only_their_own_alignment},
+    {"fields are reduced on the stack and through a span",
+     fields_are_reduced_on_the_stack_and_through_a_span},
+    {"a locked struct is never seen half done", a_locked_struct_is_never_seen_half_done},
+};
 
 }  // namespace
 }  // namespace suite

@@ -416,7 +416,6 @@ const Scenario scenarios[] = {
     {"sync.hpp in the shared memory of 1,024 threads", a_block_of_1024_in_shared_memory},
 #endif
 };
-const Scenarios registered("sync", scenarios);
 
 }  // namespace
 }  // namespace suite

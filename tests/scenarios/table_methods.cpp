@@ -81,7 +81,6 @@ const Scenario scenarios[] = {
     {"a table of vectors of 64-bit integers keeps every carry", carries_add_up<WidePair>},
     {"a table of rows of floats repeats the swaps that fail", overlapped_swaps_that_fail_are_repeated},
 };
-const Scenarios registered("table_methods", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -276,7 +276,6 @@ const Scenario scenarios[] = {
     {"value_index of float and size_t", value_with_index<float, std::size_t>},
     {"value_index of long long and int", value_with_index<long long, int>},
 };
-const Scenarios registered("types", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -108,7 +108,6 @@ const Scenario scenarios[] = {
     {"the emulator moves values across rows", moves_across_rows},
     {"the emulator permutes and reads lanes", permutes_and_reads_lanes},
 };
-const Scenarios registered("cross_lane", scenarios);
 
 }  // namespace
 }  // namespace suite

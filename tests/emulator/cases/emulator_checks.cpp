@@ -76,7 +76,6 @@ const Scenario scenarios[] = {
     {"the emulator counts instructions", counts_instructions},
     {"the emulator follows its seed", follows_its_seed},
 };
-const Scenarios registered("emulator_checks", scenarios);
 
 }  // namespace
 }  // namespace suite

@@ -123,7 +123,6 @@ const Scenario scenarios[] = {
     {"in lockstep, a timed wait for another lane ends", a_timed_wait_for_a_lane_ends},
     {"in lockstep, a wait for another lane hangs", a_wait_for_a_lane_hangs},
 };
-const Scenarios registered("lockstep", scenarios);
 
 }  // namespace
 }  // namespace suite

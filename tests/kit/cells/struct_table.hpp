@@ -60,7 +60,9 @@ struct StructTable {
 
 /// Adds a table to those that the program checks.
 struct RegisteredStruct {
-  explicit RegisteredStruct(const StructTable& table);
+  explicit RegisteredStruct(const StructTable& given);
+
+  StructTable table;
 };
 
 }  // namespace suite

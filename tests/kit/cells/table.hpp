@@ -147,7 +147,9 @@ struct Table {
 
 /// Adds a table to those that the program checks.
 struct Registered {
-  explicit Registered(const Table& table);
+  explicit Registered(const Table& given);
+
+  Table table;
 };
 
 }  // namespace suite

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "cells/struct_table.hpp"
 #include "cells/table.hpp"
 #include "harness/cases.hpp"
 
@@ -12,12 +11,8 @@ namespace suite {
 /// A spec's `tolerance` is for one application of a law. A hundred operands in any grouping get this many.
 constexpr double regrouping_factor = 16;
 
-std::vector<Table>& tables();
-std::vector<StructTable>& struct_tables();
-
 void add_value_cases(const Table& table, std::vector<Case>& cases);
 void add_atomicity_cases(const Table& table, std::vector<Case>& cases);
 void add_law_cases(const Table& table, std::vector<Case>& cases);
-void add_struct_cases(const StructTable& table, std::vector<Case>& cases);
 
 }  // namespace suite

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "checks/checks.hpp"
 #include "checks/numbers.hpp"
 #include "harness/platform.hpp"
 #include "harness/report.hpp"
@@ -61,13 +60,6 @@ std::string function_name(const CallInfo& call) {
 }
 
 }  // namespace
-
-std::vector<Table>& tables() {
-  static std::vector<Table> registered;
-  return registered;
-}
-
-Registered::Registered(const Table& table) { tables().push_back(table); }
 
 Bits read_cell(const Type& type, const Arena& arena, std::size_t offset) {
   Bits value = 0;

@@ -152,18 +152,11 @@ void check_final_values(const Subject& subject, unsigned laws) {
 
 }  // namespace
 
-std::vector<StructTable>& struct_tables() {
-  static std::vector<StructTable> all;
-  return all;
-}
-
-RegisteredStruct::RegisteredStruct(const StructTable& table) { struct_tables().push_back(table); }
-
-void add_struct_cases(const StructTable& table, std::vector<Case>& cases) {
+RegisteredStruct::RegisteredStruct(const StructTable& given) : table(given) {
   for (const StructOperation& operation : table.operations) {
     const Subject subject(table, operation);
     const auto add = [&](const std::string& tag, std::function<void()> run) {
-      cases.push_back({tag, tag + " of " + subject.name(), std::move(run)});
+      all_cases().push_back({tag, tag + " of " + subject.name(), std::move(run)});
     };
     add("values", [subject] { check_values(subject); });
     add("atomicity", [subject, &operation] {

@@ -19,28 +19,23 @@ const Case* running = nullptr;
 int failures_in_case = 0;
 std::map<std::string, std::uint64_t> totals;
 
-std::vector<Case>& scenario_cases() {
+}  // namespace
+
+std::vector<Case>& all_cases() {
   static std::vector<Case> cases;
   return cases;
 }
 
-}  // namespace
-
-void add_case(const char* tag, const std::string& name, void (*run)()) {
-  scenario_cases().push_back({tag, name, run});
+void add_scenario(const std::string& name, void (*run)(), const char* file) {
+  const std::string path = file, base = path.substr(path.find_last_of("/\\") + 1);
+  all_cases().push_back({base.substr(0, base.find('.')), name, run});
 }
 
-std::vector<Case> all_cases() {
-  std::vector<Case> cases;
-  for (const Table& table : tables()) {
-    add_value_cases(table, cases);
-    if (table.purpose == Purpose::variants) continue;
-    add_atomicity_cases(table, cases);
-    add_law_cases(table, cases);
-  }
-  for (const StructTable& table : struct_tables()) add_struct_cases(table, cases);
-  cases.insert(cases.end(), scenario_cases().begin(), scenario_cases().end());
-  return cases;
+Registered::Registered(const Table& given) : table(given) {
+  add_value_cases(table, all_cases());
+  if (table.purpose == Purpose::variants) return;
+  add_atomicity_cases(table, all_cases());
+  add_law_cases(table, all_cases());
 }
 
 void run_case(const Case& test) {

@@ -1,4 +1,4 @@
-// The list of cases, as the two programs' `main` functions see it.
+// The list of cases, as the checks and the two programs' `main` functions see it.
 #pragma once
 
 #include <functional>
@@ -13,8 +13,8 @@ struct Case {
   std::function<void()> run;
 };
 
-/// The cases of every linked cell table, then the scenarios.
-std::vector<Case> all_cases();
+/// The linked tables and scenarios add their cases to this list before `main` starts.
+std::vector<Case>& all_cases();
 
 /// Runs a case, or skips it if the program is for a GPU that this machine lacks.
 void run_case(const Case& test);

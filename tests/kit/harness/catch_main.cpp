@@ -12,7 +12,7 @@
 
 namespace {
 
-std::vector<suite::Case> cases;
+const std::vector<suite::Case>& cases = suite::all_cases();
 std::size_t running = 0;
 Catch::Counts outcomes;
 
@@ -72,7 +72,6 @@ int main(int argc, char** argv) {
   if (const int status = session.applyCommandLine(argc, argv)) return status;
   suite::set_brief(brief);
 
-  cases = suite::all_cases();
   std::vector<std::string> tags(cases.size());  // Catch2 may keep references to these.
   for (std::size_t i = first; i < cases.size(); ++i) {
     tags[i] = '[' + cases[i].tag + ']';

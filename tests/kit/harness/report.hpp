@@ -29,18 +29,13 @@ void note(const std::string& text);
 /// Whether `--brief` asked for fewer repetitions, as suits a sanitizer or an emulator.
 bool is_brief();
 
-void add_case(const char* tag, const std::string& name, void (*run)());
+/// Adds a hand-written case. Its Catch2 tag is the name of the file that it stands in.
+void add_scenario(const std::string& name, void (*run)(), const char* file = __builtin_FILE());
 
+/// A constant of this type adds itself.
 struct Scenario {
-  const char* name;
-  void (*run)();
-};
-
-/// Registers hand-written cases under a Catch2 tag.
-struct Scenarios {
-  template <std::size_t N>
-  Scenarios(const char* tag, const Scenario (&scenarios)[N]) {
-    for (const Scenario& scenario : scenarios) add_case(tag, scenario.name, scenario.run);
+  Scenario(const char* name, void (*run)(), const char* file = __builtin_FILE()) {
+    add_scenario(name, run, file);
   }
 };
 
