@@ -29,7 +29,7 @@ void pointers_move_by_elements() {
   // A cell that was taken for a wider one would spoil its neighbour.
   const Buffer<Odd*> plain{first, first, first};
   as::atomic<Odd*> owned{first + 399};
-  launch({1, 64}, plain.data(), &owned, [](Thread, Odd** cells, as::atomic<Odd*>* object) {
+  launch({1, 64}, plain, &owned, [](Thread, Odd** cells, as::atomic<Odd*>* object) {
     as::atomic_ref<Odd*>(cells[1]) += 5;
     as::fetch_add(cells + 1, -2);
     object->fetch_sub(2);

@@ -148,7 +148,7 @@ void the_largest_keys() {
 void two_combiners_in_a_warp() {
   for (const std::size_t apart : {4, 0}) {
     const Buffer<float> cells(12);
-    launch({1, 64}, cells.data(), apart, [] SUITE_DEVICE(Thread self, float* out, std::size_t offset) {
+    launch({1, 64}, cells, apart, [] SUITE_DEVICE(Thread self, float* out, std::size_t offset) {
       using Combiner = as::block_combiner<as::op::add, float>;
       SUITE_SHARED(first_table, Combiner::storage);
       SUITE_SHARED(second_table, Combiner::storage);

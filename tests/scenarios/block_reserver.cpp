@@ -72,15 +72,14 @@ void check_reserver(Grid grid, Counter start, std::uint64_t (*draw)(Random&)) {
   }
   const Buffer<Request<Counter>> buffer(requests);
   const Buffer<Counter> counters(std::vector<Counter>(Queues, start));
-  launch(grid, buffer.data(), counters.data(),
-         [] SUITE_DEVICE(Thread self, Request<Counter> * all, Counter * lengths) {
-           using Reserver = as::block_reserver<Counter, Queues>;
-           SUITE_SHARED(scratch, typename Reserver::storage);
-           const Reserver reserver(scratch, lengths);
-           for (unsigned round = 0; round < rounds; ++round) {
-             reserve<Queues, Batch>(reserver, all + std::size_t(self.id * rounds + round) * Batch);
-           }
-         });
+  launch(grid, buffer, counters, [] SUITE_DEVICE(Thread self, Request<Counter> * all, Counter * lengths) {
+    using Reserver = as::block_reserver<Counter, Queues>;
+    SUITE_SHARED(scratch, typename Reserver::storage);
+    const Reserver reserver(scratch, lengths);
+    for (unsigned round = 0; round < rounds; ++round) {
+      reserve<Queues, Batch>(reserver, all + std::size_t(self.id * rounds + round) * Batch);
+    }
+  });
   expect_tiling(buffer.read(), start, counters.read());
 }
 
@@ -114,16 +113,15 @@ void totals_beyond_32_bits() {
 void a_block_gets_one_stretch() {
   constexpr unsigned blocks = 64, threads = SUITE_GPU ? 200 : 1;
   const Buffer<unsigned> offsets(std::size_t(2) * blocks * threads), length(1);
-  launch({blocks, threads}, offsets.data(), length.data(),
-         [] SUITE_DEVICE(Thread self, unsigned* out, unsigned* end) {
-           using Reserver = as::block_reserver<unsigned>;
-           SUITE_SHARED(scratch, Reserver::storage);
-           unsigned mine[3];
-           const bool kept[3] = {true, false, true};
-           Reserver(scratch, end).reserve(kept, mine);
-           out[std::size_t(2) * self.id] = mine[0];
-           out[std::size_t(2) * self.id + 1] = mine[2];
-         });
+  launch({blocks, threads}, offsets, length, [] SUITE_DEVICE(Thread self, unsigned* out, unsigned* end) {
+    using Reserver = as::block_reserver<unsigned>;
+    SUITE_SHARED(scratch, Reserver::storage);
+    unsigned mine[3];
+    const bool kept[3] = {true, false, true};
+    Reserver(scratch, end).reserve(kept, mine);
+    out[std::size_t(2) * self.id] = mine[0];
+    out[std::size_t(2) * self.id + 1] = mine[2];
+  });
   const std::vector<unsigned> got = offsets.read();
   constexpr std::ptrdiff_t stretch = std::ptrdiff_t(2) * threads;
   for (auto block = got.begin(); block != got.end(); block += stretch) {

@@ -102,7 +102,7 @@ void two_combiners_in_any_block() {
       combine(thread, memory, TableBytes, out);
     });
 #else
-    launch({blocks, 1}, cells.data(), [](Thread, float* out) {
+    launch({blocks, 1}, cells, [](Thread, float* out) {
       Bits memory[std::size_t(2) * most_bytes / sizeof(Bits)];
       combine(0, memory, TableBytes, out);
     });
@@ -130,7 +130,7 @@ void two_reservers_in_any_block() {
                  });
 #else
     launch(
-        {blocks, 1}, capacity, lengths.data(), visits.data(),
+        {blocks, 1}, capacity, lengths, visits,
         [](Thread, unsigned most, unsigned* counters, unsigned* seen) { reserve(0, most, counters, seen); });
 #endif
     expect_all(lengths.read(), ends, std::to_string(threads) + " threads, lengths:");

@@ -81,7 +81,7 @@ void atomic_members() {
 template <class Reference>
 void reference_members() {
   const Buffer<int> cells(1);
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, int* cell) {
     const Reference reference(*cell);
     const Reference copy = reference;
     self.check(copy.address() == cell);
@@ -108,7 +108,7 @@ void construction() {
 
 void qualified_objects() {
   const Buffer<int> cells{41};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, int* cell) {
     const int* read_only = cell;
     volatile int* changing = cell;
     self.expect(as::load(read_only, as::order::acquire), 41);
@@ -132,7 +132,7 @@ void run_time_orders() {
                                       as::memory_order_acq_rel, as::memory_order_seq_cst};
   const Buffer<int> cells(1);
   for (unsigned i = 0; i < 24; ++i) {
-    launch({1, 1}, cells.data(), loads[i / 6], stores[i % 3], updates[i % 6],
+    launch({1, 1}, cells, loads[i / 6], stores[i % 3], updates[i % 6],
            [] SUITE_DEVICE(Thread self, int* cell, as::memory_order load, as::memory_order store,
                            as::memory_order update) {
              const as::atomic_ref<int, as::thread_scope_device> reference(*cell);
@@ -167,7 +167,7 @@ SUITE_DEVICE void compare_with(Thread self, int* cell, Success success, Failure 
 
 void tags_in_any_order() {
   const Buffer<int> cells(1);
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, int* cell) {
     add_with(self, cell, as::order::relaxed, as::scope::thread);
     add_with(self, cell, as::scope::warp, as::order::acquire);
     add_with(self, cell, as::space::global, as::scope::block, as::order::release);
@@ -189,25 +189,24 @@ void tags_in_any_order() {
 void pointers_and_floats() {
   const Buffer<double> array(8);
   const Buffer<as::atomic<double*>> pointers(1);
-  launch({1, 1}, pointers.data(), array.data(),
-         [] SUITE_DEVICE(Thread self, as::atomic<double*> * cursor, double* first) {
-           *cursor = first;
-           self.expect((*cursor)++, first);
-           self.expect(*cursor += 4, first + 5);
-           self.expect(cursor->fetch_sub(-2), first + 5);
-           self.expect(--*cursor, first + 6);
-           self.expect(cursor->min_fetch(first + 2), first + 2);
-           const as::atomic_ref<double> number(*first);
-           self.expect(number += 1.5, 1.5);
-           self.expect(number *= 4, 6);
-           self.expect(number -= 1, 5);
-           self.expect(number /= 2, 2.5);
-         });
+  launch({1, 1}, pointers, array, [] SUITE_DEVICE(Thread self, as::atomic<double*> * cursor, double* first) {
+    *cursor = first;
+    self.expect((*cursor)++, first);
+    self.expect(*cursor += 4, first + 5);
+    self.expect(cursor->fetch_sub(-2), first + 5);
+    self.expect(--*cursor, first + 6);
+    self.expect(cursor->min_fetch(first + 2), first + 2);
+    const as::atomic_ref<double> number(*first);
+    self.expect(number += 1.5, 1.5);
+    self.expect(number *= 4, 6);
+    self.expect(number -= 1, 5);
+    self.expect(number /= 2, 2.5);
+  });
 }
 
 void c_style_functions() {
   const Buffer<as::atomic<int>> cells(1);
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<int> * cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, as::atomic<int> * cell) {
     constexpr auto relaxed = as::memory_order_relaxed;
     as::atomic_init(cell, 1);
     self.check(as::atomic_is_lock_free(cell));
@@ -243,7 +242,7 @@ void c_style_functions() {
 
 void flag_members() {
   const Buffer<as::atomic_flag> flags(1);
-  launch({1, 1}, flags.data(), [] SUITE_DEVICE(Thread self, as::atomic_flag * flag) {
+  launch({1, 1}, flags, [] SUITE_DEVICE(Thread self, as::atomic_flag * flag) {
     const as::atomic_flag fresh{};
     self.check(!fresh.test());
     self.check(!flag->test_and_set());
@@ -269,7 +268,7 @@ void flag_members() {
 void one_thread_sets_a_flag() {
   const Buffer<as::atomic_flag> flags(1);
   const Buffer<int> winners(1);
-  launch({2, 64}, flags.data(), winners.data(), [] SUITE_DEVICE(Thread, as::atomic_flag * flag, int* count) {
+  launch({2, 64}, flags, winners, [] SUITE_DEVICE(Thread, as::atomic_flag * flag, int* count) {
     if (!flag->test_and_set()) as::store_add(count, 1);
   });
   expect(winners[0], 1);

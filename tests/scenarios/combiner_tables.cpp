@@ -137,7 +137,7 @@ template <class T, class... Options>
 void check_wider_sums(T term, T total) {
   for (const std::size_t bound : {std::size_t(3), ~std::size_t(0)}) {
     const Buffer<T> cells(3);
-    launch({1, 1}, cells.data(), bound, term, [] SUITE_DEVICE(Thread, T* out, std::size_t size, T value) {
+    launch({1, 1}, cells, bound, term, [] SUITE_DEVICE(Thread, T* out, std::size_t size, T value) {
       using Combiner = as::block_combiner<as::op::add, T, 16, as::scope::device_t, Options...>;
       SUITE_SHARED(table, typename Combiner::storage);
       Combiner combiner(table, out, size);
@@ -163,7 +163,7 @@ void wider_sums() {
 void stepping_aside_and_back() {
   constexpr unsigned fresh_keys = 1000, hot_updates = 1000;
   const Buffer<unsigned> cells(fresh_keys + 2);
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, unsigned* out) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, unsigned* out) {
     using Combiner = as::block_combiner<as::op::add, unsigned>;
     SUITE_SHARED(table, Combiner::storage);
     Combiner combiner(table, out);
@@ -184,7 +184,7 @@ void stepping_aside_and_back() {
 void values_in_braces() {
   using Pair = as::value_index<int, int>;
   const Buffer<Pair> cell({Pair(9, 9)});
-  launch({1, 1}, cell.data(), [] SUITE_DEVICE(Thread, Pair * out) {
+  launch({1, 1}, cell, [] SUITE_DEVICE(Thread, Pair * out) {
     using Combiner = as::block_combiner<as::op::min, Pair, 4>;
     SUITE_SHARED(table, Combiner::storage);
     Combiner combiner(table, out);

@@ -147,7 +147,7 @@ void check_kernel() {
   for (int repeat = 0; repeat < (SUITE_GPU ? 16 : 1); ++repeat) {
     const Buffer<T> cells(wanted.size());
     const Buffer<unsigned> hot(std::vector(hot_cells, 1U));
-    launch({blocks, threads}, cells.data(), hot.data(), Kernel{});
+    launch({blocks, threads}, cells, hot, Kernel{});
     expect_all(cells.read(), wanted);
   }
 }

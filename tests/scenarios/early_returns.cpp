@@ -122,7 +122,7 @@ void a_reserver_serves_those_who_stay() {
   for (const bool at_once : {true, false}) {
     for (unsigned pattern = 0; pattern < 3; ++pattern) {
       const Buffer<unsigned> lengths(Queues), marks(std::size_t{Queues} * room);
-      launch({blocks, threads}, lengths.data(), marks.data(), at_once, pattern,
+      launch({blocks, threads}, lengths, marks, at_once, pattern,
              [] SUITE_DEVICE(Thread self, unsigned* counters, unsigned* mark, bool is_early, unsigned who) {
                using Reserver = as::block_reserver<unsigned, Queues>;
                SUITE_SHARED(scratch, typename Reserver::storage);
@@ -155,7 +155,7 @@ void cpu_threads_share_storage() {
   constexpr unsigned workers = 4, turns = 64 * 500;
   const Buffer<Shared> shared(1);
   const Buffer<unsigned> cells(64), length(1), marks(std::size_t{workers} * turns);
-  launch({1, workers}, shared.data(), cells.data(), length.data(), marks.data(),
+  launch({1, workers}, shared, cells, length, marks,
          [](Thread, Shared* block, unsigned* out, unsigned* counter, unsigned* mark) {
            Combiner fixed(block->table, out, 64);
            Dynamic sized(block->memory, sizeof block->memory, out, 64);

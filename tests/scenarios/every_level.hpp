@@ -46,7 +46,7 @@ template <class Case, unsigned Width = 1, class Update>
 void check_level(const std::string& level, unsigned keys, Update update) {
   const Buffer<typename Case::T> cells(std::vector(std::size_t{keys} * Width, Case::start()));
   const Buffer<unsigned> locks(lock_count);
-  launch({blocks, threads}, cells.data(), keys, locks.data(), update);
+  launch({blocks, threads}, cells, keys, locks, update);
   check_cells<Case>(level, cells, keys, steps, Width);
 }
 

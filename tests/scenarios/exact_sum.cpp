@@ -59,12 +59,12 @@ std::vector<T> sums_of(const std::vector<std::vector<T>>& lists, Grid grid) {
   const Buffer<T> term_buffer(terms), results(lists.size());
   const Buffer<unsigned> owner_buffer(owners);
   const Buffer<as::exact_sum<T>> sums(lists.size());
-  launch(grid, sums.data(), term_buffer.data(), owner_buffer.data(), terms.size(),
+  launch(grid, sums, term_buffer, owner_buffer, terms.size(),
          [] SUITE_DEVICE(Thread self, as::exact_sum<T> * sum, const T* term, const unsigned* owner,
                          std::size_t count) {
            for (std::size_t i = self.id; i < count; i += self.total) sum[owner[i]].add(term[i], Options{}...);
          });
-  launch({1, 2}, sums.data(), results.data(), lists.size(),
+  launch({1, 2}, sums, results, lists.size(),
          [] SUITE_DEVICE(Thread self, const as::exact_sum<T>* sum, T* result, std::size_t count) {
            for (std::size_t i = self.id; i < count; i += self.total) result[i] = sum[i].value();
          });
@@ -166,7 +166,7 @@ template <class T>
 void merging_and_clearing() {
   static_assert(std::is_trivially_default_constructible_v<as::exact_sum<T>>);
   const Buffer<as::exact_sum<T>> totals(1);
-  launch({2, 50}, totals.data(), [] SUITE_DEVICE(Thread self, as::exact_sum<T> * total) {
+  launch({2, 50}, totals, [] SUITE_DEVICE(Thread self, as::exact_sum<T> * total) {
     as::exact_sum<T> own{};
     own.add(INFINITY);
     own.clear();

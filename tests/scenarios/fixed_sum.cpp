@@ -34,7 +34,7 @@ template <Level level>
 std::vector<Sum> sums_of(const std::vector<double>& terms, Grid grid) {
   const Buffer<Sum> sums(std::size_t(keys) * width);
   const Buffer<double> term_buffer(terms);
-  launch(grid, sums.data(), term_buffer.data(), [] SUITE_DEVICE(Thread self, Sum * out, double* all) {
+  launch(grid, sums, term_buffer, [] SUITE_DEVICE(Thread self, Sum * out, double* all) {
     const unsigned first = key_of(self.id) * width;
     const double* const mine = all + std::size_t(self.id) * width;
     if constexpr (level == Level::row) {
@@ -111,7 +111,7 @@ void check_edges() {
   const Buffer<T> terms{half, 3 * half, -3 * half, 5 * half, T(0.75) * unit, least, T(-0.0), bound, -bound};
   const std::vector<T> wanted{0, 2 * unit, -2 * unit, 2 * unit, unit, 0, 0, bound, -bound};
   const Buffer<T> rounded(wanted.size());
-  launch({1, unsigned(wanted.size())}, terms.data(), rounded.data(), bound, unit,
+  launch({1, unsigned(wanted.size())}, terms, rounded, bound, unit,
          [] SUITE_DEVICE(Thread self, T* term, T* out, T large, T small) {
            out[self.id] = Fixed(term[self.id]).value();
 

@@ -181,7 +181,7 @@ static_assert(adds<__nv_fp8x2_e4m3> && adds<__nv_fp8x4_e5m2>);
 template <class T>
 void cuda_float8() {
   const Buffer<T> cells{T(0.F), T(-3.F), T(0.F), T(0.F)};
-  launch({1, 8}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+  launch({1, 8}, cells, [] SUITE_DEVICE(Thread self, T* cell) {
     as::store_add(cell, T(0.5F));
     as::reduce_max(cell + 1, T(float(self.id)));
   });

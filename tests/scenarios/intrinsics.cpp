@@ -26,7 +26,7 @@ SUITE_DEVICE void exercise_arithmetic(Thread self, T* cell) {
 template <class T>
 void every_name() {
   const Buffer<T> cells(1);
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, T* cell) {
     exercise_arithmetic(self, cell);
     if constexpr (std::is_integral_v<T>) {
       self.expect(ours::atomicAnd(cell, 6), 12);
@@ -45,7 +45,7 @@ void vectors_give_old_elements() {
   using Cell = as::detail::raw<Vector>;
   constexpr unsigned threads = 96;
   const Buffer<Cell> cells(1), olds(threads);
-  launch({1, threads}, cells.data(), olds.data(), [] SUITE_DEVICE(Thread self, Cell * cell, Cell * old) {
+  launch({1, threads}, cells, olds, [] SUITE_DEVICE(Thread self, Cell * cell, Cell * old) {
     as::detail::array<typename Element::bits, int{count}> steps;
     for (int k = 0; k < int{count}; ++k) steps[k] = Element::encode(typename Element::value(k + 1));
     old[self.id] = ours::atomicAdd(cell, as::detail::bit_cast<Cell>(steps));
@@ -70,7 +70,7 @@ namespace types = as::detail::types;
 // Both see the same operands on cells of their own, so every returned value has to match.
 void the_same_answers_as_the_vendor() {
   const Buffer<unsigned> cells(2 * 64);
-  launch({1, 64}, cells.data(), [] SUITE_DEVICE(Thread self, unsigned* all) {
+  launch({1, 64}, cells, [] SUITE_DEVICE(Thread self, unsigned* all) {
     unsigned *a = all + 2 * self.id, *b = a + 1;
     for (unsigned i = 0; i < 50; ++i) {
       const unsigned x = (self.id * 7 + i * 13) % 11 - 2;
@@ -92,7 +92,7 @@ void the_same_answers_as_the_vendor() {
 template <class T>
 void sharing_a_cell_with_the_vendor() {
   const Buffer<T> cells(1);
-  launch({8, 128}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+  launch({8, 128}, cells, [] SUITE_DEVICE(Thread self, T* cell) {
     if (self.id % 3 == 0) ::atomicAdd(cell, T(1));
     ours::atomicAdd(cell, T(2));
   });
@@ -101,7 +101,7 @@ void sharing_a_cell_with_the_vendor() {
 
 void halves() {
   const Buffer<__half> cells(2);
-  launch({1, 32}, cells.data(), [] SUITE_DEVICE(Thread, __half * cell) {
+  launch({1, 32}, cells, [] SUITE_DEVICE(Thread, __half * cell) {
     const auto one = from_bits<__half>(0x3C00);
     ours::atomicAdd(cell, one);
 #if defined(__HIP__)

@@ -201,9 +201,7 @@ void a_greedy_lane_lets_others_in() {
     const Buffer<Contested> all(1);
     keep_locking<hold><<<1, 64>>>(all.data(), other);
     finish();
-    int turns = 0;
-    copy_bytes(&turns, &all.data()->turns, sizeof turns);
-    check(turns < most_turns, "thread " + std::to_string(other) + " is served");
+    check(read_back(&all.data()->turns) < most_turns, "thread " + std::to_string(other) + " is served");
   }
 }
 
@@ -238,13 +236,13 @@ void warps_lock_in_opposite_orders() {
   };
   constexpr unsigned count = 64;
   const Buffer<Account> accounts(count);
-  launch({4, count}, accounts.data(), [] SUITE_DEVICE(Thread self, Account * all) {
+  launch({4, count}, accounts, [] SUITE_DEVICE(Thread self, Account * all) {
     Account& mine = all[self.id / count % 2 == 0 ? self.id % count : count - 1 - self.id % count];
     mine.mutex.lock();
     ++mine.total;
     mine.mutex.unlock();
   });
-  launch({1, count}, accounts.data(),
+  launch({1, count}, accounts,
          [] SUITE_DEVICE(Thread self, const Account* all) { self.expect(all[self.id].total, 4); });
 }
 

@@ -391,7 +391,7 @@ void run_batch(Arena arena) {
 unsigned count_weak(const unsigned char* sightings, unsigned roles) {
   const Grid grid = SUITE_GPU ? Grid(8, 512) : Grid(1, 1);
   const Buffer<unsigned> counts(std::size_t(grid.blocks) * grid.threads);
-  launch(grid, sightings, roles, counts.data(),
+  launch(grid, sightings, roles, counts,
          [] SUITE_DEVICE(Thread self, const unsigned char* seen, unsigned players, unsigned* out) {
            unsigned weak = 0;
            for (unsigned instance = self.id; instance < batch; instance += self.total) {

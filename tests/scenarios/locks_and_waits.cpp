@@ -26,12 +26,12 @@ SUITE_DEVICE void advance(Thread self, Cell&& cell) {
 
 void lock_in_a_diverged_warp() {
   const Buffer<as::atomic<Record>> cells(1);
-  launch({1, 8}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+  launch({1, 8}, cells, [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
     for (int pass = 0; pass < 10; ++pass) {
       if (pass > 0 || self.id != 1) advance(self, *cell);
     }
   });
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
     self.expect(cell->load().fields[0], 79);
     self.expect(cell->load().fields[3], 4 * 79UL);
   });
@@ -52,7 +52,7 @@ SUITE_DEVICE void exercise_primitives(Thread self, as::atomic<Record>& cell) {
 // Odd threads use the stack, so the compiler cannot tell where the lock is.
 void locked_primitives() {
   const Buffer<as::atomic<Record>> cells(4);
-  launch({1, 4}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+  launch({1, 4}, cells, [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
     as::atomic<Record> local{};
     exercise_primitives(self, self.id % 2 == 0 ? cell[self.id] : local);
   });
@@ -61,7 +61,7 @@ void locked_primitives() {
 // This shape once crashed nvcc.
 void locked_atomics_from_an_array_of_pointers() {
   const Buffer<as::atomic<Record>> cells(1);
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, as::atomic<Record> * cell) {
     as::atomic<Record> local{};
     as::atomic<Record>* both[] = {cell, &local};
     for (as::atomic<Record>* each : both) exercise_primitives(self, *each);
@@ -76,7 +76,7 @@ void lock_table_guards_references() {
     const Buffer<unsigned char> table(
         std::vector<unsigned char>(sizeof(Table), static_cast<unsigned char>(garbage)));
     const Buffer<Record> records(7);
-    launch({4, 70}, records.data(), reinterpret_cast<Table*>(table.data()),
+    launch({4, 70}, records, reinterpret_cast<Table*>(table.data()),
            [] SUITE_DEVICE(Thread self, Record * record, Table * locks) {
              advance(self, as::atomic_ref<Record>(record[self.id % 7], *locks));
            });
@@ -95,7 +95,7 @@ void lock_table_serves_wide_integers() {
   const Buffer<as::lock_table<>> table(1);
   const Buffer<Bits> cells{~std::uint64_t(0) - 9, 0};
   const Buffer<int> narrow(1);
-  launch({2, 64}, cells.data(), narrow.data(), table.data(),
+  launch({2, 64}, cells, narrow, table,
          [] SUITE_DEVICE(Thread self, Bits * cell, int* count, as::lock_table<>* locks) {
            as::atomic_ref<Bits>(cell[0], *locks).fetch_add(1);
            as::atomic_ref<Bits>(cell[1], *locks).store_max(Bits(self.id) << 64);
@@ -113,7 +113,7 @@ void wait_and_notify() {
   require_progress();
   const Buffer<T> flags(4);
   const Buffer<int> message(1);
-  launch({1, 128}, flags.data(), message.data(), [] SUITE_DEVICE(Thread self, T* flag, int* payload) {
+  launch({1, 128}, flags, message, [] SUITE_DEVICE(Thread self, T* flag, int* payload) {
     if (self.id == 0) {
       as::wait(flag, T(0), as::order::acquire);
       self.expect(*payload, 42);
@@ -131,7 +131,7 @@ void waiters_take_turns() {
   require_progress();
   const Buffer<as::atomic<unsigned>> turns(1);
   const Buffer<unsigned> history(1);
-  launch({1, 128}, turns.data(), history.data(),
+  launch({1, 128}, turns, history,
          [] SUITE_DEVICE(Thread self, as::atomic<unsigned> * turn, unsigned* plain) {
            if (self.id % 64 != 0) return;
            for (unsigned mine = self.id / 64; mine < 100; mine += 2) {
@@ -149,28 +149,27 @@ void wait_until_gives_the_value() {
   require_progress();
   const Buffer<as::atomic<unsigned>> counts(1);
   const Buffer<int> message(1);
-  launch({1, 128}, counts.data(), message.data(),
-         [] SUITE_DEVICE(Thread self, as::atomic<unsigned> * count, int* payload) {
-           const auto is_large = [](unsigned value) { return value >= 50; };
-           const as::time_limit limit(10'000'000'000);
-           if (self.id == 64) {
-             for (int i = 0; i < 49; ++i) count->fetch_add(1, as::order::relaxed);
-             *payload = 42;
-             count->store(77, as::order::release);
-           } else if (self.id < 3) {
-             const as::backoff chosen{100, self.id == 1 ? 0U : 20'000U};
-             self.expect(self.id == 0 ? count->wait_until(is_large, as::order::acquire, limit)
-                                      : count->wait_until(is_large, chosen, limit, as::memory_order_acquire),
-                         77);
-             self.expect(*payload, 42);
-           }
-         });
+  launch({1, 128}, counts, message, [] SUITE_DEVICE(Thread self, as::atomic<unsigned> * count, int* payload) {
+    const auto is_large = [](unsigned value) { return value >= 50; };
+    const as::time_limit limit(10'000'000'000);
+    if (self.id == 64) {
+      for (int i = 0; i < 49; ++i) count->fetch_add(1, as::order::relaxed);
+      *payload = 42;
+      count->store(77, as::order::release);
+    } else if (self.id < 3) {
+      const as::backoff chosen{100, self.id == 1 ? 0U : 20'000U};
+      self.expect(self.id == 0 ? count->wait_until(is_large, as::order::acquire, limit)
+                               : count->wait_until(is_large, chosen, limit, as::memory_order_acquire),
+                  77);
+      self.expect(*payload, 42);
+    }
+  });
 }
 
 void waits_give_up_in_time() {
   const Buffer<int> cells{5};
   const auto start = std::chrono::steady_clock::now();
-  launch({1, 2}, cells.data(), std::chrono::milliseconds(20),
+  launch({1, 2}, cells, std::chrono::milliseconds(20),
          [] SUITE_DEVICE(Thread self, const int* cell, std::chrono::milliseconds duration) {
            const as::time_limit limit(duration), none(0);
            self.check(!as::wait(cell, 5, limit));
@@ -190,7 +189,7 @@ void lock_table_of_any_size() {
   for (const unsigned slots : {1U, 5U, 5000U}) {
     const Buffer<unsigned> words(slots + 1);
     const Buffer<Record> records(7);
-    launch({4, 70}, records.data(), as::lock_table_ref(words.data(), slots),
+    launch({4, 70}, records, as::lock_table_ref(words.data(), slots),
            [] SUITE_DEVICE(Thread self, Record * record, as::lock_table_ref locks) {
              const as::atomic_ref<Record> cell(record[self.id % 7], locks);
              advance(self, cell);
@@ -230,7 +229,7 @@ void last_arrival_sees_all(T initial, T operand, T last) {
   constexpr unsigned threads = 96;
   const Buffer<T> cells{initial, initial, initial, initial};
   const Buffer<unsigned> slots(threads), seen(1);
-  launch({3, threads / 3}, cells.data(), operand, last, slots.data(), seen.data(),
+  launch({3, threads / 3}, cells, operand, last, slots, seen,
          [] SUITE_DEVICE(Thread self, T* cell, T step, T goal, unsigned* slot, unsigned* sum) {
            slot[self.id] = 1;
            if (as::op_fetch<Op>(cell, step, as::order::acq_rel, as::scope::device, Policies{}...) != goal)
@@ -255,7 +254,7 @@ void wide_store_publishes_plain_data() {
   const Buffer<T> flags(1);
   const Buffer<int> message(1);
   launch(
-      {1, 128}, flags.data(), message.data(),
+      {1, 128}, flags, message,
       [] SUITE_DEVICE(Thread self [[maybe_unused]], T* flag [[maybe_unused]], int* payload [[maybe_unused]]) {
         if constexpr (sizeof(T) != 16 || has_wide_atomics) {
           if (self.id == 0) {

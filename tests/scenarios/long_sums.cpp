@@ -69,7 +69,7 @@ void a_combiner_keeps_growing() {
   const auto steps = unsigned(long_run());
   for (const unsigned keys : {1, 2}) {
     const Buffer<float> cells(2);
-    launch({1, SUITE_GPU ? 256 : 1}, cells.data(), keys, steps,
+    launch({1, SUITE_GPU ? 256 : 1}, cells, keys, steps,
            [] SUITE_DEVICE(Thread self, float* out, unsigned count, unsigned all) {
              using Combiner = as::block_combiner<Add, float, 16>;
              SUITE_SHARED(table, Combiner::storage);

@@ -10,7 +10,7 @@ namespace {
 template <class T>
 void floats_are_not_integers() {
   const Buffer<T> cells{-1, 1};
-  launch({1, 512}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+  launch({1, 512}, cells, [] SUITE_DEVICE(Thread self, T* cell) {
     as::fetch_max(cell, T(self.id));
     as::fetch_min(cell + 1, -T(self.id));
   });
@@ -21,7 +21,7 @@ void floats_are_not_integers() {
 template <class T>
 void signed_zero() {
   const Buffer<T> cells{-0.0, 0.0, -0.0, 0.0};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread, T* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread, T* cell) {
     as::fetch_max(cell, 0.0);
     as::fetch_max(cell + 1, -0.0);
     as::fetch_min(cell + 2, 0.0);
@@ -32,7 +32,7 @@ void signed_zero() {
 
 void nan_does_not_spin() {
   const Buffer<float> cells{NAN, NAN, NAN};
-  launch({1, 64}, cells.data(), NAN, [] SUITE_DEVICE(Thread, float* cell, float nan) {
+  launch({1, 64}, cells, NAN, [] SUITE_DEVICE(Thread, float* cell, float nan) {
     as::fetch_min(cell, 1.0f);
     as::fetch_min(cell + 1, nan);
     as::fetch_mul(cell + 2, 2.0f);
@@ -46,7 +46,7 @@ void nan_is_the_empty_value() {
   for (const float empty : {NAN, -NAN}) {
     for (const float offered : {NAN, -NAN}) {
       const Buffer<float> cells{empty, empty, empty, empty};
-      launch({1, 32}, cells.data(), offered, [] SUITE_DEVICE(Thread self, float* cell, float nan) {
+      launch({1, 32}, cells, offered, [] SUITE_DEVICE(Thread self, float* cell, float nan) {
         const float value = self.id % 2 == 0 ? float(self.id) : nan;
         as::fetch_max(cell, value);
         as::store_max(cell + 1, value, as::order::relaxed, as::policy::contended);
@@ -63,7 +63,7 @@ void nan_is_the_empty_value() {
 
 void float_max_returns_the_old_value() {
   const Buffer<float> cells{1};
-  launch({1, 1}, cells.data(),
+  launch({1, 1}, cells,
          [] SUITE_DEVICE(Thread self, float* cell) { self.expect(as::fetch_max(cell, 5), 1); });
   expect(cells[0], 5);
 }
@@ -71,7 +71,7 @@ void float_max_returns_the_old_value() {
 void bytes_of_a_word_stay_apart() {
   constexpr unsigned repeats = 1001;
   const Buffer<std::uint8_t> word(4);
-  launch({1, 4}, word.data(), [] SUITE_DEVICE(Thread self, std::uint8_t* bytes) {
+  launch({1, 4}, word, [] SUITE_DEVICE(Thread self, std::uint8_t* bytes) {
     for (unsigned i = 0; i < repeats; ++i) as::fetch_add(bytes + self.id, std::uint8_t(200 + self.id));
   });
   for (unsigned i = 0; i < 4; ++i) expect(word[i], std::uint8_t(repeats * (200 + i)));
@@ -105,7 +105,7 @@ SUITE_DEVICE SUITE_NO_INLINE unsigned stamp(Packet* packet, unsigned at) {
 
 void members_behind_an_unknown_pointer() {
   const Buffer<Packet> packets(1);
-  launch({1, 1}, packets.data(), [] SUITE_DEVICE(Thread self, Packet * packet) {
+  launch({1, 1}, packets, [] SUITE_DEVICE(Thread self, Packet * packet) {
     Packet local{};
     self.expect(stamp(packet, 4 * self.total), 7);
     self.expect(stamp(&local, 4 * self.id), 7);
@@ -135,7 +135,7 @@ void combining_on_the_stack() {
 
 void subnormals_are_kept() {
   const Buffer<float> cells{0, 0};
-  launch({1, 1}, cells.data(), 1e-40f, [] SUITE_DEVICE(Thread, float* cell, float tiny) {
+  launch({1, 1}, cells, 1e-40f, [] SUITE_DEVICE(Thread, float* cell, float tiny) {
     as::fetch_add(cell, tiny, as::policy::keep_subnormals);
     as::store_add(cell + 1, tiny, as::order::relaxed, as::space::global, as::policy::keep_subnormals);
   });
@@ -146,7 +146,7 @@ void subnormals_are_kept() {
 void combining_in_a_partial_warp() {
   const Buffer<unsigned> counts(2);
   const Buffer<float> sum(1);
-  launch({3, 251}, counts.data(), sum.data(), [] SUITE_DEVICE(Thread self, unsigned* count, float* total) {
+  launch({3, 251}, counts, sum, [] SUITE_DEVICE(Thread self, unsigned* count, float* total) {
     if (self.id % 3 == 0) return;
     as::store_add(count, self.id, as::order::relaxed, as::policy::contended);
     as::fetch_add(count + 1, 1, as::policy::contended);
@@ -163,7 +163,7 @@ void combining_in_a_partial_warp() {
 void combining_in_uneven_loops() {
   const Buffer<unsigned> tickets(1), seen(4096);
   const Buffer<double> sum(1);
-  launch({2, 100}, tickets.data(), seen.data(), sum.data(),
+  launch({2, 100}, tickets, seen, sum,
          [] SUITE_DEVICE(Thread self, unsigned* ticket, unsigned* marks, double* total) {
            for (unsigned i = 0; i < self.id % 7; ++i) {
              if ((self.id + i) % 2 == 0) {
@@ -186,7 +186,7 @@ void combining_in_uneven_loops() {
 
 void promotion_does_not_overflow() {
   const Buffer<std::uint16_t> cells{65535, 0};
-  launch({1, 1}, cells.data(), std::uint16_t(65535),
+  launch({1, 1}, cells, std::uint16_t(65535),
          [] SUITE_DEVICE(Thread self, std::uint16_t* cell, std::uint16_t factor) {
            self.expect(as::mul_fetch(cell, factor), 1);
          });
@@ -197,7 +197,7 @@ void minimum_with_its_index() {
   using Best = as::value_index<float, int>;
   const Buffer<float> values{-1, -7, -7, -3};
   const Buffer<Best> best{Best(INFINITY, -1), Best(-INFINITY, -1)};
-  launch({1, 4}, best.data(), values.data(), [] SUITE_DEVICE(Thread self, Best * cell, const float* value) {
+  launch({1, 4}, best, values, [] SUITE_DEVICE(Thread self, Best * cell, const float* value) {
     as::store_min(cell, Best(value[self.id], int(self.id)));
     as::store_max(cell + 1, Best(-value[self.id], int(self.id)));
   });

@@ -110,7 +110,7 @@ static_assert(as::lowering_v<Plus, Wide, as::target::sm_90, as::form::reduce_t> 
 
 void every_form_serves() {
   const Buffer<unsigned> cells{360, 360};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread thread, unsigned* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread thread, unsigned* cell) {
     thread.expect(as::fetch_op<Gcd>(cell, 240), 360U);
     thread.expect(as::op_fetch<Gcd>(cell, 100, as::order::acq_rel, as::scope::block), 20U);
     as::store_op<Gcd>(cell, 50);
@@ -127,7 +127,7 @@ void every_form_serves() {
 void a_fetch_that_does_not_commute_has_a_serial_history() {
   constexpr unsigned total = 2 * 80;
   const Buffer<Affine> cell{{1, 0}}, olds(total);
-  launch({2, 80}, cell.data(), olds.data(), [] SUITE_DEVICE(Thread thread, Affine * map, Affine * seen) {
+  launch({2, 80}, cell, olds, [] SUITE_DEVICE(Thread thread, Affine * map, Affine * seen) {
     seen[thread.id] = as::fetch_op<Compose>(map, {3, thread.id}, as::order::relaxed, as::policy::contended);
   });
   const std::vector<Affine> seen = olds.read();

@@ -166,7 +166,7 @@ static_assert(as::interop::to_nvcc(as::scope::warp_t{}) == __NV_THREAD_SCOPE_BLO
 
 void sharing_a_cell_with_libcudacxx() {
   const Buffer<int> cells(1);
-  launch({4, 64}, cells.data(), [] SUITE_DEVICE(Thread, int* cell) {
+  launch({4, 64}, cells, [] SUITE_DEVICE(Thread, int* cell) {
     using Theirs = cuda::atomic_ref<int, as::interop::to_libcudacxx(as::scope::device_t{})>;
     Theirs(*cell).fetch_add(1, as::interop::to_libcudacxx(as::order::relaxed));
     as::store_add(cell, 2, as::order::relaxed, as::scope::device);

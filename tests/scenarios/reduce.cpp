@@ -43,10 +43,9 @@ void check_reduction(T start, Same<T (*)(T, T)> apply) {
     std::vector<T> wanted(cell_count, start);
     const Buffer<T> cells(wanted);
     const Buffer<unsigned> key_buffer(keys);
-    launch({2, threads / 2}, cells.data(), key_buffer.data(),
-           [] SUITE_DEVICE(Thread t, T* out, unsigned* key) {
-             if (key[t.id] != skipped) as::reduce_op<Op>(out + key[t.id], operand_of<T>(t.id));
-           });
+    launch({2, threads / 2}, cells, key_buffer, [] SUITE_DEVICE(Thread t, T* out, unsigned* key) {
+      if (key[t.id] != skipped) as::reduce_op<Op>(out + key[t.id], operand_of<T>(t.id));
+    });
     for (unsigned i = 0; i < threads; ++i) {
       if (keys[i] != skipped) wanted[keys[i]] = apply(wanted[keys[i]], operand_of<T>(i));
     }
@@ -80,7 +79,7 @@ void maxima() {
 void tickets_are_a_serial_order() {
   for_each_pattern([](const std::vector<unsigned>& keys) {
     const Buffer<unsigned> counters(cell_count), key_buffer(keys), tickets(threads);
-    launch({2, threads / 2}, counters.data(), key_buffer.data(), tickets.data(),
+    launch({2, threads / 2}, counters, key_buffer, tickets,
            [] SUITE_DEVICE(Thread t, unsigned* counter, unsigned* key, unsigned* ticket) {
              if (key[t.id] == skipped) return;
              ticket[t.id] = as::fetch_add(counter + key[t.id], 1, as::order::relaxed, as::policy::contended);
@@ -117,7 +116,7 @@ void operators_take_the_default_form() {
   using Counter = as::atomic<int, as::thread_scope_device, as::form::reduce_t>;
   const Buffer<float> sums(3);
   const Buffer<Counter> counter(1);
-  launch({2, 64}, sums.data(), counter.data(), [] SUITE_DEVICE(Thread t, float* sum, Counter* count) {
+  launch({2, 64}, sums, counter, [] SUITE_DEVICE(Thread t, float* sum, Counter* count) {
     Reference<float, as::form::reduce_t>{sum[0]} += 2;
     Reference<float, as::form::store_t>{sum[1]} -= 1;
     as::atomic_span<float, as::thread_scope_device, as::form::reduce_t>(sum, 3)[2] += 0.5F;
@@ -127,14 +126,13 @@ void operators_take_the_default_form() {
     t.check(count->fetch_add(0) > 0);
   });
   expect_all(sums.read(), {256, -128, 64});
-  launch({1, 1}, counter.data(),
-         [] SUITE_DEVICE(Thread t, Counter * count) { t.expect(count->load(), 384); });
+  launch({1, 1}, counter, [] SUITE_DEVICE(Thread t, Counter * count) { t.expect(count->load(), 384); });
 }
 
 /// What the first rounds leave in a cache must not make a later one skip its write.
 void a_reset_is_seen() {
   const Buffer<float> peaks(threads);
-  launch({4, threads / 4}, peaks.data(), [] SUITE_DEVICE(Thread t, float* peak) {
+  launch({4, threads / 4}, peaks, [] SUITE_DEVICE(Thread t, float* peak) {
     for (int round = 9; round > 0; --round) {
       as::store(peak + t.id, 0, as::order::relaxed, as::scope::device);
       as::reduce_max(peak + t.id, float(round));

@@ -197,7 +197,7 @@ void on_the_stack() {
 
 void a_thread_sees_its_own_values() {
   const Buffer<std::uint64_t> cells(6);
-  launch({1, 64}, cells.data(), [] SUITE_DEVICE(Thread self, std::uint64_t* out) {
+  launch({1, 64}, cells, [] SUITE_DEVICE(Thread self, std::uint64_t* out) {
     const std::uint64_t mine = std::uint64_t(1) << self.id, values[] = {mine, mine, mine};
     std::uint64_t* const row = self.id < 45 ? out : out + 3;
     as::reduce_row<as::op::add>(row, values);

@@ -46,18 +46,17 @@ template <class T, bool keyed, int length = 7>
 void pairs_that_lie_apart() {
   for (const unsigned run : {1, 4, 64}) {
     const Buffer<T> cells(64);
-    launch({blocks, block_threads}, cells.data(), run,
-           [] SUITE_DEVICE(Thread self, T* out, unsigned together) {
-             const unsigned key = self.id / together;
-             T values[length];
-             for (int k = 0; k < length; ++k) values[k] = k % 3 == 1 ? T{} : one<T>();
-             const auto cell = [=](int k) { return out + scattered_cell(key, k); };
-             if constexpr (keyed) {
-               as::reduce_row<add>(cell, values, as::key(key));
-             } else {
-               as::reduce_row<add>(cell, values);
-             }
-           });
+    launch({blocks, block_threads}, cells, run, [] SUITE_DEVICE(Thread self, T* out, unsigned together) {
+      const unsigned key = self.id / together;
+      T values[length];
+      for (int k = 0; k < length; ++k) values[k] = k % 3 == 1 ? T{} : one<T>();
+      const auto cell = [=](int k) { return out + scattered_cell(key, k); };
+      if constexpr (keyed) {
+        as::reduce_row<add>(cell, values, as::key(key));
+      } else {
+        as::reduce_row<add>(cell, values);
+      }
+    });
     std::vector<unsigned> counts(64);
     for (unsigned id = 0; id < threads; ++id) {
       for (int k = 0; k < length; ++k) counts[scattered_cell(id / run, k)] += k % 3 == 1 ? 0 : 1;
@@ -78,7 +77,7 @@ void widths_at_run_time() {
   const Buffer<T> values(as_cells<T>(terms));
   for (const unsigned spread : {1U, widest + 1}) {
     const Buffer<T> cells(rows * widest);
-    launch({blocks, block_threads}, cells.data(), values.data(), spread,
+    launch({blocks, block_threads}, cells, values, spread,
            [] SUITE_DEVICE(Thread self, T* out, T* given, unsigned widths) {
              const unsigned key = self.id / 40;
              const as::only_if gives(self.id % 7 != 0);
@@ -108,7 +107,7 @@ struct Point {
 
 void values_in_a_class() {
   const Buffer<float> cells(11);
-  launch({blocks, block_threads}, cells.data(), [] SUITE_DEVICE(Thread, float* out) {
+  launch({blocks, block_threads}, cells, [] SUITE_DEVICE(Thread, float* out) {
     const std::array<int, 4> counts{1, 2, 3, 4};
     const float literal[] = {1, 2, 3};
     as::reduce_row<add>(out, Point{1, 2, 3});

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "harness/buffer.hpp"
 #include "harness/library.hpp"
 #include "harness/platform.hpp"
 #include "harness/report.hpp"
@@ -41,41 +42,6 @@ void expect_all(const std::vector<T>& got, const std::vector<T>& wanted, const s
   while (i + 1 < wanted.size() && bits_of(got.at(i)) == bits_of(wanted[i])) ++i;
   expect(got.at(i), wanted[i], what + " element " + std::to_string(i), place);
 }
-
-/// An array in the memory of the platform under test.
-template <class T>
-class Buffer {
- public:
-  /// All of its bytes are zero.
-  explicit Buffer(std::size_t size, bool pinned = false)
-      : size_(size), pinned_(pinned), data_(static_cast<T*>(allocate(size * sizeof(T), pinned))) {}
-  explicit Buffer(const std::vector<T>& items) : Buffer(items.size()) {
-    copy_bytes(data_, items.data(), size_ * sizeof(T));
-  }
-  Buffer(std::initializer_list<T> items) : Buffer(std::vector<T>(items)) {}
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-  ~Buffer() { release(data_, pinned_); }
-
-  T* data() const { return data_; }
-
-  std::vector<T> read() const {
-    std::vector<T> items(size_);
-    copy_bytes(items.data(), data_, size_ * sizeof(T));
-    return items;
-  }
-
-  T operator[](std::size_t index) const {
-    T item;
-    copy_bytes(&item, data_ + index, sizeof(T));
-    return item;
-  }
-
- private:
-  std::size_t size_;
-  bool pinned_;
-  T* data_;
-};
 
 /// One thread's assertions. Each thread has its own, so keeping it takes no atomics.
 struct Log {
@@ -147,13 +113,23 @@ void run_in_threads(Grid grid, Function function, const Arguments&... arguments)
   report(logs.read(), grid.place);
 }
 
+template <class T>
+const T& as_argument(const T& item) {
+  return item;
+}
+
+template <class T>
+T* as_argument(const Buffer<T>& buffer) {
+  return buffer.data();
+}
+
 template <class Items, std::size_t... I>
 void run_last_item(Grid grid, const Items& items, std::index_sequence<I...>) {
-  run_in_threads(grid, std::get<sizeof...(I)>(items), std::get<I>(items)...);
+  run_in_threads(grid, std::get<sizeof...(I)>(items), as_argument(std::get<I>(items))...);
 }
 
 /// `launch(grid, arguments..., function)` runs `function(thread, arguments...)` in every thread, and waits.
-/// On the host, 128 threads run at a time.
+/// A `Buffer` arrives as a pointer. On the host, 128 threads run at a time.
 template <class... Items>
 void launch(Grid grid, const Items&... items) {
   run_last_item(grid, std::tie(items...), std::make_index_sequence<sizeof...(Items) - 1>());

@@ -94,7 +94,7 @@ void expect_ramp(const T& got, int first, int step, Place place = Place::here())
 template <class T>
 void reductions() {
   const Buffer<T> cells(8);
-  launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+  launch({2, 50}, cells, [] SUITE_DEVICE(Thread self, T* cell) {
     const T pair[] = {ramp<T>(1, 1), ramp<T>(2, 0)};
     as::store_add(cell, ramp<T>(700, 3), as::order::relaxed);
     if constexpr (as::is_supported_v<as::op::max, T>) as::reduce_max(cell + 2, ramp<T>(int(self.id), 1));
@@ -115,7 +115,7 @@ template <class T>
 void whole_updates() {
   if (sizeof(T) > 8 && sizeof(T) <= 16) require_wide_atomics();
   const Buffer<as::atomic<T>> cells(1);
-  launch({2, 20}, cells.data(),
+  launch({2, 20}, cells,
          [] SUITE_DEVICE(Thread self [[maybe_unused]], as::atomic<T> * cell [[maybe_unused]]) {
            if constexpr (sizeof(T) <= 8 || sizeof(T) > 16 || has_wide_atomics) {
              const T old = cell->fetch_add(ramp<T>(1, 1));
@@ -130,17 +130,16 @@ void whole_updates() {
 void under_a_lock() {
   const Buffer<float3> cells(2);
   const Buffer<as::lock_table<>> locks(1);
-  launch({2, 20}, cells.data(), locks.data(),
-         [] SUITE_DEVICE(Thread self, float3 * cell, as::lock_table<> * table) {
-           const float3 next = as::atomic_ref<float3>(cell[1], *table) += ramp<float3>(1, 1);
-           self.check(next.z == 3 * next.x);
-         });
+  launch({2, 20}, cells, locks, [] SUITE_DEVICE(Thread self, float3 * cell, as::lock_table<> * table) {
+    const float3 next = as::atomic_ref<float3>(cell[1], *table) += ramp<float3>(1, 1);
+    self.check(next.z == 3 * next.x);
+  });
   expect_ramp(cells[1], 40, 40);
 }
 
 void through_a_combiner() {
   const Buffer<float3> cells(5);
-  launch({2, 64}, cells.data(), [] SUITE_DEVICE(Thread self, float3 * out) {
+  launch({2, 64}, cells, [] SUITE_DEVICE(Thread self, float3 * out) {
     using Combiner = as::block_combiner<as::op::add, float3, 16>;
     SUITE_SHARED(table, Combiner::storage);
     Combiner sums(table, out, 5);

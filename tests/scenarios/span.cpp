@@ -93,7 +93,7 @@ void runs_keep_their_order() {
   const Buffer<T> operands(values);
   for (const bool pinned : {false, true}) {
     const Buffer<T> cells(wanted.size(), pinned);
-    launch({4, runs}, cells.data(), operands.data(), [] SUITE_DEVICE(Thread self, T* data, const T* operand) {
+    launch({4, runs}, cells, operands, [] SUITE_DEVICE(Thread self, T* data, const T* operand) {
       const as::atomic_span<T, as::thread_scope_device> span(data, std::size_t(runs) * capacity);
       const unsigned run = self.id / 4, first = run * capacity + run % starts;
       span.store_add(first, operand, run / starts, Options{}...);
@@ -142,7 +142,7 @@ void selections_of_every_value() {
   const Buffer<T> values(operands);
   for (const unsigned width : {1u, 2u, 4u, 8u}) {
     const Buffer<T> cells(olds);
-    launch({count / 1024, threads}, cells.data(), values.data(), olds.size(), width,
+    launch({count / 1024, threads}, cells, values, olds.size(), width,
            [] SUITE_DEVICE(Thread self, T* data, const T* operand, std::size_t size, unsigned run) {
              const as::atomic_span<T, as::thread_scope_device, as::order::relaxed_t> span(data, size);
              const std::size_t share = size / self.total, end = (self.id + 1) * share;
@@ -171,7 +171,7 @@ template <class T>
 void a_maximum_returns_the_old_value() {
   constexpr unsigned threads = 100;
   const Buffer<T> cells(4), olds(threads);
-  launch({1, threads}, cells.data(), olds.data(), [] SUITE_DEVICE(Thread self, T* data, T* old) {
+  launch({1, threads}, cells, olds, [] SUITE_DEVICE(Thread self, T* data, T* old) {
     const as::atomic_span<T, as::thread_scope_device> span(data, 4);
     old[self.id] = span[1].fetch_max(whole<T>(self.id + 1), as::order::acq_rel);
     span[2].store_max(whole<T>(self.id + 1), as::order::relaxed, as::policy::contended);
@@ -193,7 +193,7 @@ void a_neighbour_inside_keeps_its_value() {
   for (const unsigned bits : {0x8000u, 0x0000u, 0x0001u, 0x8001u, 0x7BFFu}) {
     const T other = from_bits<T>(bits);
     const Buffer<T> cells{whole<T>(0), other, other, whole<T>(0)};
-    launch({1, 40}, cells.data(), [] SUITE_DEVICE(Thread self, T* data) {
+    launch({1, 40}, cells, [] SUITE_DEVICE(Thread self, T* data) {
       const as::atomic_span<T, as::thread_scope_device> span(data, 4);
       span[self.id % 2 * 3].store_add(whole<T>(3), as::order::relaxed);
       span[self.id % 2 * 3].store_sub(whole<T>(1), as::order::relaxed);
@@ -237,7 +237,7 @@ void outside_global_memory() {
 
 void members() {
   const Buffer<int> cells{0, 1, 2, 3, 4};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* data) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, int* data) {
     const as::atomic_span<int> span(data, 5);
     const auto middle = span.subspan(1, 3);
     self.check(span.size() == 5 && span.data() == data);
@@ -270,7 +270,7 @@ static_assert(!std::is_constructible_v<as::atomic_span<int>, std::vector<int>>, 
 
 void from_a_span_or_a_container() {
   const Buffer<int> cells{0, 1, 2};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, int* data) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, int* data) {
     const as::atomic_span<int, as::thread_scope_device> span(Span{data + 1, 2});
     self.check(span.size() == 2);
     span[1] += 5;

@@ -252,7 +252,7 @@ void conversions() {
   const Buffer<int*> pointers(1);
   const Buffer<Bounds> boxes{Bounds{}};
   const Buffer<as::lock_table<>> locks(1);
-  launch({1, 1}, pointers.data(), boxes.data(), locks.data(),
+  launch({1, 1}, pointers, boxes, locks,
          [] SUITE_DEVICE(Thread self, int** pointer, Bounds* box, as::lock_table<>* table) {
            const as::atomic_ref<const int* const> reader = as::atomic_ref<int*>(*pointer);
            self.check(reader.address() == pointer && reader.load() == nullptr);
@@ -365,7 +365,7 @@ void only_value_bytes_count(const std::string& layout) {
     if (changed < sizeof(T)) bytes[changed] ^= 0x10;
     const Buffer<unsigned char> memory(bytes);
     const bool equal = changed == sizeof(T) || layout[changed] != 'v';
-    launch({1, 1}, reinterpret_cast<T*>(memory.data()), locks.data(), equal,
+    launch({1, 1}, reinterpret_cast<T*>(memory.data()), locks, equal,
            [] SUITE_DEVICE(Thread self [[maybe_unused]], T* pair [[maybe_unused]],
                            as::lock_table<>* table [[maybe_unused]], bool same [[maybe_unused]]) {
              if constexpr (sizeof(T) != 16) {
@@ -395,11 +395,11 @@ void tagged_pointers() {
 
 void padded_counter() {
   const Buffer<as::atomic<Padded>> cells(1);
-  launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread, as::atomic<Padded> * cell) {
+  launch({2, 50}, cells, [] SUITE_DEVICE(Thread, as::atomic<Padded> * cell) {
     Padded old = cell->load();
     while (!cell->compare_exchange_strong(old, Padded{short(old.number + 1), 'x'})) continue;
   });
-  launch({1, 1}, cells.data(),
+  launch({1, 1}, cells,
          [] SUITE_DEVICE(Thread self, as::atomic<Padded> * cell) { self.expect(cell->load().number, 100); });
 }
 

@@ -104,7 +104,7 @@ static_assert(sizeof(records::block_combiner<Samples::Op, Moments>::storage) <= 
 
 void fields_need_only_their_own_alignment() {
   const Buffer<int> words{7, 50, 50, 7};
-  launch({2, 64}, words.data(), [] SUITE_DEVICE(Thread thread, int* memory) {
+  launch({2, 64}, words, [] SUITE_DEVICE(Thread thread, int* memory) {
     const auto id = int(thread.id);
     records::store_enclose(reinterpret_cast<Interval*>(memory + 1), {-id, id});
   });
@@ -113,7 +113,7 @@ void fields_need_only_their_own_alignment() {
 
 void fields_are_reduced_on_the_stack_and_through_a_span() {
   const Buffer<Group> groups(std::vector<Group>(3, Groups::start()));
-  launch({2, 64}, groups.data(), [] SUITE_DEVICE(Thread thread, Group * cells) {
+  launch({2, 64}, groups, [] SUITE_DEVICE(Thread thread, Group * cells) {
     Group own[2] = {{1, 5, 1}, {2, 5, 1}};
     records::reduce_tally(&own[thread.id % 2], {0, 3, 1});
     thread.expect(own[thread.id % 2].min, 3.0);
@@ -127,16 +127,16 @@ void fields_are_reduced_on_the_stack_and_through_a_span() {
 void a_locked_struct_is_never_seen_half_done() {
   const Buffer<records::atomic<Group>> total(1);
   const Buffer<unsigned> count(1);
-  launch({2, 64}, total.data(), [] SUITE_DEVICE(Thread thread, records::atomic<Group> * cell) {
+  launch({2, 64}, total, [] SUITE_DEVICE(Thread thread, records::atomic<Group> * cell) {
     for (int round = 0; round < 8; ++round) {
       cell->reduce_tally({2, 0, 1});
       const Group seen = cell->fetch_tally({2, 0, 1});
       thread.expect(seen.sum, 2.0 * seen.count);
     }
   });
-  launch(
-      {1, 1}, total.data(), count.data(),
-      [] SUITE_DEVICE(Thread, records::atomic<Group> * cell, unsigned* out) { *out = cell->load().count; });
+  launch({1, 1}, total, count, [] SUITE_DEVICE(Thread, records::atomic<Group> * cell, unsigned* out) {
+    *out = cell->load().count;
+  });
   expect(count[0], 128U * 16);
 }
 

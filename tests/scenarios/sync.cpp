@@ -24,7 +24,7 @@ Grid side_by_side(Place place = Place::here()) {
 /// Where lanes run in lockstep, only one lane of a warp may make a call that waits for another's later call.
 unsigned stride_of_waiters() {
   const Buffer<unsigned> stride(1);
-  launch({1, 1}, stride.data(), [] SUITE_DEVICE(Thread, unsigned* out) {
+  launch({1, 1}, stride, [] SUITE_DEVICE(Thread, unsigned* out) {
     using Backend = as::detail::backend;
     *out = SUITE_GPU && as::detail::has_lanes<Backend> && !Backend::lanes_are_independent ? 64 : 1;
   });
@@ -144,16 +144,15 @@ bool is_complete(const std::vector<Ledger>& ledgers, unsigned threads, unsigned 
 template <class Guard>
 bool loses_nothing(unsigned locks) {
   const Buffer<Guarded<Guard>> cells(locks);
-  const Buffer<Ledger> ledgers(locks);
   const unsigned stride = suits_lockstep<Guard> ? 1 : stride_of_waiters();
   const Grid grid = SUITE_GPU && stride == 1 ? crowd() : Grid(4, SUITE_GPU ? 256 : 8);
-  launch(grid, cells.data(), locks, stride,
+  launch(grid, cells, locks, stride,
          [] SUITE_DEVICE(Thread self, Guarded<Guard> * cell, unsigned count, unsigned step) {
            if (self.id % step == 0) take_turns(self.id, cell, count);
          });
-  for (unsigned i = 0; i < locks; ++i)
-    copy_bytes(ledgers.data() + i, &cells.data()[i].ledger, sizeof(Ledger));
-  return is_complete(ledgers.read(), grid.blocks * grid.threads, stride);
+  std::vector<Ledger> ledgers(locks);
+  for (unsigned i = 0; i < locks; ++i) ledgers[i] = read_back(&cells.data()[i].ledger);
+  return is_complete(ledgers, grid.blocks * grid.threads, stride);
 }
 
 template <class Guard>
@@ -180,19 +179,17 @@ void loses_updates() {
 void runs_nest() {
   using Cell = Guarded<ByRun<device>>;
   const Buffer<Cell> cells(4);
-  const Buffer<unsigned> total(1);
   const Grid grid = crowd();
-  launch(grid, cells.data(), [] SUITE_DEVICE(Thread self, Cell * first) {
+  launch(grid, cells, [] SUITE_DEVICE(Thread self, Cell * first) {
     Cell* const cell = first + self.id % 3;
     cell[0].lock.mutex.run([&] {
       cell[0].ledger.enter(1);
       cell[1].lock.mutex.run([&] { cell[1].ledger.enter(1); });
     });
   });
-  launch({1, 1}, cells.data(), total.data(), [] SUITE_DEVICE(Thread, Cell * cell, unsigned* sum) {
-    for (int i = 0; i < 4; ++i) *sum += cell[i].ledger.count;
-  });
-  expect(total[0], 2 * grid.blocks * grid.threads);
+  unsigned total = 0;
+  for (int i = 0; i < 4; ++i) total += read_back(&cells.data()[i].ledger.count);
+  expect(total, 2 * grid.blocks * grid.threads);
 }
 
 // Each thread has its own objects, which on a GPU all have the same address.
@@ -233,9 +230,9 @@ struct Room {
 /// The most threads that were ever in a room with that many seats.
 unsigned most_inside(int seats) {
   const Buffer<Room> rooms(1);
-  launch({1, 1}, rooms.data(), seats,
+  launch({1, 1}, rooms, seats,
          [] SUITE_DEVICE(Thread, Room * room, int count) { init(&room->seats, count); });
-  launch({4, SUITE_GPU ? 128 : 4}, rooms.data(), stride_of_waiters(),
+  launch({4, SUITE_GPU ? 128 : 4}, rooms, stride_of_waiters(),
          [] SUITE_DEVICE(Thread self, Room * room, unsigned stride) {
            if (self.id % stride != 0) return;
            room->seats.acquire();
@@ -247,9 +244,7 @@ unsigned most_inside(int seats) {
            as::store_sub(&room->inside, 1);
            room->seats.release();
          });
-  unsigned most = 0;
-  copy_bytes(&most, &rooms.data()->most, sizeof most);
-  return most;
+  return read_back(&rooms.data()->most);
 }
 
 void a_semaphore_admits_its_count() {
@@ -263,16 +258,15 @@ void a_latch_publishes() {
   const unsigned threads = grid.blocks * grid.threads;
   const Buffer<as::latch<device>> latches(1);
   const Buffer<unsigned> slots(threads);
-  launch({1, 1}, latches.data(), threads,
+  launch({1, 1}, latches, threads,
          [] SUITE_DEVICE(Thread, as::latch<device> * latch, unsigned count) { init(latch, count); });
-  launch(grid, latches.data(), slots.data(),
-         [] SUITE_DEVICE(Thread self, as::latch<device> * latch, unsigned* slot) {
-           slot[self.id] = self.id + 1;
-           latch->count_down();
-           if (self.id % 3 == 0) return;
-           latch->wait();
-           self.expect(slot[self.total - 1 - self.id], self.total - self.id);
-         });
+  launch(grid, latches, slots, [] SUITE_DEVICE(Thread self, as::latch<device> * latch, unsigned* slot) {
+    slot[self.id] = self.id + 1;
+    latch->count_down();
+    if (self.id % 3 == 0) return;
+    latch->wait();
+    self.expect(slot[self.total - 1 - self.id], self.total - self.id);
+  });
 }
 
 struct Tally {
@@ -295,9 +289,9 @@ void a_barrier_completes_and_drops() {
   const unsigned threads = grid.blocks * grid.threads / stride;
   const Buffer<Barrier> barriers(1);
   const Buffer<unsigned> slots(threads), sums(1);
-  launch({1, 1}, barriers.data(), Tally{slots.data(), threads, sums.data()},
+  launch({1, 1}, barriers, Tally{slots.data(), threads, sums.data()},
          [] SUITE_DEVICE(Thread, Barrier * barrier, Tally tally) { init(barrier, tally.count, tally); });
-  launch(grid, barriers.data(), slots.data(), sums.data(), stride,
+  launch(grid, barriers, slots, sums, stride,
          [] SUITE_DEVICE(Thread self, Barrier * barrier, unsigned* slot, const unsigned* sum, unsigned step) {
            if (self.id % step != 0) return;
            const unsigned id = self.id / step, third = self.total / step / 3;
@@ -333,9 +327,9 @@ unsigned stale_reads() {
   const unsigned threads = grid.blocks * grid.threads;
   const Buffer<Barrier> barriers(1);
   const Buffer<unsigned> slots(threads), stale(1);
-  launch({1, 1}, barriers.data(), threads,
+  launch({1, 1}, barriers, threads,
          [] SUITE_DEVICE(Thread, Barrier * barrier, unsigned count) { init(barrier, count); });
-  launch(grid, barriers.data(), slots.data(), stale.data(),
+  launch(grid, barriers, slots, stale,
          [] SUITE_DEVICE(Thread self, Barrier * barrier, unsigned* slot, unsigned* wrong) {
            for (unsigned phase = 1; phase <= 30; ++phase) {
              slot[self.id] = phase;

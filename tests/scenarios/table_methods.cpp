@@ -31,7 +31,7 @@ void carries_add_up() {
   using Cell = std::remove_extent_t<T>;
   for (const unsigned keys : {1U, most_keys}) {
     const Buffer<std::int64_t> cells(std::size_t(2) * most_keys);
-    launch({blocks, block_threads}, cells.data(), keys,
+    launch({blocks, block_threads}, cells, keys,
            [] SUITE_DEVICE(Thread self, std::int64_t* out, unsigned size) {
              using Combiner = as::block_combiner<as::op::add, T, 64>;
              SUITE_SHARED(table, typename Combiner::storage);
@@ -56,7 +56,7 @@ void carries_add_up() {
 
 void overlapped_swaps_that_fail_are_repeated() {
   const Buffer<float> cells(std::size_t(3) * most_keys);
-  launch({blocks, block_threads}, cells.data(), [] SUITE_DEVICE(Thread self, float* out) {
+  launch({blocks, block_threads}, cells, [] SUITE_DEVICE(Thread self, float* out) {
     using Combiner = as::block_combiner<as::op::add, float[3], 64>;
     SUITE_SHARED(table, Combiner::storage);
     Combiner sums(table, out, most_keys);

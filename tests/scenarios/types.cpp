@@ -16,7 +16,7 @@ namespace {
 template <class T>
 void integer_spelling() {
   const Buffer<T> cells{T(7), T(100), T(7), T(7)};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, T* cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, T* cell) {
     self.expect(as::fetch_add(cell + 1, T(3)), T(100));
     // Only a signed type finds this smaller.
     self.expect(as::min_fetch(cell + 1, T(-1)), std::is_signed_v<T> ? T(-1) : T(103));
@@ -42,7 +42,7 @@ enum class Stage : std::int16_t { failed = -1, idle, running, done };
 
 void enumerations() {
   const Buffer<Stage> cells{Stage::idle, Stage::done};
-  launch({1, 1}, cells.data(), [] SUITE_DEVICE(Thread self, Stage * cell) {
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self, Stage * cell) {
     self.expect(as::exchange(cell, Stage::running), Stage::idle);
     Stage expected = Stage::running;
     self.check(as::compare_exchange_strong(cell, expected, Stage::done));
@@ -62,7 +62,7 @@ void struct_of_size() {
   using T = Bytes<Size>;
   if (Size > 8 && Size <= 16) require_wide_atomics();
   const Buffer<as::atomic<T>> cells(1);
-  launch({2, 50}, cells.data(), [] SUITE_DEVICE(Thread, as::atomic<T> * cell [[maybe_unused]]) {
+  launch({2, 50}, cells, [] SUITE_DEVICE(Thread, as::atomic<T> * cell [[maybe_unused]]) {
     if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
       T old = cell->load(), next;
       do {
@@ -70,15 +70,14 @@ void struct_of_size() {
       } while (!cell->compare_exchange_weak(old, next));
     }
   });
-  launch({1, 1}, cells.data(),
-         [] SUITE_DEVICE(Thread self [[maybe_unused]], as::atomic<T> * cell [[maybe_unused]]) {
-           if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
-             const T last = cell->exchange(T{});
-             for (unsigned i = 0; i < Size; ++i)
-               self.expect(last.bytes[i], static_cast<unsigned char>(100 * (i + 1)));
-             self.expect(cell->load().bytes[Size - 1], 0);
-           }
-         });
+  launch({1, 1}, cells, [] SUITE_DEVICE(Thread self [[maybe_unused]], as::atomic<T> * cell [[maybe_unused]]) {
+    if constexpr (Size <= 8 || Size > 16 || has_wide_atomics) {
+      const T last = cell->exchange(T{});
+      for (unsigned i = 0; i < Size; ++i)
+        self.expect(last.bytes[i], static_cast<unsigned char>(100 * (i + 1)));
+      self.expect(cell->load().bytes[Size - 1], 0);
+    }
+  });
 }
 
 struct alignas(16) Halves {
@@ -89,7 +88,7 @@ template <class T>
 void wide_values_do_not_tear() {
   require_wide_atomics();
   const Buffer<T> cells{T{0, ~std::uint64_t(0)}};
-  launch({4, 2}, cells.data(), [] SUITE_DEVICE(Thread self [[maybe_unused]], T* cell [[maybe_unused]]) {
+  launch({4, 2}, cells, [] SUITE_DEVICE(Thread self [[maybe_unused]], T* cell [[maybe_unused]]) {
     if constexpr (sizeof(T) != 16 || has_wide_atomics) {
       for (std::uint64_t i = 1; i <= 5000; ++i) {
         const T next{i * self.total + self.id, ~(i * self.total + self.id)};
@@ -123,7 +122,7 @@ void padding_is_ignored() {
 template <class T>
 void vendor_type(Bits one, Bits sixty_four, Bits hundred) {
   const Buffer<T> cells(4);
-  launch({1, 64}, cells.data(), one, hundred, [] SUITE_DEVICE(Thread, T* cell, Bits unit, Bits large) {
+  launch({1, 64}, cells, one, hundred, [] SUITE_DEVICE(Thread, T* cell, Bits unit, Bits large) {
     as::store_add(cell, from_bits<T>(unit), as::order::relaxed, as::scope::device);
     if constexpr (sizeof(T) < 16 || has_wide_atomics) {
       as::atomic_ref<T>(cell[1]).fetch_add(from_bits<T>(unit));
@@ -181,19 +180,18 @@ void complex_sums() {
   using Complex = std::complex<Real>;
   const Buffer<Real> parts{9, 0, 0, 9};
   const Buffer<Complex> operands{Complex(1, -2), Complex(0.5, 0)};
-  launch({1, 64}, parts.data(), operands.data(),
-         [] SUITE_DEVICE(Thread, Real * part, const Complex* operand) {
-           auto* cell = reinterpret_cast<Complex*>(part + 1);
-           as::store_add(cell, operand[0]);
-           as::store_sub(cell, operand[1], as::order::relaxed, as::policy::contended);
-         });
+  launch({1, 64}, parts, operands, [] SUITE_DEVICE(Thread, Real * part, const Complex* operand) {
+    auto* cell = reinterpret_cast<Complex*>(part + 1);
+    as::store_add(cell, operand[0]);
+    as::store_sub(cell, operand[1], as::order::relaxed, as::policy::contended);
+  });
   expect_all(parts.read(), {9, 32, -128, 9});
 }
 
 void complex_products() {
   using Complex = std::complex<float>;
   const Buffer<Complex> numbers{Complex(3, 4), Complex(0, 1), Complex(2, 0)};
-  launch({1, 33}, numbers.data(), [] SUITE_DEVICE(Thread self, Complex * number) {
+  launch({1, 33}, numbers, [] SUITE_DEVICE(Thread self, Complex * number) {
     as::store_mul(number, number[1]);
     if (self.id == 0) as::store_div(number, number[2]);
   });
@@ -211,7 +209,7 @@ void value_with_index() {
   using Pair = as::value_index<Value, Index>;
   if (sizeof(Pair) > 8) require_wide_atomics();
   const Buffer<Pair> cells{Pair(100, 0), Pair(0, 0)};
-  launch({2, 100}, cells.data(), [] SUITE_DEVICE(Thread self [[maybe_unused]], Pair * cell [[maybe_unused]]) {
+  launch({2, 100}, cells, [] SUITE_DEVICE(Thread self [[maybe_unused]], Pair * cell [[maybe_unused]]) {
     if constexpr (sizeof(Pair) <= 8 || has_wide_atomics) {
       const Pair own(Value((self.id + 5) % 17 + 1), Index(self.id));
       as::store_min(cell, own, as::order::relaxed, as::policy::contended);
@@ -241,7 +239,7 @@ SUITE_DEVICE void check_zeroed_pairs(Thread self) {
 void zeroed_pairs_lose() {
   using Nearest = as::value_index<float, int>;
   const Buffer<Nearest> cell(1);
-  launch({2, 40}, cell.data(), [] SUITE_DEVICE(Thread self, Nearest * nearest) {
+  launch({2, 40}, cell, [] SUITE_DEVICE(Thread self, Nearest * nearest) {
     as::reduce_min(nearest, {float(self.id % 9) + 2, int(self.id)});
     check_zeroed_pairs<float, as::op::min>(self);
     check_zeroed_pairs<float, as::op::max>(self);

@@ -13,7 +13,7 @@ template <class Move>
 void expect_sources(Move move, unsigned first, const std::vector<int>& wanted,
                     unsigned long long active = ~0ULL, Place place = Place::here()) {
   const Buffer<int> got(std::vector<int>(platform().lanes, kept));
-  launch({1, platform().lanes}, got.data(), active,
+  launch({1, platform().lanes}, got, active,
          [=] SUITE_DEVICE(Thread self, int* out, unsigned long long lanes) {
            if ((lanes >> self.id & 1) != 0) out[self.id] = move(100 + int(self.id)) - 100;
          });

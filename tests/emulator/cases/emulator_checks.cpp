@@ -58,7 +58,7 @@ void counts_instructions() {
 std::vector<unsigned> order_of_arrival(std::uint64_t seed) {
   const std::uint64_t usual_seed = std::exchange(emulator::settings().seed, seed);
   const Buffer<unsigned> next(1), places(16);
-  launch({16, 1}, next.data(), places.data(), [] SUITE_DEVICE(Thread self, unsigned* counter, unsigned* out) {
+  launch({16, 1}, next, places, [] SUITE_DEVICE(Thread self, unsigned* counter, unsigned* out) {
     out[self.id] = __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
   });
   emulator::settings().seed = usual_seed;

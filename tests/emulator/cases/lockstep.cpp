@@ -19,10 +19,9 @@ struct Guarded {
 void run_serves_every_lane() {
   for (const unsigned threads : {2, 200}) {
     const Buffer<Guarded> guarded(1);
-    launch({1, threads}, guarded.data(),
+    launch({1, threads}, guarded,
            [] SUITE_DEVICE(Thread, Guarded * it) { it->mutex.run([&] { ++it->count; }); });
-    launch({1, 1}, guarded.data(), threads,
-           [] SUITE_DEVICE(Thread self, Guarded * it, unsigned wanted) { self.expect(it->count, wanted); });
+    expect(read_back(&guarded.data()->count), threads);
   }
 }
 
@@ -40,18 +39,17 @@ void a_locked_update_happens_once() {
     const Buffer<Bits> number(1);
     const Buffer<Locks> locks(1);
     const auto count = [] SUITE_DEVICE(Wide wide) { return ++wide.count, wide; };
-    launch({1, threads}, object.data(),
+    launch({1, threads}, object,
            [=] SUITE_DEVICE(Thread, as::atomic<Wide> * cell) { cell->fetch_update(count); });
-    launch({1, threads}, referred.data(), locks.data(), [=] SUITE_DEVICE(Thread, Wide * cell, Locks * table) {
+    launch({1, threads}, referred, locks, [=] SUITE_DEVICE(Thread, Wide * cell, Locks * table) {
       as::atomic_ref<Wide>(*cell, *table).fetch_update(count);
     });
-    launch({1, threads}, number.data(), locks.data(), [] SUITE_DEVICE(Thread, Bits * cell, Locks * table) {
+    launch({1, threads}, number, locks, [] SUITE_DEVICE(Thread, Bits * cell, Locks * table) {
       as::atomic_ref<Bits>(*cell, *table).fetch_add(1);
     });
-    launch({1, 1}, object.data(), threads,
-           [] SUITE_DEVICE(Thread self, as::atomic<Wide> * cell, unsigned wanted) {
-             self.expect(cell->load().count, wanted);
-           });
+    launch({1, 1}, object, threads, [] SUITE_DEVICE(Thread self, as::atomic<Wide> * cell, unsigned wanted) {
+      self.expect(cell->load().count, wanted);
+    });
     expect(referred[0].count, threads, "through atomic_ref");
     expect(number[0], threads, "by fetch_add");
   }
@@ -82,7 +80,7 @@ template <bool Spins>
 void a_binary_semaphore_traps() {
   using Semaphore = as::binary_semaphore<device>;
   const Buffer<Semaphore> semaphore(1);
-  launch({1, 1}, semaphore.data(), [] SUITE_DEVICE(Thread, Semaphore * it) { it->release(); });
+  launch({1, 1}, semaphore, [] SUITE_DEVICE(Thread, Semaphore * it) { it->release(); });
   const auto body = [] SUITE_DEVICE(Semaphore * it) {
     if (!Spins) it->acquire();
     while (Spins && !it->try_acquire()) {
@@ -95,8 +93,8 @@ void a_binary_semaphore_traps() {
 void a_timed_wait_for_a_lane_ends() {
   using Semaphore = as::binary_semaphore<device>;
   const Buffer<Semaphore> semaphore(1);
-  launch({1, 1}, semaphore.data(), [] SUITE_DEVICE(Thread, Semaphore * it) { it->release(); });
-  launch({1, 2}, semaphore.data(), [] SUITE_DEVICE(Thread self, Semaphore * it) {
+  launch({1, 1}, semaphore, [] SUITE_DEVICE(Thread, Semaphore * it) { it->release(); });
+  launch({1, 2}, semaphore, [] SUITE_DEVICE(Thread self, Semaphore * it) {
     const bool acquired = it->try_acquire_for(std::chrono::microseconds(20));
     self.expect(__builtin_popcountll(__builtin_amdgcn_ballot_w64(acquired)), 1);
   });

@@ -8,37 +8,13 @@
 #include "checks/inputs.hpp"
 #include "checks/numbers.hpp"
 #include "checks/reference.hpp"
-#include "harness/platform.hpp"
+#include "harness/buffer.hpp"
 
 namespace suite {
 namespace {
 
 /// Without a `tolerance`, a formula may be off by this many units in the last place of 1.
 constexpr double rounding_units = 16;
-
-/// A copy in the memory of the platform under test.
-template <class T>
-class OnPlatform {
- public:
-  explicit OnPlatform(const std::vector<T>& items) : size_(items.size()), data_(allocate(size_ * sizeof(T))) {
-    copy_bytes(data_, items.data(), size_ * sizeof(T));
-  }
-  OnPlatform(const OnPlatform&) = delete;
-  OnPlatform& operator=(const OnPlatform&) = delete;
-  ~OnPlatform() { release(data_); }
-
-  T* data() const { return static_cast<T*>(data_); }
-
-  std::vector<T> read() const {
-    std::vector<T> items(size_);
-    copy_bytes(items.data(), data_, size_ * sizeof(T));
-    return items;
-  }
-
- private:
-  std::size_t size_;
-  void* data_;
-};
 
 }  // namespace
 
@@ -101,8 +77,8 @@ Record Subject::by_reference(const Record& old, const Record& operand, Record ot
 
 Records Subject::run(StructForm form, Records& cells, const std::vector<unsigned>& targets,
                      const Records& operands) const {
-  const OnPlatform arena(pack(cells)), given(pack(operands)), returned(pack(operands));
-  const OnPlatform indices(targets), locks(std::vector<unsigned>(StructJob::lock_count, 0));
+  const Buffer<unsigned char> arena(pack(cells)), given(pack(operands)), returned(pack(operands));
+  const Buffer<unsigned> indices(targets), locks(StructJob::lock_count);
   const StructJob job{form,         unsigned(targets.size()), arena.data(), indices.data(),
                       given.data(), returned.data(),          locks.data()};
   // On a GPU, blocks end in a partial warp.
