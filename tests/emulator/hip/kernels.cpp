@@ -83,14 +83,13 @@ void* __hipRegisterFatBinary(const void* wrapper) {
 
 void __hipUnregisterFatBinary(void*) {}
 
-// clang passes further arguments to these two, which say nothing that the code object does not.
+// clang passes further arguments, which say nothing that the code object does not.
 void __hipRegisterFunction(void* module, const void* stub, char*, const char* name) {
   symbols()[stub] = {static_cast<Module*>(module), name};
 }
 
-void __hipRegisterVar(void* module, const void* shadow, char*, const char* name) {
-  symbols()[shadow] = {static_cast<Module*>(module), name};
-}
+// Only kernels can reach a variable of the device.
+void __hipRegisterVar() {}
 
 hipError_t __hipPushCallConfiguration(dim3 blocks, dim3 threads, std::size_t shared_bytes,
                                       hipStream_t stream) {
@@ -118,15 +117,6 @@ hipError_t hipLaunchKernel(const void* stub, dim3 blocks, dim3 threads, void** a
         std::make_shared<Launch>(found->second.module->code(), found->second.name, shape, arguments);
     if (!launch->is_possible()) return hipErrorInvalidConfiguration;
     return submit(stream, [launch] { run_and_count(*launch); });
-  });
-}
-
-hipError_t hipGetSymbolAddress(void** address, const void* shadow) {
-  return call([&] {
-    const auto found = symbols().find(shadow);
-    if (found == symbols().end()) return hipErrorInvalidSymbol;
-    *address = found->second.module->code().symbol(found->second.name);
-    return hipSuccess;
   });
 }
 

@@ -15,14 +15,6 @@ template <class T>
 constexpr auto product = [](T a, T b) -> T { return a * b; };
 template <class T>
 constexpr auto reciprocal = [](T a) -> T { return 1 / a; };
-template <class T>
-constexpr auto minimum = [](T a, T b) { return least(a, b); };
-template <class T>
-constexpr auto maximum = [](T a, T b) { return greatest(a, b); };
-template <class T>
-constexpr auto minimum3 = [](T a, T b, T c) { return least(least(a, b), c); };
-template <class T>
-constexpr auto maximum3 = [](T a, T b, T c) { return greatest(greatest(a, b), c); };
 
 /// The last step of a division is given both operands, so it can give the exact quotient. That makes the
 /// scaling in `div_scale` and `div_fmas` needless.
@@ -77,8 +69,8 @@ const Table<Formula> formulas{
     {"min3_f32", minimum3<f32>},
     {"max3_f16", maximum3<f16>},
     {"max3_f32", maximum3<f32>},
-    {"minmax_f32", [](f32 a, f32 b, f32 c) { return greatest(least(a, b), c); }},
-    {"maxmin_f32", [](f32 a, f32 b, f32 c) { return least(greatest(a, b), c); }},
+    {"minmax_f32", min_then_max<f32>},
+    {"maxmin_f32", max_then_min<f32>},
 
     {"div_fixup_f16", quotient<f16>},
     {"div_fixup_f32", quotient<f32>},

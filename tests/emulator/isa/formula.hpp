@@ -21,6 +21,15 @@ class Formula {
   int source_count;
   std::array<Type, most_sources> sources;
 
+  /// Reads the sources and applies it.
+  void compute(const Wave& wave, const std::vector<Operand>& operands, Values& values, int lanes) const {
+    Values spare[most_sources];
+    Input inputs[most_sources];
+    for (std::size_t index = 0; index < operands.size(); ++index)
+      inputs[index] = wave.read(operands[index], spare[index]);
+    apply(inputs, values, lanes);
+  }
+
  private:
   template <class Lambda, class Result, class... Sources>
   Formula(Lambda, Result (*)(Sources...))
@@ -38,6 +47,20 @@ class Formula {
       values.set(lane, Lambda{}(inputs[Index].template get<Sources>(lane)...));
   }
 };
+
+// For integers and floats alike.
+template <class T>
+constexpr auto minimum = [](T a, T b) { return least(a, b); };
+template <class T>
+constexpr auto maximum = [](T a, T b) { return greatest(a, b); };
+template <class T>
+constexpr auto minimum3 = [](T a, T b, T c) { return least(least(a, b), c); };
+template <class T>
+constexpr auto maximum3 = [](T a, T b, T c) { return greatest(greatest(a, b), c); };
+template <class T>
+constexpr auto max_then_min = [](T a, T b, T c) { return least(greatest(a, b), c); };
+template <class T>
+constexpr auto min_then_max = [](T a, T b, T c) { return greatest(least(a, b), c); };
 
 /// By an instruction's name without its `v_`. With `+clamp` after the name, the form of it that saturates.
 const Formula* integer_formula(const std::string& name);

@@ -24,19 +24,7 @@ u64 u24(u32 bits) { return unsigned_field(bits, 0, 24); }
 i64 i24(u32 bits) { return signed_field(bits, 0, 24); }
 
 template <class T>
-constexpr auto minimum = [](T a, T b) -> T { return std::min(a, b); };
-template <class T>
-constexpr auto maximum = [](T a, T b) -> T { return std::max(a, b); };
-template <class T>
-constexpr auto minimum3 = [](T a, T b, T c) -> T { return std::min(std::min(a, b), c); };
-template <class T>
-constexpr auto maximum3 = [](T a, T b, T c) -> T { return std::max(std::max(a, b), c); };
-template <class T>
 constexpr auto median = [](T a, T b, T c) -> T { return std::clamp(c, std::min(a, b), std::max(a, b)); };
-template <class T>
-constexpr auto max_then_min = [](T a, T b, T c) -> T { return std::min(std::max(a, b), c); };
-template <class T>
-constexpr auto min_then_max = [](T a, T b, T c) -> T { return std::max(std::min(a, b), c); };
 template <class T>
 constexpr auto saturating_add = [](T a, T b) { return saturated<T>(f64(a) + b); };
 template <class T>

@@ -32,21 +32,12 @@ std::vector<Operand> take_items(Instruction& instruction, const Formula& formula
   return items;
 }
 
-void compute_item(const Wave& wave, const Formula& formula, const std::vector<Operand>& items,
-                  Values& result) {
-  Values spare[most_sources];
-  Input inputs[most_sources];
-  for (std::size_t index = 0; index < items.size(); ++index)
-    inputs[index] = wave.read(items[index], spare[index]);
-  formula.apply(inputs, result, wave.width);
-}
-
 Action compute_pair(const Operand& to, const Formula& formula, std::vector<Operand> low,
                     std::vector<Operand> high) {
   return [=](Wave& wave) {
     Values result, upper;
-    compute_item(wave, formula, low, result);
-    compute_item(wave, formula, high, upper);
+    formula.compute(wave, low, result, wave.width);
+    formula.compute(wave, high, upper, wave.width);
     if (formula.result.bits == 32) {
       result.high = upper.low;
     } else {

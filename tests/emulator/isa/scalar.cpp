@@ -124,11 +124,8 @@ Action compute_float(const Formula& formula, const Instruction& instruction) {
     sources.push_back(instruction.operand(is_accumulator ? 0 : index + 1).read_as(formula.sources[index]));
   }
   return [=, to = instruction.operand(0)](Wave& wave) {
-    Values spare[most_sources], result;
-    Input inputs[most_sources];
-    for (std::size_t index = 0; index < sources.size(); ++index)
-      inputs[index] = wave.read(sources[index], spare[index]);
-    formula.apply(inputs, result, 1);
+    Values result;
+    formula.compute(wave, sources, result, 1);
     wave.set_scalar(to, result.low[0]);
   };
 }
