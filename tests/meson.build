@@ -55,6 +55,7 @@ foreach name : ['data_model', 'self_checks', 'simulated_lanes', 'simulated_rows'
 endforeach
 
 full = get_option('depth') == 'full'
+is_narrowed = get_option('types') != [] or get_option('scenarios') != []
 prefixes = get_option('toolchains')
 
 # The main configuration of each back end tests everything. The others vary one thing: at the quick depth
@@ -63,7 +64,7 @@ prefixes = get_option('toolchains')
 everything = {'arguments': full ? ['-DSUITE_FULL'] : [], 'variants': full}
 smallest = {'types': ['argmin'], 'scenarios': []}
 sample = {'types': ['f32'], 'scenarios': ['pitfalls', 'portability', 'scatter', 'span', 'sync', 'locks_and_waits']}
-if get_option('types') != [] or get_option('scenarios') != []
+if is_narrowed
   sample = {}  # What is asked for by name is built.
 endif
 few = {'types': ['u8', 'i32', 'f32', 'bf16x2', 'c64'], 'scenarios': ['pitfalls', 'sync', 'locks_and_waits']}
@@ -83,7 +84,7 @@ endforeach
 
 # The plain depth leaves out the types that resemble others, and the scenarios that a host adds least to.
 plain = {}
-if get_option('depth') == 'plain' and get_option('types') == [] and get_option('scenarios') == []
+if get_option('depth') == 'plain' and not is_narrowed
   left_out = ['f8_e5m2', 'f8_e4m3fnuz', 'f8_e5m2fnuz', 'f16x4', 'f16x8', 'bf16x4', 'bf16x8', 'argmax', 'u16', 'u128']
   left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'stack', 'structs']
   left_out += ['scatter_plans', 'scatter_ranks', 'scatter_strides', 'scatter_sums', 'scatter_types']
@@ -255,7 +256,6 @@ foreach name : ['cross_lane', 'emulator_checks', 'lockstep']
   endif
 endforeach
 foreach name, toolchain : emulated
-  is_narrowed = get_option('types') != [] or get_option('scenarios') != []
   part = full and name in emulated_parts ? {'variants': true} : emulated_parts.get(name, few)
   known += {
     name: {
@@ -270,8 +270,7 @@ endforeach
 
 if 'openmp' in toolchains
   in_regions = {'types': ['u8', 'f32', 'c64'], 'scenarios': ['exact_sum', 'span', 'locks_and_waits']}
-  by_name = get_option('types') != [] or get_option('scenarios') != []
-  known += {'openmp': known['openmp'] + {'table': 'host'} + (full or by_name ? {} : in_regions)}
+  known += {'openmp': known['openmp'] + {'table': 'host'} + (full or is_narrowed ? {} : in_regions)}
 
   # clang's flags for each kind of GPU. Without the GPU, its program skips.
   offload_to = {}
@@ -299,7 +298,7 @@ if 'openmp' in toolchains
         },
         'arguments': ['-DSUITE_OFFLOAD_TO_GPU'],
         'scenarios': without_launch,
-      } + (by_name ? {} : {'types': few['types']}),
+      } + (is_narrowed ? {} : {'types': few['types']}),
     }
   endforeach
 endif
@@ -308,8 +307,7 @@ if 'sycl' in toolchains
   # Intel's runtime for CPUs compiles each kernel at its launch, for sub-groups of the size that it is told.
   # That takes nearly all of the time, on one core. Its cache does not tell those sizes apart.
   in_kernels = {'types': ['u8', 'f32'], 'scenarios': ['reduce', 'sync']}
-  by_name = get_option('types') != [] or get_option('scenarios') != []
-  sycl = known['sycl'] + {'timeout': full ? 7200 : 900, 'rehearses': true} + (full or by_name ? {} : in_kernels)
+  sycl = known['sycl'] + {'timeout': full ? 7200 : 900, 'rehearses': true} + (full or is_narrowed ? {} : in_kernels)
   foreach name, lanes : {'sycl': '16', 'sycl-8': '8', 'sycl-32': '32'}
     variables = {
       'CL_CONFIG_CPU_VECTORIZER_MODE': lanes,
@@ -318,7 +316,7 @@ if 'sycl' in toolchains
     }
     known += {name: sycl + {'environment': variables} + (name == 'sycl' ? {} : {'program_of': 'sycl'})}
   endforeach
-  if not (full or by_name)
+  if not (full or is_narrowed)
     # Compiling for 32 lanes takes that runtime twice as long as for 16.
     known += {'sycl-32': known['sycl-32'] + {'run': ['[reduce],[sync],atomicity of * on f32']}}
   endif
@@ -327,7 +325,7 @@ if 'sycl' in toolchains
       'backend': 'sycl',
       'toolchain': toolchains['sycl'] + {'linker': sycl_command + ['-O0']},
       'optimise': ['-O0'],
-    } + brief + (by_name ? {} : {'types': ['u8', 'f32'], 'scenarios': ['block_combiner', 'reduce', 'row', 'sync']}),
+    } + brief + (is_narrowed ? {} : {'types': ['u8', 'f32'], 'scenarios': ['block_combiner', 'reduce', 'row', 'sync']}),
   }
 endif
 

@@ -89,6 +89,12 @@ Mask lanes_for(unsigned trial, int width, Random& random) {
   return choices[trial % 5];
 }
 
+void judge_trial(unsigned trial, const std::string& fault, bool is_right, Place place = Place::here()) {
+  const std::string name = "trial " + std::to_string(trial) + ": ";
+  check(fault.empty() && is_right, name + (fault.empty() ? "wrong values" : fault), place);
+  count("simulated warps run");
+}
+
 /// `call(cell, operand)` must act as `apply(old, operand)` and, if `returns_old`, return what it replaced.
 template <class T, class Call, class Apply>
 void check_lanes(bool returns_old, Call call, Apply apply) {
@@ -122,9 +128,7 @@ void check_lanes(bool returns_old, Call call, Apply apply) {
       is_right &= returns_old ? is_serial_history(bits_of(T(3)), histories[cell], bits_of(cells[cell]))
                               : cells[cell] == totals[cell];
     }
-    check(fault.empty() && is_right,
-          "trial " + std::to_string(trial) + ": " + (fault.empty() ? "wrong values" : fault));
-    count("simulated warps run");
+    judge_trial(trial, fault, is_right);
   }
 }
 
@@ -223,30 +227,35 @@ std::string fault_of_few(const std::function<void(int)>& body, unsigned most_tur
   return few.run(0xFF, body);
 }
 
-void mutexes_in_lockstep() {
-  for (unsigned trial = 0; trial < 20; ++trial) {
-    Random random(trial);
-    const int width = trial % 4 == 3 ? 32 : 64, spread = 1 + int(trial % 3);
-    Mutexes<> mutexes;
-    unsigned wanted = 0;
-    const std::string fault =
-        SimulatedWarp(width, false, trial).run(lanes_for(trial, width, random), [&](int lane) {
-          for (int turn = 0; turn < lane % 3; ++turn, wanted += 2) {
-            const int index = (lane + turn) % spread;
-            mutexes.run(index, [&] {
-              mutexes.count(index);
-              mutexes.run(index + 1, [&] { mutexes.count(index + 1); });
-            });
-          }
-        });
-    check(fault.empty() && mutexes.total() == wanted, "trial " + std::to_string(trial) + ": " + fault);
-    count("simulated warps run");
-  }
-}
-
 struct Independent : Backend {
   static constexpr bool lanes_are_independent = true;
 };
+
+/// Independent lanes split at random, and their teams for different mutexes go their own ways.
+template <class On>
+void mutexes_nest() {
+  constexpr bool splits = On::lanes_are_independent;
+  for (unsigned trial = 0; trial < 20; ++trial) {
+    Random random(trial);
+    const int width = splits || trial % 4 == 3 ? 32 : 64, spread = 1 + int(trial % 3);
+    Mutexes<On> mutexes;
+    const auto run = [&](int index, auto section) {
+      splits ? mutexes.at(index).run(section) : mutexes.run(index, section);
+    };
+    unsigned wanted = 0;
+    const std::string fault =
+        SimulatedWarp(width, splits, trial).run(lanes_for(trial, width, random), [&](int lane) {
+          for (int turn = 0; turn < lane % 3; ++turn, wanted += 2) {
+            const int index = (lane + turn) % spread;
+            run(index, [&] {
+              mutexes.count(index);
+              run(index + 1, [&] { mutexes.count(index + 1); });
+            });
+          }
+        });
+    judge_trial(trial, fault, mutexes.total() == wanted);
+  }
+}
 
 template <class On>
 std::string fault_of_nesting() {
@@ -320,28 +329,6 @@ void warps_lock_in_opposite_orders() {
   }
 }
 
-// Warps split at random here, and teams for different mutexes go their own ways.
-void mutexes_among_independent_lanes() {
-  for (unsigned trial = 0; trial < 20; ++trial) {
-    Random random(trial);
-    Mutexes<Independent> mutexes;
-    unsigned wanted = 0;
-    const std::string fault = SimulatedWarp(32, true, trial).run(lanes_for(trial, 32, random), [&](int lane) {
-      for (int turn = 0; turn < lane % 3; ++turn, wanted += 2) {
-        const int index = (lane + turn) % int(1 + trial % 3);
-        const auto inner = [&] { mutexes.count(index + 1); };
-        const auto outer = [&] {
-          mutexes.count(index);
-          mutexes.at(index + 1).run(inner);
-        };
-        mutexes.at(index).run(outer);
-      }
-    });
-    check(fault.empty() && mutexes.total() == wanted, "trial " + std::to_string(trial) + ": " + fault);
-    count("simulated warps run");
-  }
-}
-
 template <bool Completes, as::thread_scope Scope>
 void barriers_in_lockstep() {
   using Barrier = detail::barrier_state<Backend, Scope, Completes>;
@@ -362,8 +349,7 @@ void barriers_in_lockstep() {
         early += arrivals < phase * lanes || completions != (Completes ? phase : 0);
       }
     });
-    check(fault.empty() && early == 0, "trial " + std::to_string(trial) + ": " + fault);
-    count("simulated warps run");
+    judge_trial(trial, fault, early == 0);
   }
 }
 
@@ -394,11 +380,11 @@ const Scenario scenarios[] = {
     {"simulated lanes fold bitwise operations on a word", bitwise_bytes},
     {"simulated lanes chain a user's function", users_functions},
     {"simulated lanes share locks", locks},
-    {"mutex.run nests among simulated lanes in lockstep", mutexes_in_lockstep},
+    {"mutex.run nests among simulated lanes in lockstep", mutexes_nest<Backend>},
     {"control: other ways to lock fail in lockstep", the_controls_of_lockstep_fail},
     {"a deadlock among simulated lanes in lockstep traps", a_deadlock_in_lockstep_traps},
     {"simulated warps lock the same mutexes in opposite orders", warps_lock_in_opposite_orders},
-    {"mutex.run nests among independent simulated lanes", mutexes_among_independent_lanes},
+    {"mutex.run nests among independent simulated lanes", mutexes_nest<Independent>},
     {"a barrier among simulated lanes", barriers_in_lockstep<false, as::thread_scope_block>},
     {"a barrier's completion among simulated lanes", barriers_in_lockstep<true, as::thread_scope_device>},
     {"a simulated crowd becomes one update", a_crowd_becomes_one_update},

@@ -9,7 +9,6 @@
 namespace suite {
 namespace {
 
-using Bfloat = as::detail::raw<as::detail::types::bf16>;
 using BfloatPair = as::detail::raw<as::detail::types::bf16x2>;
 using FloatPair = as::detail::raw<as::detail::types::f32x2>;
 

@@ -154,12 +154,9 @@ void check_kernel() {
 
 template <class Case, bool InAFunction>
 void add_levels(const std::string& name) {
-  const auto add = [&](const std::string& level, void (*run)()) {
-    add_scenario("drifting lanes " + level + name, run);
-  };
-  add("reduce ", check_kernel<Case, Values<Case, InAFunction>>);
-  add("reduce rows of ", check_kernel<Case, Rows<Case, InAFunction>>);
-  add("combine ", check_kernel<Case, Combined<Case, InAFunction>>);
+  add_scenario("drifting lanes reduce " + name, check_kernel<Case, Values<Case, InAFunction>>);
+  add_scenario("drifting lanes reduce rows of " + name, check_kernel<Case, Rows<Case, InAFunction>>);
+  add_scenario("drifting lanes combine " + name, check_kernel<Case, Combined<Case, InAFunction>>);
 }
 
 template <class Case>

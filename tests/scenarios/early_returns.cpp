@@ -2,6 +2,7 @@
 // storage.
 #include <atomsmith/block_combiner.hpp>
 #include <atomsmith/block_reserver.hpp>
+#include <functional>
 #include <numeric>
 
 #include "scenario.hpp"
@@ -51,33 +52,33 @@ void update_and_leave(T* out, unsigned* locks, Exit exit, unsigned pattern, std:
          });
 }
 
-/// `check_one(exit, pattern, size, counts)` gets how many updates each key has.
-template <class Check>
-void for_each_way_to_leave(Check check_one) {
+/// `add` is what `Op` does.
+template <class Op, unsigned Slots, class T, class Add>
+void check_each_way_to_leave(T term, Add add) {
   require_returns();
   for (const Exit exit : {Exit::at_once, Exit::after_the_constructor, Exit::after_updating}) {
     for (unsigned pattern = 0; pattern < 4; ++pattern) {
-      std::vector<unsigned> counts(keys);
+      std::vector<T> wanted(keys);
       for (unsigned id = 0; id < blocks * threads; ++id) {
         if (leaves(pattern, id) && exit != Exit::after_updating) continue;
-        for (unsigned step = 0; step < 5; ++step) ++counts[key_of(id, step)];
+        for (unsigned step = 0; step < 5; ++step)
+          wanted[key_of(id, step)] = add(wanted[key_of(id, step)], term);
       }
-      for (const std::size_t size : {std::size_t{keys}, ~std::size_t{0}})
-        check_one(exit, pattern, size, counts);
+      for (const std::size_t size : {std::size_t{keys}, ~std::size_t{0}}) {
+        const Buffer<T> cells(keys);
+        const Buffer<unsigned> locks(256);
+        update_and_leave<as::block_combiner<Op, T, Slots>>(cells.data(), locks.data(), exit, pattern, size,
+                                                           term);
+        expect_all(cells.read(), wanted,
+                   "exit " + std::to_string(int(exit)) + ", pattern " + std::to_string(pattern));
+      }
     }
   }
 }
 
 template <class T, unsigned Slots>
 void a_combiner_keeps_every_update() {
-  for_each_way_to_leave(
-      [](Exit exit, unsigned pattern, std::size_t size, const std::vector<unsigned>& counts) {
-        const Buffer<T> cells(keys);
-        update_and_leave<as::block_combiner<as::op::add, T, Slots>>(cells.data(), nullptr, exit, pattern,
-                                                                    size, T(1));
-        expect_all(cells.read(), std::vector<T>(counts.begin(), counts.end()),
-                   "exit " + std::to_string(int(exit)) + ", pattern " + std::to_string(pattern));
-      });
+  check_each_way_to_leave<as::op::add, Slots>(T(1), std::plus<>());
 }
 
 struct Tally {
@@ -93,16 +94,7 @@ struct AddTallies {
 };
 
 void a_combiner_of_locked_cells_keeps_every_update() {
-  for_each_way_to_leave(
-      [](Exit exit, unsigned pattern, std::size_t size, const std::vector<unsigned>& counts) {
-        const Buffer<Tally> cells(keys);
-        const Buffer<unsigned> locks(256);
-        update_and_leave<as::block_combiner<AddTallies, Tally, 1024>>(cells.data(), locks.data(), exit,
-                                                                      pattern, size, Tally{1, {}});
-        std::vector<unsigned> got;
-        for (const Tally& cell : cells.read()) got.push_back(cell.count);
-        expect_all(got, counts);
-      });
+  check_each_way_to_leave<AddTallies, 1024>(Tally{1, {}}, AddTallies{});
 }
 
 /// Each queue must have handed out the places from zero up, each of them once.

@@ -276,18 +276,10 @@ struct ReleaseSequence {
 };
 
 /// Where an instance's roles run, and so the narrowest scope that has to order them.
-struct AcrossWarps {
-  using Scope = as::scope::block_t;
-};
-struct WithinCluster {
-  using Scope = as::scope::cluster_t;
-};
-struct AcrossBlocks {
-  using Scope = as::scope::device_t;
-};
-struct AcrossCores {
-  using Scope = as::scope::system_t;
-};
+using AcrossWarps = as::scope::block_t;
+using WithinCluster = as::scope::cluster_t;
+using AcrossBlocks = as::scope::device_t;
+using AcrossCores = as::scope::system_t;
 
 constexpr unsigned batch = SUITE_CUDA_SYNTAX ? 1u << 22 : 1u << 15;
 
@@ -314,7 +306,7 @@ struct Arena {
 #if SUITE_CUDA_SYNTAX
 
 constexpr unsigned team_size = 128, teams = 128;
-constexpr std::uint64_t instances = 100'000'000, brief_instances = batch;
+constexpr std::uint64_t instances = 100'000'000;
 
 /// A team is `team_size` threads for each role. Its warps meet before each round, as far as a short spin
 /// allows, and then wait a random moment so that the roles overlap in every way.
@@ -363,7 +355,7 @@ void run_batch(Arena arena) {
 
 #else
 
-constexpr std::uint64_t instances = 16 * std::uint64_t(batch), brief_instances = batch;
+constexpr std::uint64_t instances = 16 * std::uint64_t(batch);
 
 /// Waits briefly for so many arrivals. It orders nothing.
 [[maybe_unused]] void meet(unsigned* arrivals, unsigned wanted) {
@@ -415,7 +407,7 @@ Tally tally(void (*run)(Arena), unsigned roles) {
   const Buffer<Word> memory(words);
   const Buffer<unsigned char> sightings(std::size_t(roles) * batch);
   Tally result;
-  for (unsigned seed = 0; result.runs < (is_brief() ? brief_instances : instances); ++seed) {
+  for (unsigned seed = 0; result.runs < (is_brief() ? batch : instances); ++seed) {
     zero_bytes(memory.data(), words * sizeof(Word));
     run({memory.data(), sightings.data(), memory.data() + words - batch, seed});
     result.weak += count_weak(sightings.data(), roles);
@@ -432,9 +424,8 @@ void litmus() {
   // `std::atomic` fails there too. tests/codegen checks that these accesses are `stlr` and `ldar`.
   if (std::is_same_v<Test, StoreBuffering>) skip("qemu lets a load-acquire pass a store-release");
 #endif
-  using Scope = typename Placement::Scope;
-  const Tally ordered = tally(run_batch<Test, Access<Ordered, Scope>, Placement>, Test::roles);
-  const Tally control = tally(run_batch<Test, Access<Unordered, Scope>, Placement>, Test::roles);
+  const Tally ordered = tally(run_batch<Test, Access<Ordered, Placement>, Placement>, Test::roles);
+  const Tally control = tally(run_batch<Test, Access<Unordered, Placement>, Placement>, Test::roles);
   count("ordered litmus instances", ordered.runs);
   const std::string summary = "of " + std::to_string(ordered.runs) + " instances, weak when ordered " +
                               std::to_string(ordered.weak) + ", when relaxed " + std::to_string(control.weak);

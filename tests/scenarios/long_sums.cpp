@@ -44,7 +44,7 @@ void scatter_keeps_growing() {
   // On a GPU each block has a float for a hot cell, and the blocks' totals meet in the cell.
   const double error = SUITE_GPU ? 1e-3 : 1e-4;
   for (const size_t size : {3, 1000, 3'000'000}) {
-    const auto check_at = [&](auto where, const std::string& place) {
+    on_real_processors([&](auto where, const std::string& place) {
       const Buffer<float> out(size * width);
       expect_status(as::scatter_reduce<Add>(where, reinterpret_cast<T*>(out.data()), size, TwoHotRows{size},
                                             Values{}, long_run()));
@@ -55,12 +55,7 @@ void scatter_keeps_growing() {
       double total = 0;
       for (const float cell : got) total += cell;
       expect_near(float(total), 0.1 * double(long_run() * width), what, error);
-    };
-#if SUITE_GPU
-    check_at(as::on_gpu{default_stream()}, "on the GPU");
-#else
-    for (const int threads : {1, 3}) check_at(as::on_cpu{threads}, std::to_string(threads) + " threads");
-#endif
+    });
   }
 }
 
@@ -101,7 +96,7 @@ void a_view_keeps_growing() {
   namespace types = as::detail::types;
   expect_near(summed_through_a_view(0.1F, long_run()), 0.1 * double(long_run()), "float");
   expect_near(summed_through_a_view(PointsOfTenths{}[0], long_run()).z, 0.1 * double(long_run()), "vector");
-  expect(summed_through_a_view(as::detail::raw<types::bf16>{0x3F80}, 1024).bits, 0x4480);
+  expect(summed_through_a_view(Bfloat{0x3F80}, 1024).bits, 0x4480);
   expect(summed_through_a_view(as::detail::raw<types::bf16x2>{0xC000'3F80}, 1024).bits, 0xC500'4480);
   expect(summed_through_a_view(as::detail::raw<types::f8_e4m3>{0x38}, 64).bits, 0x68);
   expect(summed_through_a_view(5, 3), 15);

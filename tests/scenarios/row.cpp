@@ -8,10 +8,7 @@
 namespace suite {
 namespace {
 
-namespace types = as::detail::types;
-using Half = as::detail::raw<types::f16>;
-using Bfloat = as::detail::raw<types::bf16>;
-using Quad = as::detail::raw<types::f32x4>;
+using Quad = as::detail::raw<as::detail::types::f32x4>;
 using Best = as::value_index<float, int>;
 
 /// The last warp of each block is partial.
@@ -49,7 +46,7 @@ void for_each_pattern(Check check_pattern) {
 template <class Op, class T>
 T draw(Random& random) {
   if constexpr (std::is_same_v<T, Half> || std::is_same_v<T, Bfloat>) {
-    return from_bits<T>(random.below(2) == 0 ? 0 : std::is_same_v<T, Half> ? 0x3C00 : 0x3F80);
+    return whole<T>(random.below(2));
   } else if constexpr (std::is_same_v<T, Quad>) {
     const float elements[] = {float(random.below(9)), 1, float(random.below(5)), -2};
     return from_bits<T>(bits_of(elements));
@@ -92,9 +89,9 @@ SUITE_DEVICE void reduce(Thread self, T* cells, Lane lane, const T* all_values, 
   }
 }
 
-/// `update(cells, lanes, values)` must do as a loop over the lanes that give.
-template <class Op, class T, int Count, Layout layout, class Update>
-void check_rows(Update update) {
+/// `kernel(thread, cells, lanes, values)` must do as a loop over the lanes that give.
+template <class Op, class T, int Count, Layout layout, class Kernel>
+void check_rows(Kernel kernel) {
   for_each_pattern([&](const std::vector<Lane>& lanes) {
     Random random(5);
     std::vector<T> wanted(rows * (Count + 1)), values(threads * Count);
@@ -102,7 +99,7 @@ void check_rows(Update update) {
     for (T& value : values) value = draw<Op, T>(random);
     const Buffer<T> cells(wanted), value_buffer(values);
     const Buffer<Lane> lane_buffer(lanes);
-    update(cells.data(), lane_buffer.data(), value_buffer.data());
+    launch({blocks, block_threads}, cells, lane_buffer, value_buffer, kernel);
     for (unsigned i = 0; i < threads * Count; ++i) {
       const Lane lane = lanes[i / Count];
       if (lane.part != Part::gives) continue;
@@ -116,66 +113,50 @@ void check_rows(Update update) {
   });
 }
 
-template <class Op, class T, int Count, Layout layout>
-void launch_with_only_if(T* out, const Lane* all_lanes, const T* all_values) {
-  launch({blocks, block_threads}, out, all_lanes, all_values,
-         [] SUITE_DEVICE(Thread self, T* cells, const Lane* lanes, const T* values) {
-           const Lane lane = lanes[self.id];
-           if (lane.part == Part::absent) return;
-           reduce<Op, layout, Count>(self, cells, lane, values, as::only_if(lane.part == Part::gives));
-         });
+template <class Op, class T, int Count, Layout layout = Layout::adjacent>
+void with_only_if() {
+  check_rows<Op, T, Count, layout>(
+      [] SUITE_DEVICE(Thread self, T* cells, const Lane* lanes, const T* values) {
+        const Lane lane = lanes[self.id];
+        if (lane.part == Part::absent) return;
+        reduce<Op, layout, Count>(self, cells, lane, values, as::only_if(lane.part == Part::gives));
+      });
 }
 
 /// Two calls on the sides of a branch, with tags.
-template <class Op, class T, int Count, Layout layout>
-void launch_diverged(T* out, const Lane* all_lanes, const T* all_values) {
-  launch({blocks, block_threads}, out, all_lanes, all_values,
-         [] SUITE_DEVICE(Thread self, T* cells, const Lane* lanes, const T* values) {
-           const Lane lane = lanes[self.id];
-           if (lane.part != Part::gives) return;
-           if (self.id < 64 || self.id % 3 == 0) {
-             reduce<Op, layout, Count>(self, cells, lane, values);
-           } else {
-             reduce<Op, layout, Count>(self, cells, lane, values, as::scope::system, as::space::global);
-           }
-         });
-}
-
-template <class Op, class T, int Count, Layout layout = Layout::adjacent>
-void with_only_if() {
-  check_rows<Op, T, Count, layout>(launch_with_only_if<Op, T, Count, layout>);
-}
-
 template <class Op, class T, int Count, Layout layout = Layout::adjacent>
 void diverged() {
-  check_rows<Op, T, Count, layout>(launch_diverged<Op, T, Count, layout>);
+  check_rows<Op, T, Count, layout>(
+      [] SUITE_DEVICE(Thread self, T* cells, const Lane* lanes, const T* values) {
+        const Lane lane = lanes[self.id];
+        if (lane.part != Part::gives) return;
+        if (self.id < 64 || self.id % 3 == 0) {
+          reduce<Op, layout, Count>(self, cells, lane, values);
+        } else {
+          reduce<Op, layout, Count>(self, cells, lane, values, as::scope::system, as::space::global);
+        }
+      });
 }
 
-#if SUITE_GPU
 /// Each block sums in shared memory, where a float add is a loop, and passes on what it has.
-void launch_in_shared(float* out, const Lane* all_lanes, const float* all_values) {
-  launch({blocks, block_threads}, out, all_lanes, all_values,
-         [] SUITE_DEVICE(Thread self, float* cells, const Lane* lanes, const float* values) {
-           constexpr unsigned size = rows * 8;
-           SUITE_SHARED(sums, float[size]);
-           for (unsigned i = self.id % block_threads; i < size; i += block_threads) sums[i] = 0;
-           sync_block();
-           const Lane lane = lanes[self.id];
-           if (lane.part != Part::absent) {
-             const as::only_if gives(lane.part == Part::gives);
-             reduce<as::op::add, Layout::adjacent, 7>(self, sums, lane, values, gives, as::scope::block);
-           }
-           sync_block();
-           for (unsigned i = self.id % block_threads; i < size; i += block_threads) {
-             as::store_add(cells + i, sums[i], as::order::relaxed);
-           }
-         });
-}
-#endif
-
 void in_shared_memory() {
 #if SUITE_GPU
-  check_rows<as::op::add, float, 7, Layout::adjacent>(launch_in_shared);
+  check_rows<as::op::add, float, 7, Layout::adjacent>(
+      [] SUITE_DEVICE(Thread self, float* cells, const Lane* lanes, const float* values) {
+        constexpr unsigned size = rows * 8;
+        SUITE_SHARED(sums, float[size]);
+        for (unsigned i = self.id % block_threads; i < size; i += block_threads) sums[i] = 0;
+        sync_block();
+        const Lane lane = lanes[self.id];
+        if (lane.part != Part::absent) {
+          const as::only_if gives(lane.part == Part::gives);
+          reduce<as::op::add, Layout::adjacent, 7>(self, sums, lane, values, gives, as::scope::block);
+        }
+        sync_block();
+        for (unsigned i = self.id % block_threads; i < size; i += block_threads) {
+          as::store_add(cells + i, sums[i], as::order::relaxed);
+        }
+      });
 #else
   skip("this platform has no shared memory");
 #endif

@@ -9,29 +9,13 @@ namespace suite {
 namespace {
 
 using as::op::add;
-using Half = as::detail::raw<as::detail::types::f16>;
 
 constexpr unsigned blocks = 2, block_threads = 120, threads = blocks * block_threads;
 
 template <class T>
-ATOMSMITH_HOST_DEVICE T one() {
-  if constexpr (std::is_same_v<T, Half>) {
-    return from_bits<Half>(0x3C00);
-  } else {
-    return T(1);
-  }
-}
-
-template <class T>
 std::vector<T> as_cells(const std::vector<unsigned>& counts) {
-  std::vector<T> cells;
-  for (const unsigned count : counts) {
-    if constexpr (std::is_same_v<T, Half>) {
-      cells.push_back(from_bits<Half>(as::detail::float_to_half(float(count))));
-    } else {
-      cells.push_back(T(count));
-    }
-  }
+  std::vector<T> cells(counts.size());
+  std::transform(counts.begin(), counts.end(), cells.begin(), whole<T>);
   return cells;
 }
 
@@ -49,7 +33,7 @@ void pairs_that_lie_apart() {
     launch({blocks, block_threads}, cells, run, [] SUITE_DEVICE(Thread self, T* out, unsigned together) {
       const unsigned key = self.id / together;
       T values[length];
-      for (int k = 0; k < length; ++k) values[k] = k % 3 == 1 ? T{} : one<T>();
+      for (int k = 0; k < length; ++k) values[k] = k % 3 == 1 ? T{} : whole<T>(1);
       const auto cell = [=](int k) { return out + scattered_cell(key, k); };
       if constexpr (keyed) {
         as::reduce_row<add>(cell, values, as::key(key));

@@ -95,19 +95,11 @@ struct Residues {
 };
 
 void counts_past_four_billion() {
-#ifndef SUITE_FULL
-  if (!platform().is_gpu) skip("it takes a CPU several seconds, so it is for the full depth");
-#endif
-  if (is_brief()) skip("it is too long for an instrumented run");
+  require_time_for_a_long_run();
   if (sizeof(size_t) == 4) skip("a count has 32 bits here");
   const auto count = static_cast<size_t>((1ULL << 32) + 5);
   const Buffer<unsigned long long> counts(4);
-#if SUITE_GPU
-  const as::on_gpu where{default_stream()};
-#else
-  const as::on_cpu where{};
-#endif
-  expect_status(as::scatter_count(where, counts.data(), 4, Residues{4}, count));
+  expect_status(as::scatter_count(gpu_or({}), counts.data(), 4, Residues{4}, count));
   expect_all(counts.read(), {count / 4 + 1, count / 4, count / 4, count / 4});
 }
 
@@ -189,12 +181,8 @@ void refuses_bad_arguments() {
 void sums_through_a_view() {
   constexpr size_t size = 30'000;
   const Buffer<double> out(std::vector<double>(size, 1));
-#if SUITE_GPU
-  const as::on_gpu where{default_stream()};
-#else
   // Fewer than the threads that ask, so that more copies are made.
-  const as::on_cpu where{5};
-#endif
+  const auto where = gpu_or({5});
   as::scatter_view<Add, double> view(where, nullptr, 0);
   view = as::scatter_view<Add, double>(where, out.data(), size);
   std::vector<double> wanted(size, 1);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomsmith/scatter.hpp>
-#include <cstdlib>
 
 #include "harness/random.hpp"
 #include "scenario.hpp"
@@ -18,17 +17,36 @@ namespace suite {
 
 using std::size_t;
 
-/// Calls `run(where, name)` for each way in which this platform can run a scatter.
+/// The GPU if this platform has one, and otherwise `cpu`.
+inline auto gpu_or([[maybe_unused]] as::on_cpu cpu) {
+#if SUITE_GPU
+  return as::on_gpu{default_stream()};
+#else
+  return cpu;
+#endif
+}
+
+/// Calls `run(where, name)` for the GPU, or for one and for several threads of the CPU.
+template <class Run>
+void on_real_processors(Run run) {
+  run(gpu_or({1}), std::string(SUITE_GPU ? "on the GPU" : "on 1 thread"));
+  if (!SUITE_GPU) run(gpu_or({3}), std::string("on 3 threads"));
+}
+
+/// The same for each way in which this platform can run a scatter.
 template <class Run>
 void everywhere(Run run) {
-#if SUITE_GPU
-  run(as::on_gpu{default_stream()}, std::string("on the GPU"));
-#else
-  for (const int threads : {1, 3}) run(as::on_cpu{threads}, "on " + std::to_string(threads) + " threads");
+  on_real_processors(run);
 #ifdef SUITE_SIMULATED_GPU
   run(OnSimulatedGpu{}, std::string("on a simulated GPU"));
 #endif
+}
+
+inline void require_time_for_a_long_run() {
+#ifndef SUITE_FULL
+  if (!platform().is_gpu) skip("it takes a CPU several seconds, so it is for the full depth");
 #endif
+  if (is_brief()) skip("it is too long for an instrumented run");
 }
 
 inline void expect_status(as::scatter_status status, as::scatter_error wanted = as::scatter_error::none,
@@ -110,22 +128,47 @@ void serially(const std::vector<Index>& keys, size_t width, Visit visit) {
     visit(size_t(keys[term / width]) * width + term % width, term);
 }
 
+/// The input of a scatter into `size` rows, and its output before and after.
+template <class T>
+struct Sample {
+  size_t size;
+  std::vector<int> keys;
+  std::vector<T> values, initial, wanted;
+};
+
+/// Calls `scatter(where, out, size, index, values, count)` everywhere.
+template <class T, class Scatter>
+void check_sample(const Sample<T>& sample, const std::string& what, Scatter scatter) {
+  const Buffer<int> index(sample.keys);
+  const Buffer<T> values(sample.values);
+  everywhere([&](auto where, const std::string& place) {
+    const Buffer<T> out(sample.initial);
+    expect_status(scatter(where, out.data(), sample.size, index.data(), values.data(), sample.keys.size()));
+    expect_all(out.read(), sample.wanted, place + what);
+  });
+}
+
+template <class Op, class T>
+void update_on_host(T& cell, const T& value) {
+  if constexpr (sizeof(T) == 16 && !as::atomic<T>::is_always_lock_free) {
+    static as::lock_table<1> locks;
+    as::atomic_ref<T>(cell, locks).template store_op<Op>(value);
+  } else {
+    as::store_op<Op>(&cell, value, as::order::relaxed);
+  }
+}
+
 /// `make(random)` gives values for which the order of the operations makes no difference. The arrays start
 /// `offset` items into their buffers, and the cells around the output must stay as they are.
 template <class Op, class T, class Index = int, bool InRows = false, class Make>
-void compare_with_serial(const Workload& work, Make make, size_t offset = 1) {
+void compare_with_serial(const Workload& work, Make make, size_t offset = 1,
+                         Same<void (*)(T&, const T&)> update = update_on_host<Op, T>) {
   std::vector<Index> keys = work.keys<Index>();
   const std::vector<T> values = drawn<T>(work.count * work.width + offset, make);
   const std::vector<T> initial = drawn<T>(work.size * work.width + offset + 8, make);
   std::vector<T> wanted = initial;
-  serially(keys, work.width, [&](size_t cell, size_t term) {
-    if constexpr (sizeof(T) == 16 && !as::atomic<T>::is_always_lock_free) {
-      static as::lock_table<1> locks;
-      as::atomic_ref<T>(wanted[offset + cell], locks).template store_op<Op>(values[offset + term]);
-    } else {
-      as::store_op<Op>(&wanted[offset + cell], values[offset + term], as::order::relaxed);
-    }
-  });
+  serially(keys, work.width,
+           [&](size_t cell, size_t term) { update(wanted[offset + cell], values[offset + term]); });
   keys.insert(keys.begin(), offset, Index{});
   const Buffer<Index> index(keys);
   const Buffer<T> input(values);
@@ -143,8 +186,6 @@ void compare_with_serial(const Workload& work, Make make, size_t offset = 1) {
     expect_all(out.read(), wanted, place + work.name());
   });
 }
-
-using Bfloat = as::detail::raw<as::detail::types::bf16>;
 
 inline Bfloat narrowed(float value) {
   const auto bits = unsigned(bits_of(value));

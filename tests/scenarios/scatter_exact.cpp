@@ -8,16 +8,12 @@
 namespace suite {
 namespace {
 
-using Add = as::op::add;
-
-template <class T, class Where>
-std::vector<T> summed_reproducibly(Where where, const std::vector<T>& initial, const std::vector<int>& keys,
-                                   const std::vector<T>& values, size_t width = 1) {
-  const Buffer<T> out(initial), input(values);
-  const Buffer<int> index(keys);
-  expect_status(as::scatter_reduce<Add>(where, out.data(), initial.size() / width, index.data(), input.data(),
-                                        keys.size(), as::row_width{width}, as::policy::reproducible));
-  return out.read();
+template <class T>
+void check_sums(const Sample<T>& sample, const std::string& what = {}) {
+  const as::row_width width{sample.initial.size() / sample.size};
+  check_sample(sample, what, [&](auto... arguments) {
+    return as::scatter_reduce<as::op::add>(arguments..., width, as::policy::reproducible);
+  });
 }
 
 /// How the exponents of the terms are spread.
@@ -65,10 +61,8 @@ void rounds_correctly() {
       serially(keys, work.width, [&](size_t cell, size_t term) { exact[cell].add(values[term]); });
       std::vector<T> wanted(exact.size());
       std::transform(exact.begin(), exact.end(), wanted.begin(), [](const auto& sum) { return sum.value(); });
-      everywhere([&](auto where, const std::string& place) {
-        expect_all(summed_reproducibly(where, initial, keys, values, work.width), wanted,
-                   place + work.name() + ", spread " + std::to_string(int(spread)));
-      });
+      check_sums<T>({work.size, keys, values, initial, wanted},
+                    work.name() + ", spread " + std::to_string(int(spread)));
     }
   }
 }
@@ -112,35 +106,27 @@ void handles_the_edges() {
     initial.push_back(cell.old);
     wanted.push_back(cell.sum);
   }
-  everywhere([&](auto where, const std::string& place) {
-    expect_all(summed_reproducibly(where, initial, keys, values), wanted, place);
-    // So few terms for so many cells are grouped.
-    std::vector<T> sparse = initial;
-    sparse.resize(50'000);
-    expect_all(summed_reproducibly(where, sparse, keys, values), wanted, "grouped, " + place);
-  });
+  check_sums<T>({initial.size(), keys, values, initial, wanted});
+  // So few terms for so many cells are grouped.
+  initial.resize(50'000);
+  check_sums<T>({initial.size(), keys, values, initial, wanted}, ", grouped");
 }
 
 /// Rounded to `float` first, each sum would land on a tie, and then go the wrong way.
 void rounds_16_bits_once() {
   const std::vector<Bfloat> values{narrowed(0x1p-8F), narrowed(0x1p-60F), narrowed(0x3p-8F),
                                    narrowed(-0x1p-60F)};
-  everywhere([&](auto where, const std::string& place) {
-    expect_all(summed_reproducibly(where, {narrowed(1), narrowed(1)}, {0, 0, 1, 1}, values),
-               {narrowed(1 + 0x1p-7F), narrowed(1 + 0x1p-7F)}, place);
-  });
+  const Bfloat one = narrowed(1), next = narrowed(1 + 0x1p-7F);
+  check_sums<Bfloat>({2, {0, 0, 1, 1}, values, {one, one}, {next, next}});
 }
 
 void averages_exactly() {
-  const Buffer<int> index{0, 0, 0, 0, 1, 1, 2, 2};
-  const Buffer<float> values{0x1p100F, 3, -0x1p100F, 0x1p-100F, -0.F, -0.F, 1, -1};
+  const std::vector<int> keys{0, 0, 0, 0, 1, 1, 2, 2};
+  const std::vector<float> values{0x1p100F, 3, -0x1p100F, 0x1p-100F, -0.F, -0.F, 1, -1};
   for (const size_t size : {4, 50'000}) {
-    everywhere([&](auto where, const std::string& place) {
-      const Buffer<float> out(std::vector<float>(size, 7));
-      expect_status(as::scatter_mean(where, out.data(), size, index.data(), values.data(), 8,
-                                     as::policy::reproducible));
-      expect_all(out.read(), {0.75F, -0.F, 0, 7}, place);
-    });
+    check_sample<float>(
+        {size, keys, values, std::vector<float>(size, 7), {0.75F, -0.F, 0, 7}}, "",
+        [](auto... arguments) { return as::scatter_mean(arguments..., as::policy::reproducible); });
   }
 }
 

@@ -24,14 +24,8 @@ void check_means(const std::vector<Mean<T>>& means) {
       for (const T term : means[row].terms) values.insert(values.end(), width, term);
       std::fill_n(&wanted[row * width], width, means[row].wanted);
     }
-    const Buffer<int> index(keys);
-    const Buffer<T> input(values);
-    everywhere([&](auto where, const std::string& place) {
-      const Buffer<T> out(wanted.size());
-      expect_status(as::scatter_mean(where, out.data(), wanted.size() / width, index.data(), input.data(),
-                                     keys.size(), as::row_width{width}));
-      expect_all(out.read(), wanted, place);
-    });
+    check_sample<T>({wanted.size() / width, keys, values, std::vector<T>(wanted.size()), wanted}, "",
+                    [&](auto... arguments) { return as::scatter_mean(arguments..., as::row_width{width}); });
   }
 }
 
@@ -70,35 +64,13 @@ void sums_subnormals() {
   const auto make = [](Random& random) {
     return from_bits<float>(Bits{random.below(2)} * (1 + random.below(3)));
   };
-  const std::vector<Workload> single = {{Keys::uniform, 1000, 100},
-                                        {Keys::uniform, 7, many()},
-                                        {Keys::uniform, 3001, many()},
-                                        {Keys::skewed, 200'003, many()},
-                                        {Keys::sorted, many() / 3, many()}};
+  const auto add = [](float& cell, const float& term) {
+    cell = from_bits<float>(bits_of(cell) + bits_of(term));
+  };
   const std::vector<Workload> rows = {
       {Keys::uniform, 50, 20'000, 20}, {Keys::uniform, 20'000, 20'000, 32}, {Keys::runs, 5000, 30'000, 3}};
-  for (const Workload& work : InRows ? rows : single) {
-    const std::vector<int> keys = work.keys<int>();
-    const std::vector<float> values = drawn<float>(work.count * work.width, make),
-                             initial = drawn<float>(work.size * work.width, make);
-    std::vector<float> wanted = initial;
-    serially(keys, work.width, [&](size_t cell, size_t term) {
-      wanted[cell] = from_bits<float>(bits_of(wanted[cell]) + bits_of(values[term]));
-    });
-    const Buffer<int> index(keys);
-    const Buffer<float> input(values);
-    everywhere([&](auto where, const std::string& place) {
-      const Buffer<float> out(initial);
-      const auto call = [&](auto... options) {
-        return as::scatter_reduce<as::op::add>(where, out.data(), work.size, index.data(), input.data(),
-                                               work.count, options...);
-      };
-      if constexpr (InRows)
-        expect_status(call(as::row_width{work.width}));
-      else
-        expect_status(call());
-      expect_all(out.read(), wanted, place + work.name());
-    });
+  for (const Workload& work : InRows ? rows : some_workloads()) {
+    compare_with_serial<as::op::add, float, int, InRows>(work, make, 0, add);
   }
 }
 

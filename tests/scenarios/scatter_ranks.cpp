@@ -4,6 +4,32 @@
 #include "scatter_cases.hpp"
 #include "thread_ranks.hpp"
 
+#if !SUITE_GPU
+namespace suite {
+namespace {
+
+/// A CPU whose allocations can be made to fail.
+struct OnSmallCpu : as::on_cpu {
+  /// Of this rank. Negative is for no limit.
+  static inline thread_local int allocations_left = -1;
+};
+
+}  // namespace
+}  // namespace suite
+
+template <class File>
+struct atomsmith::detail::scatter::executor_of<suite::OnSmallCpu, File> {
+  struct type : cpu<File> {
+    using cpu<File>::cpu;
+
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
+    static const char* allocate(size_t bytes, void*& memory) {
+      return suite::OnSmallCpu::allocations_left-- == 0 ? "no memory" : cpu<File>::allocate(bytes, memory);
+    }
+  };
+};
+#endif
+
 namespace suite {
 namespace {
 
@@ -207,35 +233,6 @@ void the_less_is_sent() {
         "few terms");
 }
 
-/// A CPU whose allocations can be made to fail.
-struct OnSmallCpu : as::on_cpu {
-  /// Of this rank. Negative is for no limit.
-  static inline thread_local int allocations_left = -1;
-};
-
-#endif
-
-}  // namespace
-}  // namespace suite
-
-#if !SUITE_GPU
-template <class File>
-struct atomsmith::detail::scatter::executor_of<suite::OnSmallCpu, File> {
-  struct type : cpu<File> {
-    using cpu<File>::cpu;
-
-    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-    static const char* allocate(size_t bytes, void*& memory) {
-      return suite::OnSmallCpu::allocations_left-- == 0 ? "no memory" : cpu<File>::allocate(bytes, memory);
-    }
-  };
-};
-#endif
-
-namespace suite {
-namespace {
-
-#if !SUITE_GPU
 void any_allocation_may_fail() {
   int allowed = 0;
   const auto starved = [&](auto on, auto... arguments) {

@@ -26,27 +26,18 @@ void sums_16_bit_floats_wider() {
              [&](size_t cell, size_t term) { sums[offset + cell] += widened(values[term]); });
     std::vector<Bfloat> wanted(sums.size());
     std::transform(sums.begin(), sums.end(), wanted.begin(), narrowed);
-    const Buffer<int> index(keys);
-    const Buffer<Bfloat> input(values);
-    everywhere([&](auto where, const std::string& place) {
-      const Buffer<Bfloat> out(initial);
-      expect_status(as::scatter_reduce<Add>(where, out.data() + offset, work.size, index.data(), input.data(),
-                                            work.count, as::row_width{work.width}));
-      expect_all(out.read(), wanted, place + work.name());
-    });
+    const auto add = [&](auto where, Bfloat* out, auto... rest) {
+      return as::scatter_reduce<Add>(where, out + offset, rest..., as::row_width{work.width});
+    };
+    check_sample<Bfloat>({work.size, keys, values, initial, wanted}, work.name(), add);
   }
 }
 
 void sums_8_bit_floats_wider() {
   using Byte = as::detail::raw<as::detail::types::f8_e4m3>;
   constexpr Byte one{0x38}, sixty_four{0x68};
-  const Buffer<int> index(64);
-  const Buffer<Byte> values(std::vector<Byte>(64, one));
-  everywhere([&](auto where, const std::string& place) {
-    const Buffer<Byte> out(1);
-    expect_status(as::scatter_reduce<Add>(where, out.data(), 1, index.data(), values.data(), 64));
-    expect(out[0], sixty_four, place);
-  });
+  check_sample<Byte>({1, std::vector<int>(64), std::vector<Byte>(64, one), {Byte{}}, {sixty_four}}, "",
+                     [](auto... arguments) { return as::scatter_reduce<Add>(arguments...); });
 }
 
 struct SortedWithOneHotKey {
@@ -65,10 +56,7 @@ struct Constant {
 
 /// One float that takes these terms one at a time ends 2% low.
 void keeps_a_hot_row_accurate() {
-#ifndef SUITE_FULL
-  if (!platform().is_gpu) skip("it takes a CPU several seconds, so it is for the full depth");
-#endif
-  if (is_brief()) skip("it is too long for an instrumented run");
+  require_time_for_a_long_run();
   using Index = SortedWithOneHotKey;
   if (SUITE_GPU && Index::count / platform().processors > 1'000'000) {
     skip("the bound holds for a million indices on each multiprocessor, and this device has too few");
@@ -107,13 +95,8 @@ void averages() {
     for (size_t cell = 0; cell < wanted.size(); ++cell) {
       if (counts[cell] != 0) wanted[cell] = T(sums[cell] / counts[cell]);
     }
-    const Buffer<int> index(keys);
-    const Buffer<T> input(values);
-    everywhere([&](auto where, const std::string& place) {
-      const Buffer<T> out(initial);
-      expect_status(as::scatter_mean(where, out.data(), work.size, index.data(), input.data(), work.count,
-                                     as::row_width{work.width}, Options{}...));
-      expect_all(out.read(), wanted, place + work.name());
+    check_sample<T>({work.size, keys, values, initial, wanted}, work.name(), [&](auto... arguments) {
+      return as::scatter_mean(arguments..., as::row_width{work.width}, Options{}...);
     });
   }
 }

@@ -20,6 +20,21 @@ namespace suite {
 inline constexpr bool has_wide_atomics =
     as::lowering_v<as::op::compare_exchange, Bits, as::target::current> != as::lowering::unavailable;
 
+using Half = as::detail::raw<as::detail::types::f16>;
+using Bfloat = as::detail::raw<as::detail::types::bf16>;
+
+/// A small whole number, as an arithmetic type or as one of those two.
+template <class T>
+SUITE_HOST_DEVICE T whole(unsigned number) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return T(number);
+  } else {
+    const auto single = unsigned(bits_of(float(number)));
+    const unsigned half = number == 0 ? 0 : (single - (112u << 23)) >> 13;
+    return from_bits<T>(std::is_same_v<T, Half> ? half : single >> 16);
+  }
+}
+
 inline void check_bits(Bits got, Bits wanted, const std::string& what, Place place) {
   using Word = unsigned long long;
   char text[96];

@@ -7,21 +7,6 @@
 namespace suite {
 namespace {
 
-using Half = as::detail::raw<as::detail::types::f16>;
-using Bfloat = as::detail::raw<as::detail::types::bf16>;
-
-/// The bits of a small whole number.
-template <class T>
-SUITE_HOST_DEVICE T whole(unsigned number) {
-  if constexpr (std::is_arithmetic_v<T>) {
-    return T(number);
-  } else {
-    const auto single = unsigned(bits_of(float(number)));
-    const unsigned half = number == 0 ? 0 : (single - (112u << 23)) >> 13;
-    return from_bits<T>(std::is_same_v<T, Half> ? half : single >> 16);
-  }
-}
-
 constexpr unsigned capacity = 48;
 
 /// Guards that a stray add of either zero would change: -0, and NaNs with a payload.
@@ -31,17 +16,17 @@ std::vector<T> guards_of() {
           from_bits<T>(~Bits(0) >> 1 ^ 2)};
 }
 
-/// Calls `update(data, size)` on spans of many sizes at every alignment. It adds `added` to each element.
-template <class T, class Update>
-void check_within_bounds(unsigned added, Update update) {
+/// Five threads call `add_two(thread, data, size)`, on spans of many sizes at every alignment.
+template <class T, class Kernel>
+void check_within_bounds(Kernel add_two) {
   for (const T& guard : guards_of<T>()) {
     for (unsigned start = 8; start < 8 + 16 / sizeof(T); ++start) {
       for (const unsigned size : {0u, 1u, 2u, 3u, 4u, 7u, 17u}) {
         std::vector<T> wanted(capacity, guard);
         std::fill_n(wanted.begin() + start, size, whole<T>(1));
         const Buffer<T> cells(wanted);
-        update(cells.data() + start, size);
-        std::fill_n(wanted.begin() + start, size, whole<T>(1 + added));
+        launch({1, 5}, cells.data() + start, size, add_two);
+        std::fill_n(wanted.begin() + start, size, whole<T>(1 + 5 * 2));
         expect_all(cells.read(), wanted, std::to_string(size) + " from " + std::to_string(start) + ":");
       }
     }
@@ -49,16 +34,16 @@ void check_within_bounds(unsigned added, Update update) {
 }
 
 template <class T, class... Options>
-void add_by_element(T* data, unsigned size) {
-  launch({1, 5}, data, size, [] SUITE_DEVICE(Thread, T* first, unsigned count) {
+void add_by_element() {
+  check_within_bounds<T>([] SUITE_DEVICE(Thread, T* first, unsigned count) {
     const as::atomic_span<T, as::thread_scope_device> span(first, count);
     for (unsigned i = 0; i < count; ++i) span[i].store_add(whole<T>(2), Options{}...);
   });
 }
 
 template <class T>
-void add_by_run(T* data, unsigned size) {
-  launch({1, 5}, data, size, [] SUITE_DEVICE(Thread self, T* first, unsigned count) {
+void runs_stay_within_bounds() {
+  check_within_bounds<T>([] SUITE_DEVICE(Thread self, T* first, unsigned count) {
     const as::atomic_span<T, as::thread_scope_device> span(first, count);
     T values[capacity];
     for (T& value : values) value = whole<T>(2);
@@ -70,13 +55,8 @@ void add_by_run(T* data, unsigned size) {
 
 template <class T>
 void elements_stay_within_bounds() {
-  check_within_bounds<T>(10, add_by_element<T, as::order::relaxed_t>);
-  check_within_bounds<T>(10, add_by_element<T, as::order::relaxed_t, as::policy::contended_t>);
-}
-
-template <class T>
-void runs_stay_within_bounds() {
-  check_within_bounds<T>(10, add_by_run<T>);
+  add_by_element<T, as::order::relaxed_t>();
+  add_by_element<T, as::order::relaxed_t, as::policy::contended_t>();
 }
 
 /// Every length from every alignment, each in a stretch of its own, with a different operand for each

@@ -27,6 +27,15 @@ std::string decimal(double number) {
   return text;
 }
 
+std::string hexadecimal(Bits bits) {
+  std::string digits;
+  do {
+    digits.insert(digits.begin(), "0123456789abcdef"[unsigned(bits & 15)]);
+    bits >>= 4;
+  } while (bits != 0);
+  return "0x" + digits;
+}
+
 }  // namespace
 
 double decode(const Type& type, Bits element) {
@@ -102,15 +111,6 @@ Bits parse_element(const Type& type, const char* text) {
   Bits value = 0;
   for (text += negative; *text != '\0'; ++text) value = value * 10 + (*text - '0');
   return negative ? -value : value;
-}
-
-std::string hexadecimal(Bits bits) {
-  std::string digits;
-  do {
-    digits.insert(digits.begin(), "0123456789abcdef"[unsigned(bits & 15)]);
-    bits >>= 4;
-  } while (bits != 0);
-  return "0x" + digits;
 }
 
 std::string show(const Type& type, Bits value) {

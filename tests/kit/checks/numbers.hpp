@@ -48,8 +48,6 @@ bool is_close(const Type& type, Bits got, Bits wanted, double units, double tole
 /// A number as the generator prints those of an example.
 Bits parse_element(const Type& type, const char* text);
 
-std::string hexadecimal(Bits bits);
-
 /// The bits and, where it helps, the numbers.
 std::string show(const Type& type, Bits value);
 
