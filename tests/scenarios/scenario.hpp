@@ -129,7 +129,7 @@ void run_in_threads(Grid grid, Function function, const Arguments&... arguments)
 }
 
 template <class T>
-const T& as_argument(const T& item) {
+T as_argument(const T& item) {
   return item;
 }
 
