@@ -65,11 +65,16 @@ struct route {
 };
 
 template <class Instruction>
-ATOMSMITH_DETAIL_CONSTEXPR route through(lowering kind, Instruction instruction) {
-  return {kind, mechanism::instruction, static_cast<int>(instruction)};
+ATOMSMITH_DETAIL_CONSTEXPR route by(Instruction row) {
+  return {lowering::native, mechanism::instruction, static_cast<int>(row)};
 }
-ATOMSMITH_DETAIL_CONSTEXPR route apply(lowering kind, rewrite_id rewrite) {
-  return {kind, mechanism::rewrite, static_cast<int>(rewrite)};
+ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) {
+  return {lowering::rewrite, mechanism::rewrite, static_cast<int>(rule)};
+}
+/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
+template <class Way>
+ATOMSMITH_DETAIL_CONSTEXPR route in_loop(Way way) {
+  return {lowering::cas_loop, by(way).by, static_cast<int>(way)};
 }
 ATOMSMITH_DETAIL_CONSTEXPR route within_block(route way) { return {way.kind, way.by, way.index, false}; }
 /// For a route that ends in a call of the compiler's library, which may take a lock.

@@ -22,12 +22,6 @@ enum class instruction {
   max_f16x4, max_f16x8, max_bf16x2, max_bf16x4, max_bf16x8,
 };
 
-ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
-ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
-/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
-ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return through(lowering::cas_loop, row); }
-ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
-
 /// Erratum `lost_updates_in_cluster`: on another block's shared memory, a compare-and-swap loop is used
 /// instead. ptxas 12.9 and 13.0 make these a plain load and store there, which loses updates. PTX for an
 /// older target can meet such an address too, since it also runs on newer GPUs.

@@ -16,12 +16,6 @@ enum class instruction {
   global_add_f32, global_add_f64, global_add_f16x2, global_add_bf16x2, shared_add_f16x2, shared_add_bf16x2,
 };
 
-ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
-ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
-/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
-ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return through(lowering::cas_loop, row); }
-ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
-
 struct plan {
 #if defined(__HIP__) || defined(__AMDGPU__)
   static constexpr int toolkit = __clang_major__;

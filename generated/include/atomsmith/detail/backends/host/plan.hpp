@@ -22,12 +22,6 @@ enum class instruction {
   std_add,
 };
 
-ATOMSMITH_DETAIL_CONSTEXPR route by(instruction row) { return through(lowering::native, row); }
-ATOMSMITH_DETAIL_CONSTEXPR route by(rewrite_id rule) { return apply(lowering::rewrite, rule); }
-/// For an instruction that the compiler turns into a loop, or a rewrite that ends in one.
-ATOMSMITH_DETAIL_CONSTEXPR route in_loop(instruction row) { return through(lowering::cas_loop, row); }
-ATOMSMITH_DETAIL_CONSTEXPR route in_loop(rewrite_id rule) { return apply(lowering::cas_loop, rule); }
-
 struct plan {
   static constexpr int toolkit = 0;
 
