@@ -15,7 +15,6 @@ if full
   }
 endif
 
-is_narrowed = get_option('types') != [] or get_option('scenarios') != []
 cross_lacking = {}
 foreach name, tools : cross_hosts
   compiler = find_program(tools[0], required: false)

@@ -2,6 +2,7 @@
 // Do not edit: change the spec or the template, then run `atomsmith generate`.
 
 // Every cell of the spec. The build compiles this once for each type, with that type's `PART_` defined.
+#include "cells/operations.hpp"
 #include "cells/runner.hpp"
 #include "cells/types.hpp"
 
@@ -11,51 +12,28 @@ namespace {
 #if defined(PART_i8)
 using T = types::i8;
 
-struct CellsOf_i8 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
+struct CellsOf_i8 {
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
 const Example examples[] = {
@@ -63,114 +41,68 @@ const Example examples[] = {
     {"add_sat", "-100", "-100", "-128", "operations.add_sat.examples.0"},
 };
 
-const Registered table(make_table<CellsOf_i8>(Purpose::cells, types::i8_type(), operations, examples));
+const Registered table(make_table<CellsOf_i8>(Purpose::cells, types::i8_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_i16)
 using T = types::i16;
 
-struct CellsOf_i16 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
+struct CellsOf_i16 {
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
 const Example examples[] = {
     {"shr", "-2", "99", "-1", "operations.shr.examples.0"},
 };
 
-const Registered table(make_table<CellsOf_i16>(Purpose::cells, types::i16_type(), operations, examples));
+const Registered table(make_table<CellsOf_i16>(Purpose::cells, types::i16_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_i32)
 using T = types::i32;
 
-struct CellsOf_i32 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
+struct CellsOf_i32 {
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
 const Example examples[] = {
@@ -180,163 +112,94 @@ const Example examples[] = {
     {"mod", "-2147483648", "-1", "0", "operations.mod.examples.1"},
 };
 
-const Registered table(make_table<CellsOf_i32>(Purpose::cells, types::i32_type(), operations, examples));
+const Registered table(make_table<CellsOf_i32>(Purpose::cells, types::i32_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_i64)
 using T = types::i64;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
+
 struct CellsOf_i64 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
-};
-
-const Registered table(make_table<CellsOf_i64>(Purpose::cells, types::i64_type(), operations));
+const Registered table(make_table<CellsOf_i64>(Purpose::cells, types::i64_type(), operations.infos));
 #endif
 
 #if defined(PART_i128)
 using T = types::i128;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
+
 struct CellsOf_i128 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
-};
-
-const Registered table(make_table<CellsOf_i128>(Purpose::cells, types::i128_type(), operations));
+const Registered table(make_table<CellsOf_i128>(Purpose::cells, types::i128_type(), operations.infos));
 #endif
 
 #if defined(PART_u8)
 using T = types::u8;
 
-struct CellsOf_u8 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, associative | commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, associative | commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
+struct CellsOf_u8 {
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
 const Example examples[] = {
@@ -344,115 +207,68 @@ const Example examples[] = {
     {"nand", "240", "60", "207", "operations.nand.examples.0"},
 };
 
-const Registered table(make_table<CellsOf_u8>(Purpose::cells, types::u8_type(), operations, examples));
+const Registered table(make_table<CellsOf_u8>(Purpose::cells, types::u8_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_u16)
 using T = types::u16;
 
-struct CellsOf_u16 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, associative | commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, associative | commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
+struct CellsOf_u16 {
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
 const Example examples[] = {
     {"mul", "65535", "65535", "1", "operations.mul.examples.0"},
 };
 
-const Registered table(make_table<CellsOf_u16>(Purpose::cells, types::u16_type(), operations, examples));
+const Registered table(make_table<CellsOf_u16>(Purpose::cells, types::u16_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_u32)
 using T = types::u32;
 
-struct CellsOf_u32 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      ControlCall<T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, associative | commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, associative | commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
+struct CellsOf_u32 {
+  using Calls = decltype(decltype(operations)::Calls{} + ControlCall<T>{});
 };
 
 const Example examples[] = {
@@ -462,155 +278,88 @@ const Example examples[] = {
     {"sub_sat", "3", "5", "0", "operations.sub_sat.examples.0"},
 };
 
-const Registered table(make_table<CellsOf_u32>(Purpose::cells, types::u32_type(), operations, examples));
+const Registered table(make_table<CellsOf_u32>(Purpose::cells, types::u32_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_u64)
 using T = types::u64;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, associative | commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
+
 struct CellsOf_u64 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, associative | commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
-};
-
-const Registered table(make_table<CellsOf_u64>(Purpose::cells, types::u64_type(), operations));
+const Registered table(make_table<CellsOf_u64>(Purpose::cells, types::u64_type(), operations.infos));
 #endif
 
 #if defined(PART_u128)
 using T = types::u128;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::mod, 0, false>{true},
+    Declared<as::op::bit_and, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, true>{true},
+    Declared<as::op::bit_xor, associative | commutative, true>{true},
+    Declared<as::op::nand, 0, false>{true},
+    Declared<as::op::shl, 0, false>{true},
+    Declared<as::op::shr, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::inc_wrap, 0, false>{true},
+    Declared<as::op::dec_wrap, 0, false>{true},
+    Declared<as::op::add_sat, associative | commutative, true>{true},
+    Declared<as::op::sub_sat, 0, false>{true}
+);
+
 struct CellsOf_u128 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::mod, T>{} +
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::nand, T>{} +
-      OperationCalls<as::op::shl, T>{} +
-      OperationCalls<as::op::shr, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::inc_wrap, T>{} +
-      OperationCalls<as::op::dec_wrap, T>{} +
-      OperationCalls<as::op::add_sat, T>{} +
-      OperationCalls<as::op::sub_sat, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"mod", true, 0},
-    {"and", true, associative | commutative | idempotent, declared_identity<as::op::bit_and, T>},
-    {"or", true, associative | commutative | idempotent, declared_identity<as::op::bit_or, T>},
-    {"xor", true, associative | commutative, declared_identity<as::op::bit_xor, T>},
-    {"nand", true, 0},
-    {"shl", true, 0},
-    {"shr", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"inc_wrap", true, 0},
-    {"dec_wrap", true, 0},
-    {"add_sat", true, associative | commutative, declared_identity<as::op::add_sat, T>},
-    {"sub_sat", true, 0},
-};
-
-const Registered table(make_table<CellsOf_u128>(Purpose::cells, types::u128_type(), operations));
+const Registered table(make_table<CellsOf_u128>(Purpose::cells, types::u128_type(), operations.infos));
 #endif
 
 #if defined(PART_f32)
 using T = types::f32;
 
-struct CellsOf_f32 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      SubnormalCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      SubnormalCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::log_add_exp, associative | commutative, true>{true, 4e-07}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"fminimum_num", true, associative | commutative | idempotent, declared_identity<as::op::fminimum_num, T>},
-    {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
-    {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
-    {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
-    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 4e-07},
+struct CellsOf_f32 {
+  using Calls = decltype(decltype(operations)::Calls{} + SubnormalCalls<as::op::add, T>{} + SubnormalCalls<as::op::sub, T>{});
 };
 
 const Example examples[] = {
@@ -622,47 +371,28 @@ const Example examples[] = {
     {"log_add_exp", "-inf", "-inf", "-inf", "operations.log_add_exp.examples.1"},
 };
 
-const Registered table(make_table<CellsOf_f32>(Purpose::cells, types::f32_type(), operations, examples));
+const Registered table(make_table<CellsOf_f32>(Purpose::cells, types::f32_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_f64)
 using T = types::f64;
 
-struct CellsOf_f64 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
-};
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::log_add_exp, associative | commutative, true>{true, 8e-16}
+);
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"fminimum_num", true, associative | commutative | idempotent, declared_identity<as::op::fminimum_num, T>},
-    {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
-    {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
-    {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
-    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 8e-16},
+struct CellsOf_f64 {
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
 const Example examples[] = {
@@ -672,659 +402,418 @@ const Example examples[] = {
     {"log_add_exp", "-1000.0", "-1000.0", "-999.3068528194401", "operations.log_add_exp.examples.0"},
 };
 
-const Registered table(make_table<CellsOf_f64>(Purpose::cells, types::f64_type(), operations, examples));
+const Registered table(make_table<CellsOf_f64>(Purpose::cells, types::f64_type(), operations.infos, examples));
 #endif
 
 #if defined(PART_bool)
 using T = types::bool_;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::bit_and, associative | commutative | idempotent, false>{true},
+    Declared<as::op::bit_or, associative | commutative | idempotent, false>{true},
+    Declared<as::op::bit_xor, associative | commutative, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true}
+);
+
 struct CellsOf_bool {
-  using Calls = decltype(
-      OperationCalls<as::op::bit_and, T>{} +
-      IdempotentCalls<as::op::bit_and, T>{} +
-      OperationCalls<as::op::bit_or, T>{} +
-      IdempotentCalls<as::op::bit_or, T>{} +
-      OperationCalls<as::op::bit_xor, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"and", true, associative | commutative | idempotent},
-    {"or", true, associative | commutative | idempotent},
-    {"xor", true, associative | commutative},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-};
-
-const Registered table(make_table<CellsOf_bool>(Purpose::cells, types::bool_type(), operations));
+const Registered table(make_table<CellsOf_bool>(Purpose::cells, types::bool_type(), operations.infos));
 #endif
 
 #if defined(PART_pointer)
 using T = types::pointer;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, 0, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true}
+);
+
 struct CellsOf_pointer {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, 0},
-    {"sub", true, 0},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-};
-
-const Registered table(make_table<CellsOf_pointer>(Purpose::cells, types::pointer_type(), operations));
+const Registered table(make_table<CellsOf_pointer>(Purpose::cells, types::pointer_type(), operations.infos));
 #endif
 
 #if defined(PART_f16)
 using T = types::f16;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::log_add_exp, associative | commutative, true>{true, 0.002}
+);
+
 struct CellsOf_f16 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"fminimum_num", true, associative | commutative | idempotent, declared_identity<as::op::fminimum_num, T>},
-    {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
-    {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
-    {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
-    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 0.002},
-};
-
-const Registered table(make_table<CellsOf_f16>(Purpose::cells, types::f16_type(), operations));
+const Registered table(make_table<CellsOf_f16>(Purpose::cells, types::f16_type(), operations.infos));
 #endif
 
 #if defined(PART_bf16)
 using T = types::bf16;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::mul, associative | commutative, true>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, true>{true},
+    Declared<as::op::log_add_exp, associative | commutative, true>{true, 0.02}
+);
+
 struct CellsOf_bf16 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"mul", true, associative | commutative, declared_identity<as::op::mul, T>},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-    {"fminimum_num", true, associative | commutative | idempotent, declared_identity<as::op::fminimum_num, T>},
-    {"fmaximum_num", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum_num, T>},
-    {"fminimum", true, associative | commutative | idempotent, declared_identity<as::op::fminimum, T>},
-    {"fmaximum", true, associative | commutative | idempotent, declared_identity<as::op::fmaximum, T>},
-    {"log_add_exp", true, associative | commutative, declared_identity<as::op::log_add_exp, T>, 0.02},
-};
-
-const Registered table(make_table<CellsOf_bf16>(Purpose::cells, types::bf16_type(), operations));
+const Registered table(make_table<CellsOf_bf16>(Purpose::cells, types::bf16_type(), operations.infos));
 #endif
 
 #if defined(PART_f8_e4m3)
 using T = types::f8_e4m3;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, commutative, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::mul, commutative, false>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::log_add_exp, commutative, false>{true, 0.002}
+);
+
 struct CellsOf_f8_e4m3 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, commutative},
-    {"sub", true, 0},
-    {"mul", true, commutative},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-    {"fminimum_num", true, associative | commutative | idempotent},
-    {"fmaximum_num", true, associative | commutative | idempotent},
-    {"fminimum", true, associative | commutative | idempotent},
-    {"fmaximum", true, associative | commutative | idempotent},
-    {"log_add_exp", true, commutative, nullptr, 0.002},
-};
-
-const Registered table(make_table<CellsOf_f8_e4m3>(Purpose::cells, types::f8_e4m3_type(), operations));
+const Registered table(make_table<CellsOf_f8_e4m3>(Purpose::cells, types::f8_e4m3_type(), operations.infos));
 #endif
 
 #if defined(PART_f8_e5m2)
 using T = types::f8_e5m2;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, commutative, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::mul, commutative, false>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::log_add_exp, commutative, false>{true, 0.002}
+);
+
 struct CellsOf_f8_e5m2 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, commutative},
-    {"sub", true, 0},
-    {"mul", true, commutative},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-    {"fminimum_num", true, associative | commutative | idempotent},
-    {"fmaximum_num", true, associative | commutative | idempotent},
-    {"fminimum", true, associative | commutative | idempotent},
-    {"fmaximum", true, associative | commutative | idempotent},
-    {"log_add_exp", true, commutative, nullptr, 0.002},
-};
-
-const Registered table(make_table<CellsOf_f8_e5m2>(Purpose::cells, types::f8_e5m2_type(), operations));
+const Registered table(make_table<CellsOf_f8_e5m2>(Purpose::cells, types::f8_e5m2_type(), operations.infos));
 #endif
 
 #if defined(PART_f8_e4m3fnuz)
 using T = types::f8_e4m3fnuz;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, commutative, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::mul, commutative, false>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::log_add_exp, commutative, false>{true, 0.002}
+);
+
 struct CellsOf_f8_e4m3fnuz {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, commutative},
-    {"sub", true, 0},
-    {"mul", true, commutative},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-    {"fminimum_num", true, associative | commutative | idempotent},
-    {"fmaximum_num", true, associative | commutative | idempotent},
-    {"fminimum", true, associative | commutative | idempotent},
-    {"fmaximum", true, associative | commutative | idempotent},
-    {"log_add_exp", true, commutative, nullptr, 0.002},
-};
-
-const Registered table(make_table<CellsOf_f8_e4m3fnuz>(Purpose::cells, types::f8_e4m3fnuz_type(), operations));
+const Registered table(make_table<CellsOf_f8_e4m3fnuz>(Purpose::cells, types::f8_e4m3fnuz_type(), operations.infos));
 #endif
 
 #if defined(PART_f8_e5m2fnuz)
 using T = types::f8_e5m2fnuz;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, commutative, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::mul, commutative, false>{true},
+    Declared<as::op::div, 0, false>{true},
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum_num, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fminimum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::fmaximum, associative | commutative | idempotent, false>{true},
+    Declared<as::op::log_add_exp, commutative, false>{true, 0.002}
+);
+
 struct CellsOf_f8_e5m2fnuz {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      OperationCalls<as::op::fminimum_num, T>{} +
-      IdempotentCalls<as::op::fminimum_num, T>{} +
-      OperationCalls<as::op::fmaximum_num, T>{} +
-      IdempotentCalls<as::op::fmaximum_num, T>{} +
-      OperationCalls<as::op::fminimum, T>{} +
-      IdempotentCalls<as::op::fminimum, T>{} +
-      OperationCalls<as::op::fmaximum, T>{} +
-      IdempotentCalls<as::op::fmaximum, T>{} +
-      OperationCalls<as::op::log_add_exp, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, commutative},
-    {"sub", true, 0},
-    {"mul", true, commutative},
-    {"div", true, 0},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-    {"fminimum_num", true, associative | commutative | idempotent},
-    {"fmaximum_num", true, associative | commutative | idempotent},
-    {"fminimum", true, associative | commutative | idempotent},
-    {"fmaximum", true, associative | commutative | idempotent},
-    {"log_add_exp", true, commutative, nullptr, 0.002},
-};
-
-const Registered table(make_table<CellsOf_f8_e5m2fnuz>(Purpose::cells, types::f8_e5m2fnuz_type(), operations));
+const Registered table(make_table<CellsOf_f8_e5m2fnuz>(Purpose::cells, types::f8_e5m2fnuz_type(), operations.infos));
 #endif
 
 #if defined(PART_f16x2)
 using T = types::f16x2;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_f16x2 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_f16x2>(Purpose::cells, types::f16x2_type(), operations));
+const Registered table(make_table<CellsOf_f16x2>(Purpose::cells, types::f16x2_type(), operations.infos));
 #endif
 
 #if defined(PART_bf16x2)
 using T = types::bf16x2;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_bf16x2 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_bf16x2>(Purpose::cells, types::bf16x2_type(), operations));
+const Registered table(make_table<CellsOf_bf16x2>(Purpose::cells, types::bf16x2_type(), operations.infos));
 #endif
 
 #if defined(PART_f16x4)
 using T = types::f16x4;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_f16x4 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_f16x4>(Purpose::cells, types::f16x4_type(), operations));
+const Registered table(make_table<CellsOf_f16x4>(Purpose::cells, types::f16x4_type(), operations.infos));
 #endif
 
 #if defined(PART_f16x8)
 using T = types::f16x8;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_f16x8 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_f16x8>(Purpose::cells, types::f16x8_type(), operations));
+const Registered table(make_table<CellsOf_f16x8>(Purpose::cells, types::f16x8_type(), operations.infos));
 #endif
 
 #if defined(PART_bf16x4)
 using T = types::bf16x4;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_bf16x4 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_bf16x4>(Purpose::cells, types::bf16x4_type(), operations));
+const Registered table(make_table<CellsOf_bf16x4>(Purpose::cells, types::bf16x4_type(), operations.infos));
 #endif
 
 #if defined(PART_bf16x8)
 using T = types::bf16x8;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_bf16x8 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_bf16x8>(Purpose::cells, types::bf16x8_type(), operations));
+const Registered table(make_table<CellsOf_bf16x8>(Purpose::cells, types::bf16x8_type(), operations.infos));
 #endif
 
 #if defined(PART_f32x2)
 using T = types::f32x2;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_f32x2 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      SubnormalCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      SubnormalCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{} + SubnormalCalls<as::op::add, T>{} + SubnormalCalls<as::op::sub, T>{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_f32x2>(Purpose::cells, types::f32x2_type(), operations));
+const Registered table(make_table<CellsOf_f32x2>(Purpose::cells, types::f32x2_type(), operations.infos));
 #endif
 
 #if defined(PART_f32x4)
 using T = types::f32x4;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_f32x4 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      SubnormalCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      SubnormalCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{} + SubnormalCalls<as::op::add, T>{} + SubnormalCalls<as::op::sub, T>{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_f32x4>(Purpose::cells, types::f32x4_type(), operations));
+const Registered table(make_table<CellsOf_f32x4>(Purpose::cells, types::f32x4_type(), operations.infos));
 #endif
 
 #if defined(PART_f64x2)
 using T = types::f64x2;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, true>{true},
+    Declared<as::op::sub, 0, true>{true},
+    Declared<as::op::min, associative | commutative | idempotent, true>{true},
+    Declared<as::op::max, associative | commutative | idempotent, true>{true}
+);
+
 struct CellsOf_f64x2 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative, declared_identity<as::op::add, T>},
-    {"sub", true, 0, declared_identity<as::op::sub, T>},
-    {"min", true, associative | commutative | idempotent, declared_identity<as::op::min, T>},
-    {"max", true, associative | commutative | idempotent, declared_identity<as::op::max, T>},
-};
-
-const Registered table(make_table<CellsOf_f64x2>(Purpose::cells, types::f64x2_type(), operations));
+const Registered table(make_table<CellsOf_f64x2>(Purpose::cells, types::f64x2_type(), operations.infos));
 #endif
 
 #if defined(PART_c32)
 using T = types::c32;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::mul, associative | commutative, false>{true},
+    Declared<as::op::div, 0, false>{true}
+);
+
 struct CellsOf_c32 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      SubnormalCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      SubnormalCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{} + SubnormalCalls<as::op::add, T>{} + SubnormalCalls<as::op::sub, T>{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative},
-    {"sub", true, 0},
-    {"mul", true, associative | commutative},
-    {"div", true, 0},
-};
-
-const Registered table(make_table<CellsOf_c32>(Purpose::cells, types::c32_type(), operations));
+const Registered table(make_table<CellsOf_c32>(Purpose::cells, types::c32_type(), operations.infos));
 #endif
 
 #if defined(PART_c64)
 using T = types::c64;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::add, associative | commutative, false>{true},
+    Declared<as::op::sub, 0, false>{true},
+    Declared<as::op::mul, associative | commutative, false>{true},
+    Declared<as::op::div, 0, false>{true}
+);
+
 struct CellsOf_c64 {
-  using Calls = decltype(
-      OperationCalls<as::op::add, T>{} +
-      OperationCalls<as::op::sub, T>{} +
-      OperationCalls<as::op::mul, T>{} +
-      OperationCalls<as::op::div, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"add", true, associative | commutative},
-    {"sub", true, 0},
-    {"mul", true, associative | commutative},
-    {"div", true, 0},
-};
-
-const Registered table(make_table<CellsOf_c64>(Purpose::cells, types::c64_type(), operations));
+const Registered table(make_table<CellsOf_c64>(Purpose::cells, types::c64_type(), operations.infos));
 #endif
 
 #if defined(PART_argmin)
 using T = types::argmin;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true}
+);
+
 struct CellsOf_argmin {
-  using Calls = decltype(
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-};
-
-const Registered table(make_table<CellsOf_argmin>(Purpose::cells, types::argmin_type(), operations));
+const Registered table(make_table<CellsOf_argmin>(Purpose::cells, types::argmin_type(), operations.infos));
 #endif
 
 #if defined(PART_argmax)
 using T = types::argmax;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true}
+);
+
 struct CellsOf_argmax {
-  using Calls = decltype(
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-};
-
-const Registered table(make_table<CellsOf_argmax>(Purpose::cells, types::argmax_type(), operations));
+const Registered table(make_table<CellsOf_argmax>(Purpose::cells, types::argmax_type(), operations.infos));
 #endif
 
 #if defined(PART_argwide)
 using T = types::argwide;
 
+const auto operations = operations_on<T>(
+    Declared<as::op::min, associative | commutative | idempotent, false>{true},
+    Declared<as::op::max, associative | commutative | idempotent, false>{true}
+);
+
 struct CellsOf_argwide {
-  using Calls = decltype(
-      OperationCalls<as::op::min, T>{} +
-      IdempotentCalls<as::op::min, T>{} +
-      OperationCalls<as::op::max, T>{} +
-      IdempotentCalls<as::op::max, T>{} +
-      PrimitiveCalls<T>{});
+  using Calls = decltype(decltype(operations)::Calls{});
 };
 
-const OperationInfo operations[] = {
-    {"load", true}, {"store", true}, {"exchange", true}, {"compare_exchange", true}, {"fetch_update", true},
-    {"min", true, associative | commutative | idempotent},
-    {"max", true, associative | commutative | idempotent},
-};
-
-const Registered table(make_table<CellsOf_argwide>(Purpose::cells, types::argwide_type(), operations));
+const Registered table(make_table<CellsOf_argwide>(Purpose::cells, types::argwide_type(), operations.infos));
 #endif
 
 }  // namespace
