@@ -87,7 +87,8 @@ plain = {}
 if get_option('depth') == 'plain' and not is_narrowed
   left_out = ['f8_e5m2', 'f8_e4m3fnuz', 'f8_e5m2fnuz', 'f16x4', 'f16x8', 'bf16x4', 'bf16x8', 'argmax', 'u16', 'u128']
   left_out += ['combiner_tables', 'drifting_lanes', 'foreign_types', 'pointers', 'stack', 'structs']
-  left_out += ['scatter_plans', 'scatter_ranks', 'scatter_strides', 'scatter_sums', 'scatter_types']
+  left_out += ['scatter_exact', 'scatter_extremes', 'scatter_plans', 'scatter_ranks', 'scatter_strides']
+  left_out += ['scatter_sums', 'scatter_types']
   plain = {'variants': false, 'optimise': ['-O1']}
   foreach key, names : {'types': spec_types, 'scenarios': scenario_sources.keys()}
     kept = []
