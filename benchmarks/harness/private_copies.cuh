@@ -46,7 +46,7 @@ static __global__ void __launch_bounds__(1024) add_in_table(ArraysOf<float> arra
 inline void launch_private_copies(const Arrays& arrays) {
   const u32 copies = std::clamp(16 * kilo / arrays.cell_count, 1U, 32U);
   const u32 bytes = arrays.cell_count * copies * sizeof(float);
-  check(cudaFuncSetAttribute(add_in_table, cudaFuncAttributeMaxDynamicSharedMemorySize, 200 * kilo));
+  check(cudaFuncSetAttribute(add_in_table, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
   add_in_table<<<multiprocessors() * (bytes <= 64 * kilo ? 2 : 1), 1024, bytes>>>(arrays.as<float>(), copies);
 }
 

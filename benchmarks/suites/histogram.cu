@@ -9,10 +9,10 @@ namespace {
 constexpr unsigned bins = 256;
 
 void count_with_cub(const Arrays& arrays) {
-  const int bins = static_cast<int>(arrays.cell_count);
+  const int levels = static_cast<int>(arrays.cell_count) + 1;
   std::size_t bytes = 0;
   const auto histogram = [&](void* workspace) {
-    check(cub::DeviceHistogram::HistogramEven(workspace, bytes, arrays.keys, arrays.as<u32>().cells, bins + 1,
+    check(cub::DeviceHistogram::HistogramEven(workspace, bytes, arrays.keys, arrays.as<u32>().cells, levels,
                                               0U, arrays.cell_count, static_cast<int>(arrays.updates)));
   };
   static Buffer workspace;  // Allocated during the warm-up run.
