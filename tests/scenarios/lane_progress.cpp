@@ -157,14 +157,14 @@ struct Wide {
   unsigned words[6];
 };
 
-struct Contested {
+struct alignas(256) Contested {
   as::mutex<device> mutex;
   as::counting_semaphore<device> semaphore;
   as::atomic<Wide, device> object;
   int begun, served, turns;
 };
 
-enum class Hold { lock, run, semaphore, object };
+enum class Hold { lock, run, semaphore, store, update };
 
 /// Takes and leaves the lock once, and says whether the other thread has had it.
 template <Hold hold>
@@ -174,8 +174,9 @@ __device__ bool take_a_turn(Contested& all, bool is_other) {
   if constexpr (hold == Hold::lock) all.mutex.lock(), section(), all.mutex.unlock();
   if constexpr (hold == Hold::run) all.mutex.run(section);
   if constexpr (hold == Hold::semaphore) all.semaphore.acquire(), section(), all.semaphore.release();
-  if constexpr (hold == Hold::object) {
-    if (is_other) all.object.store({{1}});
+  if constexpr (hold == Hold::store || hold == Hold::update) {
+    if (is_other && hold == Hold::store) all.object.store({{1}});
+    if (is_other && hold == Hold::update) all.object.fetch_update([](Wide) { return Wide{{1}}; });
     served = all.object.load(as::order::acquire).words[0] != 0;
   }
   return served;
@@ -188,6 +189,8 @@ __global__ void keep_locking(Contested* all, unsigned other) {
   if (threadIdx.x == other) as::wait(&all->begun, 0), take_a_turn<hold>(*all, true);
   if (threadIdx.x != 0) return;
   all->semaphore.release();
+  // After an update, the word of the object's free lock is no longer zero.
+  all->object.fetch_update([](Wide same) { return same; });
   int turns = 0;
   while (!take_a_turn<hold>(*all, false) && ++turns < most_turns) {
     if (turns == 1) as::store(&all->begun, 1);
@@ -197,11 +200,15 @@ __global__ void keep_locking(Contested* all, unsigned other) {
 
 template <Hold hold>
 void a_greedy_lane_lets_others_in() {
+  // Whether a waiter starves depends on the time of a trip to the lock, and so on its address.
+  constexpr unsigned places = 16;
   for (const unsigned other : {1, 31, 32}) {
-    const Buffer<Contested> all(1);
-    keep_locking<hold><<<1, 64>>>(all.data(), other);
-    finish();
-    check(read_back(&all.data()->turns) < most_turns, "thread " + std::to_string(other) + " is served");
+    const Buffer<Contested> all(places);
+    for (Contested* each = all.data(); each != all.data() + places; ++each) {
+      keep_locking<hold><<<1, 64>>>(each, other);
+      finish();
+      check(read_back(&each->turns) < most_turns, "thread " + std::to_string(other) + " is served");
+    }
   }
 }
 
@@ -223,7 +230,9 @@ const Scenario scenarios[] = {
     {"a lane that keeps calling lock lets others in", a_greedy_lane_lets_others_in<Hold::lock>},
     {"a lane that keeps calling run lets others in", a_greedy_lane_lets_others_in<Hold::run>},
     {"a lane that keeps acquiring lets others in", a_greedy_lane_lets_others_in<Hold::semaphore>},
-    {"a lane that keeps loading a locked object lets others in", a_greedy_lane_lets_others_in<Hold::object>},
+    {"a lane that keeps loading a locked object lets a store in", a_greedy_lane_lets_others_in<Hold::store>},
+    {"a lane that keeps loading a locked object lets an update in",
+     a_greedy_lane_lets_others_in<Hold::update>},
 };
 
 #else

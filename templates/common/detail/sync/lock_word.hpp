@@ -59,20 +59,32 @@ struct lock_word {
 
   static ATOMSMITH_DETAIL_FN bits32 peek(bits32* word) { return place{word}.template load<peeking>(); }
 
-  /// Gives what the word was. The lock is now the caller's, unless that is `lock_held`.
-  static ATOMSMITH_DETAIL_FN bits32 grab(bits32* word) {
+  /// The word to expect in an attempt to lock, or `lock_held` if none is worth making.
+  ///
+  /// On a CPU a failed attempt takes the cache line from the holder. On a GPU, a waiter that tried only after a free
+  /// look would starve: a holder that locks again at once is back before the attempt arrives. So there it also tries
+  /// while the lock seems held, with its `earlier` guess.
+  static ATOMSMITH_DETAIL_FN bits32 guess(bits32* word, bits32 earlier) {
+    const bits32 seen = peek(word);
+    return has_lanes<Backend> && seen == lock_held ? earlier : seen;
+  }
+
+  static ATOMSMITH_DETAIL_FN bool take_if(bits32* word, bits32 expected) {
+    return place{word}.template compare_exchange<taking>(expected, bits32{lock_held});
+  }
+
+  /// Gives what the word was. The lock is now the caller's, unless that is `lock_held`. A waiter keeps `guessed`
+  /// between its attempts.
+  static ATOMSMITH_DETAIL_FN bits32 grab(bits32* word, [[maybe_unused]] bits32& guessed) {
     if constexpr (has_instruction<Backend, op::exchange, bits32, taking>) {
-      // On a CPU a failed exchange takes the cache line from the holder, so a look comes first. On a GPU that would
-      // starve a waiter: a holder that locks again at once is back before the exchange arrives.
       if constexpr (!has_lanes<Backend>) {
         if (peek(word) == lock_held) return lock_held;
       }
       return place{word}.template exchange<taking>(bits32{lock_held});
     } else {
       // The caller tries again, and a second loop inside its own would take too many registers.
-      bits32 seen = peek(word);
-      return seen != lock_held && place{word}.template compare_exchange<taking>(seen, bits32{lock_held}) ? seen
-                                                                                                         : lock_held;
+      guessed = guess(word, guessed);
+      return guessed != lock_held && take_if(word, guessed) ? guessed : lock_held;
     }
   }
 
@@ -94,21 +106,12 @@ struct lock_word {
   /// Runs `action` under the lock, and leaves the word as it was. Lanes take the lock once for their whole team.
   template <class Action>
   static ATOMSMITH_DETAIL_FN void run(bits32* word, Action action) {
-    bits32 was = lock_held;
-    const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = grab(word)) != lock_held; };
+    bits32 was = lock_held, guessed = lock_held;
+    const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = grab(word, guessed)) != lock_held; };
     detail::once_taken<Backend>(word, take, [&](const team<Backend>& peers) ATOMSMITH_DETAIL_INLINED {
       const leave_on_exit unlock{word, was};
       peers.take_turns(action, [](int) {});
     });
-  }
-
-  /// If the lock is free and its word still is `seen`, runs `action` under it and leaves the word as `left`.
-  template <class Action>
-  static ATOMSMITH_DETAIL_FN bool try_run(bits32* word, bits32 seen, bits32 left, Action action) {
-    if (seen == lock_held || !place{word}.template compare_exchange<taking>(seen, bits32{lock_held})) return false;
-    action();
-    leave(word, left);
-    return true;
   }
 };
 
@@ -128,27 +131,27 @@ struct lock_claim {
   static constexpr bits32 number_bits = 0xFFFF;
   static constexpr bits32 claimed = 0xC1A1'0000;
   /// How often to find the same claim before taking its place.
-  static constexpr int patience = 16;
+  static constexpr bits32 patience = 16;
 
   bits32* word;
-  bits32 latest = 0;
-  int sightings = 0;
+  /// The last free word that this thread found or left.
+  bits32 latest = lock_held;
+  bits32 sightings = 0;
 
   /// Runs `read` under the lock and leaves a claim, unless it is another's turn.
   template <class Action>
   ATOMSMITH_DETAIL_FN bool try_begin(Action read) {
     // The update takes effect in its second half, which alone needs the call's order.
     using lock = object_lock<Backend, typename Call::template with_order<memory_order::acq_rel>>;
-    const bits32 seen = lock::peek(word);
-    if ((seen & ~number_bits) == claimed) {
-      sightings = seen == latest ? sightings + 1 : 1;
-      latest = seen;
-      if (sightings < patience) return false;
-    }
-    const bits32 mine = claimed | ((seen + 1) & number_bits);
-    if (!lock::try_run(word, seen, mine, read)) return false;
-    latest = mine;
+    const bits32 seen = lock::guess(word, latest);
+    if (seen == lock_held) return false;
+    sightings = seen == latest ? sightings + 1 : 1;
+    latest = seen;
+    if (((seen & ~number_bits) == claimed && sightings < patience) || !lock::take_if(word, seen)) return false;
+    read();
+    latest = claimed | ((seen + 1) & number_bits);
     sightings = 0;
+    lock::leave(word, latest);
     return true;
   }
 
@@ -156,8 +159,8 @@ struct lock_claim {
   template <class Action>
   ATOMSMITH_DETAIL_FN void end(Action store) const {
     using lock = object_lock<Backend, Call>;
-    bits32 was = lock_held;
-    const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = lock::grab(word)) != lock_held; };
+    bits32 was = lock_held, guessed = latest;
+    const auto take = [&]() ATOMSMITH_DETAIL_INLINED { return (was = lock::grab(word, guessed)) != lock_held; };
     const auto use = [&](const team<Backend>&) ATOMSMITH_DETAIL_INLINED {
       store();
       lock::leave(word, was == latest ? was & number_bits : was);

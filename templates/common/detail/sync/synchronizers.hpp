@@ -68,8 +68,12 @@ struct state_word : bed<Backend, Word, WatchedShift> {
 template <class Backend, thread_scope Scope>
 struct mutex_state : state_word<Backend, Scope, bits32> {
   using lock = lock_word<Backend, Scope>;
+  static constexpr bits32 unlocked = 0;
 
-  ATOMSMITH_DETAIL_FN bool try_take() const { return lock::grab(this->word) != lock_held; }
+  ATOMSMITH_DETAIL_FN bool try_take() const {
+    bits32 guessed = unlocked;
+    return lock::grab(this->word, guessed) != lock_held;
+  }
 
   ATOMSMITH_DETAIL_FN bool take(patience asked) const {
     return this->template await<awaited::lock>(asked, [this]() ATOMSMITH_DETAIL_INLINED { return try_take(); });
@@ -85,7 +89,7 @@ struct mutex_state : state_word<Backend, Scope, bits32> {
   ATOMSMITH_DETAIL_FN void leave() const {
     this->watch().before_unlock();
     const bool occupied = this->is_occupied();
-    lock::leave(this->word, 0);
+    lock::leave(this->word, unlocked);
     if (occupied) this->wake(1);
   }
 
