@@ -48,5 +48,6 @@ def cuda_program(folder, parts, *link_flags):
 
 
 def assert_succeeds(program, *arguments):
-    done = attempt("timeout", SECONDS, program, *arguments)
+    # The runner's tunables are for the compilers. A static program for i686 may crash on them.
+    done = attempt("timeout", SECONDS, "env", "--unset=GLIBC_TUNABLES", program, *arguments)
     assert done.returncode == 0, f"status {done.returncode}\n{done.stdout}{done.stderr[:4000]}"

@@ -61,10 +61,12 @@ def run(folder: Path, names: list[str], jobs: int, *, show_progress: bool = True
     log = folder / "meson-logs/testlog.json"
     log.unlink(missing_ok=True)
     options = ["--no-rebuild", "--no-stdsplit", f"--num-processes={jobs}"]
+    # The tunables are for the compilers. A static program for i686 may crash on them before `main`.
+    inherited = {name: value for name, value in os.environ.items() if name != "GLIBC_TUNABLES"}
     done = subprocess.run(
         ["meson", "test", "-C", folder, *options, *names],
         # Meson would have each allocation filled with a random byte, which is slow and does not repeat.
-        env={"MALLOC_PERTURB_": "0", **os.environ},
+        env={"MALLOC_PERTURB_": "0", **inherited},
         stdout=None if show_progress else subprocess.DEVNULL,
         check=False,
     )
