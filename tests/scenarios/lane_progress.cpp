@@ -200,7 +200,7 @@ __global__ void keep_locking(Contested* all, unsigned other) {
 
 template <Hold hold>
 void a_greedy_lane_lets_others_in() {
-  // Whether a waiter starves depends on the time of a trip to the lock, and so on its address.
+  // Whether a waiter starves depends on timing, so it is tried at several addresses.
   constexpr unsigned places = 16;
   for (const unsigned other : {1, 31, 32}) {
     const Buffer<Contested> all(places);
